@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/core/error.hpp>
+#include <crowdsage/core/ids.hpp>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace crowdsage {
+
+/// One annotator's vote for a class, on an item that the context gives.
+/// A hesitant annotator who names n classes casts n of these, next to each other and each of weight 1 / n.
+struct Vote {
+    AnnotatorId annotator{};
+    ClassId label{};
+    float weight = 1;
+
+    friend bool operator==(const Vote&, const Vote&) = default;
+};
+
+/// An answer to a training question, whose true class is known.
+struct QuizAnswer {
+    AnnotatorId annotator{};
+    ClassId true_class{};
+    /// The class chosen, or several if the annotator hesitated; they share the weight.
+    std::vector<ClassId> answer{};
+    /// The classes on offer, the true one among them. Empty means all classes.
+    std::vector<ClassId> choices{};
+    /// How many answers this counts as.
+    double weight = 1;
+
+    friend bool operator==(const QuizAnswer&, const QuizAnswer&) = default;
+};
+
+/// A QuizAnswer that borrows its lists.
+struct QuizAnswerView {
+    AnnotatorId annotator{};
+    ClassId true_class{};
+    std::span<const ClassId> answer{};
+    std::span<const ClassId> choices{};
+    double weight = 1;
+};
+
+namespace detail {
+
+[[nodiscard]] inline QuizAnswerView view(const QuizAnswer& quiz) noexcept {
+    return {quiz.annotator, quiz.true_class, quiz.answer, quiz.choices, quiz.weight};
+}
+
+[[nodiscard]] inline bool contains(std::span<const ClassId> labels, ClassId label) noexcept {
+    return std::find(labels.begin(), labels.end(), label) != labels.end();
+}
+
+/// Each class is in range and named once.
+inline void check_class_list(std::string_view name, std::span<const ClassId> labels, std::size_t classes) {
+    bool rising = true;
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+        check_id(name, labels[i], classes);
+        rising = rising && (i == 0 || labels[i - 1] < labels[i]);
+    }
+    if (!rising) {
+        std::vector<ClassId> sorted(labels.begin(), labels.end());
+        std::sort(sorted.begin(), sorted.end());
+        if (const auto twice = std::adjacent_find(sorted.begin(), sorted.end()); twice != sorted.end()) {
+            fail(name, " ", *twice, " is named twice; each class may be named once");
+        }
+    }
+}
+
+inline void check_answer(std::span<const ClassId> answer, std::size_t classes) {
+    if (answer.empty()) {
+        fail("the answer is empty; it must name at least one class");
+    }
+    check_class_list("answer", answer, classes);
+}
+
+inline void check_quiz_answer(const QuizAnswerView& quiz, const Sizes& sizes) {
+    check_id("annotator", quiz.annotator, sizes.annotators);
+    check_id("true class", quiz.true_class, sizes.classes);
+    check_positive("weight", quiz.weight);
+    check_range("weight", quiz.weight, 0, 1e9);
+    check_answer(quiz.answer, sizes.classes);
+    check_class_list("choice", quiz.choices, sizes.classes);
+    if (quiz.choices.empty()) {
+        return;
+    }
+    if (!contains(quiz.choices, quiz.true_class)) {
+        fail("true class ", quiz.true_class, " was not among the ", quiz.choices.size(), " choices");
+    }
+    for (const ClassId label : quiz.answer) {
+        if (!contains(quiz.choices, label)) {
+            fail("answer ", label, " was not among the ", quiz.choices.size(), " choices");
+        }
+    }
+}
+
+}  // namespace detail
+}  // namespace crowdsage

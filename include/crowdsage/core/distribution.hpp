@@ -1,0 +1,213 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <concepts>
+#include <crowdsage/core/error.hpp>
+#include <crowdsage/core/ids.hpp>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace crowdsage {
+
+/// A class with its probability.
+template <std::floating_point Scalar>
+struct ClassProbability {
+    ClassId label;
+    Scalar probability;
+
+    friend bool operator==(const ClassProbability&, const ClassProbability&) = default;
+};
+
+namespace detail {
+
+/// Marks a constructor that takes its arguments on trust.
+struct Unchecked {};
+
+inline constexpr auto by_label = [](const auto& a, const auto& b) { return a.label < b.label; };
+inline constexpr auto likelier = [](const auto& a, const auto& b) {
+    return a.probability != b.probability ? a.probability > b.probability : a.label < b.label;
+};
+
+/// The entry with this label in a range sorted by label, or nullptr.
+template <class Range>
+auto find_label(Range&& sorted, ClassId label) -> decltype(&*sorted.begin()) {
+    const auto found =
+        std::partition_point(sorted.begin(), sorted.end(), [label](const auto& entry) { return entry.label < label; });
+    return found != sorted.end() && found->label == label ? &*found : nullptr;
+}
+
+/// Checks a caller's probabilities, sorts them by class and returns the remaining mass.
+template <class Scalar>
+Scalar settle(std::span<ClassProbability<Scalar>> listed, std::size_t classes) {
+    // Room for probabilities that were rounded to a few digits, but not for scores of another kind.
+    constexpr double largest_sum = 1.001;
+    std::sort(listed.begin(), listed.end(), by_label);
+    double sum = 0;
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+        check_id("class", listed[i].label, classes);
+        const bool valid = listed[i].probability >= 0 && listed[i].probability <= largest_sum;
+        if (!valid) {
+            fail("the probability of class ", listed[i].label, " is ", listed[i].probability,
+                 "; it must be from 0 to 1");
+        }
+        if (i > 0 && listed[i].label == listed[i - 1].label) {
+            fail("class ", listed[i].label, " is listed twice; each class may have one probability");
+        }
+        sum += listed[i].probability;
+    }
+    if (sum > largest_sum) {
+        fail("the probabilities sum to ", sum, "; the sum must be at most 1");
+    }
+    if (sum <= 1 && listed.size() < classes) {
+        return static_cast<Scalar>(1 - sum);
+    }
+    if (sum == 0 && classes > 0) {
+        fail("all ", classes, " classes have probability 0; at least one must be above 0");
+    }
+    for (auto& entry : listed) {
+        entry.probability = static_cast<Scalar>(entry.probability / sum);
+    }
+    return 0;
+}
+
+}  // namespace detail
+
+/// A borrowed distribution over classes: the listed classes, and a remaining mass spread evenly over the others.
+/// It is valid until its owner changes.
+template <std::floating_point Scalar>
+class DistributionView {
+public:
+    using Entry = ClassProbability<Scalar>;
+
+    DistributionView() = default;
+    DistributionView(detail::Unchecked /*tag*/, std::size_t classes, std::span<const Entry> listed, Scalar rest)
+        : listed_(listed), classes_(classes), rest_(rest) {}
+
+    [[nodiscard]] std::size_t classes() const noexcept { return classes_; }
+    /// The listed classes in rising order of id.
+    [[nodiscard]] std::span<const Entry> listed() const noexcept { return listed_; }
+    /// The mass of all unlisted classes together.
+    [[nodiscard]] Scalar rest() const noexcept { return rest_; }
+    /// The probability of one unlisted class.
+    [[nodiscard]] Scalar rest_each() const noexcept {
+        return listed_.size() < classes_ ? rest_ / static_cast<Scalar>(classes_ - listed_.size()) : Scalar(0);
+    }
+
+    /// The probability of any class, listed or not.
+    [[nodiscard]] Scalar operator[](ClassId label) const {
+        detail::check_id("class", label, classes_);
+        const Entry* entry = detail::find_label(listed_, label);
+        return entry != nullptr ? entry->probability : rest_each();
+    }
+
+    /// The likeliest class; among equals the lowest id. It is no_class when there are no classes.
+    [[nodiscard]] Entry top() const noexcept { return best_without(no_class); }
+    /// The second likeliest class. It is no_class when there are fewer than two.
+    [[nodiscard]] Entry runner_up() const noexcept { return best_without(top().label); }
+
+    /// Up to `count` listed classes, likeliest first.
+    [[nodiscard]] std::vector<Entry> leading(std::size_t count) const {
+        std::vector<Entry> best(std::min(count, listed_.size()));
+        std::partial_sort_copy(listed_.begin(), listed_.end(), best.begin(), best.end(), detail::likelier);
+        return best;
+    }
+
+    /// One probability per class.
+    [[nodiscard]] Eigen::VectorX<Scalar> to_dense() const {
+        Eigen::VectorX<Scalar> dense =
+            Eigen::VectorX<Scalar>::Constant(static_cast<Eigen::Index>(classes_), rest_each());
+        for (const Entry& entry : listed_) {
+            dense[static_cast<Eigen::Index>(entry.label)] = entry.probability;
+        }
+        return dense;
+    }
+
+    friend bool operator==(const DistributionView& a, const DistributionView& b) {
+        return a.classes_ == b.classes_ && a.rest_ == b.rest_ &&
+               std::equal(a.listed_.begin(), a.listed_.end(), b.listed_.begin(), b.listed_.end());
+    }
+
+protected:
+    void point_at(std::span<const Entry> listed) noexcept { listed_ = listed; }
+
+private:
+    [[nodiscard]] Entry best_without(ClassId excluded) const noexcept {
+        Entry best{no_class, 0};
+        for (const Entry& entry : listed_) {
+            if (entry.label != excluded && detail::likelier(entry, best)) {
+                best = entry;
+            }
+        }
+        if (rest_each() < best.probability) {
+            return best;
+        }
+        auto next = listed_.begin();
+        for (std::size_t id = 0; id < classes_; ++id) {
+            const Entry unlisted{static_cast<ClassId>(id), rest_each()};
+            if (next != listed_.end() && next->label == unlisted.label) {
+                ++next;
+            } else if (unlisted.label != excluded) {
+                return detail::likelier(unlisted, best) ? unlisted : best;
+            }
+        }
+        return best;
+    }
+
+    std::span<const Entry> listed_;
+    std::size_t classes_ = 0;
+    Scalar rest_ = 0;
+};
+
+/// A distribution that owns its entries. Pass it wherever a DistributionView is asked for.
+template <std::floating_point Scalar>
+class Distribution : public DistributionView<Scalar> {
+    using View = DistributionView<Scalar>;
+
+public:
+    using Entry = ClassProbability<Scalar>;
+
+    Distribution() = default;
+
+    /// Entries may come in any order. What they leave of 1 is the remaining mass, so none means uniform.
+    /// If they cover all classes they are scaled to sum to 1. A sum above 1, beyond rounding, is refused.
+    explicit Distribution(std::size_t classes, std::vector<Entry> listed = {}) : entries_(std::move(listed)) {
+        detail::check_count("classes", classes);
+        const Scalar rest = detail::settle(std::span(entries_), classes);
+        View::operator=(View(detail::Unchecked{}, classes, entries_, rest));
+    }
+
+    /// Copies what a view shows.
+    explicit Distribution(const View& view) : View(view), entries_(view.listed().begin(), view.listed().end()) {
+        this->point_at(entries_);
+    }
+
+    Distribution(detail::Unchecked tag, std::size_t classes, std::vector<Entry> listed, Scalar rest)
+        : View(tag, classes, {}, rest), entries_(std::move(listed)) {
+        this->point_at(entries_);
+    }
+
+    Distribution(const Distribution& other) : Distribution(static_cast<const View&>(other)) {}
+    Distribution(Distribution&& other) noexcept { swap(other); }
+    Distribution& operator=(const Distribution& other) {
+        Distribution(other).swap(*this);
+        return *this;
+    }
+    Distribution& operator=(Distribution&& other) noexcept {
+        swap(other);
+        return *this;
+    }
+    ~Distribution() = default;
+
+private:
+    void swap(Distribution& other) noexcept {
+        std::swap(static_cast<View&>(*this), static_cast<View&>(other));
+        entries_.swap(other.entries_);
+    }
+
+    std::vector<Entry> entries_;
+};
+
+}  // namespace crowdsage

@@ -1,0 +1,195 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <Eigen/SparseCore>
+#include <algorithm>
+#include <concepts>
+#include <crowdsage/core/buffer.hpp>
+#include <crowdsage/core/distribution.hpp>
+#include <crowdsage/core/ids.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace crowdsage {
+
+/// One distribution per item: a classifier's output, or the posteriors that inference returns.
+/// An item whose row was never set lists no classes and reads as uniform.
+template <std::floating_point Scalar>
+class DistributionTable {
+public:
+    using Entry = ClassProbability<Scalar>;
+
+    /// Where a row's entries are; for the library's own use.
+    struct Extent {
+        std::uint32_t begin = 0;
+        std::uint32_t size = 0;
+        Scalar rest = 1;
+    };
+
+    DistributionTable() = default;
+    DistributionTable(std::size_t items, std::size_t classes) { grow(items, classes); }
+
+    /// From an items x classes matrix or expression, dense or sparse. Zeros are left unlisted.
+    template <class Derived>
+    explicit DistributionTable(const Eigen::EigenBase<Derived>& matrix)
+        : DistributionTable(static_cast<std::size_t>(matrix.rows()), static_cast<std::size_t>(matrix.cols())) {
+        if constexpr (std::derived_from<Derived, Eigen::SparseMatrixBase<Derived>>) {
+            using Rows = Eigen::SparseMatrix<Scalar, Eigen::RowMajor, std::int64_t>;
+            const Rows rows = matrix.derived().template cast<Scalar>();
+            fill([&](Eigen::Index row, const auto& take) {
+                for (typename Rows::InnerIterator cell(rows, row); cell; ++cell) {
+                    take(cell.col(), cell.value());
+                }
+            });
+        } else {
+            const auto& dense = matrix.derived().eval();
+            fill([&](Eigen::Index row, const auto& take) {
+                for (Eigen::Index column = 0; column < dense.cols(); ++column) {
+                    take(column, static_cast<Scalar>(dense(row, column)));
+                }
+            });
+        }
+    }
+
+    DistributionTable(detail::Unchecked /*tag*/, std::size_t classes, std::vector<Extent> rows,
+                      detail::Buffer<Entry> entries)
+        : rows_(std::move(rows)), entries_(std::move(entries)), classes_(classes) {}
+
+    [[nodiscard]] std::size_t items() const noexcept { return rows_.size(); }
+    [[nodiscard]] std::size_t classes() const noexcept { return classes_; }
+    /// The number of listed probabilities over all items.
+    [[nodiscard]] std::size_t listed() const noexcept { return entries_.size() - unused_; }
+
+    /// The view is valid until the table changes.
+    [[nodiscard]] DistributionView<Scalar> operator[](ItemId item) const {
+        detail::check_id("item", item, items());
+        const Extent& row = rows_[index(item)];
+        return {detail::Unchecked{}, classes_, {entries_.data() + row.begin, row.size}, row.rest};
+    }
+
+    /// Raises the sizes. New classes share each row's remaining mass.
+    void grow(std::size_t items, std::size_t classes) {
+        detail::check_growth({.classes = classes_, .items = rows_.size()}, {.classes = classes, .items = items});
+        rows_.resize(items);
+        classes_ = classes;
+    }
+
+    /// Makes room for this many listed probabilities in all.
+    void reserve(std::size_t listed) {
+        detail::check_count("listed probabilities", listed);
+        entries_.reserve(listed);
+    }
+
+    /// Sets or replaces a row, under the rules of Distribution's constructor.
+    void set(ItemId item, std::span<const Entry> listed) {
+        detail::check_id("item", item, items());
+        pending_.assign(listed.begin(), listed.end());
+        Scalar rest = 1;
+        try {
+            rest = detail::settle(std::span(pending_), classes_);
+        } catch (const InvalidArgument& error) {
+            detail::fail("item ", item, ": ", error.what());
+        }
+        store(item, rest);
+    }
+
+    /// Sets or replaces a row with an exact copy of a distribution over no more classes than the table has.
+    void set(ItemId item, const DistributionView<Scalar>& distribution) {
+        detail::check_id("item", item, items());
+        detail::check_range("the distribution's number of classes", distribution.classes(), 1, classes_);
+        pending_.assign(distribution.listed().begin(), distribution.listed().end());
+        store(item, distribution.rest());
+    }
+
+    /// The listed probabilities as items x classes. What a row lacks of 1 is its remaining mass.
+    [[nodiscard]] Eigen::SparseMatrix<Scalar, Eigen::RowMajor> to_sparse() const {
+        detail::check_range("the size of the sparse matrix", std::max({listed(), items(), classes_}), 0,
+                            std::numeric_limits<int>::max());
+        Eigen::SparseMatrix<Scalar, Eigen::RowMajor> matrix(static_cast<Eigen::Index>(items()),
+                                                            static_cast<Eigen::Index>(classes_));
+        matrix.reserve(static_cast<Eigen::Index>(listed()));
+        for (Eigen::Index row = 0; row < matrix.rows(); ++row) {
+            matrix.startVec(row);
+            for (const Entry& entry : (*this)[static_cast<ItemId>(row)].listed()) {
+                matrix.insertBack(row, static_cast<Eigen::Index>(entry.label)) = entry.probability;
+            }
+        }
+        matrix.finalize();
+        return matrix;
+    }
+
+    /// All probabilities as items x classes, for problems small enough to hold that.
+    [[nodiscard]] Eigen::MatrixX<Scalar> to_dense() const {
+        Eigen::MatrixX<Scalar> matrix(items(), classes_);
+        for (Eigen::Index row = 0; row < matrix.rows(); ++row) {
+            matrix.row(row) = (*this)[static_cast<ItemId>(row)].to_dense().transpose();
+        }
+        return matrix;
+    }
+
+    friend bool operator==(const DistributionTable& a, const DistributionTable& b) {
+        bool same = a.items() == b.items() && a.classes_ == b.classes_;
+        for (std::size_t item = 0; same && item < a.items(); ++item) {
+            same = a[static_cast<ItemId>(item)] == b[static_cast<ItemId>(item)];
+        }
+        return same;
+    }
+
+private:
+    template <class ReadRow>
+    void fill(const ReadRow& read_row) {
+        std::vector<Entry> listed;
+        for (std::size_t item = 0; item < items(); ++item) {
+            listed.clear();
+            read_row(static_cast<Eigen::Index>(item), [&](Eigen::Index column, Scalar probability) {
+                if (probability != 0) {
+                    listed.push_back({static_cast<ClassId>(column), probability});
+                }
+            });
+            set(static_cast<ItemId>(item), listed);
+        }
+    }
+
+    void store(ItemId item, Scalar rest) {
+        Extent& row = rows_[index(item)];
+        if (pending_.size() > row.size) {
+            if (unused_ > listed() + items()) {
+                compact();
+            }
+            detail::check_count("listed probabilities", entries_.size() + pending_.size());
+            const auto begin = static_cast<std::uint32_t>(entries_.size());
+            entries_.insert(entries_.end(), pending_.begin(), pending_.end());
+            unused_ += row.size;
+            row.begin = begin;
+        } else {
+            std::copy(pending_.begin(), pending_.end(), entries_.begin() + row.begin);
+            unused_ += row.size - pending_.size();
+        }
+        row.size = static_cast<std::uint32_t>(pending_.size());
+        row.rest = rest;
+    }
+
+    void compact() {
+        detail::Buffer<Entry> packed;
+        packed.reserve(listed());
+        for (Extent& row : rows_) {
+            const auto first = entries_.begin() + row.begin;
+            row.begin = static_cast<std::uint32_t>(packed.size());
+            packed.insert(packed.end(), first, first + row.size);
+        }
+        entries_.swap(packed);
+        unused_ = 0;
+    }
+
+    std::vector<Extent> rows_;
+    detail::Buffer<Entry> entries_;
+    std::vector<Entry> pending_;  // A row is checked here before it touches the table.
+    std::size_t classes_ = 0;
+    std::size_t unused_ = 0;
+};
+
+}  // namespace crowdsage

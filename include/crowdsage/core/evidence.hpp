@@ -1,0 +1,190 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <concepts>
+#include <crowdsage/core/answers.hpp>
+#include <crowdsage/core/buffer.hpp>
+#include <crowdsage/core/distribution_table.hpp>
+#include <crowdsage/core/ids.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace crowdsage {
+
+class VoteTable;
+
+/// Everything that inference may use: votes, a classifier's probabilities ("priors"), known labels and quiz
+/// answers. A refused call changes nothing. Const calls are safe from several threads at once.
+template <std::floating_point Scalar = double>
+class Evidence {
+public:
+    using Entry = ClassProbability<Scalar>;
+
+    Evidence() = default;
+    explicit Evidence(const Sizes& sizes) { grow(sizes); }
+
+    [[nodiscard]] Sizes sizes() const noexcept { return {classes(), items(), annotators_}; }
+    [[nodiscard]] std::size_t classes() const noexcept { return priors_.classes(); }
+    [[nodiscard]] std::size_t items() const noexcept { return priors_.items(); }
+    [[nodiscard]] std::size_t annotators() const noexcept { return annotators_; }
+
+    /// Raises the sizes; none may fall.
+    void grow(const Sizes& to) {
+        detail::check_growth(sizes(), to);
+        detail::make_room(known_, to.items - items());
+        priors_.grow(to.items, to.classes);
+        known_.resize(to.items, no_class);
+        annotators_ = to.annotators;
+    }
+
+    /// Each adds one id and returns it.
+    ClassId add_class() {
+        grow({classes() + 1, items(), annotators_});
+        return static_cast<ClassId>(classes() - 1);
+    }
+    ItemId add_item() {
+        grow({classes(), items() + 1, annotators_});
+        return static_cast<ItemId>(items() - 1);
+    }
+    AnnotatorId add_annotator() {
+        grow({classes(), items(), annotators_ + 1});
+        return static_cast<AnnotatorId>(annotators_ - 1);
+    }
+
+    /// Makes room for this many votes in all.
+    void reserve_votes(std::size_t votes) {
+        detail::check_count("votes", votes);
+        votes_.reserve(votes);
+    }
+
+    /// Records a vote. A later vote by the same annotator on the same item replaces it. VoteTable reads them back.
+    void add_vote(ItemId item, AnnotatorId annotator, ClassId label) { add_vote(item, annotator, {&label, 1}); }
+
+    /// Records a hesitant vote: the classes share one vote's weight.
+    void add_vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> answer) {
+        detail::check_id("item", item, items());
+        detail::check_id("annotator", annotator, annotators_);
+        detail::check_answer(answer, classes());
+        detail::check_count("votes", votes_.size() + answer.size());
+        detail::make_room(votes_, answer.size());
+        for (const ClassId label : answer) {
+            votes_.push_back({item, annotator, label, static_cast<std::uint32_t>(answer.size())});
+        }
+    }
+    void add_vote(ItemId item, AnnotatorId annotator, std::initializer_list<ClassId> answer) {
+        add_vote(item, annotator, std::span(answer.begin(), answer.size()));
+    }
+
+    /// Sets or replaces the classifier's probabilities for an item, under the rules of Distribution's constructor.
+    /// An empty list removes them.
+    void set_prior(ItemId item, std::span<const Entry> listed) { priors_.set(item, listed); }
+    void set_prior(ItemId item, std::initializer_list<Entry> listed) {
+        priors_.set(item, std::span(listed.begin(), listed.size()));
+    }
+    void set_prior(ItemId item, const DistributionView<Scalar>& prior) { priors_.set(item, prior); }
+
+    /// Replaces all the classifier's probabilities. Items and classes beyond the table's have none.
+    void set_priors(DistributionTable<Scalar> priors) {
+        detail::check_range("the number of rows of probabilities", priors.items(), 0, items());
+        detail::check_range("the number of columns of probabilities", priors.classes(), 0, classes());
+        priors.grow(items(), classes());
+        priors_ = std::move(priors);
+    }
+
+    /// The same from an items x classes Eigen matrix or expression, dense or sparse.
+    template <class Derived>
+    void set_priors(const Eigen::EigenBase<Derived>& matrix) {
+        set_priors(DistributionTable<Scalar>(matrix));
+    }
+
+    /// The classifier's probabilities. An item without any lists no classes.
+    [[nodiscard]] const DistributionTable<Scalar>& priors() const noexcept { return priors_; }
+
+    /// Gives an item a label that is known to be true; it holds against any votes. std::nullopt removes it.
+    void set_known(ItemId item, std::optional<ClassId> label) {
+        detail::check_id("item", item, items());
+        if (label) {
+            detail::check_id("known label", *label, classes());
+        }
+        known_[index(item)] = label.value_or(no_class);
+    }
+
+    [[nodiscard]] std::optional<ClassId> known(ItemId item) const {
+        detail::check_id("item", item, items());
+        const ClassId label = known_[index(item)];
+        return label == no_class ? std::nullopt : std::optional(label);
+    }
+
+    /// Records an answer to a training question.
+    void add_quiz_answer(const QuizAnswer& quiz) { add_quiz_answer_view(detail::view(quiz)); }
+
+    /// The same without building vectors. The lists must not belong to this Evidence.
+    void add_quiz_answer_view(const QuizAnswerView& quiz) {
+        detail::check_quiz_answer(quiz, sizes());
+        detail::check_count("quiz choices", quiz_labels_.size() + quiz.answer.size() + quiz.choices.size());
+        detail::make_room(quizzes_, 1);
+        detail::make_room(quiz_labels_, quiz.answer.size() + quiz.choices.size());
+        const auto keep = [this](std::span<const ClassId> labels) {
+            const auto begin = static_cast<std::uint32_t>(quiz_labels_.size());
+            quiz_labels_.insert(quiz_labels_.end(), labels.begin(), labels.end());
+            std::sort(quiz_labels_.begin() + begin, quiz_labels_.end());
+            return List{begin, static_cast<std::uint32_t>(labels.size())};
+        };
+        // The questions of one quiz follow each other, and share one copy of its choices.
+        const bool repeated = !quizzes_.empty() && std::ranges::equal(labels(quizzes_.back().choices), quiz.choices);
+        const List choices = repeated ? quizzes_.back().choices : keep(quiz.choices);
+        quizzes_.push_back({quiz.annotator, quiz.true_class, keep(quiz.answer), choices, quiz.weight});
+    }
+
+    /// The number of quiz answers.
+    [[nodiscard]] std::size_t quiz_answers() const noexcept { return quizzes_.size(); }
+
+    /// A quiz answer in order of arrival, its lists sorted by class. It is valid until the next one is added.
+    [[nodiscard]] QuizAnswerView quiz_answer(std::size_t position) const {
+        if (position >= quizzes_.size()) {
+            detail::fail("quiz answer is ", position, "; it must be below ", quizzes_.size());
+        }
+        const StoredQuiz& quiz = quizzes_[position];
+        return {quiz.annotator, quiz.true_class, labels(quiz.answer), labels(quiz.choices), quiz.weight};
+    }
+
+private:
+    friend VoteTable;
+
+    struct StoredVote {
+        ItemId item;
+        AnnotatorId annotator;
+        ClassId label;
+        std::uint32_t parts;  // How many neighbouring entries make up this vote.
+    };
+    struct List {
+        std::uint32_t begin;
+        std::uint32_t size;
+    };
+    struct StoredQuiz {
+        AnnotatorId annotator;
+        ClassId true_class;
+        List answer;
+        List choices;
+        double weight;
+    };
+
+    [[nodiscard]] std::span<const ClassId> labels(List list) const noexcept {
+        return {quiz_labels_.data() + list.begin, list.size};
+    }
+
+    std::size_t annotators_ = 0;
+    DistributionTable<Scalar> priors_;
+    std::vector<ClassId> known_;
+    std::vector<StoredVote> votes_;
+    std::vector<StoredQuiz> quizzes_;
+    std::vector<ClassId> quiz_labels_;
+};
+
+}  // namespace crowdsage

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/core/buffer.hpp>
+#include <crowdsage/core/parallel.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace crowdsage::detail {
+
+/// Values grouped by a key below groups(), in one flat array.
+template <class Value>
+struct Groups {
+    std::vector<std::uint32_t> offsets{0};
+    Buffer<Value> values;
+
+    [[nodiscard]] std::size_t groups() const noexcept { return offsets.size() - 1; }
+    [[nodiscard]] std::span<const Value> operator[](std::size_t key) const noexcept {
+        return {values.data() + offsets[key], values.data() + offsets[key + 1]};
+    }
+    [[nodiscard]] std::span<Value> operator[](std::size_t key) noexcept {
+        return {values.data() + offsets[key], values.data() + offsets[key + 1]};
+    }
+    /// Like operator[], but empty past the last key.
+    [[nodiscard]] std::span<const Value> find(std::size_t key) const noexcept {
+        return key < groups() ? (*this)[key] : std::span<const Value>{};
+    }
+    /// Ends a group with the values pushed since the last call.
+    void close() { offsets.push_back(static_cast<std::uint32_t>(values.size())); }
+};
+
+/// A stable counting sort. visit(source, emit) calls emit(key, value) for each value of a source below `sources`,
+/// and must do the same on every call.
+template <class Value, class Visit>
+Groups<Value> group_by(std::size_t groups, std::size_t sources, const Parallel& parallel, const Visit& visit) {
+    // Each part has a counter per key, so more parts than this would cost more memory than they save time.
+    const std::size_t parts = std::clamp<std::size_t>(sources / 16384, 1, std::min<std::size_t>(parallel.threads(), 4));
+    std::vector<std::vector<std::uint32_t>> cursors(parts);
+    const auto for_part = [&](std::size_t part, const auto& emit) {
+        for (std::size_t source = sources * part / parts; source < sources * (part + 1) / parts; ++source) {
+            visit(source, emit);
+        }
+    };
+    parallel.for_blocks(parts, [&](std::size_t part, std::size_t /*worker*/) {
+        cursors[part].resize(groups);
+        for_part(part, [counts = cursors[part].data()](std::size_t key, const Value& /*value*/) { ++counts[key]; });
+    });
+    Groups<Value> result;
+    result.offsets.resize(groups + 1);
+    std::uint32_t total = 0;
+    for (std::size_t key = 0; key < groups; ++key) {
+        for (auto& cursor : cursors) {
+            const std::uint32_t count = cursor[key];
+            cursor[key] = total;
+            total += count;
+        }
+        result.offsets[key + 1] = total;
+    }
+    result.values.resize(total);
+    parallel.for_blocks(parts, [&](std::size_t part, std::size_t /*worker*/) {
+        for_part(part, [next = cursors[part].data(), out = result.values.data()](std::size_t key, const Value& value) {
+            out[next[key]++] = value;
+        });
+    });
+    return result;
+}
+
+}  // namespace crowdsage::detail

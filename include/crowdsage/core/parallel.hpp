@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <crowdsage/core/error.hpp>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace crowdsage {
+
+/// Lets a host run the library's work on its own pool. It must call job(0) to job(jobs - 1) once each, in any
+/// order and on any threads, and return when all have returned. Jobs never throw and never wait for each other.
+using Executor = std::function<void(std::size_t jobs, const std::function<void(std::size_t)>& job)>;
+
+/// The library's one parallel primitive. Results never depend on the number of threads.
+class Parallel {
+public:
+    /// Without an executor, each loop starts its own threads and joins them before it returns.
+    explicit Parallel(std::size_t threads = 1, Executor executor = {})
+        : threads_(threads), executor_(std::move(executor)) {
+        detail::check_range("threads", threads, 1, 1024);
+    }
+
+    [[nodiscard]] std::size_t threads() const noexcept { return threads_; }
+
+    /// Calls body(block, worker) for each block below `blocks`. Calls with the same worker, a number below
+    /// threads(), never overlap, so it can index scratch space. An exception is rethrown to the caller.
+    template <class Body>
+    void for_blocks(std::size_t blocks, const Body& body) const {
+        const std::size_t workers = std::min(threads_, blocks);
+        if (workers <= 1) {
+            for (std::size_t block = 0; block < blocks; ++block) {
+                body(block, std::size_t{0});
+            }
+            return;
+        }
+        std::atomic<std::size_t> next{0};
+        std::vector<std::pair<std::size_t, std::exception_ptr>> errors(workers, {blocks, nullptr});
+        run(workers, [&](std::size_t worker) {
+            for (std::size_t block = next++; block < blocks; block = next++) {
+                try {
+                    body(block, worker);
+                } catch (...) {
+                    errors[worker] = {block, std::current_exception()};
+                    next = blocks;
+                    return;
+                }
+            }
+        });
+        // The earliest block's error is the one that a single thread would have met.
+        const auto first = std::min_element(errors.begin(), errors.end(),
+                                            [](const auto& a, const auto& b) { return a.first < b.first; });
+        if (first->second) {
+            std::rethrow_exception(first->second);
+        }
+    }
+
+    /// Calls body(begin, end, worker) for consecutive ranges of `grain` numbers that cover 0 .. count - 1.
+    template <class Body>
+    void for_ranges(std::size_t count, std::size_t grain, const Body& body) const {
+        detail::check_at_least("grain", grain, 1);
+        for_blocks((count + grain - 1) / grain, [&](std::size_t block, std::size_t worker) {
+            body(block * grain, std::min(count, (block + 1) * grain), worker);
+        });
+    }
+
+private:
+    void run(std::size_t jobs, const std::function<void(std::size_t)>& job) const {
+        if (executor_) {
+            executor_(jobs, job);
+            return;
+        }
+        std::vector<std::thread> helpers;
+        helpers.reserve(jobs - 1);
+        for (std::size_t worker = 1; worker < jobs; ++worker) {
+            try {
+                helpers.emplace_back(std::cref(job), worker);
+            } catch (const std::system_error&) {
+                break;  // The threads that did start take all the blocks.
+            }
+        }
+        job(0);
+        for (auto& helper : helpers) {
+            helper.join();
+        }
+    }
+
+    std::size_t threads_;
+    Executor executor_;
+};
+
+}  // namespace crowdsage

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <crowdsage/core/answers.hpp>
+#include <crowdsage/core/evidence.hpp>
+#include <crowdsage/core/grouping.hpp>
+#include <crowdsage/core/parallel.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <tuple>
+#include <utility>
+
+namespace crowdsage {
+
+/// The votes that stand, by item: each annotator's last vote, ordered by annotator and then class.
+/// It is a copy, so it outlives the Evidence and does not see later votes.
+class VoteTable {
+public:
+    VoteTable() = default;
+
+    template <class Scalar>
+    explicit VoteTable(const Evidence<Scalar>& evidence, const Parallel& parallel = Parallel()) {
+        const auto& log = evidence.votes_;
+        auto positions = detail::group_by<std::uint32_t>(
+            evidence.items(), log.size(), parallel, [&](std::size_t position, const auto& emit) {
+                emit(index(log[position].item), static_cast<std::uint32_t>(position));
+            });
+        votes_.values.resize(log.size());
+        std::atomic<bool> replaced{false};
+        parallel.for_ranges(evidence.items(), 4096, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+            for (std::size_t item = begin; item < end; ++item) {
+                if (!arrange(log, positions[item], votes_.values.data() + positions.offsets[item])) {
+                    replaced = true;
+                }
+            }
+        });
+        votes_.offsets = std::move(positions.offsets);
+        if (replaced) {
+            drop_replaced();
+        }
+    }
+
+    VoteTable(detail::Unchecked /*tag*/, detail::Groups<Vote> votes) : votes_(std::move(votes)) {}
+
+    [[nodiscard]] std::size_t items() const noexcept { return votes_.groups(); }
+    /// The number of entries; a hesitant vote has one for each class that it names.
+    [[nodiscard]] std::size_t size() const noexcept { return votes_.values.size(); }
+
+    [[nodiscard]] std::span<const Vote> operator[](ItemId item) const {
+        detail::check_id("item", item, items());
+        return votes_[index(item)];
+    }
+
+private:
+    /// Writes one item's votes in order, the replaced ones with weight 0. Returns whether all stand.
+    template <class Log>
+    static bool arrange(const Log& log, std::span<std::uint32_t> positions, Vote* out) {
+        if (positions.size() > 1) {
+            std::sort(positions.begin(), positions.end(), [&](std::uint32_t a, std::uint32_t b) {
+                return std::tie(log[a].annotator, b) < std::tie(log[b].annotator, a);  // The latest comes first.
+            });
+        }
+        bool all_stand = true;
+        for (std::size_t i = 0; i < positions.size();) {
+            const auto& latest = log[positions[i]];
+            const std::size_t first = i;
+            for (; i < positions.size() && log[positions[i]].annotator == latest.annotator; ++i) {
+                const bool stands = i - first < latest.parts;
+                out[i] = {latest.annotator, log[positions[i]].label, stands ? 1 / static_cast<float>(latest.parts) : 0};
+                all_stand = all_stand && stands;
+            }
+            if (latest.parts > 1) {
+                std::sort(out + first, out + first + latest.parts, detail::by_label);
+            }
+        }
+        return all_stand;
+    }
+
+    void drop_replaced() {
+        std::uint32_t kept = 0;
+        std::uint32_t next = 0;
+        for (std::uint32_t& end : votes_.offsets) {
+            for (; next < end; ++next) {
+                if (votes_.values[next].weight > 0) {
+                    votes_.values[kept++] = votes_.values[next];
+                }
+            }
+            end = kept;
+        }
+        votes_.values.resize(kept);
+    }
+
+    detail::Groups<Vote> votes_;
+};
+
+}  // namespace crowdsage

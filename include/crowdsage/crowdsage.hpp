@@ -1,0 +1,13 @@
+#pragma once
+
+// Everything but crowdsage/simulation/.
+
+#include <crowdsage/core/answers.hpp>
+#include <crowdsage/core/distribution.hpp>
+#include <crowdsage/core/distribution_table.hpp>
+#include <crowdsage/core/error.hpp>
+#include <crowdsage/core/evidence.hpp>
+#include <crowdsage/core/ids.hpp>
+#include <crowdsage/core/parallel.hpp>
+#include <crowdsage/core/random.hpp>
+#include <crowdsage/core/vote_table.hpp>

@@ -1,0 +1,21 @@
+find_package(Catch2 REQUIRED)
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  add_library(test_main INTERFACE)
+  target_link_libraries(test_main INTERFACE Catch2::Catch2WithMain)
+else()
+  add_library(test_main STATIC support/main.cpp)
+  target_link_libraries(test_main PUBLIC Catch2::Catch2)
+endif()
+
+# One program for each folder of tests.
+foreach(topic core confusion training assignment inference evaluation campaign simulation)
+  file(GLOB sources CONFIGURE_DEPENDS ${topic}/*.cpp)
+  if(sources)
+    add_executable(test_${topic} ${sources})
+    target_include_directories(test_${topic} PRIVATE .)
+    target_link_libraries(test_${topic} PRIVATE crowdsage_internal test_main)
+    # Parsing Eigen, Boost and Catch2 once for a folder is most of the saving in build time.
+    set_target_properties(test_${topic} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    add_test(NAME ${topic} COMMAND test_${topic})
+  endif()
+endforeach()
