@@ -2,6 +2,10 @@
 
 // Everything but crowdsage/simulation/.
 
+#include <crowdsage/confusion/fading.hpp>
+#include <crowdsage/confusion/row.hpp>
+#include <crowdsage/confusion/skills.hpp>
+#include <crowdsage/confusion/tensor.hpp>
 #include <crowdsage/core/answers.hpp>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/distribution_table.hpp>

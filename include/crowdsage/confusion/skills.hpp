@@ -1,0 +1,213 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <crowdsage/confusion/fading.hpp>
+#include <crowdsage/confusion/row.hpp>
+#include <crowdsage/confusion/tensor.hpp>
+#include <crowdsage/core/answers.hpp>
+#include <crowdsage/core/distribution.hpp>
+#include <crowdsage/core/ids.hpp>
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace crowdsage {
+
+/// How practice turns into skill.
+struct SkillOptions {
+    /// The skill of someone with no record on a class, and the weight of that belief.
+    ConfusionPrior prior{};
+    /// How a skill falls back to the prior's accuracy without practice. By default it never does.
+    Fading fading{};
+};
+
+namespace detail {
+
+inline void check_time(std::string_view name, double time) {
+    if (!std::isfinite(time)) {
+        fail(name, " is ", time, "; it must be finite");
+    }
+}
+
+}  // namespace detail
+
+/// Each annotator's chance of being right on each class, with an index from classes to those who have practised them.
+/// A skill is (right + strength * accuracy) / (answered + strength), faded by the time since the last practice.
+/// practice() gives the whole state and set() restores it. A refused call changes nothing, and const calls are safe
+/// from several threads at once.
+template <std::floating_point Scalar = double>
+class Skills {
+public:
+    Skills() = default;
+
+    /// Nobody knows anything yet. The number of items is not used.
+    explicit Skills(const Sizes& sizes, SkillOptions options = {}) : options_(std::move(options)) {
+        detail::check_prior(options_.prior);
+        grow(sizes);
+    }
+
+    /// Reads the tensor's diagonal, as practised at `time`.
+    explicit Skills(const ConfusionTensor<Scalar>& tensor, SkillOptions options = {}, double time = 0)
+        : Skills({.classes = tensor.classes(), .annotators = tensor.annotators()}, std::move(options)) {
+        for (std::size_t id = 0; id < annotators(); ++id) {
+            const auto annotator = static_cast<AnnotatorId>(id);
+            for (const auto& row : tensor.rows(annotator)) {
+                add(annotator, {row.true_class, std::min(row[row.true_class].accepts, row.total), row.total, time});
+            }
+        }
+    }
+
+    [[nodiscard]] std::size_t classes() const noexcept { return learners_.size(); }
+    [[nodiscard]] std::size_t annotators() const noexcept { return practice_.size(); }
+    [[nodiscard]] const SkillOptions& options() const noexcept { return options_; }
+
+    /// Raises the numbers of classes and annotators; neither may fall.
+    void grow(const Sizes& to) {
+        detail::check_growth({.classes = classes(), .annotators = annotators()}, to);
+        detail::make_room(learners_, to.classes - classes());
+        practice_.resize(to.annotators);
+        learners_.resize(to.classes);
+    }
+
+    /// Adds to the annotator's record on a class. The record keeps the later of the two times.
+    void add(AnnotatorId annotator, const Practice& added) {
+        detail::check_id("annotator", annotator, annotators());
+        check(added);
+        Practice& record = detail::find_or_insert(practice_[index(annotator)], {added.label, 0, 0, added.time});
+        if (record.answered == 0) {
+            enrol(annotator, added.label);
+        }
+        record = {added.label, record.right + added.right, record.answered + added.answered,
+                  std::max(record.time, added.time)};
+    }
+
+    /// Counts a quiz answer, or a vote on an item that has been settled. Several classes share one answer's weight.
+    void add_answer(AnnotatorId annotator, ClassId true_class, std::span<const ClassId> answer, double time = 0) {
+        detail::check_answer(answer, classes());
+        const double right = detail::contains(answer, true_class) ? 1 / static_cast<double>(answer.size()) : 0;
+        add(annotator, {true_class, right, 1, time});
+    }
+
+    /// Counts the votes on an item that has been settled as `true_class`.
+    void add_votes(std::span<const Vote> votes, ClassId true_class, double time = 0) {
+        for (const Vote& vote : votes) {
+            detail::check_id("annotator", vote.annotator, annotators());
+            detail::check_positive("weight", vote.weight);
+        }
+        for (const Vote& vote : votes) {
+            add(vote.annotator, {true_class, vote.label == true_class ? vote.weight : 0, vote.weight, time});
+        }
+    }
+
+    /// Takes back what add() counted, as when an item's label is overturned. The record's time stays.
+    void remove(AnnotatorId annotator, const Practice& removed) {
+        constexpr double rounding = 1e-6;
+        check(removed);
+        const Practice* found = detail::find_label(practice(annotator), removed.label);
+        const Practice record = found != nullptr ? *found : Practice{};
+        detail::check_range("the weight of answers to remove", removed.answered, 0, record.answered + rounding);
+        detail::check_range("the weight of right answers to remove", removed.right, 0, record.right + rounding);
+        if (found == nullptr) {
+            return;
+        }
+        auto& records = practice_[index(annotator)];
+        const auto position = records.begin() + (found - records.data());
+        position->answered -= removed.answered;
+        if (position->answered > rounding) {
+            position->right = std::clamp(record.right - removed.right, 0.0, position->answered);
+        } else {
+            records.erase(position);
+            withdraw(annotator, removed.label);
+        }
+    }
+
+    /// Replaces all of one annotator's records, which may come in any order.
+    void set(AnnotatorId annotator, std::vector<Practice> records) {
+        const auto old = practice(annotator);
+        std::sort(records.begin(), records.end(), detail::by_label);
+        for (std::size_t i = 0; i < records.size(); ++i) {
+            check(records[i]);
+            if (i > 0 && records[i].label == records[i - 1].label) {
+                detail::fail("class ", records[i].label, " is listed twice; each class may have one record");
+            }
+        }
+        for (const Practice& record : old) {
+            if (detail::find_label(records, record.label) == nullptr) {
+                withdraw(annotator, record.label);
+            }
+        }
+        for (const Practice& record : records) {
+            if (detail::find_label(old, record.label) == nullptr) {
+                enrol(annotator, record.label);
+            }
+        }
+        practice_[index(annotator)] = std::move(records);
+    }
+
+    /// The annotator's records in rising order of class. Valid until the skills change.
+    [[nodiscard]] std::span<const Practice> practice(AnnotatorId annotator) const {
+        detail::check_id("annotator", annotator, annotators());
+        return practice_[index(annotator)];
+    }
+
+    /// Those who have a record on this class, in rising order. Valid until the skills change.
+    [[nodiscard]] std::span<const AnnotatorId> learners(ClassId label) const {
+        detail::check_id("class", label, classes());
+        return learners_[index(label)];
+    }
+
+    /// The skill of someone with no record on a class.
+    [[nodiscard]] Scalar untrained() const noexcept { return static_cast<Scalar>(options_.prior.accuracy); }
+
+    /// The skill that a record gives at time `now`.
+    [[nodiscard]] Scalar skill(const Practice& record, double now = 0) const {
+        detail::check_time("now", now);
+        const double fresh = detail::smoothed_accuracy(record.right, record.answered, options_.prior);
+        if (!options_.fading || now <= record.time) {
+            return static_cast<Scalar>(fresh);
+        }
+        const double kept = options_.fading(record, now - record.time);
+        detail::check_probability("the fading model's result", kept);
+        return static_cast<Scalar>(kept * fresh + (1 - kept) * options_.prior.accuracy);
+    }
+
+    /// The annotator's chance, at time `now`, of being right on an item of this class.
+    [[nodiscard]] Scalar skill(AnnotatorId annotator, ClassId label, double now = 0) const {
+        detail::check_id("class", label, classes());
+        const Practice* record = detail::find_label(practice(annotator), label);
+        return record != nullptr ? skill(*record, now) : untrained();
+    }
+
+    /// Skills are equal when their records are; options are not compared.
+    friend bool operator==(const Skills& a, const Skills& b) {
+        return a.practice_ == b.practice_ && a.learners_ == b.learners_;
+    }
+
+private:
+    void check(const Practice& record) const {
+        detail::check_id("class", record.label, classes());
+        detail::check_positive("the weight of answers", record.answered);
+        detail::check_range("the weight of right answers", record.right, 0, record.answered);
+        detail::check_time("time", record.time);
+    }
+
+    void enrol(AnnotatorId annotator, ClassId label) {
+        auto& list = learners_[index(label)];
+        list.insert(std::lower_bound(list.begin(), list.end(), annotator), annotator);
+    }
+
+    void withdraw(AnnotatorId annotator, ClassId label) {
+        auto& list = learners_[index(label)];
+        list.erase(std::lower_bound(list.begin(), list.end(), annotator));
+    }
+
+    SkillOptions options_;
+    std::vector<std::vector<Practice>> practice_;
+    std::vector<std::vector<AnnotatorId>> learners_;
+};
+
+}  // namespace crowdsage
