@@ -15,3 +15,7 @@
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/core/random.hpp>
 #include <crowdsage/core/vote_table.hpp>
+#include <crowdsage/evaluation/accuracy.hpp>
+#include <crowdsage/evaluation/confidence.hpp>
+#include <crowdsage/evaluation/significance.hpp>
+#include <crowdsage/evaluation/truth.hpp>
