@@ -61,10 +61,10 @@ Scalar settle(std::span<ClassProbability<Scalar>> listed, std::size_t classes) {
     if (sum > largest_sum) {
         fail("the probabilities sum to ", sum, "; the sum must be at most 1");
     }
-    if (sum <= 1 && listed.size() < classes) {
+    if (listed.empty() || (sum <= 1 && listed.size() < classes)) {
         return static_cast<Scalar>(1 - sum);
     }
-    if (sum == 0 && classes > 0) {
+    if (sum == 0) {
         fail("all ", classes, " classes have probability 0; at least one must be above 0");
     }
     for (auto& entry : listed) {

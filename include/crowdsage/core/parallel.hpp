@@ -64,7 +64,7 @@ public:
     template <class Body>
     void for_ranges(std::size_t count, std::size_t grain, const Body& body) const {
         detail::check_at_least("grain", grain, 1);
-        for_blocks((count + grain - 1) / grain, [&](std::size_t block, std::size_t worker) {
+        for_blocks(count == 0 ? 0 : (count - 1) / grain + 1, [&](std::size_t block, std::size_t worker) {
             body(block * grain, std::min(count, (block + 1) * grain), worker);
         });
     }
