@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+// The methods work on positions: items and annotators are numbered by their place in the batch.
+
+namespace crowdsage::detail {
+
+/// A qualified pair, seen from one of its ends.
+struct Edge {
+    std::uint32_t other;
+    float weight;  // f(success)
+};
+
+struct Match {
+    std::uint32_t item;
+    std::uint32_t annotator;
+};
+
+/// How many partners each may still get.
+struct Capacities {
+    std::vector<std::uint32_t> items;
+    std::vector<std::uint32_t> annotators;
+};
+
+/// The qualified annotators of each item. The edges stay in the blocks that the search wrote them to.
+struct PairGraph {
+    std::vector<std::span<Edge>> edges;
+    std::vector<std::vector<Edge>> blocks;
+    bool exhaustive = true;
+};
+
+}  // namespace crowdsage::detail

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/assignment/problem.hpp>
+#include <crowdsage/confusion/skills.hpp>
+#include <crowdsage/core/grouping.hpp>
+#include <crowdsage/core/random.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace crowdsage::detail {
+
+/// A set of classes hashed to 128 bits: a class whose bit is clear is certainly not in it.
+struct ClassFilter {
+    std::uint64_t low = 0;
+    std::uint64_t high = 0;
+
+    void add(ClassId label) noexcept {
+        const std::uint64_t hash = mix(index(label));
+        ((hash & 64U) != 0 ? high : low) |= std::uint64_t{1} << (hash & 63U);
+    }
+    [[nodiscard]] bool may_hold(const ClassFilter& other) const noexcept {
+        return ((other.low & ~low) | (other.high & ~high)) == 0;
+    }
+};
+
+/// The skills of a batch's annotators at one moment, as gains over an untrained person, in flat arrays.
+struct Roster {
+    static constexpr std::uint32_t absent = std::numeric_limits<std::uint32_t>::max();
+
+    struct Gain {
+        ClassId label;
+        double gain;
+    };
+    /// An entry of the class-to-annotators index, with enough to rule most pairs out without reading the profile.
+    struct Learner {
+        ClassFilter learned;
+        double gain;
+        std::uint32_t annotator;
+    };
+
+    double untrained = 0;
+    std::vector<AnnotatorId> ids;
+    std::vector<std::uint32_t> positions;  // By id.
+    Groups<Gain> profiles;                 // In rising order of class.
+    std::vector<double> total_gains;
+    double best_total_gain = 0;
+    std::vector<std::uint32_t> costs;  // The number of classes mastered, as in Algorithm 1.
+    Groups<Learner> learners;          // By class; only those with a gain above 0.
+    std::vector<double> best_gains;    // By class.
+
+    /// Annotators are placed in an order that the seed scrambles, so that any stretch of a list is a fair sample.
+    template <class Scalar>
+    Roster(std::vector<AnnotatorId> annotators, const Skills<Scalar>& skills, const AssignmentOptions& options)
+        : untrained(skills.untrained()),
+          ids(std::move(annotators)),
+          positions(skills.annotators(), absent),
+          best_gains(skills.classes()) {
+        const auto rank = [salt = mix(options.seed)](AnnotatorId id) { return mix(salt ^ index(id)); };
+        std::sort(ids.begin(), ids.end(), [&](AnnotatorId a, AnnotatorId b) { return rank(a) < rank(b); });
+        std::vector<ClassFilter> filters(ids.size());
+        total_gains.resize(ids.size());
+        costs.resize(ids.size());
+        for (std::uint32_t position = 0; position < ids.size(); ++position) {
+            positions[index(ids[position])] = position;
+            for (const Practice& record : skills.practice(ids[position])) {
+                const double skill = skills.skill(record, options.now);
+                const double gain = skill - untrained;
+                profiles.values.push_back({record.label, gain});
+                total_gains[position] += gain;
+                costs[position] += skill >= options.min_success ? 1 : 0;
+                best_gains[index(record.label)] = std::max(best_gains[index(record.label)], gain);
+                filters[position].add(record.label);
+            }
+            check_count("skills", profiles.values.size());
+            profiles.close();
+            best_total_gain = std::max(best_total_gain, positive_gain(position));
+        }
+        learners = group_by<Learner>(skills.classes(), ids.size(), Parallel(), [&](std::size_t a, const auto& emit) {
+            for (const Gain& entry : profiles[a]) {
+                if (entry.gain > 0) {
+                    emit(index(entry.label), Learner{filters[a], entry.gain, static_cast<std::uint32_t>(a)});
+                }
+            }
+        });
+    }
+
+private:
+    [[nodiscard]] double positive_gain(std::size_t position) const noexcept {
+        double sum = 0;
+        for (const Gain& entry : profiles[position]) {
+            sum += std::max(entry.gain, 0.0);
+        }
+        return sum;
+    }
+};
+
+}  // namespace crowdsage::detail

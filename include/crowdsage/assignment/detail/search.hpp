@@ -1,0 +1,212 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <crowdsage/assignment/detail/graph.hpp>
+#include <crowdsage/assignment/detail/roster.hpp>
+#include <crowdsage/assignment/problem.hpp>
+#include <crowdsage/core/parallel.hpp>
+#include <crowdsage/core/random.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace crowdsage::detail {
+
+/// Finds an item's qualified annotators through the class index. With r the probability of an unlisted class,
+///     success = untrained + r * (the annotator's total gain) + sum over listed classes of (p - r) * gain,
+/// and putting the best gains of anyone into that shows which classes a qualified annotator must have learned.
+template <class Scalar>
+class PairSearch {
+public:
+    PairSearch(const Roster& roster, const AssignmentOptions& options)
+        : roster_(roster), options_(options), excess_(roster.best_gains.size()), visited_(roster.ids.size()) {}
+
+    /// Appends up to `wanted` edges, and returns whether no others can exist.
+    bool run(const OpenItem<Scalar>& item, std::size_t wanted, std::vector<Edge>& edges) {
+        ++stamp_;
+        for (const AnnotatorId annotator : item.seen) {
+            if (const std::uint32_t position = roster_.positions[index(annotator)]; position != Roster::absent) {
+                visited_[position] = stamp_;
+            }
+        }
+        item_ = item.probabilities;
+        rest_each_ = item_.rest_each();
+        edges_ = &edges;
+        wanted_ = edges.size() + wanted;
+        effort_ = wanted * effort_per_pair;
+        start_ = mix(mix(options_.seed) + index(item.item));
+        for (const auto& entry : item_.listed()) {
+            excess_[index(entry.label)] = entry.probability - rest_each_;
+        }
+        const bool complete = search();
+        for (const auto& entry : item_.listed()) {
+            excess_[index(entry.label)] = 0;
+        }
+        return complete;
+    }
+
+private:
+    // Effort is counted in glances at an index entry. Its bound keeps a batch's time in proportion to max_pairs.
+    static constexpr std::size_t effort_per_pair = 128;
+    static constexpr std::size_t effort_per_profile = 16;
+    static constexpr double rounding = 1e-6;
+
+    /// The most that a listed class can add to anyone's success.
+    struct Lead {
+        double most;
+        ClassId label;
+    };
+
+    bool search() {
+        // `slack` is how far the best imaginable annotator would be above the threshold.
+        double slack = roster_.untrained + rest_each_ * roster_.best_total_gain - options_.min_success + rounding;
+        leads_.clear();
+        for (const auto& entry : item_.listed()) {
+            const double most = excess_[index(entry.label)] * roster_.best_gains[index(entry.label)];
+            if (most > 0) {
+                leads_.push_back({most, entry.label});
+                slack += most;
+            }
+        }
+        if (slack < 0) {
+            return true;
+        }
+        std::sort(leads_.begin(), leads_.end(),
+                  [](const Lead& a, const Lead& b) { return a.most != b.most ? a.most > b.most : a.label < b.label; });
+        if (!leads_.empty() && leads_.front().most > slack) {
+            return search_required(slack);
+        }
+        // Whoever is on none of the lists so far has lost all that those classes could add.
+        for (const Lead& lead : leads_) {
+            if (!scan(lead, slack, {})) {
+                return false;
+            }
+            slack -= lead.most;
+            if (slack < 0) {
+                return true;
+            }
+        }
+        return rotate(roster_.ids.size(), [&](std::size_t position) { weigh(static_cast<std::uint32_t>(position)); });
+    }
+
+    /// Nobody qualifies without every class that adds more than the slack, so the shortest of their lists is enough.
+    bool search_required(double slack) {
+        ClassFilter required;
+        const Lead* rarest = leads_.data();
+        for (const Lead& lead : leads_) {
+            if (lead.most > slack) {
+                required.add(lead.label);
+                if (roster_.learners[index(lead.label)].size() < roster_.learners[index(rarest->label)].size()) {
+                    rarest = &lead;
+                }
+            }
+        }
+        return scan(*rarest, slack, required);
+    }
+
+    bool scan(const Lead& lead, double slack, const ClassFilter& required) {
+        const auto learners = roster_.learners[index(lead.label)];
+        const double least_gain = (lead.most - slack) / excess_[index(lead.label)];
+        return rotate(learners.size(), [&](std::size_t position) {
+            const Roster::Learner& learner = learners[position];
+            if (learner.learned.may_hold(required) && learner.gain >= least_gain) {
+                weigh(learner.annotator);
+            }
+        });
+    }
+
+    /// Visits the numbers below `count` from the item's own starting point. Returns whether it got through them.
+    template <class Visit>
+    bool rotate(std::size_t count, const Visit& visit) {
+        std::size_t position = count > 0 ? start_ % count : 0;
+        for (std::size_t left = count; left > 0; --left) {
+            if (effort_ == 0) {
+                return false;
+            }
+            --effort_;
+            visit(position);
+            position = position + 1 < count ? position + 1 : 0;
+        }
+        return true;
+    }
+
+    void weigh(std::uint32_t annotator) {
+        if (std::exchange(visited_[annotator], stamp_) == stamp_) {
+            return;
+        }
+        effort_ -= std::min(effort_, effort_per_profile);
+        // Rounded as success_probability() rounds it, so that the two agree on who qualifies.
+        const double chance = static_cast<Scalar>(std::clamp(success(annotator), 0.0, 1.0));
+        if (chance >= options_.min_success - 1e-12) {
+            edges_->push_back({annotator, static_cast<float>(utility(options_, chance))});
+            effort_ = edges_->size() < wanted_ ? effort_ : 0;
+        }
+    }
+
+    [[nodiscard]] double success(std::uint32_t annotator) const noexcept {
+        const auto profile = roster_.profiles[annotator];
+        double sum = roster_.untrained + rest_each_ * roster_.total_gains[annotator];
+        if (profile.size() <= 16 * item_.listed().size()) {
+            for (const Roster::Gain& entry : profile) {
+                sum += excess_[index(entry.label)] * entry.gain;
+            }
+            return sum;
+        }
+        for (const auto& entry : item_.listed()) {
+            if (const Roster::Gain* found = find_label(profile, entry.label)) {
+                sum += excess_[index(entry.label)] * found->gain;
+            }
+        }
+        return sum;
+    }
+
+    const Roster& roster_;
+    const AssignmentOptions& options_;
+    std::vector<double> excess_;  // p - r by class; 0 between items.
+    std::vector<std::uint32_t> visited_;
+    std::uint32_t stamp_ = 0;
+    std::vector<Lead> leads_;
+    DistributionView<Scalar> item_;
+    double rest_each_ = 0;
+    std::vector<Edge>* edges_ = nullptr;
+    std::size_t wanted_ = 0;
+    std::size_t effort_ = 0;
+    std::uint64_t start_ = 0;
+};
+
+template <class Scalar>
+PairGraph find_pairs(std::span<const OpenItem<Scalar>* const> items, const Roster& roster, const Capacities& capacities,
+                     const AssignmentOptions& options, const Parallel& parallel) {
+    constexpr std::size_t grain = 1024;
+    PairGraph graph;
+    graph.edges.resize(items.size());
+    graph.blocks.resize((items.size() + grain - 1) / grain);
+    std::vector<std::optional<PairSearch<Scalar>>> searches(parallel.threads());
+    std::atomic<bool> exhaustive{true};
+    parallel.for_ranges(items.size(), grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+        auto& search = searches[worker] ? *searches[worker] : searches[worker].emplace(roster, options);
+        std::vector<Edge> found;
+        std::vector<std::size_t> offsets{0};
+        for (std::size_t item = begin; item < end; ++item) {
+            const std::size_t wanted =
+                std::max(options.max_pairs / items.size(), std::size_t{4} * capacities.items[item]);
+            if (!search.run(*items[item], wanted, found)) {
+                exhaustive.store(false, std::memory_order_relaxed);
+            }
+            offsets.push_back(found.size());
+        }
+        auto& block = graph.blocks[begin / grain];
+        block.assign(found.begin(), found.end());
+        for (std::size_t item = begin; item < end; ++item) {
+            graph.edges[item] = {block.data() + offsets[item - begin], block.data() + offsets[item - begin + 1]};
+        }
+    });
+    graph.exhaustive = exhaustive;
+    return graph;
+}
+
+}  // namespace crowdsage::detail

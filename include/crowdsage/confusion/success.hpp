@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/confusion/skills.hpp>
+#include <crowdsage/core/distribution.hpp>
+#include <crowdsage/core/ids.hpp>
+#include <cstddef>
+#include <string_view>
+
+namespace crowdsage {
+namespace detail {
+
+inline void check_same_classes(std::string_view name, std::size_t classes, std::string_view other_name,
+                               std::size_t other_classes) {
+    if (classes != other_classes) {
+        fail("the number of classes is ", classes, " in ", name, " and ", other_classes, " in ", other_name,
+             "; they must be equal");
+    }
+}
+
+}  // namespace detail
+
+/// The chance that an annotator is right on an item at time `now`: the sum over classes of probability x skill.
+template <class Scalar>
+[[nodiscard]] Scalar success_probability(const DistributionView<Scalar>& item, const Skills<Scalar>& skills,
+                                         AnnotatorId annotator, double now = 0) {
+    detail::check_same_classes("the distribution", item.classes(), "the skills", skills.classes());
+    const double untrained = skills.untrained();
+    double success = untrained;
+    auto listed = item.listed().begin();
+    for (const Practice& record : skills.practice(annotator)) {
+        while (listed != item.listed().end() && listed->label < record.label) {
+            ++listed;
+        }
+        const bool found = listed != item.listed().end() && listed->label == record.label;
+        if (const double probability = found ? listed->probability : item.rest_each(); probability > 0) {
+            success += probability * (skills.skill(record, now) - untrained);
+        }
+    }
+    return static_cast<Scalar>(std::clamp(success, 0.0, 1.0));
+}
+
+}  // namespace crowdsage
