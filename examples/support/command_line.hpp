@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/read_options.hpp"
+
+namespace support {
+
+/// A program's options. It keeps CLI11, which is slow to compile, in one source file.
+/// Each variable must outlive parse(), and the value that it has when added is shown as its default.
+class CommandLine {
+public:
+    CommandLine(const std::string& program, const std::string& description);
+    CommandLine(const CommandLine&) = delete;
+    CommandLine& operator=(const CommandLine&) = delete;
+    ~CommandLine();
+
+    void input(const std::string& name, std::string& path, const std::string& help, bool required = false);
+    /// No two outputs, nor an output and an input, may be the same file.
+    void output(const std::string& name, std::string& path, const std::string& help);
+
+    void text(const std::string& name, std::string& value, const std::string& help);
+    void choice(const std::string& name, std::string& value, const std::vector<std::string>& allowed,
+                const std::string& help);
+    void flag(const std::string& name, bool& value, const std::string& help);
+    void count(const std::string& name, std::size_t& value, std::size_t low, std::size_t high, const std::string& help);
+    void number(const std::string& name, double& value, double low, double high, const std::string& help);
+    void number(const std::string& name, std::optional<double>& value, double low, double high,
+                const std::string& help);
+    /// Adds --seed.
+    void seed(std::uint64_t& value);
+
+    /// Adds --threads, whose default is the cores that the process may use, and the options that say how to read files.
+    void reading(ReadOptions& options);
+
+    /// Returns false if it has printed the help or version instead. A bad option throws InputError.
+    [[nodiscard]] bool parse(int argc, const char* const* argv);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace support

@@ -1,0 +1,332 @@
+#include "support/dataset.hpp"
+
+#include <algorithm>
+#include <array>
+#include <crowdsage/core/grouping.hpp>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include "support/mismatches.hpp"
+#include "support/records.hpp"
+#include "support/row_parser.hpp"
+
+namespace support {
+namespace {
+
+using crowdsage::AnnotatorId;
+using crowdsage::ClassId;
+using crowdsage::ItemId;
+using crowdsage::no_class;
+
+/// The ids of all collected names.
+struct Ids {
+    Ids(Collectors names, const crowdsage::Parallel& parallel)
+        : items(std::move(names.items), parallel),
+          annotators(std::move(names.annotators), parallel),
+          labels(std::move(names.labels), parallel) {}
+
+    /// Replaces the keys in the rows by ids.
+    template <class Row>
+    void renumber(Records<Row>& records, const crowdsage::Parallel& parallel) const {
+        parallel.for_blocks(records.blocks.size(), [&](std::size_t position, std::size_t /*worker*/) {
+            Block<Row>& block = records.blocks[position];
+            for (Row& row : block.rows) {
+                if constexpr (std::is_same_v<Row, QuizRow>) {
+                    row.truth = labels.id(block.worker, row.truth);
+                } else {
+                    row.item = items.id(block.worker, row.item);
+                    row.label = labels.id(block.worker, row.label);
+                }
+                if constexpr (requires { row.annotator; }) {
+                    row.annotator = annotators.id(block.worker, row.annotator);
+                }
+            }
+            for (Key& label : block.labels) {
+                label = labels.id(block.worker, label);
+            }
+        });
+    }
+
+    Numbering items;
+    Numbering annotators;
+    Numbering labels;
+};
+
+/// Calls visit(item, rows) for each item that has rows, in order of item, with pointers to them in order of the file.
+template <class Row, class Visit>
+void for_each_item(const Records<Row>& records, std::size_t items, const Visit& visit) {
+    if (records.blocks.empty()) {
+        return;
+    }
+    crowdsage::detail::check_count("rows", records.size());
+    // Files mostly keep an item's rows together, so only the start of each such run is sorted.
+    struct Run {
+        std::uint32_t block;
+        std::uint32_t begin;
+    };
+    const auto runs = crowdsage::detail::group_by<Run>(
+        items, records.blocks.size(), crowdsage::Parallel(), [&](std::size_t block, const auto& emit) {
+            const std::vector<Row>& rows = records.blocks[block].rows;
+            for (std::uint32_t i = 0; i < rows.size(); ++i) {
+                if (i == 0 || rows[i].item != rows[i - 1].item) {
+                    emit(rows[i].item, Run{static_cast<std::uint32_t>(block), i});
+                }
+            }
+        });
+    std::vector<const Row*> found;
+    for (std::size_t item = 0; item < items; ++item) {
+        found.clear();
+        for (const Run& run : runs[item]) {
+            const std::vector<Row>& rows = records.blocks[run.block].rows;
+            for (std::size_t i = run.begin; i < rows.size() && rows[i].item == item; ++i) {
+                found.push_back(&rows[i]);
+            }
+        }
+        if (!found.empty()) {
+            visit(static_cast<ItemId>(item), found);
+        }
+    }
+}
+
+/// Orders rows by one member, keeping the order of the file among equals.
+template <class Row>
+void sort_rows(std::vector<const Row*>& rows, Key Row::*member) {
+    const auto less = [member](const Row* a, const Row* b) { return a->*member < b->*member; };
+    if (rows.size() > 32) {
+        std::stable_sort(rows.begin(), rows.end(), less);
+        return;
+    }
+    for (std::size_t i = 1; i < rows.size(); ++i) {  // Unlike stable_sort, this allocates nothing.
+        for (std::size_t j = i; j > 0 && less(rows[j], rows[j - 1]); --j) {
+            std::swap(rows[j], rows[j - 1]);
+        }
+    }
+}
+
+void add_votes(const Records<VoteRow>& votes, const std::string& duplicates, Dataset& data, Notes& notes) {
+    const bool keep_last = duplicates == "last";
+    std::size_t repeats = 0;
+    std::vector<ClassId> answer;
+    data.evidence.reserve_votes(votes.size());
+    for_each_item(votes, data.items.size(), [&](ItemId item, std::vector<const VoteRow*>& rows) {
+        sort_rows(rows, &VoteRow::annotator);
+        for (std::size_t i = 0; i < rows.size();) {
+            const VoteRow& first = *rows[i];
+            bool stands = true;
+            answer.assign(1, ClassId{first.label});
+            for (++i; i < rows.size() && rows[i]->annotator == first.annotator; ++i) {
+                if (rows[i] != rows[i - 1] + 1 || rows[i]->at != rows[i - 1]->at) {
+                    if (duplicates == "error") {
+                        votes.file->refuse_at(votes.offset(*rows[i]), "annotator ",
+                                              shown(data.annotators[first.annotator]), " has already voted on item ",
+                                              shown(data.items[item]), ", on line ",
+                                              votes.file->line(votes.offset(first)),
+                                              "; keep one of the votes with --duplicates last or first");
+                    }
+                    ++repeats;
+                    stands = keep_last;
+                    answer.resize(keep_last ? 0 : answer.size());
+                }
+                if (stands) {
+                    answer.push_back(ClassId{rows[i]->label});
+                }
+            }
+            data.evidence.add_vote(item, AnnotatorId{first.annotator}, answer);
+            ++data.votes;
+        }
+    });
+    if (repeats > 0) {
+        notes.push_back(join("note: ", votes.file->name(), ": left out ", counted(repeats, "duplicate vote"),
+                             "; each annotator's ", duplicates, " vote on an item counts (--duplicates)"));
+    }
+}
+
+void add_quiz_answers(const Records<QuizRow>& quizzes, Dataset& data) {
+    std::vector<ClassId> labels;
+    for (const Block<QuizRow>& block : quizzes.blocks) {
+        labels.resize(block.labels.size());
+        std::transform(block.labels.begin(), block.labels.end(), labels.begin(), [](Key id) { return ClassId{id}; });
+        std::span<ClassId> choices;
+        for (const QuizRow& row : block.rows) {
+            if (choices.data() != labels.data() + row.choices.begin || choices.size() != row.choices.size) {
+                choices = std::span(labels).subspan(row.choices.begin, row.choices.size);
+                std::sort(choices.begin(), choices.end());
+            }
+            data.evidence.add_quiz_answer_view({AnnotatorId{row.annotator}, ClassId{row.truth},
+                                                std::span(labels).subspan(row.answer.begin, row.answer.size), choices});
+        }
+    }
+}
+
+crowdsage::DistributionTable<Scalar> tabulate(const Records<PriorRow>& priors, const Dataset& data, Notes& notes) {
+    // Sums this close to 1 are rounding.
+    constexpr double rounding = 1e-3;
+    crowdsage::DistributionTable<Scalar> table(data.items.size(), data.classes.size());
+    table.reserve(priors.size());
+    std::vector<crowdsage::ClassProbability<Scalar>> listed;
+    Tally scaled;
+    for_each_item(priors, data.items.size(), [&](ItemId item, std::vector<const PriorRow*>& rows) {
+        sort_rows(rows, &PriorRow::label);
+        listed.clear();
+        double sum = 0;
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            const PriorRow& row = *rows[i];
+            if (i == 0 || row.label != rows[i - 1]->label) {
+                listed.push_back({ClassId{row.label}, row.probability});
+                sum += row.probability;
+            } else if (row.probability != rows[i - 1]->probability) {
+                priors.file->refuse_at(priors.offset(row), "item ", shown(data.items[item]),
+                                       " already has another probability for ", shown(data.classes[row.label]),
+                                       ", on line ", priors.file->line(priors.offset(*rows[i - 1])));
+            }
+        }
+        if (sum == 0 && listed.size() == data.classes.size()) {
+            priors.file->refuse_at(priors.offset(*rows[0]), "item ", shown(data.items[item]),
+                                   " has probability 0 for every class");
+        }
+        if (sum > 1 + rounding / 2) {
+            scaled.add(crowdsage::index(item));
+            for (auto& entry : listed) {
+                entry.probability = static_cast<Scalar>(entry.probability / sum);
+            }
+        }
+        if (sum > 1 - rounding) {  // Nothing remains for unlisted classes, so a zero says nothing.
+            std::erase_if(listed, [](const auto& entry) { return entry.probability == 0; });
+        }
+        table.set(item, listed);
+    });
+    if (scaled.count > 0) {
+        notes.push_back(join("note: ", priors.file->name(), ": renormalised ", counted(scaled.count, "item"),
+                             " whose probabilities sum above 1, such as ", shown(data.items[scaled.first])));
+    }
+    return table;
+}
+
+/// Calls visit(item, label) once for each labelled item.
+template <class Visit>
+void for_each_label(const Records<LabelRow>& labels, const Names& items, const Names& classes, const Visit& visit) {
+    for_each_item(labels, items.size(), [&](ItemId item, const std::vector<const LabelRow*>& rows) {
+        for (const LabelRow* row : rows) {
+            if (row->label != rows[0]->label) {
+                labels.file->refuse_at(labels.offset(*row), "item ", shown(items[item]), " has the label ",
+                                       shown(classes[row->label]), " here and ", shown(classes[rows[0]->label]),
+                                       " on line ", labels.file->line(labels.offset(*rows[0])));
+            }
+        }
+        visit(item, ClassId{rows[0]->label});
+    });
+}
+
+template <class Row>
+Usage usage(const Records<Row>& records, const Dataset& data) {
+    Usage used{records.file ? records.file->name() : "", {}, {}};
+    if (records.size() == 0) {
+        return used;
+    }
+    used.labels.resize(data.classes.size());
+    used.items.resize(std::is_same_v<Row, QuizRow> ? 0 : data.items.size());
+    for (const Block<Row>& block : records.blocks) {
+        for (const Row& row : block.rows) {
+            if constexpr (std::is_same_v<Row, QuizRow>) {
+                used.labels[row.truth] = 1;
+            } else {
+                used.items[row.item] = 1;
+                used.labels[row.label] = 1;
+            }
+        }
+    }
+    return used;
+}
+
+std::unique_ptr<TextFile> open(const std::string& path, Reading& reading) {
+    return path.empty() ? nullptr : std::make_unique<TextFile>(path, reading.options, reading.notes);
+}
+
+void add_evidence(const InputFiles& files, Reading& reading, Dataset& data) {
+    Collectors names(reading.parallel.threads());
+    auto votes = read_votes(open(files.votes, reading), names, reading);
+    auto priors = read_priors(open(files.priors, reading), names, reading);
+    auto quizzes = read_quiz_answers(open(files.quiz_answers, reading), names, reading);
+    auto known = read_labels(open(files.known, reading), names, reading);
+    read_classes(open(files.classes, reading), names, reading);
+    {
+        Ids ids(std::move(names), reading.parallel);
+        std::apply([&](auto&... records) { (ids.renumber(records, reading.parallel), ...); },
+                   std::tie(votes, priors, quizzes, known));
+        data.items = std::move(ids.items.names);
+        data.annotators = std::move(ids.annotators.names);
+        data.classes = std::move(ids.labels.names);
+    }
+    crowdsage::DistributionTable<Scalar> table;
+    std::array<Notes, 3> notes;
+    const std::array<std::function<void()>, 3> jobs{
+        [&] {
+            data.evidence.grow({data.classes.size(), data.items.size(), data.annotators.size()});
+            add_votes(votes, reading.options.duplicates, data, notes[0]);
+            add_quiz_answers(quizzes, data);
+            for_each_label(known, data.items, data.classes,
+                           [&](ItemId item, ClassId label) { data.evidence.set_known(item, label); });
+        },
+        [&] { table = tabulate(priors, data, notes[1]); },
+        [&] {
+            warn_of_mismatches({usage(votes, data), usage(priors, data), usage(quizzes, data), usage(known, data)},
+                               data.items, data.classes, notes[2]);
+        }};
+    reading.parallel.for_blocks(jobs.size(), [&](std::size_t job, std::size_t /*worker*/) { jobs[job](); });
+    data.evidence.set_priors(std::move(table));
+    for (const Notes& part : notes) {
+        data.notes.insert(data.notes.end(), part.begin(), part.end());
+    }
+}
+
+/// The truth has names of its own, so that it adds no item and no class.
+void add_truth(const std::string& path, Reading& reading, Dataset& data) {
+    Collectors names(reading.parallel.threads());
+    auto truth = read_labels(open(path, reading), names, reading);
+    const Ids ids(std::move(names), reading.parallel);
+    ids.renumber(truth, reading.parallel);
+    data.truth.assign(data.items.size(), no_class);
+    Tally absent;
+    Tally foreign;
+    for_each_label(truth, ids.items.names, ids.labels.names, [&](ItemId own_item, ClassId own_label) {
+        const auto item = data.items.find(ids.items.names[own_item]);
+        const auto label = data.classes.find(ids.labels.names[own_label]);
+        if (!item) {
+            return absent.add(crowdsage::index(own_item));
+        }
+        foreign.add(crowdsage::index(own_label), label ? 0 : 1);
+        data.truth[*item] = static_cast<ClassId>(label.value_or(data.classes.size()));
+    });
+    if (absent.count > 0) {
+        data.notes.push_back(join("warning: ", truth.file->name(), ": no other file has ",
+                                  counted(absent.count, "item"), " of it, such as ",
+                                  shown(ids.items.names[absent.first]), "; they are not scored"));
+    }
+    if (foreign.count > 0) {
+        data.notes.push_back(join("warning: ", truth.file->name(), ": no other file has the label of ",
+                                  counted(foreign.count, "item"), ", such as ", shown(ids.labels.names[foreign.first]),
+                                  "; they count as wrong"));
+    }
+}
+
+}  // namespace
+
+Dataset load(const InputFiles& files, const ReadOptions& options) {
+    const std::array paths{files.votes, files.priors, files.quiz_answers, files.known, files.truth, files.classes};
+    if (std::count(paths.begin(), paths.end(), "-") > 1) {
+        refuse("only one file can be standard input (-)");
+    }
+    Dataset data;
+    Reading reading{options, crowdsage::Parallel(options.threads), ColumnNames(options.columns), data.notes};
+    add_evidence(files, reading, data);
+    if (!files.truth.empty()) {
+        add_truth(files.truth, reading, data);
+    }
+    reading.columns.check_all_used();
+    return data;
+}
+
+}  // namespace support

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <crowdsage/core/evidence.hpp>
+#include <crowdsage/core/ids.hpp>
+#include <cstddef>
+#include <vector>
+
+#include "support/names.hpp"
+#include "support/read_options.hpp"
+
+namespace support {
+
+/// The programs store probabilities as float, which halves the memory; the library still sums in double.
+using Scalar = float;
+
+/// The input files as the library takes them, with the names that the ids stand for.
+struct Dataset {
+    crowdsage::Evidence<Scalar> evidence;
+    Names items;
+    Names annotators;
+    Names classes;
+    /// The votes that stand; a hesitant vote counts once.
+    std::size_t votes = 0;
+    /// By item, if there is a truth file: no_class where it has no row, and the id after the last class where its
+    /// label is not a class. To make its labels classes, read it as `known`.
+    std::vector<crowdsage::ClassId> truth;
+    Notes notes;
+};
+
+/// Reads the files, or throws InputError. The result does not depend on the order of rows, repeated votes aside.
+[[nodiscard]] Dataset load(const InputFiles& files, const ReadOptions& options = {});
+
+}  // namespace support

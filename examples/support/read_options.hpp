@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace support {
+
+/// The longest cell or JSON string, in bytes.
+inline constexpr std::size_t max_cell_bytes = std::size_t{1} << 20U;
+/// The most cells in a row.
+inline constexpr std::size_t max_columns = std::size_t{1} << 20U;
+/// The deepest nesting of JSON objects and arrays.
+inline constexpr std::size_t max_json_depth = 64;
+
+/// The files to read. An empty path is not read, and "-" is standard input.
+struct InputFiles {
+    std::string votes{};
+    std::string priors{};
+    std::string quiz_answers{};
+    std::string known{};
+    std::string truth{};
+    std::string classes{};
+};
+
+/// Settles what a file leaves open. Each member is the command-line option of that name.
+struct ReadOptions {
+    std::vector<std::string> columns{};
+    std::string separator = "auto";
+    std::string encoding = "auto";
+    std::string layout = "auto";
+    std::string duplicates = "last";
+    std::string question{};
+    bool percent = false;
+    bool raw = false;
+    std::size_t threads = 1;
+};
+
+/// What the user should hear about the input: lines that start with "note:" or "warning:".
+using Notes = std::vector<std::string>;
+
+}  // namespace support

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <crowdsage/core/parallel.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "support/columns.hpp"
+#include "support/names.hpp"
+#include "support/read_options.hpp"
+#include "support/text_file.hpp"
+
+// The rows of the input files, between parsing and becoming Evidence. Their names are first keys and then ids.
+// A row's `at` is its offset in the file, counted from its block's.
+namespace support {
+
+/// A hesitant vote is several of these in a row, alike in all but the label.
+struct VoteRow {
+    Key item;
+    Key annotator;
+    Key label;
+    std::uint32_t at;
+};
+
+struct PriorRow {
+    Key item;
+    Key label;
+    float probability;
+    std::uint32_t at;
+};
+
+struct LabelRow {
+    Key item;
+    Key label;
+    std::uint32_t at;
+};
+
+/// Its lists are parts of its block's `labels`.
+struct QuizRow {
+    struct List {
+        std::uint32_t begin = 0;
+        std::uint32_t size = 0;
+    };
+    Key annotator;
+    Key truth;
+    List answer;
+    List choices;
+};
+
+/// The rows of one chunk of a file.
+template <class Row>
+struct Block {
+    std::size_t worker = 0;
+    std::size_t offset = 0;
+    std::vector<Row> rows;
+    std::vector<Key> labels;
+};
+
+template <class Row>
+struct Records {
+    std::unique_ptr<TextFile> file;
+    std::vector<Block<Row>> blocks;
+
+    [[nodiscard]] std::size_t size() const noexcept {
+        std::size_t rows = 0;
+        for (const Block<Row>& block : blocks) {
+            rows += block.rows.size();
+        }
+        return rows;
+    }
+
+    /// Where one of these rows starts in the file's text.
+    [[nodiscard]] std::size_t offset(const Row& row) const noexcept {
+        for (const Block<Row>& block : blocks) {
+            if (!std::less{}(&row, block.rows.data()) && std::less{}(&row, block.rows.data() + block.rows.size())) {
+                return block.offset + row.at;
+            }
+        }
+        return 0;
+    }
+};
+
+/// The names that each worker has met.
+struct Collectors {
+    explicit Collectors(std::size_t workers) : items(workers), annotators(workers), labels(workers) {}
+
+    std::vector<NameCollector> items;
+    std::vector<NameCollector> annotators;
+    std::vector<NameCollector> labels;
+};
+
+/// What the readers of all files share.
+struct Reading {
+    const ReadOptions& options;
+    crowdsage::Parallel parallel;
+    ColumnNames columns;
+    Notes& notes;
+};
+
+/// Each returns no rows if there is no file. read_votes() takes CSV or JSON.
+Records<VoteRow> read_votes(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
+Records<PriorRow> read_priors(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
+Records<QuizRow> read_quiz_answers(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
+Records<LabelRow> read_labels(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
+void read_classes(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
+
+}  // namespace support
