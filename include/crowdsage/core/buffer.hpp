@@ -29,6 +29,19 @@ struct UninitializedAllocator : std::allocator<Value> {
 template <class Value>
 using Buffer = std::vector<Value, UninitializedAllocator<Value>>;
 
+/// One worker's state, on cache lines that no other worker writes.
+template <class Value>
+struct alignas(128) Padded {
+    Value value{};
+};
+
+/// Asks for memory that a loop will soon reach out of order.
+inline void prefetch([[maybe_unused]] const void* address) noexcept {
+#if defined(__GNUC__)
+    __builtin_prefetch(address);
+#endif
+}
+
 /// After this, `extra` more elements can be pushed without an exception. Growth stays geometric.
 template <class Vector>
 void make_room(Vector& vector, std::size_t extra) {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <crowdsage/core/buffer.hpp>
+#include <crowdsage/core/ids.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace crowdsage::detail {
@@ -63,6 +65,40 @@ Groups<Value> group_by(std::size_t groups, std::size_t sources, const Parallel& 
         for_part(part, [next = cursors[part].data(), out = result.values.data()](std::size_t key, const Value& value) {
             out[next[key]++] = value;
         });
+    });
+    return result;
+}
+
+/// Joins groups that threads build side by side. fill(key, values) appends one key's values to a std::vector;
+/// it is copied for each range of `grain` keys, so it may carry scratch space.
+template <class Value, class Fill>
+Groups<Value> build_groups(std::size_t groups, std::size_t grain, const Parallel& parallel, const Fill& fill) {
+    Groups<Value> result;
+    result.offsets.resize(groups + 1);
+    std::vector<std::vector<Value>> pieces((groups + grain - 1) / grain);
+    std::vector<Padded<std::vector<Value>>> scratch(parallel.threads());
+    parallel.for_ranges(groups, grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+        std::vector<Value>& values = scratch[worker].value;
+        values.clear();
+        Fill own = fill;
+        for (std::size_t key = begin; key < end; ++key) {
+            own(key, values);
+            result.offsets[key + 1] = static_cast<std::uint32_t>(values.size());
+        }
+        pieces[begin / grain] = values;
+    });
+    std::vector<std::size_t> starts{0};
+    for (const auto& piece : pieces) {
+        starts.push_back(starts.back() + piece.size());
+    }
+    check_count("entries in one table", starts.back());
+    result.values.resize(starts.back());
+    parallel.for_ranges(groups, grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+        const std::vector<Value> piece = std::move(pieces[begin / grain]);
+        std::copy(piece.begin(), piece.end(), result.values.data() + starts[begin / grain]);
+        for (std::size_t key = begin; key < end; ++key) {
+            result.offsets[key + 1] += static_cast<std::uint32_t>(starts[begin / grain]);
+        }
     });
     return result;
 }

@@ -4,6 +4,7 @@
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <boost/math/special_functions/trigamma.hpp>
+#include <cmath>
 
 namespace crowdsage::detail {
 
@@ -12,6 +13,45 @@ using MathPolicy = boost::math::policies::policy<boost::math::policies::promote_
 
 inline double digamma(double x) {
     return boost::math::digamma(x, MathPolicy());
+}
+
+struct Digammas {
+    double value;  // psi(x + step)
+    double rise;   // psi(x + step) - psi(x)
+};
+
+/// Both at the price of one, and without the cancellation that subtracting them would have for a small step.
+inline Digammas digammas(double x, double step) {
+    // psi(x) = psi(x + 1) - 1 / x carries the argument up to where the asymptotic series is good to 1e-12.
+    constexpr double large = 8;
+    double y = x + step;
+    Digammas result{0, 0};
+    if (x < large) {
+        // The sums of 1 / (y + i) and of 1 / ((x + i) (y + i)), each over a common denominator.
+        double sum = 0;
+        double below = 1;
+        double rise = 0;
+        double rise_below = 1;
+        for (int i = 0; i < static_cast<int>(large); ++i, ++x, ++y) {
+            sum = sum * y + below;
+            below *= y;
+            rise = rise * (x * y) + rise_below;
+            rise_below *= x * y;
+        }
+        result = {-sum / below, step * rise / rise_below};
+    }
+    const auto series = [](double r) {  // log z - psi(z) for r = 1 / z
+        const double s = r * r;
+        return r / 2 + s * (1. / 12 - s * (1. / 120 - s * (1. / 252 - s * (1. / 240 - s * (1. / 132)))));
+    };
+    const double inverse_x = 1 / x;
+    const double series_y = series(1 / y);
+    const double ratio = step * inverse_x;
+    const double log_ratio =
+        ratio < 1e-3 ? ratio * (1 - ratio * (1. / 2 - ratio * (1. / 3 - ratio / 4))) : std::log(1 + ratio);
+    result.value += std::log(y) - series_y;
+    result.rise += log_ratio + series(inverse_x) - series_y;
+    return result;
 }
 
 inline double trigamma(double x) {

@@ -53,6 +53,10 @@ public:
         return votes_[index(item)];
     }
 
+    /// The flat storage, for the library's own loops.
+    [[nodiscard]] const detail::Groups<Vote>& groups(detail::Unchecked /*tag*/) const& noexcept { return votes_; }
+    [[nodiscard]] detail::Groups<Vote> groups(detail::Unchecked /*tag*/) && noexcept { return std::move(votes_); }
+
 private:
     /// Writes one item's votes in order, the replaced ones with weight 0. Returns whether all stand.
     template <class Log>

@@ -1,0 +1,340 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/inference/detail/pooled_case.hpp>
+#include <crowdsage/inference/detail/pooled_state.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace crowdsage::detail {
+
+/// Each annotator's counts in sorted tables, so that one item can be scored by looking them up.
+class PooledTables {
+public:
+    /// The state must outlive the tables.
+    PooledTables(const PooledState& state, const Parallel& parallel)
+        : state_(state), records_(state.inattention.size()) {
+        const auto votes =
+            group_by<Cast>(records_.size(), state.items.size(), parallel, [&](std::size_t item, const auto& emit) {
+                for (const Vote& vote : state.votes[item]) {
+                    emit(index(vote.annotator), Cast{static_cast<std::uint32_t>(item), vote.label, vote.weight,
+                                                     state.items[item].checks(state.votes[item])});
+                }
+            });
+        constexpr std::size_t grain = 256;
+        cells_ = build_groups<Cell>(records_.size(), grain, parallel, [&](std::size_t annotator, auto& out) {
+            add_cells(votes[annotator], state.quizzes[annotator], out);
+        });
+        rows_ = build_groups<Row>(records_.size(), grain, parallel,
+                                  [&](std::size_t annotator, auto& out) { add_rows(cells_[annotator], out); });
+        answers_ = build_groups<Answer>(records_.size(), grain, parallel, [&](std::size_t annotator, auto& out) {
+            add_answers(votes[annotator], state.quizzes[annotator], out);
+            records_[annotator] = record_of(annotator, votes[annotator]);
+        });
+    }
+
+    /// Gathers the counts for an item. If the fit saw it as `fitted`, what it added to them is taken out.
+    template <class Scalar>
+    [[nodiscard]] Case<Scalar> gather(std::size_t fitted, const DistributionView<Scalar>& prior,
+                                      std::span<const Vote> votes) const {
+        Case<Scalar> item;
+        item.prior = prior;
+        std::vector<Tally> scratch;
+        state_.rule.select(prior, votes, no_class, item.labels, scratch);
+        item.ease = item.classified() ? state_.overall.ease(Overall::sureness(prior.top().probability)) : 0;
+        const Past past = recall(fitted, prior);
+        item.other_items = state_.overall.informed_items - (past.facts.informed(past.votes) ? 1 : 0);
+
+        std::vector<double> tempered(item.labels.size());
+        if (past.facts.classified() && past.facts.informed(past.votes) && item.classified()) {
+            temper(prior, item.labels, state_.parameters.temperature, tempered.data());
+        }
+        item.classes.reserve(item.labels.size());
+        for (std::size_t slot = 0; slot < item.labels.size(); ++slot) {
+            const ClassId label = item.labels[slot];
+            ClassCounts counts = class_counts(label);
+            counts.remove_votes(past.of(past.guess, label), past.of(past.tally, label), past.weight, state_.overall);
+            counts.remove_item(past.belief(label),
+                               slot_of(past.labels, label) < past.labels.size() ? tempered[slot] : 0,
+                               past.facts.classified());
+            item.classes.push_back(counts);
+        }
+        item.votes.reserve(votes.size());
+        item.pairs.reserve(votes.size() * item.labels.size());
+        for (const Vote& vote : votes) {
+            add_vote(vote, past, item);
+        }
+        return item;
+    }
+
+    /// Whether quizzes and known labels show this answer of this annotator to be wrong more often than right.
+    [[nodiscard]] bool refuted(const Vote& vote) const noexcept {
+        const Answer* answer = find_label(answers_.find(index(vote.annotator)), vote.label);
+        return answer != nullptr && answer->checked.wrong > answer->checked.right;
+    }
+
+    /// The annotator's expected answer to an average item of this class.
+    template <class Scalar>
+    [[nodiscard]] Distribution<Scalar> confusion_row(AnnotatorId annotator, ClassId true_class,
+                                                     std::size_t classes) const {
+        Case<Scalar> item;
+        item.prior = DistributionView<Scalar>(Unchecked{}, classes, {}, 1);
+        item.labels = {true_class};
+        item.classes = {class_counts(true_class)};
+        for (std::size_t answer = 0; answer < classes; ++answer) {
+            add_vote({annotator, static_cast<ClassId>(answer)}, Past{}, item);
+        }
+        std::vector<ClassProbability<Scalar>> listed;
+        double rest = 0;
+        double sum = 0;
+        CaseScorer<Scalar>(state_.overall)
+            .for_votes(item, state_.parameters, [&](const VoteCounts& vote, const auto& probability) {
+                const double value = vote.keep * probability(0, vote.label == true_class) + vote.noise;
+                const PairCounts<Scalar>& pair = item.pairs[index(vote.label)];
+                sum += value;
+                if (classes <= state_.rule.options.all_up_to || vote.label == true_class ||
+                    pair.same_crowd + pair.same_votes > 0 || vote.noise > 0.01) {
+                    listed.push_back({vote.label, static_cast<Scalar>(value)});
+                } else {
+                    rest += value;
+                }
+            });
+        std::ranges::for_each(listed,
+                              [sum](auto& entry) { entry.probability = static_cast<Scalar>(entry.probability / sum); });
+        return {Unchecked{}, classes, std::move(listed), static_cast<Scalar>(rest / sum)};
+    }
+
+private:
+    struct Cast {
+        std::uint32_t item;
+        ClassId label;
+        float weight;
+        bool checked;
+    };
+    struct Cell {
+        ClassId label;
+        ClassId true_class;
+        float votes;
+        float quizzes;
+    };
+    struct Row {
+        ClassId label;  // The true class.
+        Score<float> votes;
+        Score<float> quizzes;
+    };
+    struct Answer {
+        ClassId label;
+        float votes;
+        Score<float> checked;
+    };
+    struct Record {
+        AnnotatorCounts counts;
+        double votes = 0;
+    };
+
+    /// What an item added to the counts.
+    struct Past {
+        ItemFacts facts;
+        std::span<const Vote> votes;
+        std::span<const ClassProbability<float>> beliefs;
+        std::vector<ClassId> labels;
+        std::vector<double> tally;  // By candidate, as is the first guess.
+        std::vector<double> guess;
+        double weight = 0;
+
+        [[nodiscard]] double of(const std::vector<double>& values, ClassId label) const noexcept {
+            const std::size_t slot = slot_of(labels, label);
+            return slot < values.size() ? values[slot] : 0;
+        }
+        [[nodiscard]] float belief(ClassId label) const noexcept {
+            const auto* entry = find_label(beliefs, label);
+            return entry != nullptr ? entry->probability : 0;
+        }
+    };
+
+    /// Sorts the entries from `first` on by key, and adds up those with the same key.
+    template <class Entry, class Key, class Add>
+    static void merge(std::vector<Entry>& entries, std::size_t first, const Key& key, const Add& add) {
+        std::stable_sort(entries.begin() + static_cast<std::ptrdiff_t>(first), entries.end(),
+                         [&](const Entry& a, const Entry& b) { return key(a) < key(b); });
+        std::size_t kept = first;
+        for (std::size_t position = first; position < entries.size(); ++position) {
+            if (kept > first && key(entries[kept - 1]) == key(entries[position])) {
+                add(entries[kept - 1], entries[position]);
+            } else {
+                entries[kept++] = entries[position];
+            }
+        }
+        entries.resize(kept);
+    }
+
+    void add_cells(std::span<const Cast> votes, std::span<const QuizCell> quizzes, std::vector<Cell>& out) const {
+        const std::size_t first = out.size();
+        for (const Cast& vote : votes) {
+            for (const auto& belief :
+                 state_.beliefs[vote.item].first(vote.checked ? state_.beliefs[vote.item].size() : 0)) {
+                out.push_back({vote.label, belief.label, vote.weight * belief.probability, 0});
+            }
+        }
+        for (const QuizCell& cell : quizzes) {
+            out.push_back({cell.label, cell.true_class, 0, static_cast<float>(cell.weight)});
+        }
+        merge(
+            out, first, [](const Cell& cell) { return std::pair(cell.label, cell.true_class); },
+            [](Cell& sum, const Cell& cell) {
+                sum.votes += cell.votes;
+                sum.quizzes += cell.quizzes;
+            });
+    }
+
+    static void add_rows(std::span<const Cell> cells, std::vector<Row>& out) {
+        const std::size_t first = out.size();
+        for (const Cell& cell : cells) {
+            Row& row = out.emplace_back(Row{cell.true_class, {}, {}});
+            row.votes.add(cell.label == cell.true_class, cell.votes);
+            row.quizzes.add(cell.label == cell.true_class, cell.quizzes);
+        }
+        merge(
+            out, first, [](const Row& row) { return row.label; },
+            [](Row& sum, const Row& row) {
+                sum.votes += row.votes;
+                sum.quizzes += row.quizzes;
+            });
+    }
+
+    void add_answers(std::span<const Cast> votes, std::span<const QuizCell> quizzes, std::vector<Answer>& out) const {
+        const std::size_t first = out.size();
+        for (const Cast& vote : votes) {
+            const ClassId known = state_.items[vote.item].known;
+            out.emplace_back(Answer{vote.label, vote.weight, {}})
+                .checked.add(known == vote.label, known == no_class ? 0 : vote.weight);
+        }
+        for (const QuizCell& cell : quizzes) {
+            out.emplace_back(Answer{cell.label, 0, {}})
+                .checked.add(cell.label == cell.true_class, static_cast<float>(cell.weight));
+        }
+        merge(
+            out, first, [](const Answer& answer) { return answer.label; },
+            [](Answer& sum, const Answer& answer) {
+                sum.votes += answer.votes;
+                sum.checked += answer.checked;
+            });
+    }
+
+    /// Adds what one vote on an item with these beliefs says of its annotator.
+    static void add_share(std::span<const Row> rows, ClassId label, double weight,
+                          std::span<const ClassProbability<float>> beliefs, AnnotatorCounts& counts) {
+        double outside = 1;
+        for (const auto& belief : beliefs) {
+            const Row* row = find_label(rows, belief.label);
+            (row != nullptr && row->quizzes.total() > 0 ? counts.trained : counts.untrained)
+                .add(belief.label == label, weight * belief.probability);
+            outside -= belief.probability;
+        }
+        counts.untrained.wrong += weight * std::max(outside, 0.0);
+    }
+
+    [[nodiscard]] Record record_of(std::size_t annotator, std::span<const Cast> votes) const {
+        Record record{{}, total_weight(votes)};
+        for (const Cast& vote : votes) {
+            add_share(rows_[annotator], vote.label, vote.checked ? vote.weight : 0, state_.beliefs[vote.item],
+                      record.counts);
+        }
+        for (const QuizCell& cell : state_.quizzes[annotator]) {
+            record.counts.quizzes.add(cell.label == cell.true_class, cell.weight);
+        }
+        return record;
+    }
+
+    [[nodiscard]] ClassCounts class_counts(ClassId label) const noexcept {
+        return index(label) < state_.classes.size() ? state_.classes[index(label)] : ClassCounts{};
+    }
+
+    template <class Scalar>
+    [[nodiscard]] Past recall(std::size_t item, const DistributionView<Scalar>& prior) const {
+        if (item >= state_.items.size() || !state_.items[item].informed(state_.votes[item])) {
+            return {};
+        }
+        Past past{
+            state_.items[item], state_.votes[item], state_.beliefs[item], {}, {}, {}, total_weight(state_.votes[item])};
+        const auto then =
+            past.facts.classified() ? prior : DistributionView<Scalar>(Unchecked{}, prior.classes(), {}, 1);
+        std::vector<Tally> scratch;
+        state_.rule.select(then, past.votes, past.facts.known, past.labels, scratch);
+        std::vector<Scalar> guess(past.labels.size());
+        first_guess(then, past.votes, past.facts.known, past.labels, past.tally, guess.data());
+        if (past.facts.checks(past.votes)) {
+            past.guess.assign(guess.begin(), guess.end());
+        }
+        return past;
+    }
+
+    template <class Scalar>
+    void add_vote(const Vote& vote, const Past& past, Case<Scalar>& item) const {
+        const std::size_t annotator = index(vote.annotator);
+        const auto rows = rows_.find(annotator);
+        const Record record = annotator < records_.size() ? records_[annotator] : Record{};
+        const Answer* answer = find_label(answers_.find(annotator), vote.label);
+        const float counted = past.facts.checks(past.votes) ? 1 : 0;
+
+        const auto earlier = std::ranges::equal_range(past.votes, vote.annotator, {}, &Vote::annotator);
+        const auto earlier_for = [&](ClassId label) {
+            const auto found = std::ranges::find(earlier, label, &Vote::label);
+            return found != earlier.end() ? found->weight : 0;
+        };
+        const auto earlier_weight = static_cast<float>(total_weight(earlier));
+        AnnotatorCounts own;
+        for (const Vote& old : earlier) {
+            add_share(rows, old.label, counted * old.weight, past.beliefs, own);
+        }
+        const double item_votes = past.of(past.tally, vote.label);
+        const double base = state_.overall.base_rate(class_counts(vote.label).votes - item_votes, item.prior.classes());
+        const double habit = Inattention::habit_chance(
+            (answer != nullptr ? answer->votes : 0) - earlier_for(vote.label), record.votes - earlier_weight, base);
+        const double copy =
+            item.classified() ? Inattention::copy_chance(item.prior.top().label == vote.label, base) : habit;
+        const auto odds = (annotator < records_.size() ? state_.inattention[annotator] : Inattention{})
+                              .odds(1 - earlier_weight / std::max(record.votes, 1.0));
+        item.votes.push_back(
+            {{record.counts.trained - own.trained, record.counts.untrained - own.untrained, record.counts.quizzes},
+             vote.label,
+             vote.weight,
+             base,
+             odds.keep(),
+             odds.noise(habit, copy)});
+
+        const auto cells = with_label(cells_.find(annotator), vote.label);
+        const auto crowd = state_.crowd_errors.find(index(vote.label));
+        for (const ClassId label : item.labels) {
+            PairCounts<Scalar> pair;
+            if (const Row* row = find_label(rows, label)) {
+                const float belief = counted * past.belief(label);
+                const Score<float> others = row->votes - Score<float>{belief * earlier_for(label),
+                                                                      belief * (earlier_weight - earlier_for(label))};
+                pair.votes = {others.right, others.wrong};
+                pair.quizzes = {row->quizzes.right, row->quizzes.wrong};
+                const auto cell = std::ranges::lower_bound(cells, label, {}, &Cell::true_class);
+                if (cell != cells.end() && cell->true_class == label) {
+                    pair.same_votes = std::max(cell->votes - belief * earlier_for(vote.label), 0.0F);
+                    pair.same_quizzes = cell->quizzes;
+                }
+            }
+            if (const auto* errors = find_label(crowd, label)) {
+                pair.same_crowd =
+                    static_cast<Scalar>(std::max(errors->probability - item_votes * past.of(past.guess, label), 0.0));
+            }
+            item.pairs.push_back(pair);
+        }
+    }
+
+    const PooledState& state_;
+    std::vector<Record> records_;  // By annotator, as are the groups.
+    Groups<Cell> cells_;
+    Groups<Row> rows_;
+    Groups<Answer> answers_;
+};
+
+}  // namespace crowdsage::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <concepts>
+#include <crowdsage/inference/majority.hpp>
+#include <crowdsage/inference/pooled.hpp>
+#include <crowdsage/inference/vibcc.hpp>
+#include <cstddef>
+
+namespace crowdsage {
+
+/// The ways to infer labels.
+enum class Method { majority, vibcc, vibcc2, pooled };
+
+/// Options of infer. Each method's own function has more.
+struct InferenceOptions {
+    /// `pooled` is the most accurate, and the only one whose probabilities are calibrated.
+    Method method = Method::pooled;
+    /// More threads are faster and give the same result.
+    std::size_t threads = 1;
+    /// The host's own pool, if it has one.
+    Executor executor{};
+    /// Reports each iteration, and can stop the run.
+    ProgressCallback progress{};
+};
+
+/// Infers each item's label with a method's defaults.
+template <std::floating_point Scalar>
+[[nodiscard]] InferenceResult<Scalar> infer(const Evidence<Scalar>& evidence, const InferenceOptions& options = {}) {
+    switch (options.method) {
+        case Method::majority:
+            return infer_majority(evidence, {.threads = options.threads, .executor = options.executor});
+        case Method::vibcc:
+        case Method::vibcc2:
+            return detail::infer_variational(
+                evidence, {.threads = options.threads, .executor = options.executor, .progress = options.progress},
+                options.method == Method::vibcc2);
+        case Method::pooled:
+            return infer_pooled(
+                evidence, {.threads = options.threads, .executor = options.executor, .progress = options.progress});
+    }
+    detail::fail("method is ", options.method, "; it must be majority, vibcc, vibcc2 or pooled");
+}
+
+}  // namespace crowdsage

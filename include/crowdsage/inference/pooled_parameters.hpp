@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <crowdsage/core/error.hpp>
+#include <optional>
+#include <string_view>
+
+namespace crowdsage {
+
+/// The values that infer_pooled fits. Each default is where its fit starts, and stays when the data say nothing.
+/// A strength is the number of observations that the level above is worth: raising it pools more.
+struct PooledParameters {
+    /// Pulls an annotator's accuracy towards the crowd's.
+    double annotator_strength = 4;
+    /// Pulls the crowd's accuracy on one class towards its accuracy on all.
+    double class_strength = 20;
+    /// Pulls an annotator's accuracy on one class towards what the annotator and the class suggest.
+    double skill_strength = 8;
+    /// Pulls the crowd's wrong answers for a class towards how often each class is named at all.
+    double crowd_error_strength = 10;
+    /// Pulls an annotator's wrong answers for a class towards the crowd's.
+    double own_error_strength = 20;
+    /// The pseudo-count of each class in the class proportions, which items without a classifier follow.
+    double proportion_strength = 1;
+    /// Pulls towards 1 the factor that corrects a classifier for naming a class too often or too rarely.
+    double shift_strength = 5;
+    /// How many votes a quiz answer is worth as evidence of skill.
+    double quiz_weight = 0.5;
+    /// The classifier's probabilities are raised to the power 1 / temperature. Above 1, it was overconfident.
+    double temperature = 1.25;
+    /// How the odds of a right vote multiply when the classifier is one standard deviation surer of the item.
+    double ease_odds = 1.25;
+    /// The correlation of two votes on one item. However many there are, they count as at most 1 / this.
+    double vote_correlation = 0.2;
+    /// The correlation of a vote with the classifier, beyond what ease_odds explains.
+    double classifier_correlation = 0.2;
+    /// The share of items on which all the evidence misleads. Only known labels can show it.
+    double shared_error = 0;
+
+    friend bool operator==(const PooledParameters&, const PooledParameters&) = default;
+};
+
+/// The members of PooledParameters. One that is set is used as given instead of being fitted.
+struct FixedParameters {
+    std::optional<double> annotator_strength{};
+    std::optional<double> class_strength{};
+    std::optional<double> skill_strength{};
+    std::optional<double> crowd_error_strength{};
+    std::optional<double> own_error_strength{};
+    std::optional<double> proportion_strength{};
+    std::optional<double> shift_strength{};
+    std::optional<double> quiz_weight{};
+    std::optional<double> temperature{};
+    std::optional<double> ease_odds{};
+    std::optional<double> vote_correlation{};
+    std::optional<double> classifier_correlation{};
+    std::optional<double> shared_error{};
+};
+
+/// A parameter's name, place and valid range, for code that prints or sets them all.
+struct ParameterField {
+    std::string_view name;
+    double PooledParameters::*value;
+    std::optional<double> FixedParameters::*fixed;
+    double lowest;
+    double highest;
+};
+
+/// Every member of PooledParameters, in order.
+inline constexpr auto parameter_fields = [] {
+    using P = PooledParameters;
+    using F = FixedParameters;
+    return std::to_array<ParameterField>({
+        {"annotator_strength", &P::annotator_strength, &F::annotator_strength, 1e-2, 1e6},
+        {"class_strength", &P::class_strength, &F::class_strength, 1e-2, 1e6},
+        {"skill_strength", &P::skill_strength, &F::skill_strength, 1e-2, 1e6},
+        {"crowd_error_strength", &P::crowd_error_strength, &F::crowd_error_strength, 1e-2, 1e6},
+        {"own_error_strength", &P::own_error_strength, &F::own_error_strength, 1e-2, 1e6},
+        {"proportion_strength", &P::proportion_strength, &F::proportion_strength, 1e-3, 1e9},
+        {"shift_strength", &P::shift_strength, &F::shift_strength, 1e-2, 1e9},
+        {"quiz_weight", &P::quiz_weight, &F::quiz_weight, 0, 100},
+        {"temperature", &P::temperature, &F::temperature, 0.1, 100},
+        {"ease_odds", &P::ease_odds, &F::ease_odds, 0.1, 10},
+        {"vote_correlation", &P::vote_correlation, &F::vote_correlation, 0, 1},
+        {"classifier_correlation", &P::classifier_correlation, &F::classifier_correlation, 0, 1},
+        {"shared_error", &P::shared_error, &F::shared_error, 0, 1},
+    });
+}();
+
+namespace detail {
+
+/// The parameters with the fixed ones put in, all checked.
+[[nodiscard]] inline PooledParameters with_fixed(PooledParameters parameters, const FixedParameters& fixed) {
+    for (const ParameterField& field : parameter_fields) {
+        parameters.*field.value = (fixed.*field.fixed).value_or(parameters.*field.value);
+        check_range(field.name, parameters.*field.value, field.lowest, field.highest);
+    }
+    return parameters;
+}
+
+}  // namespace detail
+}  // namespace crowdsage
