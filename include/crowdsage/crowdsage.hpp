@@ -22,8 +22,10 @@
 #include <crowdsage/evaluation/confidence.hpp>
 #include <crowdsage/evaluation/significance.hpp>
 #include <crowdsage/evaluation/truth.hpp>
+#include <crowdsage/inference/annotator_report.hpp>
 #include <crowdsage/inference/candidates.hpp>
 #include <crowdsage/inference/decision.hpp>
+#include <crowdsage/inference/explanation.hpp>
 #include <crowdsage/inference/fitted_confusion.hpp>
 #include <crowdsage/inference/infer.hpp>
 #include <crowdsage/inference/laplace.hpp>
@@ -33,6 +35,7 @@
 #include <crowdsage/inference/pooled_model.hpp>
 #include <crowdsage/inference/pooled_options.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
+#include <crowdsage/inference/precision.hpp>
 #include <crowdsage/inference/progress.hpp>
 #include <crowdsage/inference/result.hpp>
 #include <crowdsage/inference/vibcc.hpp>

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <concepts>
 #include <crowdsage/core/distribution_table.hpp>
+#include <crowdsage/core/evidence.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <crowdsage/inference/fitted_confusion.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
@@ -32,6 +33,15 @@ struct InferenceResult {
 };
 
 namespace detail {
+
+template <class Scalar>
+void check_result_fits(const InferenceResult<Scalar>& result, const Evidence<Scalar>& evidence) {
+    if (result.posterior.items() != evidence.items() || result.posterior.classes() != evidence.classes()) {
+        fail("the result has ", result.posterior.items(), " items and ", result.posterior.classes(),
+             " classes, and the evidence ", evidence.items(), " and ", evidence.classes(),
+             "; it must be the evidence that the result was inferred from");
+    }
+}
 
 template <class Scalar>
 Eigen::VectorX<Scalar> mean_distribution(const DistributionTable<Scalar>& table, const Parallel& parallel) {

@@ -1,0 +1,167 @@
+#pragma once
+
+#include <algorithm>
+#include <boost/math/special_functions/beta.hpp>
+#include <cmath>
+#include <concepts>
+#include <crowdsage/core/evidence.hpp>
+#include <crowdsage/core/math.hpp>
+#include <crowdsage/inference/decision.hpp>
+#include <crowdsage/inference/pooled.hpp>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+// How often validated labels are right, measured on known labels. It holds for the other items only if the known
+// labels were sampled at random: labels that an expert gave to the hard items, or the easy ones, say nothing of it.
+
+namespace crowdsage {
+
+/// How inference did on an item while its known label was hidden.
+struct HeldOutLabel {
+    ItemId item{};
+    /// The probability of the label that it chose; 0 for a tie, which no threshold validates.
+    double probability = 0;
+    bool right = false;
+};
+
+/// Hides each of `folds` parts of the known labels in turn and calls infer(evidence), which returns an InferenceResult.
+/// No label helps its own item, not even through the annotators' skills or the fitted values. It takes a copy of the
+/// evidence and one fit per fold; more folds leave more known labels in each fit.
+template <std::floating_point Scalar, std::invocable<const Evidence<Scalar>&> Infer>
+[[nodiscard]] std::vector<HeldOutLabel> hold_out_known(const Evidence<Scalar>& evidence, const Infer& infer,
+                                                       std::size_t folds = 5) {
+    detail::check_at_least("folds", folds, 1);
+    std::vector<HeldOutLabel> labels;
+    for (std::size_t item = 0; item < evidence.items(); ++item) {
+        if (evidence.known(static_cast<ItemId>(item))) {
+            labels.push_back({static_cast<ItemId>(item)});
+        }
+    }
+    if (labels.empty()) {
+        return labels;
+    }
+    folds = std::min(folds, labels.size());
+    Evidence<Scalar> hidden = evidence;
+    for (std::size_t fold = 0; fold < folds; ++fold) {
+        for (std::size_t position = fold; position < labels.size(); position += folds) {
+            hidden.set_known(labels[position].item, std::nullopt);
+        }
+        const InferenceResult<Scalar> result = infer(std::as_const(hidden));
+        for (std::size_t position = fold; position < labels.size(); position += folds) {
+            HeldOutLabel& label = labels[position];
+            const Decision<Scalar> decision = decide(result.posterior[label.item]);
+            label.probability = decision.status == LabelStatus::tied ? 0 : decision.probability;
+            label.right = decision.label == evidence.known(label.item);
+            hidden.set_known(label.item, evidence.known(label.item));
+        }
+    }
+    return labels;
+}
+
+/// The same with infer_pooled.
+template <std::floating_point Scalar>
+[[nodiscard]] std::vector<HeldOutLabel> hold_out_known(const Evidence<Scalar>& evidence,
+                                                       const PooledOptions& options = {}, std::size_t folds = 5) {
+    return hold_out_known(
+        evidence, [&](const Evidence<Scalar>& hidden) { return infer_pooled(hidden, options); }, folds);
+}
+
+/// The precision of the labels that a threshold validates.
+struct PrecisionEstimate {
+    double threshold = 0;
+    /// The held-out labels that reached the threshold, and the right ones among them.
+    std::size_t validated = 0;
+    std::size_t right = 0;
+    /// right / validated, or nothing when they are too few to tell: fewer than `fewest`.
+    std::optional<double> precision{};
+    /// Clopper and Pearson's exact interval, which holds however few they are.
+    double low = 0;
+    double high = 1;
+
+    /// Below this, even labels that are all right leave the precision anywhere from 0.88 to 1.
+    static constexpr std::size_t fewest = 30;
+};
+
+/// What threshold_for_precision found.
+struct ThresholdAdvice {
+    enum class Outcome {
+        found,         ///< `estimate` has the threshold.
+        too_few,       ///< More known labels could settle it either way.
+        out_of_reach,  ///< Even the surest labels are clearly less precise than wanted.
+    };
+    Outcome outcome = Outcome::too_few;
+    /// At the threshold that was found, or else at the one that takes in the `needed` surest labels.
+    PrecisionEstimate estimate{};
+    /// How many validated known labels it takes to show the wanted precision, if all of them are right.
+    std::size_t needed = 0;
+};
+
+namespace detail {
+
+inline void check_held_out(std::span<const HeldOutLabel> labels, double confidence) {
+    check_range("confidence", confidence, 0.5, 0.999999);
+    for (const HeldOutLabel& label : labels) {
+        check_probability("a held-out label's probability", label.probability);
+    }
+}
+
+}  // namespace detail
+
+/// The precision at a threshold, with an interval that covers it with probability `confidence`.
+[[nodiscard]] inline PrecisionEstimate estimate_precision(std::span<const HeldOutLabel> labels, double threshold = 0.99,
+                                                          double confidence = 0.95) {
+    detail::check_probability("threshold", threshold);
+    detail::check_held_out(labels, confidence);
+    PrecisionEstimate estimate{.threshold = threshold};
+    for (const HeldOutLabel& label : labels) {
+        if (label.probability >= threshold && label.probability > 0) {
+            ++estimate.validated;
+            estimate.right += label.right ? 1 : 0;
+        }
+    }
+    const auto right = static_cast<double>(estimate.right);
+    const auto wrong = static_cast<double>(estimate.validated - estimate.right);
+    const double tail = (1 - confidence) / 2;
+    estimate.low = right > 0 ? boost::math::ibeta_inv(right, wrong + 1, tail, detail::MathPolicy()) : 0;
+    estimate.high = wrong > 0 ? boost::math::ibeta_inv(right + 1, wrong, 1 - tail, detail::MathPolicy()) : 1;
+    if (estimate.validated >= PrecisionEstimate::fewest) {
+        estimate.precision = right / (right + wrong);
+    }
+    return estimate;
+}
+
+/// The lowest threshold at which the whole interval of estimate_precision lies at or above the wanted precision.
+[[nodiscard]] inline ThresholdAdvice threshold_for_precision(std::span<const HeldOutLabel> labels, double wanted,
+                                                             double confidence = 0.95) {
+    detail::check_range("the wanted precision", wanted, 0.000001, 0.999999);
+    detail::check_held_out(labels, confidence);
+    std::vector<HeldOutLabel> sorted(labels.begin(), labels.end());
+    std::erase_if(sorted, [](const HeldOutLabel& label) { return label.probability == 0; });
+    std::ranges::sort(sorted, std::ranges::greater(), &HeldOutLabel::probability);
+    const double tail = (1 - confidence) / 2;
+    const std::size_t needed =
+        std::max(static_cast<std::size_t>(std::ceil(std::log(tail) / std::log(wanted))), PrecisionEstimate::fewest);
+    std::optional<double> found;
+    double right = 0;
+    for (std::size_t count = 1; count <= sorted.size(); ++count) {
+        right += sorted[count - 1].right ? 1 : 0;
+        const double wrong = static_cast<double>(count) - right;
+        const bool last_of_equals = count == sorted.size() || sorted[count].probability < sorted[count - 1].probability;
+        if (count >= needed && last_of_equals && right > 0 &&
+            boost::math::ibeta(right, wrong + 1, wanted, detail::MathPolicy()) <= tail) {
+            found = sorted[count - 1].probability;
+        }
+    }
+    using Outcome = ThresholdAdvice::Outcome;
+    if (found) {
+        return {Outcome::found, estimate_precision(sorted, *found, confidence), needed};
+    }
+    const PrecisionEstimate surest = estimate_precision(
+        sorted, sorted.empty() ? 1 : sorted[std::min(needed, sorted.size()) - 1].probability, confidence);
+    return {sorted.size() >= needed && surest.high < wanted ? Outcome::out_of_reach : Outcome::too_few, surest, needed};
+}
+
+}  // namespace crowdsage
