@@ -1,0 +1,271 @@
+#pragma once
+
+#include <crowdsage/campaign/detail/bytes.hpp>
+#include <crowdsage/campaign/options.hpp>
+#include <crowdsage/campaign/results.hpp>
+#include <crowdsage/core/answers.hpp>
+#include <crowdsage/core/distribution.hpp>
+#include <crowdsage/core/random.hpp>
+#include <crowdsage/inference/pooled_model.hpp>
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
+// The vocabulary of the log and of snapshots. A change says what was decided, never how, so applying it runs no
+// inference and no policy. It is stored as its tag and then its fields.
+//
+// Hosts keep these for ever: never alter a tag, a list of fields or the value of a stored enum. To store something
+// more, add a change with a new tag and raise record_version.
+namespace crowdsage::detail {
+
+enum class Audit : std::uint8_t {
+    none,
+    drawn,  // It will be audited if it is validated without votes.
+    running,
+};
+
+struct Standing {
+    ItemStatus status = ItemStatus::open;
+    ClassId label = no_class;  // Only when validated or known.
+    Audit audit = Audit::none;
+
+    /// The label that its voters have been credited by.
+    [[nodiscard]] ClassId credited() const noexcept { return audit == Audit::running ? no_class : label; }
+    [[nodiscard]] bool wants_votes() const noexcept { return status == ItemStatus::open || audit == Audit::running; }
+
+    friend bool operator==(const Standing&, const Standing&) = default;
+};
+
+template <class Scalar>
+struct ItemDistribution {
+    ItemId item{};
+    std::vector<ClassProbability<Scalar>> listed{};
+    Scalar rest = 1;
+
+    [[nodiscard]] DistributionView<Scalar> view(std::size_t classes) const noexcept {
+        return {Unchecked{}, classes, listed, rest};
+    }
+};
+
+template <class Scalar>
+ItemDistribution<Scalar> item_distribution(ItemId item, const DistributionView<Scalar>& distribution) {
+    return {item, {distribution.listed().begin(), distribution.listed().end()}, distribution.rest()};
+}
+
+/// Each annotator has one of each kind, so that retraining does not end a session.
+enum class SessionKind : std::uint8_t { training, retraining };
+
+struct SetOptions {
+    static constexpr std::uint32_t tag = 1;
+    CampaignOptions options;
+    static void fields(auto& self, auto& visit) {
+        auto& o = self.options;
+        visit(o.threshold, o.reopen_factor, o.audit_share, o.audit_votes, o.max_votes, o.inference, o.assignment,
+              o.min_success, o.per_annotator, o.per_item, o.lease_time, o.search_limit, o.training, o.session.sizes,
+              o.session.questions, o.retraining.size, o.retraining.questions, o.progression.beginner,
+              o.progression.intermediate, o.progression.expert, o.progression.floor, o.progression.half_life, o.seed);
+    }
+};
+
+struct SetRandom {
+    static constexpr std::uint32_t tag = 2;
+    Random::State state;
+    static void fields(auto& self, auto& visit) { visit(self.state[0], self.state[1], self.state[2], self.state[3]); }
+};
+
+struct Grow {
+    static constexpr std::uint32_t tag = 3;
+    Sizes to;
+    static void fields(auto& self, auto& visit) { visit(self.to.classes, self.to.items, self.to.annotators); }
+};
+
+struct AddExamples {
+    static constexpr std::uint32_t tag = 4;
+    ClassId label;
+    std::vector<ExampleId> examples;
+    static void fields(auto& self, auto& visit) { visit(self.label, self.examples); }
+};
+
+template <class Scalar>
+struct SetPrior {
+    static constexpr std::uint32_t tag = 5;
+    ItemDistribution<Scalar> row;
+    static void fields(auto& self, auto& visit) { visit(self.row.item, self.row.listed, self.row.rest); }
+};
+
+template <class Scalar>
+struct SetPosterior {
+    static constexpr std::uint32_t tag = 6;
+    ItemDistribution<Scalar> row;
+    static void fields(auto& self, auto& visit) { SetPrior<Scalar>::fields(self, visit); }
+};
+
+struct SetStanding {
+    static constexpr std::uint32_t tag = 7;
+    ItemId item;
+    Standing to;
+    static void fields(auto& self, auto& visit) { visit(self.item, self.to.status, self.to.label, self.to.audit); }
+};
+
+/// The label that was validated when the item was sampled for an expert; no_class withdraws it.
+struct SetClaim {
+    static constexpr std::uint32_t tag = 8;
+    ItemId item;
+    ClassId label;
+    static void fields(auto& self, auto& visit) { visit(self.item, self.label); }
+};
+
+struct SetVote {
+    static constexpr std::uint32_t tag = 9;
+    ItemId item;
+    AnnotatorId annotator;
+    std::vector<ClassId> answer;  // Rising.
+    static void fields(auto& self, auto& visit) { visit(self.item, self.annotator, self.answer); }
+};
+
+struct StartLease {
+    static constexpr std::uint32_t tag = 10;
+    Task task;
+    static void fields(auto& self, auto& visit) {
+        visit(self.task.item, self.task.annotator, self.task.expires, self.task.success);
+    }
+};
+
+/// Ends the lease if there is one. Either way the annotator has seen the item.
+struct EndLease {
+    static constexpr std::uint32_t tag = 11;
+    ItemId item;
+    AnnotatorId annotator;
+    static void fields(auto& self, auto& visit) { visit(self.item, self.annotator); }
+};
+
+struct SetPlayer {
+    static constexpr std::uint32_t tag = 12;
+    AnnotatorId annotator;
+    Expertise expertise;
+    std::uint64_t points;
+    static void fields(auto& self, auto& visit) { visit(self.annotator, self.expertise, self.points); }
+};
+
+/// Adds practice and points, or takes them back.
+struct Credit {
+    static constexpr std::uint32_t tag = 13;
+    AnnotatorId annotator;
+    Practice practice;
+    std::uint64_t points;
+    bool taken_back;
+    static void fields(auto& self, auto& visit) {
+        visit(self.annotator, self.practice.label, self.practice.right, self.practice.answered, self.practice.time,
+              self.points, self.taken_back);
+    }
+};
+
+struct AddQuizAnswer {
+    static constexpr std::uint32_t tag = 14;
+    QuizAnswer quiz;
+    static void fields(auto& self, auto& visit) {
+        visit(self.quiz.annotator, self.quiz.true_class, self.quiz.answer, self.quiz.choices, self.quiz.weight);
+    }
+};
+
+struct StartSession {
+    static constexpr std::uint32_t tag = 15;
+    AnnotatorId annotator;
+    SessionKind kind;
+    std::uint64_t number;
+    ItemId item;
+    std::vector<SessionQuiz> quizzes;
+    static void fields(auto& self, auto& visit) {
+        visit(self.annotator, self.kind, self.number, self.item, self.quizzes);
+    }
+};
+
+struct MarkAnswered {
+    static constexpr std::uint32_t tag = 16;
+    AnnotatorId annotator;
+    SessionKind kind;
+    std::size_t position;  // Among all the session's questions.
+    std::uint32_t points;
+    static void fields(auto& self, auto& visit) { visit(self.annotator, self.kind, self.position, self.points); }
+};
+
+struct SetModel {
+    static constexpr std::uint32_t tag = 17;
+    std::uint64_t evidence;  // The number of the last change to the evidence that it saw.
+    bool pooled;
+    ModelData data;
+    static void fields(auto& self, auto& visit) {
+        visit(self.evidence, self.pooled, self.data.integers, self.data.reals);
+    }
+};
+
+/// Snapshots only: the numbers of the changes that last touched all the evidence, and each item's.
+struct SetAges {
+    static constexpr std::uint32_t tag = 18;
+    std::uint64_t evidence;
+    std::vector<std::uint64_t> items;
+    static void fields(auto& self, auto& visit) { visit(self.evidence, self.items); }
+};
+
+template <class Scalar>
+using Changes = std::tuple<SetOptions, SetRandom, Grow, AddExamples, SetPrior<Scalar>, SetPosterior<Scalar>,
+                           SetStanding, SetClaim, SetVote, StartLease, EndLease, SetPlayer, Credit, AddQuizAnswer,
+                           StartSession, MarkAnswered, SetModel, SetAges>;
+
+template <class Scalar>
+struct Stored<ClassProbability<Scalar>> {
+    static void fields(auto& self, auto& visit) { visit(self.label, self.probability); }
+};
+template <>
+struct Stored<Question> {
+    static void fields(auto& self, auto& visit) { visit(self.example, self.true_class); }
+};
+template <>
+struct Stored<SessionQuiz> {
+    static void fields(auto& self, auto& visit) { visit(self.choices, self.questions); }
+};
+
+template <class Enum, class... Later>
+constexpr bool counts_from_zero(Enum first, Later... later) {
+    int expected = 0;
+    return static_cast<int>(first) == 0 && ((static_cast<int>(later) == ++expected) && ...);
+}
+
+static_assert(counts_from_zero(Method::majority, Method::vibcc, Method::vibcc2, Method::pooled) &&
+                  counts_from_zero(AssignmentMethod::greedy, AssignmentMethod::coverage, AssignmentMethod::optimal,
+                                   AssignmentMethod::random) &&
+                  counts_from_zero(SessionChoice::useful, SessionChoice::random) &&
+                  counts_from_zero(Expertise::beginner, Expertise::intermediate, Expertise::expert) &&
+                  counts_from_zero(ItemStatus::open, ItemStatus::validated, ItemStatus::needs_expert,
+                                   ItemStatus::known),
+              "stored records hold these values; add new ones at the end");
+
+template <class Change>
+void write_change(ByteWriter& writer, const Change& change) {
+    writer(Change::tag);
+    Change::fields(change, writer);
+}
+
+/// Calls take(change) with the next change.
+template <class Scalar, class Take>
+void read_change(ByteReader& reader, const Take& take) {
+    std::uint32_t tag = 0;
+    reader(tag);
+    const auto read_as = [&]<class Change>(Change* /*type*/) {
+        if (Change::tag != tag) {
+            return false;
+        }
+        Change change{};
+        Change::fields(change, reader);
+        take(change);
+        return true;
+    };
+    const auto read_any = [&]<class... Change>(std::tuple<Change...>* /*types*/) {
+        return (read_as(static_cast<Change*>(nullptr)) || ...);
+    };
+    if (!read_any(static_cast<Changes<Scalar>*>(nullptr))) {
+        fail("the change with tag ", tag, " is unknown");
+    }
+}
+
+}  // namespace crowdsage::detail

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <crowdsage/campaign/detail/bytes.hpp>
+#include <crowdsage/campaign/record.hpp>
+#include <crowdsage/core/error.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <tuple>
+#include <vector>
+
+// Cuts the bytes of a change or a snapshot into records, and joins them again. A record's data is one byte of flags,
+// its share of the bytes, and a checksum of 8 bytes.
+namespace crowdsage::detail {
+
+enum class Source : std::uint8_t { log = 0, snapshot = 2 };
+inline constexpr std::uint8_t more_parts_flag = 1;
+inline constexpr std::size_t checksum_size = 8;
+
+/// Catches accidents, such as a blob stored as text or a row under the wrong number. It is not a signature.
+[[nodiscard]] inline std::uint64_t checksum(const Record& record) noexcept {
+    std::uint64_t sum = 0;
+    const auto add = [&sum](std::uint64_t word) { sum = std::rotl((sum ^ word) * 0x9e3779b97f4a7c15ULL, 29); };
+    const std::size_t size = record.data.size() - checksum_size;
+    add(record.number);
+    add(record.part);
+    add(size);
+    std::size_t next = 0;
+    for (; next + 8 <= size; next += 8) {
+        add(load_word(record.data.data() + next));
+    }
+    for (; next < size; ++next) {
+        add(record.data[next]);
+    }
+    return sum;
+}
+
+inline void append_records(std::vector<Record>& records, Source source, std::uint64_t number,
+                           std::span<const std::uint8_t> bytes) {
+    for (std::uint32_t part = 0; !bytes.empty(); ++part) {
+        const auto share = bytes.first(std::min(bytes.size(), max_record_size - 1 - checksum_size));
+        bytes = bytes.subspan(share.size());
+        Record record{number, part, record_version, std::vector<std::uint8_t>(1 + share.size() + checksum_size)};
+        record.data[0] = static_cast<std::uint8_t>(static_cast<int>(source) + (bytes.empty() ? 0 : more_parts_flag));
+        std::copy(share.begin(), share.end(), record.data.begin() + 1);
+        store_word(record.data.data() + 1 + share.size(), checksum(record));
+        records.push_back(std::move(record));
+    }
+}
+
+inline void check_record(const Record& record, Source source) {
+    if (record.version < 1 || record.version > record_version) {
+        fail("record ", record.number, " has version ", record.version, "; this release reads versions 1 to ",
+             record_version);
+    }
+    if (record.data.size() <= checksum_size ||
+        load_word(record.data.data() + record.data.size() - checksum_size) != checksum(record)) {
+        fail("record ", record.number, ", part ", record.part, " is damaged: its checksum does not match");
+    }
+    if ((record.data[0] & ~more_parts_flag) != static_cast<int>(source)) {
+        fail("record ", record.number,
+             source == Source::log ? " belongs to a snapshot, not to the log"
+                                   : " belongs to the log, not to a snapshot");
+    }
+}
+
+/// The records numbered above `after`, checked and in order. One that was stored twice counts once.
+inline std::vector<const Record*> in_order(std::span<const Record> records, Source source, std::uint64_t after) {
+    std::vector<const Record*> sorted;
+    for (const Record& record : records) {
+        if (record.number > after || record.number == 0) {
+            check_record(record, source);
+            sorted.push_back(&record);
+        }
+    }
+    const auto key = [](const Record* record) { return std::tie(record->number, record->part); };
+    std::sort(sorted.begin(), sorted.end(), [&](const Record* a, const Record* b) { return key(a) < key(b); });
+    const auto repeats = [&](const Record* a, const Record* b) {
+        if (key(a) == key(b) && *a != *b) {
+            fail("two different records have number ", a->number, "; they must come from one run of one campaign");
+        }
+        return key(a) == key(b);
+    };
+    sorted.erase(std::unique(sorted.begin(), sorted.end(), repeats), sorted.end());
+    return sorted;
+}
+
+/// Takes all the parts of one number off the front of `sorted`, and returns their bytes.
+inline std::vector<std::uint8_t> join_parts(std::span<const Record* const>& sorted, std::uint64_t number) {
+    std::vector<std::uint8_t> bytes;
+    for (std::uint32_t part = 0;; ++part) {
+        if (sorted.empty() || sorted.front()->number != number || sorted.front()->part != part) {
+            fail("record ", number, ", part ", part, " is missing");
+        }
+        const std::vector<std::uint8_t>& data = sorted.front()->data;
+        sorted = sorted.subspan(1);
+        bytes.insert(bytes.end(), data.begin() + 1, data.end() - checksum_size);
+        if ((data[0] & more_parts_flag) == 0) {
+            return bytes;
+        }
+    }
+}
+
+}  // namespace crowdsage::detail

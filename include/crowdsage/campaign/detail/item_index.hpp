@@ -1,0 +1,156 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <crowdsage/campaign/detail/sorted_set.hpp>
+#include <crowdsage/core/distribution.hpp>
+#include <crowdsage/core/ids.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace crowdsage::detail {
+
+/// Whether an item wants votes, and whether it can take another lease.
+enum class Demand : std::uint8_t { available, leased_out, none };
+
+/// An item and how likely one class is for it, packed so that the likeliest sort first.
+using ShelfKey = std::uint64_t;
+
+/// Probabilities are rounded to steps of 1 / 64, so that most refits leave most items where they are.
+[[nodiscard]] inline std::uint8_t shelf_level(double probability) noexcept {
+    return static_cast<std::uint8_t>(64 * (1 - std::clamp(probability, 0.0, 1.0)));
+}
+[[nodiscard]] inline ShelfKey shelf_key(std::uint8_t level, ItemId item = {}) noexcept {
+    return (ShelfKey{level} << 32U) | index(item);
+}
+[[nodiscard]] inline ItemId shelved_item(ShelfKey key) noexcept {
+    return static_cast<ItemId>(static_cast<std::uint32_t>(key));
+}
+
+/// Where one item stands in the index.
+struct Shelving {
+    static constexpr std::size_t max_classes = 3;
+
+    std::array<ClassId, max_classes> labels{};
+    std::array<std::uint8_t, max_classes> levels{};
+    std::uint8_t classes = 0;
+    Demand demand = Demand::none;
+    /// The classifier gave no hint of who should see it.
+    bool blind = false;
+
+    friend bool operator==(const Shelving&, const Shelving&) = default;
+};
+
+/// An item stands under its likeliest class, and under the next two unless they are remote.
+template <class Scalar>
+Shelving shelving_of(Demand demand, bool blind, const DistributionView<Scalar>& posterior) {
+    constexpr Scalar remote = 0.0625;
+    if (demand == Demand::none) {
+        return {};
+    }
+    std::array<ClassProbability<Scalar>, Shelving::max_classes> best{};
+    const auto listed = posterior.listed();
+    const auto end = std::partial_sort_copy(listed.begin(), listed.end(), best.begin(), best.end(), likelier);
+    Shelving shelving{.demand = demand, .blind = blind};
+    for (auto entry = best.begin(); entry != end && (entry == best.begin() || entry->probability >= remote); ++entry) {
+        shelving.labels[shelving.classes] = entry->label;
+        shelving.levels[shelving.classes++] = shelf_level(entry->probability);
+    }
+    return shelving;
+}
+
+/// The items of one Demand.
+struct Shelves {
+    SortedSet<ItemId> all;
+    SortedSet<ItemId> blind;
+    std::vector<SortedSet<ShelfKey>> by_class;
+};
+
+/// Finds the items that want votes by their likely classes. It is derived from the campaign's state, so is not saved.
+class ItemIndex {
+public:
+    [[nodiscard]] const Shelves& operator[](Demand demand) const { return shelves_.at(position(demand)); }
+    /// The number of items that want votes.
+    [[nodiscard]] std::size_t size() const noexcept { return shelves_[0].all.size() + shelves_[1].all.size(); }
+
+    void grow(const Sizes& to) {
+        places_.resize(to.items);
+        for (Shelves& shelves : shelves_) {
+            shelves.by_class.resize(to.classes);
+        }
+    }
+
+    /// Moves each of the items to place_of(item).
+    template <class PlaceOf>
+    void update(const std::vector<ItemId>& items, const PlaceOf& place_of) {
+        const bool most = items.size() > 1024 && items.size() > places_.size() / 2;
+        for (const ItemId item : items) {
+            const Shelving to = place_of(item);
+            if (!most && to != places_[index(item)]) {
+                move(item, places_[index(item)], to);
+            }
+            places_[index(item)] = to;
+        }
+        if (most) {
+            rebuild(Demand::available);
+            rebuild(Demand::leased_out);
+        }
+    }
+
+private:
+    [[nodiscard]] static std::size_t position(Demand demand) noexcept { return static_cast<std::size_t>(demand); }
+
+    void move(ItemId item, const Shelving& from, const Shelving& to) {
+        const bool same_lists = from.demand == to.demand && from.blind == to.blind;
+        const auto for_entries = [&](const Shelving& place, const auto& act) {
+            if (place.demand == Demand::none) {
+                return;
+            }
+            Shelves& shelves = shelves_[position(place.demand)];
+            if (!same_lists) {
+                act(shelves.all, item);
+            }
+            if (!same_lists && place.blind) {
+                act(shelves.blind, item);
+            }
+            for (std::size_t i = 0; i < place.classes; ++i) {
+                act(shelves.by_class[index(place.labels[i])], shelf_key(place.levels[i], item));
+            }
+        };
+        for_entries(from, [](auto& set, auto key) { set.erase(key); });
+        for_entries(to, [](auto& set, auto key) { set.insert(key); });
+    }
+
+    void rebuild(Demand demand) {
+        Shelves& shelves = shelves_[position(demand)];
+        std::vector<ItemId> all;
+        std::vector<ItemId> blind;
+        std::vector<std::vector<ShelfKey>> by_class(shelves.by_class.size());
+        for (std::uint32_t id = 0; id < places_.size(); ++id) {
+            const Shelving& place = places_[id];
+            if (place.demand != demand) {
+                continue;
+            }
+            all.push_back(ItemId{id});
+            if (place.blind) {
+                blind.push_back(ItemId{id});
+            }
+            for (std::size_t i = 0; i < place.classes; ++i) {
+                by_class[index(place.labels[i])].push_back(shelf_key(place.levels[i], ItemId{id}));
+            }
+        }
+        shelves.all = SortedSet<ItemId>(all);
+        shelves.blind = SortedSet<ItemId>(blind);
+        for (std::size_t label = 0; label < by_class.size(); ++label) {
+            std::sort(by_class[label].begin(), by_class[label].end());
+            shelves.by_class[label] = SortedSet<ShelfKey>(by_class[label]);
+        }
+    }
+
+    std::vector<Shelving> places_;
+    std::array<Shelves, 2> shelves_;
+};
+
+}  // namespace crowdsage::detail

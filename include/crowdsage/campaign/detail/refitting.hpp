@@ -1,0 +1,72 @@
+#pragma once
+
+#include <crowdsage/campaign/detail/journal.hpp>
+#include <crowdsage/campaign/detail/scoring.hpp>
+#include <crowdsage/campaign/detail/settling.hpp>
+#include <crowdsage/campaign/refit.hpp>
+#include <cstdint>
+
+// Taking a campaign's evidence for a fit, and bringing the fit back.
+namespace crowdsage::detail {
+
+template <class Scalar>
+RefitOrder<Scalar> order_refit(const CampaignState<Scalar>& state) {
+    const bool needed = state.evidence_age > state.model_age && state.evidence.classes() > 0 && !state.items.empty();
+    return {state.options.inference, state.evidence_age, state.model, needed, state.host.keep_records};
+}
+
+/// Refuses a fit that cannot be applied. Returns false for the one that the campaign has already.
+template <class Scalar>
+bool check_refit(const CampaignState<Scalar>& state, Method method, const SetModel& change,
+                 const DistributionTable<Scalar>& posterior) {
+    if (change.evidence < state.model_age) {
+        fail("the fit saw the evidence up to record ", change.evidence,
+             "; it must not be older than the current model, which saw it up to record ", state.model_age);
+    }
+    const bool lacks_data = change.pooled && state.host.keep_records && change.data.integers.empty();
+    if (change.evidence > state.evidence_age || posterior.items() > state.items.size() ||
+        posterior.classes() > state.evidence.classes() || lacks_data) {
+        fail("the fit does not match this campaign; it must come from this campaign's begin_refit()");
+    }
+    if (method != state.options.inference) {
+        fail("the inference method has changed since the fit began; begin another");
+    }
+    return change.evidence > state.model_age;
+}
+
+template <class Scalar>
+Update apply_refit(Journal<Scalar>& journal, const SetModel& change, const InferenceResult<Scalar>& result,
+                   double now) {
+    // A posterior that moves less than this, and changes no status, stays. That keeps a warm refit's record, and the
+    // time for which it holds the host's lock, in proportion to what it found.
+    constexpr double resolution = 1e-3;
+    const CampaignState<Scalar>& state = journal.state();
+    journal.put(change, result.model);
+    Settling settling(journal, now);
+    for (std::uint32_t id = 0; id < state.items.size(); ++id) {
+        const ItemId item{id};
+        if (state[item].standing.status == ItemStatus::known || (state.blind(item) && state[item].voters == 0)) {
+            continue;
+        }
+        if (id >= result.posterior.items() || state[item].age > change.evidence) {
+            // Its evidence changed during the fit. Without a model, the posterior that it has is the latest word.
+            if (result.model) {
+                settling.update(score_item(state, item));
+            }
+            continue;
+        }
+        auto fitted = result.posterior[item];
+        ItemDistribution<Scalar> cut;
+        if (fitted.listed().size() > kept_classes) {
+            cut = shortened(item, fitted);
+            fitted = cut.view(fitted.classes());
+        }
+        if (largest_shift(fitted, state.posterior[item]) > resolution ||
+            judge(state, item, fitted.top()) != state[item].standing) {
+            settling.update(item_distribution(item, fitted));
+        }
+    }
+    return settling.commit();
+}
+
+}  // namespace crowdsage::detail

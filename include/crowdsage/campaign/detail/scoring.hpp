@@ -1,0 +1,104 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <crowdsage/campaign/detail/state.hpp>
+#include <crowdsage/confusion/row.hpp>
+#include <crowdsage/core/distribution.hpp>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+// One item's probabilities between refits.
+namespace crowdsage::detail {
+
+/// Quizzes and tasks have no use for more classes of a posterior, and every vote's record would carry them.
+inline constexpr std::size_t kept_classes = 32;
+
+/// A posterior as the campaign keeps it: its leading classes, with the others' mass in the rest.
+template <class Scalar>
+ItemDistribution<Scalar> shortened(ItemId item, const DistributionView<Scalar>& posterior) {
+    ItemDistribution<Scalar> row = item_distribution(item, posterior);
+    if (row.listed.size() > kept_classes) {
+        std::sort(row.listed.begin(), row.listed.end(), likelier);
+        for (; row.listed.size() > kept_classes; row.listed.pop_back()) {
+            row.rest += row.listed.back().probability;
+        }
+        std::sort(row.listed.begin(), row.listed.end(), by_label);
+    }
+    return row;
+}
+
+/// Bayes' rule for the methods that leave no model behind. A vote is right with its annotator's skill, and otherwise
+/// falls on one of a few look-alikes; it never counts against the class that it names.
+template <class Scalar>
+ItemDistribution<Scalar> weigh_by_skill(const CampaignState<Scalar>& state, ItemId item,
+                                        const DistributionView<Scalar>& start, std::span<const Vote> votes) {
+    constexpr double look_alikes = 9;
+    constexpr double ruled_out = 0.001;  // Spread over all classes, so that votes can win for one that scored 0.
+    if (votes.empty()) {
+        return shortened(item, start);
+    }
+    const auto classes = static_cast<double>(start.classes());
+    const auto floored = [&](double probability) { return std::log(std::max(probability, ruled_out / classes)); };
+    std::vector<ClassProbability<double>> scores;
+    for (const auto& entry : start.listed()) {
+        scores.push_back({entry.label, floored(entry.probability)});
+    }
+    const double unlisted = floored(start.rest_each());
+    for (const Vote& vote : votes) {
+        const Practice* record = find_label(state.skills.practice(vote.annotator), vote.label);
+        const double skill = record != nullptr
+                                 ? smoothed_accuracy(record->right, record->answered, state.skills.options().prior)
+                                 : state.skills.untrained();
+        const double ratio = std::min(classes - 1, look_alikes) * skill / std::max(1 - skill, ruled_out);
+        find_or_insert(scores, {vote.label, unlisted}).probability += vote.weight * std::log(std::max(ratio, 1.0));
+    }
+    const double peak = std::min_element(scores.begin(), scores.end(), likelier)->probability;
+    const double rest = std::exp(unlisted - peak) * (classes - static_cast<double>(scores.size()));
+    double total = rest;
+    for (auto& score : scores) {
+        total += score.probability = std::exp(score.probability - peak);
+    }
+    ItemDistribution<Scalar> row{item, {}, static_cast<Scalar>(rest / total)};
+    for (const auto& score : scores) {
+        row.listed.push_back({score.label, static_cast<Scalar>(score.probability / total)});
+    }
+    return shortened(item, row.view(start.classes()));
+}
+
+/// An item's posterior from the classifier and all its votes.
+template <class Scalar>
+ItemDistribution<Scalar> score_item(const CampaignState<Scalar>& state, ItemId item) {
+    const auto prior = state.evidence.priors()[item];
+    const std::span<const Vote> votes = state[item].votes;
+    if (prior.listed().empty() && votes.empty()) {
+        return {item};
+    }
+    if (state.options.inference != Method::pooled) {
+        return weigh_by_skill(state, item, prior, votes);
+    }
+    return shortened(item, state.model ? state.model->rescore(item, prior, votes) : state.unfitted.score(prior, votes));
+}
+
+/// The largest change in the probability of any class that either lists.
+template <class Scalar>
+double largest_shift(const DistributionView<Scalar>& a, const DistributionView<Scalar>& b) {
+    Scalar shift = 0;
+    auto left = a.listed();
+    auto right = b.listed();
+    while (!left.empty() || !right.empty()) {
+        const ClassId label =
+            std::min(left.empty() ? no_class : left[0].label, right.empty() ? no_class : right[0].label);
+        const auto take = [label](auto& entries, const DistributionView<Scalar>& whole) {
+            if (entries.empty() || entries[0].label != label) {
+                return whole.rest_each();
+            }
+            return std::exchange(entries, entries.subspan(1))[0].probability;
+        };
+        shift = std::max(shift, std::abs(take(left, a) - take(right, b)));
+    }
+    return shift;
+}
+
+}  // namespace crowdsage::detail

@@ -1,0 +1,189 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <crowdsage/campaign/detail/journal.hpp>
+#include <crowdsage/campaign/detail/scoring.hpp>
+#include <crowdsage/campaign/results.hpp>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+// When an item is validated, reopened or sent to an expert, and what its voters get for it.
+namespace crowdsage::detail {
+
+/// Where an item should stand, given its likeliest class.
+template <class Scalar>
+Standing judge(const CampaignState<Scalar>& state, ItemId id, ClassProbability<Scalar> top) {
+    const CampaignOptions& options = state.options;
+    const ItemState& item = state[id];
+    const Standing& was = item.standing;
+    const bool informed = item.voters > 0 || !state.blind(id);
+    const bool passes = informed && top.probability >= static_cast<Scalar>(options.threshold);
+    const bool auditing = was.audit == Audit::running && item.voters < state.audit_votes();
+    // A finished audit has to confirm the label; being close is not enough.
+    const bool close = informed && (was.audit != Audit::running || auditing) &&
+                       1 - top.probability <= options.reopen_factor * (1 - options.threshold);
+    const bool drawn = was.audit != Audit::none && item.voters == 0;
+    if (passes || (close && was.status == ItemStatus::validated && top.label == was.label)) {
+        return {ItemStatus::validated, top.label, drawn || auditing ? Audit::running : Audit::none};
+    }
+    return {item.voters >= options.max_votes ? ItemStatus::needs_expert : ItemStatus::open, no_class,
+            drawn ? Audit::drawn : Audit::none};
+}
+
+/// What an answer that names `named` classes earns of the full points.
+[[nodiscard]] inline Credit credit_for(AnnotatorId annotator, ClassId label, bool right, std::size_t named,
+                                       std::uint64_t full_points, double now) {
+    const double share = right ? 1 / static_cast<double>(named) : 0;
+    return {annotator, {label, share, 1, now}, right ? (full_points + named - 1) / named : 0, false};
+}
+
+/// Makes the changes of one call to items, and collects its Update.
+template <class Scalar>
+class Settling {
+public:
+    /// Without votes on the items that it settles, the time is not used.
+    Settling(Journal<Scalar>& journal, double now) : journal_(journal), state_(journal.state()), now_(now) {}
+
+    /// Stores a posterior and acts on it. An expert's label holds against any.
+    void update(ItemDistribution<Scalar> row) {
+        const ItemId item = row.item;
+        if (state_[item].standing.status != ItemStatus::known) {
+            journal_.put(SetPosterior<Scalar>{std::move(row)});
+            review(item);
+        }
+    }
+
+    /// Acts on the posterior that an item has.
+    void review(ItemId item) {
+        if (state_[item].standing.status != ItemStatus::known) {
+            move(item, judge(state_, item, state_.posterior[item].top()));
+        }
+    }
+
+    /// The vote has been checked, and has a place.
+    void vote(const SetVote& change) {
+        const ItemState& item = state_[change.item];
+        const ClassId credited = item.standing.credited();
+        const auto earlier = vote_of(item.votes, change.annotator);
+        const bool first = earlier.empty();
+        take_back(earlier, credited);
+        journal_.put(change);
+        const auto vote = vote_of(item.votes, change.annotator);
+        give(change.item, vote, credited);
+        // Without a model, what the last refit found is kept only in the posterior, so a new vote builds on that.
+        const bool builds = first && state_.options.inference != Method::pooled;
+        update(builds ? weigh_by_skill(state_, change.item, state_.posterior[change.item], vote)
+                      : score_item(state_, change.item));
+    }
+
+    void set_known(ItemId item, ClassId label) {
+        journal_.put(SetPosterior<Scalar>{{item, {{label, 1}}, 0}});
+        move(item, {ItemStatus::known, label, Audit::none});
+    }
+
+    void clear_known(ItemId item) {
+        journal_.put(SetPosterior<Scalar>{score_item(state_, item)});
+        move(item, judge(state_, item, state_.posterior[item].top()));
+    }
+
+    Update commit() {
+        journal_.commit();
+        return std::move(update_);
+    }
+
+private:
+    void move(ItemId id, const Standing& to) {
+        const ItemState& item = state_[id];
+        const Standing from = item.standing;
+        if (to != from) {
+            journal_.put(SetStanding{id, to});
+            report(id, from, to);
+        }
+        if (to.credited() != from.credited()) {
+            // A vote that has just undone the label was credited by it a moment ago, and is owed nothing for it.
+            if (!update_.feedback.empty() && update_.feedback.back().item == id) {
+                update_.feedback.pop_back();
+            }
+            for_each_vote(item.votes, [&](std::span<const Vote> vote) {
+                take_back(vote, from.credited());
+                give(id, vote, to.credited());
+            });
+        }
+        while (!item.leases.empty() &&
+               (!to.wants_votes() || item.voters + item.leases.size() > state_.options.max_votes)) {
+            journal_.put(EndLease{id, item.leases.back().annotator});
+        }
+    }
+
+    void report(ItemId item, const Standing& from, const Standing& to) {
+        if (from.label != to.label && from.label != no_class) {
+            update_.reopened.push_back(item);
+        }
+        if (from.label != to.label && to.label != no_class) {
+            update_.validated.push_back({item, to.label});
+        }
+        if (from.status != to.status && to.status == ItemStatus::needs_expert) {
+            update_.needs_expert.push_back(item);
+        }
+    }
+
+    [[nodiscard]] Credit credit(std::span<const Vote> vote, ClassId label) const {
+        return credit_for(vote.front().annotator, label, find_label(vote, label) != nullptr, vote.size(),
+                          points_per_vote, now_);
+    }
+
+    void give(ItemId item, std::span<const Vote> vote, ClassId label) {
+        if (label != no_class) {
+            const Credit given = credit(vote, label);
+            journal_.put(given);
+            update_.feedback.push_back({given.annotator, item, label, given.points});
+        }
+    }
+
+    void take_back(std::span<const Vote> vote, ClassId label) {
+        if (label != no_class && !vote.empty()) {
+            Credit taken = credit(vote, label);
+            taken.taken_back = true;
+            journal_.put(taken);
+        }
+    }
+
+    Journal<Scalar>& journal_;
+    const CampaignState<Scalar>& state_;
+    double now_;
+    Update update_;
+};
+
+template <class Scalar>
+VoteResult cast_vote(Journal<Scalar>& journal, ItemId id, AnnotatorId annotator, std::span<const ClassId> answer,
+                     double now) {
+    const CampaignState<Scalar>& state = journal.state();
+    const ItemState& item = state[id];
+    check_id("annotator", annotator, state.players.size());
+    check_answer(answer, state.evidence.classes());
+    check_time("now", now);
+    SetVote change{id, annotator, {answer.begin(), answer.end()}};
+    std::sort(change.answer.begin(), change.answer.end());
+    const auto earlier = vote_of(item.votes, annotator);
+    if (std::ranges::equal(earlier, change.answer, {}, &Vote::label)) {
+        return {VoteStatus::repeated};
+    }
+    const VoteStatus status = earlier.empty() ? VoteStatus::counted : VoteStatus::replaced;
+    const bool has_place = !earlier.empty() || std::ranges::count(item.leases, annotator, &Task::annotator) > 0 ||
+                           item.voters + item.leases.size() < state.options.max_votes;
+    if (!has_place) {
+        const auto expired = std::ranges::find_if(item.leases, [now](const Task& task) { return task.expires <= now; });
+        if (expired == item.leases.end()) {
+            return {VoteStatus::no_room};
+        }
+        journal.put(EndLease{id, expired->annotator});
+    }
+    Settling settling(journal, now);
+    settling.vote(change);
+    return {status, settling.commit()};
+}
+
+}  // namespace crowdsage::detail

@@ -1,0 +1,335 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <crowdsage/campaign/detail/changes.hpp>
+#include <crowdsage/campaign/detail/item_index.hpp>
+#include <crowdsage/campaign/detail/sorted_set.hpp>
+#include <crowdsage/confusion/skills.hpp>
+#include <crowdsage/confusion/tensor.hpp>
+#include <crowdsage/core/evidence.hpp>
+#include <crowdsage/training/examples.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+namespace crowdsage::detail {
+
+struct ItemState {
+    std::vector<Vote> votes;   // In VoteTable's order.
+    std::vector<Task> leases;  // By annotator.
+    std::uint64_t age = 0;     // The number of the change that last touched its evidence.
+    Standing standing;
+    std::uint16_t voters = 0;
+    bool moved = false;  // The index has yet to hear of a change.
+};
+
+struct SessionState {
+    static constexpr std::uint32_t unanswered = 0xffffffff;
+
+    std::uint64_t number = 0;
+    ItemId item{};
+    std::vector<SessionQuiz> quizzes;
+    std::vector<std::uint32_t> points;  // By position among all the questions.
+
+    [[nodiscard]] bool finished() const noexcept { return std::ranges::count(points, unanswered) == 0; }
+};
+
+struct Player {
+    SortedSet<ItemId> seen;
+    std::vector<Task> leases;  // By item.
+    std::uint64_t points = 0;
+    std::uint32_t quiz_answers = 0;
+    std::uint32_t votes = 0;
+    Expertise expertise = Expertise::beginner;
+    std::array<SessionState, 2> sessions;  // By SessionKind.
+};
+
+/// The first of the entries, sorted by `member`, that is not below `id`.
+template <class Entries, class Id, class Entry>
+auto place_of(Entries& entries, Id id, Id Entry::*member) {
+    return std::partition_point(entries.begin(), entries.end(), [&](const Entry& entry) { return entry.*member < id; });
+}
+
+/// The entries of one annotator's vote; if there is none, the empty range where it would go.
+[[nodiscard]] inline std::span<const Vote> vote_of(std::span<const Vote> votes, AnnotatorId annotator) {
+    const auto first = place_of(votes, annotator, &Vote::annotator);
+    return {first, std::find_if(first, votes.end(), [&](const Vote& vote) { return vote.annotator != annotator; })};
+}
+
+/// Calls visit(entries) with each annotator's vote.
+template <class Visit>
+void for_each_vote(std::span<const Vote> votes, const Visit& visit) {
+    while (!votes.empty()) {
+        const auto vote = vote_of(votes, votes.front().annotator);
+        visit(vote);
+        votes = votes.subspan(vote.size());
+    }
+}
+
+/// Replaces the annotator's vote. Returns whether it is their first.
+inline bool put_vote(std::vector<Vote>& votes, const SetVote& change) {
+    const auto old = vote_of(votes, change.annotator);
+    const auto first = votes.begin() + (old.data() - votes.data());
+    auto next = votes.insert(votes.erase(first, first + std::ssize(old)), change.answer.size(), Vote{});
+    for (const ClassId label : change.answer) {
+        *next++ = {change.annotator, label, 1 / static_cast<float>(change.answer.size())};
+    }
+    return old.empty();
+}
+
+/// All that a campaign knows. It changes only through apply(), whether a change is new or replayed, so the two cannot
+/// drift apart. Whatever is not in a snapshot is a function of what is.
+template <class Scalar>
+struct CampaignState {
+    CampaignOptions options;
+    HostOptions host;
+    Random random;
+    std::uint64_t number = 0;        // Of the last finished change.
+    std::uint64_t evidence_age = 0;  // The number of the last change to the evidence.
+    std::uint64_t model_age = 0;     // The evidence_age that the last refit saw.
+    std::optional<PooledModel<Scalar>> model;
+    Evidence<Scalar> evidence;
+    DistributionTable<Scalar> posterior;
+    std::vector<ItemState> items;
+    std::vector<Player> players;
+    Examples examples;
+    Skills<Scalar> skills;
+    std::map<ItemId, ClassId> claims;
+
+    ConfusionTensor<Scalar> crowd{Sizes{.annotators = 1}};  // Difficulty needs only the sum over annotators.
+    std::set<std::tuple<double, ItemId, AnnotatorId>> expiries;
+    std::array<std::size_t, 4> counts{};  // By ItemStatus.
+    std::size_t audits = 0;
+    ItemIndex shelves;
+    std::vector<ItemId> moved;
+    PooledModel<Scalar> unfitted;  // Scores until the first refit.
+
+    explicit CampaignState(HostOptions given) : host(std::move(given)), skills(Sizes{}, {.fading = host.fading}) {}
+
+    [[nodiscard]] const ItemState& operator[](ItemId item) const {
+        check_id("item", item, items.size());
+        return items[index(item)];
+    }
+    [[nodiscard]] const Player& operator[](AnnotatorId annotator) const {
+        check_id("annotator", annotator, players.size());
+        return players[index(annotator)];
+    }
+
+    [[nodiscard]] bool blind(ItemId item) const { return evidence.priors()[item].listed().empty(); }
+    [[nodiscard]] std::size_t audit_votes() const noexcept { return std::min(options.audit_votes, options.max_votes); }
+
+    /// How many more leases an item that wants votes can take.
+    [[nodiscard]] std::size_t room(const ItemState& item) const noexcept {
+        const std::size_t cap = item.standing.audit == Audit::running ? audit_votes() : options.max_votes;
+        const std::size_t places = std::min(options.per_item, cap - std::min<std::size_t>(cap, item.voters));
+        return places - std::min(places, item.leases.size());
+    }
+
+    /// Brings the index up to date. Doing so once after many changes moves each item once.
+    void reshelve() {
+        shelves.update(moved, [this](ItemId id) {
+            ItemState& item = items[index(id)];
+            item.moved = false;
+            const Demand demand = room(item) > 0 ? Demand::available : Demand::leased_out;
+            return shelving_of(item.standing.wants_votes() ? demand : Demand::none, blind(id), posterior[id]);
+        });
+        moved.clear();
+    }
+
+    void apply(const SetOptions& change) {
+        check_options(change.options);
+        if (change.options.inference != options.inference) {
+            model.reset();
+            evidence_age = items.empty() ? evidence_age : number + 1;
+        }
+        options = change.options;
+        for (std::uint32_t item = 0; item < items.size(); ++item) {
+            edit(ItemId{item});
+        }
+    }
+
+    void apply(const SetRandom& change) { random = Random(change.state); }
+
+    void apply(const Grow& change) {
+        const Sizes from = evidence.sizes();
+        evidence.grow(change.to);
+        posterior.grow(change.to.items, change.to.classes);
+        items.resize(change.to.items);
+        players.resize(change.to.annotators);
+        examples.grow(change.to.classes);
+        skills.grow(change.to);
+        crowd.grow({.classes = change.to.classes, .annotators = 1});
+        shelves.grow(change.to);
+        counts[static_cast<std::size_t>(ItemStatus::open)] += change.to.items - from.items;
+        evidence_age = change.to.classes > from.classes ? number + 1 : evidence_age;
+        for (std::size_t item = from.items; item < change.to.items; ++item) {
+            edit_evidence(static_cast<ItemId>(item));
+        }
+    }
+
+    void apply(const AddExamples& change) {
+        for (const ExampleId example : change.examples) {
+            examples.add(change.label, example);
+        }
+    }
+
+    void apply(const SetPrior<Scalar>& change) {
+        edit_evidence(change.row.item);
+        if (change.row.listed.empty()) {
+            evidence.set_prior(change.row.item, {});
+        } else {
+            evidence.set_prior(change.row.item, checked(change.row));
+        }
+    }
+
+    void apply(const SetPosterior<Scalar>& change) {
+        edit(change.row.item);
+        if (evidence.classes() > 0) {
+            posterior.set(change.row.item, checked(change.row));
+        }
+    }
+
+    void apply(const SetStanding& change) {
+        Standing& standing = edit(change.item).standing;
+        const bool known = change.to.status == ItemStatus::known;
+        check_range("status", static_cast<std::size_t>(change.to.status), 0, counts.size() - 1);
+        if (known || standing.status == ItemStatus::known) {
+            evidence.set_known(change.item, known ? std::optional(change.to.label) : std::nullopt);
+            edit_evidence(change.item);
+        }
+        --counts[static_cast<std::size_t>(standing.status)];
+        audits -= standing.audit == Audit::running ? 1 : 0;
+        standing = change.to;
+        ++counts[static_cast<std::size_t>(standing.status)];
+        audits += standing.audit == Audit::running ? 1 : 0;
+    }
+
+    void apply(const SetClaim& change) {
+        check_id("item", change.item, items.size());
+        if (change.label == no_class) {
+            claims.erase(change.item);
+        } else {
+            claims[change.item] = change.label;
+        }
+    }
+
+    void apply(const SetVote& change) {
+        evidence.add_vote(change.item, change.annotator, change.answer);
+        apply(EndLease{change.item, change.annotator});
+        if (ItemState& item = edit_evidence(change.item); put_vote(item.votes, change)) {
+            ++item.voters;
+            ++edit(change.annotator).votes;
+        }
+    }
+
+    void apply(const StartLease& change) {
+        const Task& task = change.task;
+        apply(EndLease{task.item, task.annotator});
+        auto& of_item = edit(task.item).leases;
+        auto& of_player = edit(task.annotator).leases;
+        of_item.insert(place_of(of_item, task.annotator, &Task::annotator), task);
+        of_player.insert(place_of(of_player, task.item, &Task::item), task);
+        expiries.emplace(task.expires, task.item, task.annotator);
+    }
+
+    void apply(const EndLease& change) {
+        auto& of_item = edit(change.item).leases;
+        Player& player = edit(change.annotator);
+        const auto lease = place_of(of_item, change.annotator, &Task::annotator);
+        if (lease == of_item.end() || lease->annotator != change.annotator) {
+            player.seen.insert(change.item);
+            return;
+        }
+        expiries.erase({lease->expires, change.item, change.annotator});
+        player.leases.erase(place_of(player.leases, change.item, &Task::item));
+        of_item.erase(lease);
+        if (of_item.empty()) {
+            of_item.shrink_to_fit();
+        }
+    }
+
+    void apply(const SetPlayer& change) {
+        edit(change.annotator).expertise = change.expertise;
+        edit(change.annotator).points = change.points;
+    }
+
+    void apply(const Credit& change) {
+        if (change.taken_back) {
+            skills.remove(change.annotator, change.practice);
+        } else {
+            skills.add(change.annotator, change.practice);
+        }
+        std::uint64_t& points = edit(change.annotator).points;
+        points = change.taken_back ? points - std::min(points, change.points) : points + change.points;
+    }
+
+    void apply(const AddQuizAnswer& change) {
+        evidence.add_quiz_answer(change.quiz);
+        QuizAnswerView anyones = view(change.quiz);
+        anyones.annotator = {};
+        crowd.add_view(anyones);
+        ++edit(change.quiz.annotator).quiz_answers;
+        evidence_age = number + 1;
+    }
+
+    void apply(const StartSession& change) {
+        SessionState session{change.number, change.item, change.quizzes, {}};
+        for (const SessionQuiz& quiz : session.quizzes) {
+            session.points.insert(session.points.end(), quiz.questions.size(), SessionState::unanswered);
+        }
+        edit(change.annotator).sessions.at(static_cast<std::size_t>(change.kind)) = std::move(session);
+    }
+
+    void apply(const MarkAnswered& change) {
+        edit(change.annotator).sessions.at(static_cast<std::size_t>(change.kind)).points.at(change.position) =
+            change.points;
+    }
+
+    void apply(const SetModel& change) {
+        model = change.pooled ? std::optional(PooledModel<Scalar>(change.data)) : std::nullopt;
+        model_age = change.evidence;
+    }
+
+    void apply(const SetAges& change) {
+        check_range("the number of ages", change.items.size(), items.size(), items.size());
+        evidence_age = change.evidence;
+        for (std::size_t item = 0; item < items.size(); ++item) {
+            items[item].age = change.items[item];
+        }
+    }
+
+private:
+    ItemState& edit(ItemId id) {
+        check_id("item", id, items.size());
+        if (!std::exchange(items[index(id)].moved, true)) {
+            moved.push_back(id);
+        }
+        return items[index(id)];
+    }
+
+    ItemState& edit_evidence(ItemId id) {
+        ItemState& item = edit(id);
+        item.age = evidence_age = number + 1;
+        return item;
+    }
+
+    Player& edit(AnnotatorId annotator) {
+        check_id("annotator", annotator, players.size());
+        return players[index(annotator)];
+    }
+
+    [[nodiscard]] DistributionView<Scalar> checked(const ItemDistribution<Scalar>& row) const {
+        for (const auto& entry : row.listed) {
+            check_id("class", entry.label, evidence.classes());
+        }
+        return row.view(evidence.classes());
+    }
+};
+
+}  // namespace crowdsage::detail

@@ -1,0 +1,181 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/campaign/detail/state.hpp>
+#include <crowdsage/campaign/results.hpp>
+#include <crowdsage/core/random.hpp>
+#include <cstddef>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+// The best task for one annotator, in a time that does not depend on the number of items.
+namespace crowdsage::detail {
+
+/// Nobody can be asked to train first where there is nothing to train on.
+template <class Scalar>
+double least_success(const CampaignState<Scalar>& state) {
+    return state.examples.teachable().size() < 2 ? 0 : state.options.min_success;
+}
+
+/// The chance that an item still lacks a right label once the tasks that are out have come back. What its votes
+/// already give is in its posterior: two votes that disagree probably include a right one, yet settle nothing.
+template <class Scalar>
+double uncovered(const CampaignState<Scalar>& state, ItemId id) {
+    // An audit's worth is in what it says of the classifier, so it competes as if it were this doubtful.
+    constexpr double audit_doubt = 0.25;
+    const ItemState& item = state[id];
+    double missing = item.standing.audit == Audit::running ? audit_doubt : 1 - state.posterior[id].top().probability;
+    for (const Task& lease : item.leases) {
+        missing *= 1 - lease.success;
+    }
+    return std::clamp(missing, 0.0, 1.0);
+}
+
+template <class Scalar>
+class TaskSearch {
+public:
+    TaskSearch(const CampaignState<Scalar>& state, AnnotatorId annotator, double now)
+        : state_(state), annotator_(annotator), now_(now), rules_{.utility = state.host.utility} {
+        for (const Practice& record : state.skills.practice(annotator)) {
+            const double skill = state.skills.skill(record, now);
+            gains_.push_back({record.label, skill - state.skills.untrained()});
+            total_gain_ += gains_.back().probability;
+            // Success is a mean of skills, so an item that qualifies has some class whose skill does.
+            if (skill >= least_success(state) && skill > state.skills.untrained()) {
+                mastered_.push_back({record.label, skill});
+            }
+        }
+    }
+
+    TaskOffer run(Random& random) {
+        if (state_.shelves.size() == 0) {
+            return {.reason = NoTask::nothing_open};
+        }
+        if (search(state_.shelves[Demand::available], random)) {
+            return {.task = best_};
+        }
+        const Shelves& leased = state_.shelves[Demand::leased_out];
+        if (any_unseen(state_.shelves[Demand::available])) {
+            return {.reason = search(leased, random) ? NoTask::everything_leased : NoTask::train_first};
+        }
+        return {.reason = any_unseen(leased) ? NoTask::everything_leased : NoTask::all_seen};
+    }
+
+private:
+    using Merit = std::tuple<double, double>;
+
+    [[nodiscard]] bool seen(ItemId item) const { return state_[annotator_].seen.contains(item); }
+    [[nodiscard]] bool any_unseen(const Shelves& shelves) const {
+        return !shelves.all.visit_from({}, [this](ItemId item) { return seen(item); });
+    }
+
+    bool search(const Shelves& shelves, Random& random) {
+        const std::size_t limit = state_.options.search_limit;
+        if (state_.options.assignment == AssignmentMethod::random) {
+            sample(shelves.all, 1, 0, random);
+            return best_.has_value();
+        }
+        const std::size_t depth = std::max<std::size_t>(limit / (2 * mastered_.size() + 1), 2);
+        const bool complete = search_classes(shelves, depth, random);
+        if (!best_ && !complete) {
+            search_classes(shelves, 4 * depth, random);
+        }
+        const std::size_t few = limit / 8 + 1;
+        sample(shelves.blind, few, 0, random);
+        if (!best_ || least_success(state_) <= state_.skills.untrained()) {
+            sample(shelves.all, few, least_success(state_), random);
+        }
+        return best_.has_value();
+    }
+
+    /// Reads each mastered class's shelf at two places: from the top, where success is surest, and from about even
+    /// odds, where a vote decides most. Returns whether that reached every item on those shelves.
+    bool search_classes(const Shelves& shelves, std::size_t depth, Random& random) {
+        bool complete = true;
+        const std::size_t first = mastered_.empty() ? 0 : uniform_index(random, mastered_.size());
+        for (std::size_t i = 0; i < mastered_.size() && !(best_ && weighed_ >= state_.options.search_limit); ++i) {
+            const auto& known = mastered_[(first + i) % mastered_.size()];
+            const auto& shelf = shelves.by_class[index(known.label)];
+            const ShelfKey middle = shelf_key(shelf_level(std::max(0.6, least_success(state_) / known.probability)));
+            complete = read(shelf, 0, middle, depth) && complete;
+            complete = read(shelf, middle, ~ShelfKey{0}, depth) && complete;
+        }
+        return complete;
+    }
+
+    bool read(const SortedSet<ShelfKey>& shelf, ShelfKey from, ShelfKey to, std::size_t depth) {
+        shelf.visit_from(from, [&](ShelfKey key) {
+            depth -= key < to && weigh(shelved_item(key), least_success(state_)) ? 1 : 0;
+            return key < to && depth > 0;
+        });
+        return depth > 0;
+    }
+
+    /// Weighs up to `count` unseen items, from a random one on and round to the start.
+    void sample(const SortedSet<ItemId>& items, std::size_t count, double least, Random& random) {
+        if (items.empty()) {
+            return;
+        }
+        const ItemId start = items.at_rank(uniform_index(random, items.size()));
+        const auto more = [&](ItemId item) { return !weigh(item, least) || --count > 0; };
+        if (items.visit_from(start, more)) {
+            items.visit_from({}, [&](ItemId item) { return item < start && more(item); });
+        }
+    }
+
+    /// Returns false for an item that the annotator has seen, which costs too little to count.
+    bool weigh(ItemId item, double least) {
+        if (seen(item)) {
+            return false;
+        }
+        ++weighed_;
+        const double success = success_on(state_.posterior[item]);
+        if (success >= least) {
+            if (const Merit merit = merit_of(item, success); !best_ || merit > best_merit_) {
+                best_ = {item, annotator_, now_ + state_.options.lease_time, success};
+                best_merit_ = merit;
+            }
+        }
+        return true;
+    }
+
+    /// success_probability(), with the skills read and faded once for all items.
+    [[nodiscard]] double success_on(const DistributionView<Scalar>& posterior) const {
+        const double unlisted = posterior.rest_each();
+        double success = state_.skills.untrained() + unlisted * total_gain_;
+        for (const auto& entry : posterior.listed()) {
+            if (const auto* gain = find_label(gains_, entry.label)) {
+                success += (entry.probability - unlisted) * gain->probability;
+            }
+        }
+        return std::clamp(success, 0.0, 1.0);
+    }
+
+    [[nodiscard]] Merit merit_of(ItemId id, double success) const {
+        if (state_.options.assignment == AssignmentMethod::coverage) {
+            return {utility(rules_, success) * uncovered(state_, id), success};
+        }
+        if (state_.options.assignment != AssignmentMethod::greedy) {
+            return {utility(rules_, success), success};
+        }
+        // Algorithm 1 as one annotator sees it: items are served in rounds, and within a round they are kept for the
+        // item that the fewest others could take.
+        const ClassId likeliest = state_.posterior[id].top().label;
+        const std::size_t rivals = likeliest != no_class ? state_.skills.learners(likeliest).size() : 0;
+        return {-static_cast<double>(state_[id].voters + state_[id].leases.size()), -static_cast<double>(rivals)};
+    }
+
+    const CampaignState<Scalar>& state_;
+    AnnotatorId annotator_;
+    double now_;
+    AssignmentOptions rules_;
+    std::vector<ClassProbability<double>> gains_;  // Skill above the untrained, by class.
+    std::vector<ClassProbability<double>> mastered_;
+    double total_gain_ = 0;
+    std::size_t weighed_ = 0;
+    std::optional<Task> best_;
+    Merit best_merit_;
+};
+
+}  // namespace crowdsage::detail

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <crowdsage/assignment/problem.hpp>
+#include <crowdsage/confusion/fading.hpp>
+#include <crowdsage/core/error.hpp>
+#include <crowdsage/inference/infer.hpp>
+#include <crowdsage/training/choice.hpp>
+#include <crowdsage/training/progression.hpp>
+#include <crowdsage/training/session.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+namespace crowdsage {
+
+/// A campaign's rules. They are part of its records, so a restored campaign keeps them even if the defaults change.
+struct CampaignOptions {
+    /// The probability that validates an item, above 0.5. Raising it gives surer labels for more votes.
+    double threshold = 0.99;
+    /// A validated item reopens when its doubt, 1 - probability, is more than this many times what the threshold
+    /// allows. At 1 an item near the threshold opens and closes with every refit.
+    double reopen_factor = 3;
+    /// The share of the items validated without votes that still go to annotators. Their votes are what shows that a
+    /// classifier's 0.99 is too sure; raising it finds that out sooner and spends more votes on easy items.
+    double audit_share = 0.05;
+    /// The votes that an audit asks for. One tells less, and more cost more.
+    std::size_t audit_votes = 2;
+    /// The most voters on one item, counting those who hold it as a task. Undecided at that many, it needs an expert.
+    /// Raising it spares the experts and spends more votes on the hardest items.
+    std::size_t max_votes = 8;
+    /// What a refit runs. Only `pooled` gives a model that scores a vote as a refit would; with the others a vote is
+    /// weighed by its annotator's skill until the next refit.
+    Method inference = Method::pooled;
+
+    /// How tasks are chosen. A campaign's `coverage` counts an item as covered to the extent that its label is already
+    /// sure, so votes go to the doubtful ones.
+    AssignmentMethod assignment = AssignmentMethod::coverage;
+    /// The least chance of success of a task. Raising it gives better votes, asks for more training, and leaves more
+    /// of the hard items to nobody. It is waived for items without classifier probabilities, and while fewer than two
+    /// classes have examples to train on.
+    double min_success = 0.5;
+    /// The most tasks that one annotator holds at once.
+    std::size_t per_annotator = 20;
+    /// The most annotators who hold one item at once. Lowering it wastes fewer votes on items that the first vote
+    /// settles, and more often leaves everything leased.
+    std::size_t per_item = 3;
+    /// How long a task is held, in the units of the caller's clock. Raising it keeps abandoned items from others.
+    double lease_time = 600;
+    /// About how many items next_task() weighs. More find better tasks, in proportionally more time.
+    std::size_t search_limit = 512;
+
+    /// How training sessions are chosen.
+    SessionChoice training = SessionChoice::useful;
+    /// Quizzes shrink to the number of classes that have examples.
+    SessionOptions session{};
+    RetrainingOptions retraining{};
+    ProgressionOptions progression{};
+
+    /// Decides all of a campaign's random draws.
+    std::uint64_t seed = 0;
+
+    friend bool operator==(const CampaignOptions&, const CampaignOptions&) = default;
+};
+
+/// The same options with the paper's policy: random quizzes, Algorithm 1, VIBCC2 and no audits.
+[[nodiscard]] inline CampaignOptions paper_policy(CampaignOptions options = {}) {
+    options.training = SessionChoice::random;
+    options.assignment = AssignmentMethod::greedy;
+    options.inference = Method::vibcc2;
+    options.audit_share = 0;
+    return options;
+}
+
+/// What belongs to the running process. It is not in the records, so hand it in again on restore.
+struct HostOptions {
+    /// The paper's f, as in AssignmentOptions.
+    std::function<double(double success)> utility{};
+    /// How skills fade without practice. By default they never do.
+    Fading fading{};
+    /// False writes no log, for a host that relies on snapshots alone or stores nothing.
+    bool keep_records = true;
+};
+
+namespace detail {
+
+inline void check_options(const CampaignOptions& options) {
+    // Each vote rescores its item from all of its votes, and each session is held in memory.
+    constexpr std::size_t most = 10'000;
+    const bool decisive = options.threshold > 0.5 && options.threshold <= 1;
+    if (!decisive) {
+        fail("threshold is ", options.threshold, "; it must be above 0.5 and at most 1");
+    }
+    check_at_least("reopen_factor", options.reopen_factor, 1);
+    check_probability("audit_share", options.audit_share);
+    check_range("audit_votes", options.audit_votes, 1, most);
+    check_range("max_votes", options.max_votes, 1, most);
+    check_range("inference", static_cast<int>(options.inference), 0, static_cast<int>(Method::pooled));
+    check_range("assignment", static_cast<int>(options.assignment), 0, static_cast<int>(AssignmentMethod::random));
+    check_probability("min_success", options.min_success);
+    check_range("per_annotator", options.per_annotator, 1, max_count);
+    check_range("per_item", options.per_item, 1, max_count);
+    check_positive("lease_time", options.lease_time);
+    check_range("search_limit", options.search_limit, 1, max_count);
+    check_range("training", static_cast<int>(options.training), 0, static_cast<int>(SessionChoice::random));
+    check_range("the number of quizzes in a session", options.session.sizes.size(), 1, most);
+    for (const std::size_t size : options.session.sizes) {
+        check_range("a quiz's size", size, 2, most);
+    }
+    check_range("the number of questions", options.session.questions, 1, most);
+    check_range("the size of a retraining quiz", options.retraining.size, 2, most);
+    check_range("the number of retraining questions", options.retraining.questions, 1, most);
+    static_cast<void>(success_threshold(Expertise::beginner, 0, options.progression));
+}
+
+}  // namespace detail
+}  // namespace crowdsage

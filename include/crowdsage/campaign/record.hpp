@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace crowdsage {
+
+/// The format of the records that this release writes. It reads this one and every earlier one.
+inline constexpr std::uint32_t record_version = 1;
+
+/// The most bytes in one record's data.
+inline constexpr std::size_t max_record_size = std::size_t{1} << 20U;
+
+/// One row for the host's database, keyed by (number, part): a piece of a campaign's log or of a snapshot.
+/// The data is the same on every platform, and the host never needs to look inside it.
+struct Record {
+    /// Changes count from 1, without gaps. A snapshot bears the number of the last change that it includes.
+    std::uint64_t number = 0;
+    /// Counts from 0 within a number. Only snapshots, refits and large batches need more than one part.
+    std::uint32_t part = 0;
+    std::uint32_t version = record_version;
+    std::vector<std::uint8_t> data{};
+
+    friend bool operator==(const Record&, const Record&) = default;
+};
+
+}  // namespace crowdsage

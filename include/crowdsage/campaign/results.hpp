@@ -1,0 +1,197 @@
+#pragma once
+
+#include <concepts>
+#include <crowdsage/core/ids.hpp>
+#include <crowdsage/training/progression.hpp>
+#include <crowdsage/training/session.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+// What a campaign's calls return.
+namespace crowdsage {
+
+/// The points for a right quiz answer, and for a vote that its item's label bears out. Hesitation shares them.
+inline constexpr std::uint64_t points_per_answer = 10;
+inline constexpr std::uint64_t points_per_vote = 50;
+
+/// Where an item stands in a campaign.
+enum class ItemStatus : std::uint8_t {
+    open,          ///< It wants votes.
+    validated,     ///< Its label has reached the threshold, and has not fallen clearly below it since.
+    needs_expert,  ///< It has all the votes that it may have, and is undecided.
+    known,         ///< An expert gave its label.
+};
+
+/// An item as it stands now.
+template <std::floating_point Scalar>
+struct ItemReport {
+    ItemId item{};
+    ItemStatus status = ItemStatus::open;
+    /// Its likeliest class, whatever the status.
+    ClassId label = no_class;
+    Scalar probability = 0;
+    /// It was validated without votes and is going to annotators all the same.
+    bool under_audit = false;
+    /// How many annotators have voted on it, and how many hold it as a task.
+    std::size_t voters = 0;
+    std::size_t leases = 0;
+
+    friend bool operator==(const ItemReport&, const ItemReport&) = default;
+};
+
+/// The number of items of each status. Those under audit are also among the validated.
+struct ItemCounts {
+    std::size_t open = 0;
+    std::size_t validated = 0;
+    std::size_t needs_expert = 0;
+    std::size_t known = 0;
+    std::size_t under_audit = 0;
+
+    friend bool operator==(const ItemCounts&, const ItemCounts&) = default;
+};
+
+/// What a voter is owed once their item is settled. If its label changes later they get another, which replaces this.
+struct Feedback {
+    AnnotatorId annotator{};
+    ItemId item{};
+    /// The label that the item was given.
+    ClassId label{};
+    /// What their vote earned; 0 if it did not name the label.
+    std::uint64_t points = 0;
+
+    friend bool operator==(const Feedback&, const Feedback&) = default;
+};
+
+/// An item that has just been given a label.
+struct Settled {
+    ItemId item{};
+    ClassId label{};
+
+    friend bool operator==(const Settled&, const Settled&) = default;
+};
+
+/// What a call did to items, in rising order of item. An item whose label is overturned is in `reopened` and in
+/// `validated`, so act on them in that order.
+struct Update {
+    /// The label that these had no longer holds, and their voters' points for it are taken back.
+    std::vector<ItemId> reopened{};
+    /// These have a new label, from their probabilities or from an expert.
+    std::vector<Settled> validated{};
+    std::vector<ItemId> needs_expert{};
+    std::vector<Feedback> feedback{};
+
+    friend bool operator==(const Update&, const Update&) = default;
+};
+
+/// What became of a vote.
+enum class VoteStatus : std::uint8_t {
+    counted,   ///< It is the annotator's first on this item.
+    replaced,  ///< It takes the place of their earlier one.
+    repeated,  ///< It is the vote that they have already, and nothing changed.
+    no_room,   ///< They hold no lease, and others have taken the item's places. Nothing changed.
+};
+
+/// What vote() returns.
+struct VoteResult {
+    VoteStatus status = VoteStatus::counted;
+    Update update{};
+
+    friend bool operator==(const VoteResult&, const VoteResult&) = default;
+};
+
+/// A lease: the item keeps a place for the annotator's vote until the time `expires`.
+struct Task {
+    ItemId item{};
+    AnnotatorId annotator{};
+    double expires = 0;
+    /// Their chance of being right, when it was given.
+    double success = 0;
+
+    friend bool operator==(const Task&, const Task&) = default;
+};
+
+/// Why there is no task.
+enum class NoTask : std::uint8_t {
+    train_first,        ///< Items are waiting, but none was found that this annotator is likely enough to get right.
+    everything_leased,  ///< Others hold the items that they could take. Some may come free.
+    nothing_open,       ///< No item wants votes.
+    all_seen,           ///< They have already had every item that wants votes.
+};
+
+/// What next_task() returns: a task or a reason, never both.
+struct TaskOffer {
+    std::optional<Task> task{};
+    std::optional<NoTask> reason{};
+
+    friend bool operator==(const TaskOffer&, const TaskOffer&) = default;
+};
+
+/// A training session in progress. Its questions hold their true classes, which must stay on the server.
+struct Session {
+    /// An annotator's sessions count from 1.
+    std::uint64_t number = 0;
+    /// The item whose probabilities it was drawn from.
+    ItemId item{};
+    std::vector<SessionQuiz> quizzes{};
+    /// For each quiz, which of its questions have been answered.
+    std::vector<std::vector<bool>> answered{};
+
+    friend bool operator==(const Session&, const Session&) = default;
+};
+
+/// Names one question: a Session's number, and positions in its quizzes and in that quiz's questions.
+struct QuestionId {
+    std::uint64_t session = 0;
+    std::size_t quiz = 0;
+    std::size_t question = 0;
+
+    friend bool operator==(const QuestionId&, const QuestionId&) = default;
+};
+
+/// What to tell someone who has answered a question.
+struct AnswerFeedback {
+    ClassId true_class{};
+    /// What the answer earned; 0 if it did not name the true class.
+    std::uint64_t points = 0;
+    /// The question had been answered before. That answer stands, and these are its points.
+    bool repeated = false;
+    /// The session has no more questions to answer.
+    bool finished = false;
+
+    friend bool operator==(const AnswerFeedback&, const AnswerFeedback&) = default;
+};
+
+/// An annotator as they stand now.
+struct AnnotatorReport {
+    AnnotatorId annotator{};
+    Expertise expertise = Expertise::beginner;
+    std::uint64_t points = 0;
+    /// One more than the number of annotators with more points.
+    std::size_t rank = 1;
+    std::size_t quiz_answers = 0;
+    /// The number of items that they have voted on.
+    std::size_t votes = 0;
+
+    friend bool operator==(const AnnotatorReport&, const AnnotatorReport&) = default;
+};
+
+/// How an item came to an expert.
+enum class Selection : std::uint8_t {
+    chosen,  ///< For any reason that has to do with the item, such as a complaint. It says nothing about precision.
+    random,  ///< By chance alone, as from sample_validated().
+};
+
+/// How often experts agreed with validated labels that were sampled at random.
+struct SpotChecks {
+    std::size_t checked = 0;
+    std::size_t right = 0;
+    /// The exact (Clopper-Pearson) interval for the precision. With few checks it is wide, and with none 0 to 1.
+    double low = 0;
+    double high = 1;
+
+    friend bool operator==(const SpotChecks&, const SpotChecks&) = default;
+};
+
+}  // namespace crowdsage
