@@ -4,6 +4,11 @@
 
 #include <crowdsage/assignment/assign.hpp>
 #include <crowdsage/assignment/problem.hpp>
+#include <crowdsage/campaign/campaign.hpp>
+#include <crowdsage/campaign/options.hpp>
+#include <crowdsage/campaign/record.hpp>
+#include <crowdsage/campaign/refit.hpp>
+#include <crowdsage/campaign/results.hpp>
 #include <crowdsage/confusion/fading.hpp>
 #include <crowdsage/confusion/row.hpp>
 #include <crowdsage/confusion/skills.hpp>

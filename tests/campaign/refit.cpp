@@ -1,0 +1,144 @@
+#include <future>
+#include <mutex>
+#include <shared_mutex>
+
+#include "campaign/scene.hpp"
+#include "support/catch.hpp"
+
+using namespace crowdsage;
+using namespace testing;
+
+namespace {
+
+/// Item i is of class i % 4. The classifier leans to it, and three annotators who are rarely wrong have voted.
+template <class Scalar = double>
+Campaign<Scalar> voted_scene(const CampaignOptions& options = {}) {
+    auto campaign = scene<Scalar>(options);
+    for (std::uint32_t i = 0; i < 200; ++i) {
+        const ItemId item = add_between(campaign, ClassId{i % 4}, ClassId{(i + 1) % 4}, 0.7);
+        for (std::uint32_t voter = 0; voter < 3; ++voter) {
+            const bool slip = (i + 7 * voter) % 50 == 0;
+            campaign.vote(item, AnnotatorId{voter}, ClassId{(slip ? i + 1 : i) % 4}, 0);
+        }
+    }
+    return campaign;
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("A refit gives every item what inference gives", "[refit]", float, double) {
+    const Method method = GENERATE(Method::pooled, Method::vibcc2, Method::vibcc, Method::majority);
+    auto campaign = voted_scene<TestType>({.threshold = 0.95, .inference = method});
+    const auto open_before = campaign.items(ItemStatus::open);
+    const Update update = campaign.refit(0);
+    const auto expected = infer(campaign.evidence(), {.method = method}).posterior;
+    CHECK((campaign.posteriors().to_dense() - expected.to_dense()).cwiseAbs().maxCoeff() <= 1e-3);
+    CHECK(campaign.model().has_value() == (method == Method::pooled));
+
+    std::vector<Settled> sure;
+    for (const ItemId item : open_before) {
+        if (expected[item].top().probability >= TestType(0.95)) {
+            sure.push_back({item, expected[item].top().label});
+        }
+    }
+    CHECK(update.validated == sure);
+    CHECK(update.feedback.size() == 3 * sure.size());
+    CHECK(campaign.counts().validated > 150);
+    CHECK_FALSE(campaign.begin_refit().needed());
+    CHECK(changes_nothing(campaign, [&] {
+        CHECK(campaign.refit(1) == Update{});
+        CHECK(campaign.apply(campaign.begin_refit().fit(), 1) == Update{});
+    }));
+}
+
+TEST_CASE("A refit that finds the classifier overconfident reopens what it had validated", "[refit]") {
+    auto campaign = scene({.threshold = 0.95, .audit_share = 0});
+    teach(campaign, {ann, bob, cat}, {oak, elm});
+    const ItemId unvoted = add_between(campaign, oak, elm, 0.9995);
+    REQUIRE(campaign.item(unvoted).status == ItemStatus::validated);
+    for (int i = 0; i < 300; ++i) {
+        const ItemId item = add_between(campaign, oak, elm, 0.9995);
+        for (const AnnotatorId annotator : {ann, bob, cat}) {
+            campaign.vote(item, annotator, i % 3 == 0 ? elm : oak, 0);
+        }
+    }
+    CHECK(campaign.refit(0).reopened.at(0) == unvoted);
+    CHECK(campaign.item(unvoted).status == ItemStatus::open);
+}
+
+TEST_CASE("Applying a fit keeps what came in meanwhile", "[refit]") {
+    auto campaign = voted_scene();
+    const ItemId item = add_between(campaign, oak, elm);
+    const ItemId labelled = add_between(campaign, oak, elm);
+    const RefitJob job = campaign.begin_refit();
+    campaign.vote(item, ann, elm, 0);
+    campaign.set_expert_label(labelled, yew, 0);
+    const ClassId new_class = campaign.add_class();
+    const ItemId new_item = add_between(campaign, new_class, oak);
+    campaign.vote(new_item, campaign.add_annotator(), new_class, 0);
+
+    const Refit fit = job.fit();
+    campaign.apply(fit, 0);
+    for (const ItemId changed : {item, new_item}) {
+        const auto prior = campaign.evidence().priors()[changed];
+        CHECK(campaign.posteriors()[changed] == campaign.model()->rescore(changed, prior, campaign.votes(changed)));
+    }
+    CHECK(campaign.item(item).label == elm);
+    CHECK(campaign.item(labelled).label == yew);
+    CHECK(campaign.begin_refit().needed());
+    CHECK(changes_nothing(campaign, [&] { campaign.apply(fit, 0); }));
+
+    campaign.refit(0);
+    CHECK(changes_nothing(campaign, [&] {
+        CHECK_THROWS_WITH(campaign.apply(fit, 0), says("must not be older than the current model"));
+    }));
+}
+
+TEST_CASE("A fit for another campaign or method is refused", "[refit]") {
+    auto campaign = voted_scene();
+    const Refit fit = campaign.begin_refit().fit();
+    CHECK_THROWS_WITH(scene().apply(fit, 0), says("does not match this campaign"));
+    CHECK_THROWS_WITH(campaign.refit(0, {.threads = 0}), says("threads is 0"));
+    campaign.set_options(paper_policy(), 0);
+    CHECK_THROWS_WITH(campaign.apply(fit, 0), says("the inference method has changed"));
+}
+
+TEST_CASE("A refit starts from the last model unless told not to", "[refit]") {
+    auto campaign = voted_scene();
+    campaign.refit(0);
+    campaign.vote(ItemId{1}, dan, elm, 0);
+    const RefitJob job = campaign.begin_refit();
+    const auto warm = job.fit().result().value();
+    const auto cold = job.fit({.warm = false}).result().value();
+    CHECK((warm.posterior == infer_pooled(campaign.evidence(), *campaign.model(), {}).posterior));
+    CHECK((cold.posterior == infer_pooled(campaign.evidence()).posterior));
+    CHECK((warm.posterior.to_dense() - cold.posterior.to_dense()).cwiseAbs().maxCoeff() < 0.05);
+}
+
+TEST_CASE("Votes and reads go on during a fit on another thread", "[refit][threads]") {
+    auto campaign = voted_scene();
+    std::shared_mutex mutex;
+    const auto refit_often = [&] {
+        for (int round = 0; round < 5; ++round) {
+            const RefitJob job = [&] {
+                const std::shared_lock lock(mutex);
+                return campaign.begin_refit();
+            }();
+            const Refit fit = job.fit({.threads = 2});
+            const std::unique_lock lock(mutex);
+            campaign.apply(fit, 0);
+        }
+    };
+    auto refits = std::async(std::launch::async, refit_often);
+    for (std::uint32_t i = 0; i < 200; ++i) {
+        if (i % 20 == 0) {
+            const std::shared_lock lock(mutex);
+            CHECK_FALSE(campaign.snapshot().empty());
+        }
+        const std::unique_lock lock(mutex);
+        campaign.vote(ItemId{i}, dan, ClassId{i % 4}, 0);
+    }
+    refits.get();
+    CHECK(VoteTable(campaign.evidence()).size() == 800);
+    CHECK((Campaign<>::restore({}, campaign.take_records()).snapshot() == campaign.snapshot()));
+}

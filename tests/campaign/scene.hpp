@@ -1,0 +1,87 @@
+#pragma once
+
+#include <crowdsage/campaign/campaign.hpp>
+#include <cstdint>
+#include <initializer_list>
+#include <vector>
+
+namespace testing {
+
+inline constexpr crowdsage::ClassId oak{0};
+inline constexpr crowdsage::ClassId elm{1};
+inline constexpr crowdsage::ClassId ash{2};
+inline constexpr crowdsage::ClassId yew{3};
+inline constexpr crowdsage::AnnotatorId ann{0};
+inline constexpr crowdsage::AnnotatorId bob{1};
+inline constexpr crowdsage::AnnotatorId cat{2};
+inline constexpr crowdsage::AnnotatorId dan{3};
+inline constexpr std::uint32_t scene_classes = 12;
+inline constexpr std::uint32_t scene_annotators = 8;
+
+/// Example 100 c + i shows class c.
+template <class Scalar>
+crowdsage::ClassId add_taught_class(crowdsage::Campaign<Scalar>& campaign) {
+    const std::uint64_t first = 100 * campaign.sizes().classes;
+    return campaign.add_class(std::vector{crowdsage::ExampleId{first}, crowdsage::ExampleId{first + 1}});
+}
+
+/// Classes with examples, untrained annotators and no items.
+template <class Scalar = double>
+crowdsage::Campaign<Scalar> scene(const crowdsage::CampaignOptions& options = {}, crowdsage::HostOptions host = {}) {
+    crowdsage::Campaign<Scalar> campaign(options, std::move(host));
+    while (campaign.sizes().classes < scene_classes) {
+        add_taught_class(campaign);
+    }
+    while (campaign.sizes().annotators < scene_annotators) {
+        campaign.add_annotator();
+    }
+    return campaign;
+}
+
+/// Gives each annotator a perfect record on each class.
+template <class Scalar>
+void teach(crowdsage::Campaign<Scalar>& campaign, std::initializer_list<crowdsage::AnnotatorId> annotators,
+           std::initializer_list<crowdsage::ClassId> labels, double now = 0) {
+    for (const auto annotator : annotators) {
+        for (const auto label : labels) {
+            campaign.add_quiz_answer({.annotator = annotator, .true_class = label, .answer = {label}, .weight = 30},
+                                     now);
+        }
+    }
+}
+
+/// Adds an item that the classifier puts between two classes, leaving nothing to the others.
+template <class Scalar>
+crowdsage::ItemId add_between(crowdsage::Campaign<Scalar>& campaign, crowdsage::ClassId first,
+                              crowdsage::ClassId second, double share = 0.6) {
+    const auto leading = static_cast<Scalar>(share);
+    return campaign
+        .add_item(crowdsage::Distribution<Scalar>(campaign.sizes().classes, {{first, leading}, {second, 1 - leading}}))
+        .item;
+}
+
+/// Has one annotator after another vote for the label until the item is no longer open, and returns the last update.
+template <class Scalar>
+crowdsage::Update vote_until_settled(crowdsage::Campaign<Scalar>& campaign, crowdsage::ItemId item,
+                                     crowdsage::ClassId label) {
+    crowdsage::Update update;
+    for (std::uint32_t id = 0; campaign.item(item).status == crowdsage::ItemStatus::open; ++id) {
+        update = campaign.vote(item, crowdsage::AnnotatorId{id}, label, 0).update;
+    }
+    return update;
+}
+
+inline void append(std::vector<crowdsage::Record>& log, const std::vector<crowdsage::Record>& records) {
+    log.insert(log.end(), records.begin(), records.end());
+}
+
+/// Whether the call leaves all of the campaign's state, its random state included, as it was.
+template <class Scalar, class Call>
+bool changes_nothing(crowdsage::Campaign<Scalar>& campaign, const Call& call) {
+    static_cast<void>(campaign.take_records());
+    const auto before = campaign.snapshot();
+    call();
+    return campaign.take_records().empty() && campaign.snapshot() == before;
+}
+
+}  // namespace testing
