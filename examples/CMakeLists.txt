@@ -1,6 +1,14 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(support)
 
+file(GLOB aggregate_sources CONFIGURE_DEPENDS aggregate/*.cpp)
+add_executable(aggregate ${aggregate_sources})
+add_executable(quiz quiz.cpp)
+add_executable(assign assign.cpp)
+foreach(program aggregate quiz assign)
+  target_link_libraries(${program} PRIVATE crowdsage_support)
+endforeach()
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/plant_game/CMakeLists.txt)
   # Its build folder cannot have the name of its program.
   add_subdirectory(plant_game plant_game_build)

@@ -98,6 +98,17 @@ void CommandLine::input(const std::string& name, std::string& path, const std::s
     state_->add_file(name, path, help, false)->required(required);
 }
 
+void CommandLine::inputs(InputFiles& files, const std::vector<std::string>& required) {
+    const auto add = [&](const std::string& name, std::string& path, const std::string& help) {
+        input(name, path, help, std::find(required.begin(), required.end(), name) != required.end());
+    };
+    add("--votes", files.votes, "item,annotator,label; a wide table; or peerannot's JSON");
+    add("--priors", files.priors, "A classifier's item,label,probability, or a wide table");
+    add("--quiz-answers", files.quiz_answers, "annotator,truth,answer,choices");
+    add("--known", files.known, "item,label: true labels that inference may use");
+    add("--classes", files.classes, "label: classes that the other files may lack");
+}
+
 void CommandLine::output(const std::string& name, std::string& path, const std::string& help) {
     state_->add_file(name, path, help, true);
 }

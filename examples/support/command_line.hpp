@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "support/errors.hpp"
 #include "support/read_options.hpp"
 
 namespace support {
@@ -21,6 +23,8 @@ public:
     ~CommandLine();
 
     void input(const std::string& name, std::string& path, const std::string& help, bool required = false);
+    /// Adds the options of all the files but the truth.
+    void inputs(InputFiles& files, const std::vector<std::string>& required);
     /// No two outputs, nor an output and an input, may be the same file.
     void output(const std::string& name, std::string& path, const std::string& help);
 
@@ -45,5 +49,19 @@ private:
     struct State;
     std::unique_ptr<State> state_;
 };
+
+/// The whole of a program's main(): describe() adds its options, and run() gets their values.
+template <class Arguments>
+int run_command(const char* name, const char* description, std::span<char*> words,
+                void (*describe)(CommandLine&, Arguments&), void (*run)(const Arguments&)) {
+    return run_program(name, [&] {
+        CommandLine line(name, description);
+        Arguments arguments;
+        describe(line, arguments);
+        if (line.parse(static_cast<int>(words.size()), words.data())) {
+            run(arguments);
+        }
+    });
+}
 
 }  // namespace support

@@ -43,6 +43,12 @@ public:
         return *this;
     }
 
+    /// A sum of votes, which is whole unless someone hesitated.
+    CsvWriter& weight(double sum) {
+        const auto whole = static_cast<std::size_t>(sum);
+        return static_cast<double>(whole) == sum ? number(whole) : number(static_cast<float>(sum));
+    }
+
     /// Call after at least one cell.
     void end_row() { text_.back() = '\n'; }
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "support/mismatches.hpp"
+#include "support/progress.hpp"
 #include "support/records.hpp"
 #include "support/row_parser.hpp"
 
@@ -326,6 +327,19 @@ Dataset load(const InputFiles& files, const ReadOptions& options) {
         add_truth(files.truth, reading, data);
     }
     reading.columns.check_all_used();
+    return data;
+}
+
+Dataset load_and_tell(const InputFiles& files, const ReadOptions& options) {
+    Dataset data = [&] {
+        const ProgressLine line;
+        line.show("reading");
+        return load(files, options);
+    }();
+    std::for_each(data.notes.begin(), data.notes.end(), tell);
+    tell(join("read ", counted(data.items.size(), "item"), ", ", counted(data.classes.size(), "class"), ", ",
+              counted(data.annotators.size(), "annotator"), ", ", counted(data.votes, "vote"), " and ",
+              counted(data.evidence.quiz_answers(), "quiz answer")));
     return data;
 }
 

@@ -30,4 +30,7 @@ struct Dataset {
 /// Reads the files, or throws InputError. The result does not depend on the order of rows, repeated votes aside.
 [[nodiscard]] Dataset load(const InputFiles& files, const ReadOptions& options = {});
 
+/// The same, and says on standard error what was read.
+[[nodiscard]] Dataset load_and_tell(const InputFiles& files, const ReadOptions& options = {});
+
 }  // namespace support

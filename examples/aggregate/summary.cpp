@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <crowdsage/evaluation/accuracy.hpp>
+#include <crowdsage/evaluation/confidence.hpp>
+#include <string>
+#include <vector>
+
+#include "aggregate/outcome.hpp"
+#include "support/errors.hpp"
+
+namespace aggregate {
+namespace {
+
+using crowdsage::ItemId;
+using crowdsage::LabelStatus;
+using support::counted;
+using support::join;
+using support::tell;
+
+void tell_losing_classes(const Outcome& outcome) {
+    constexpr std::size_t most = 10;
+    std::vector<char> voted(outcome.data.classes.size());
+    std::vector<char> won(voted.size());
+    for (std::size_t item = 0; item < outcome.decisions.size() && !voted.empty(); ++item) {
+        won[index(outcome.decisions[item].label)] = 1;
+        for (const crowdsage::Vote& vote : outcome.votes[static_cast<ItemId>(item)]) {
+            voted[index(vote.label)] = 1;
+        }
+    }
+    std::size_t count = 0;
+    std::string names;
+    for (std::size_t label = 0; label < voted.size(); ++label) {
+        if (voted[label] > won[label] && ++count <= most) {
+            names += join(count > 1 ? ", " : "", support::shown(outcome.data.classes[label]));
+        }
+    }
+    if (count > 0) {
+        tell(join("note: ", counted(count, "class"), " got votes but won no item: ", names,
+                  count > most ? ", ..." : ""));
+    }
+}
+
+void tell_row(const std::array<std::string, 7>& cells) {
+    constexpr std::array<std::size_t, 7> widths{10, 10, 14, 8, 19, 11, 11};
+    std::string line = cells[0] + std::string(widths[0] - cells[0].size(), ' ');
+    for (std::size_t i = 1; i < cells.size(); ++i) {
+        line.append(widths[i] - cells[i].size(), ' ').append(cells[i]);
+    }
+    tell(line);
+}
+
+void tell_score(const std::string& name, const crowdsage::DistributionTable<support::Scalar>& table,
+                const std::vector<crowdsage::TrueLabel>& truth, double threshold) {
+    std::size_t right = 0;
+    std::size_t validated = 0;
+    std::size_t validated_right = 0;
+    // Only the scored items are copied. One more class, with probability 0, stands for true labels that no input has.
+    crowdsage::DistributionTable<support::Scalar> scored(truth.size(), table.classes() + 1);
+    std::vector<crowdsage::TrueLabel> renumbered;
+    std::vector<crowdsage::ClassProbability<support::Scalar>> listed;
+    for (const auto& [item, label] : truth) {
+        const auto decision = crowdsage::decide(table[item], std::nullopt, threshold);
+        right += decision.label == label ? 1 : 0;
+        validated += decision.status == LabelStatus::validated ? 1 : 0;
+        validated_right += decision.status == LabelStatus::validated && decision.label == label ? 1 : 0;
+        listed.assign(table[item].listed().begin(), table[item].listed().end());
+        listed.push_back({static_cast<crowdsage::ClassId>(table.classes()), 0});
+        renumbered.push_back({static_cast<ItemId>(renumbered.size()), label});
+        scored.set(renumbered.back().item, listed);
+    }
+    const auto share = [](std::size_t part, std::size_t whole) {
+        return whole > 0 ? support::fixed(static_cast<double>(part) / static_cast<double>(whole)) : "-";
+    };
+    tell_row({name, share(right, truth.size()), support::fixed(macro_recall(scored, renumbered)),
+              support::fixed(mean_average_precision(scored, renumbered)),
+              support::fixed(calibration_error(scored, renumbered)), share(validated, truth.size()),
+              share(validated_right, validated)});
+}
+
+}  // namespace
+
+void tell_summary(const Outcome& outcome) {
+    const support::Inference& inference = outcome.inference;
+    if (!inference.converged) {
+        tell(join("warning: ", outcome.options.method, " had not converged after ",
+                  counted(inference.iterations, "iteration")));
+    } else if (inference.iterations > 0) {
+        tell(join(outcome.options.method, " converged in ", counted(inference.iterations, "iteration")));
+    }
+    const auto count = [&](LabelStatus status) {
+        return std::count_if(outcome.decisions.begin(), outcome.decisions.end(),
+                             [status](const support::Decision& decision) { return decision.status == status; });
+    };
+    tell(join(count(LabelStatus::validated), " validated at ", outcome.options.threshold, ", ",
+              count(LabelStatus::open), " open, ", count(LabelStatus::tied), " tied, ", count(LabelStatus::known),
+              " known"));
+    tell_losing_classes(outcome);
+}
+
+void tell_scores(const Outcome& outcome) {
+    const support::Dataset& data = outcome.data;
+    std::vector<crowdsage::TrueLabel> truth = crowdsage::true_labels(data.truth);
+    const std::size_t known =
+        std::erase_if(truth, [&](const auto& label) { return data.evidence.known(label.item).has_value(); });
+    if (truth.empty() || data.classes.size() == 0) {
+        tell("warning: nothing is scored, since no item with evidence has a true label that is not also known");
+        return;
+    }
+    tell(join("\nscores on ", counted(truth.size(), "item"), " with a true label",
+              known > 0 ? join(", leaving out ", known, " known") : "", ":"));
+    tell_row({"", "accuracy", "macro recall", "MAP", "calibration error", "validated", "precision"});
+    const double threshold = outcome.options.threshold;
+    tell_score(outcome.options.method, outcome.inference.posterior, truth, threshold);
+    if (outcome.options.method != "majority") {
+        tell_score("majority", infer_labels(data, {.method = "majority"}, outcome.parallel.threads()).posterior, truth,
+                   threshold);
+    }
+    if (data.evidence.priors().listed() > 0) {
+        tell_score("classifier", data.evidence.priors(), truth, threshold);
+    }
+}
+
+}  // namespace aggregate

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <crowdsage/core/parallel.hpp>
+#include <crowdsage/inference/decision.hpp>
+#include <crowdsage/inference/result.hpp>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/dataset.hpp"
+
+// The programs' one way into inference, so that it is compiled once.
+namespace support {
+
+using Inference = crowdsage::InferenceResult<Scalar>;
+using Decision = crowdsage::Decision<Scalar>;
+
+/// Each member is the command-line option of that name.
+struct LabellingOptions {
+    std::string method = "pooled";
+    double threshold = 0.99;
+    std::optional<double> prior_correct{};
+    std::optional<double> prior_wrong{};
+};
+
+/// Refuses options that the method has no use for.
+void check(const LabellingOptions& options);
+
+/// Runs the method, showing its progress on a terminal.
+[[nodiscard]] Inference infer_labels(const Dataset& data, const LabellingOptions& options, std::size_t threads);
+
+/// Each item's label and status.
+[[nodiscard]] std::vector<Decision> decide_all(const Dataset& data, const crowdsage::DistributionTable<Scalar>& table,
+                                               double threshold, const crowdsage::Parallel& parallel);
+
+/// Where the items stand for training and assignment.
+struct Standing {
+    /// The posteriors, or without votes the classifier's probabilities as given.
+    crowdsage::DistributionTable<Scalar> probabilities;
+    std::vector<Decision> decisions;
+    /// The items that are neither validated nor known. Without votes, none is validated.
+    std::vector<crowdsage::ItemId> open;
+};
+
+[[nodiscard]] Standing find_standing(const Dataset& data, double threshold, std::size_t threads);
+
+[[nodiscard]] constexpr bool is_settled(const Decision& decision) noexcept {
+    return decision.status == crowdsage::LabelStatus::validated || decision.status == crowdsage::LabelStatus::known;
+}
+
+}  // namespace support
