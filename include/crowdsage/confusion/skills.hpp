@@ -96,6 +96,7 @@ public:
     void add_votes(std::span<const Vote> votes, ClassId true_class, double time = 0) {
         for (const Vote& vote : votes) {
             detail::check_id("annotator", vote.annotator, annotators());
+            detail::check_id("label", vote.label, classes());
             detail::check_positive("weight", vote.weight);
         }
         for (const Vote& vote : votes) {
