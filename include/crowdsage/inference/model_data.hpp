@@ -51,7 +51,8 @@ void transfer(Archive& archive, Value& value) {
         each(value.options.all_up_to, value.options.voted, value.options.classifier, value.options.confused,
              value.options.common, value.mistaken_for, value.common);
     } else if constexpr (std::is_same_v<Type, ClassCounts>) {
-        each(value.votes, value.right, value.wrong, value.expected, value.items, value.found, value.predicted);
+        each(value.votes, value.answers.right, value.answers.wrong, value.answers.expected, value.items.items,
+             value.items.found, value.items.predicted);
     } else if constexpr (std::is_same_v<Type, ClassProbability<float>>) {
         each(value.label, value.probability);
     } else if constexpr (std::is_same_v<Type, Inattention>) {
@@ -123,7 +124,7 @@ inline void check_state(const PooledState& state) {
     const auto is_class = [classes](ClassId label) { return index(label) < classes; };
     const auto is_count = [&](const auto& entry) { return is_class(entry.label) && entry.probability >= 0; };
     const auto is_share = [](double value) { return value > 0 && value < 1; };
-    static_cast<void>(with_fixed(state.parameters, {}));
+    check_parameters(state.parameters);
     const Overall& overall = state.overall;
     check_model(is_share(overall.trained_accuracy) && is_share(overall.untrained_accuracy) &&
                     is_share(overall.first_accuracy) &&
@@ -132,11 +133,11 @@ inline void check_state(const PooledState& state) {
     check_model(state.rule.options.voted > 0 && state.rule.options.classifier > 0 &&
                     std::ranges::all_of(state.rule.common, is_class),
                 "the rule for candidates is out of range");
-    check_model(std::ranges::all_of(
-                    state.classes,
-                    [](const ClassCounts& c) {
-                        return std::min({c.votes, c.right, c.wrong, c.expected, c.items, c.found, c.predicted}) >= 0;
-                    }),
+    check_model(std::ranges::all_of(state.classes,
+                                    [](const ClassCounts& c) {
+                                        return std::min({c.votes, c.answers.right, c.answers.wrong, c.answers.expected,
+                                                         c.items.items, c.items.found, c.items.predicted}) >= 0;
+                                    }),
                 "a class has a negative count");
     check_model(
         std::ranges::all_of(state.items,

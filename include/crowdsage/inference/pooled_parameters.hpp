@@ -89,12 +89,18 @@ inline constexpr auto parameter_fields = [] {
 
 namespace detail {
 
+inline void check_parameters(const PooledParameters& parameters) {
+    for (const ParameterField& field : parameter_fields) {
+        check_range(field.name, parameters.*field.value, field.lowest, field.highest);
+    }
+}
+
 /// The parameters with the fixed ones put in, all checked.
 [[nodiscard]] inline PooledParameters with_fixed(PooledParameters parameters, const FixedParameters& fixed) {
     for (const ParameterField& field : parameter_fields) {
         parameters.*field.value = (fixed.*field.fixed).value_or(parameters.*field.value);
-        check_range(field.name, parameters.*field.value, field.lowest, field.highest);
     }
+    check_parameters(parameters);
     return parameters;
 }
 

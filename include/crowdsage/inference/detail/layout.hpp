@@ -8,6 +8,7 @@
 #include <crowdsage/inference/candidates.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -20,6 +21,19 @@ namespace crowdsage::detail {
 
 inline constexpr std::size_t item_grain = 512;
 
+/// The position of a class among sorted candidates, or their number if it is not one.
+[[nodiscard]] inline std::size_t slot_of(std::span<const ClassId> labels, ClassId label) noexcept {
+    std::size_t slot = 0;
+    if (labels.size() <= 32) {  // Counting has no branch to mispredict.
+        for (const ClassId other : labels) {
+            slot += other < label ? 1 : 0;
+        }
+    } else {
+        slot = static_cast<std::size_t>(std::lower_bound(labels.begin(), labels.end(), label) - labels.begin());
+    }
+    return slot < labels.size() && labels[slot] == label ? slot : labels.size();
+}
+
 /// A vote as the sweep over annotators sees it.
 struct Ballot {
     ClassId label;
@@ -28,6 +42,7 @@ struct Ballot {
     std::uint32_t vote;   // Its position in the VoteTable.
     std::uint32_t slot;   // Its item's first slot.
     std::uint32_t slots;  // Its item's number of candidates.
+    std::uint32_t named;  // The position of its label among them, or their number.
     std::uint32_t block;  // Where its header and then its pairs start.
 };
 
@@ -40,6 +55,7 @@ struct Layout {
     Buffer<std::uint32_t> blocks;       // By position in the VoteTable: Ballot::block.
     std::vector<std::uint32_t> shifts;  // Bounds of runs of annotators that have about equal work.
     std::size_t block_values = 0;       // The length of an array that holds all blocks.
+    std::size_t most_slots = 0;         // The most candidates that an item has.
 
     /// Each vote's block holds `header` values and then one per candidate.
     template <class Scalar>
@@ -57,14 +73,17 @@ struct Layout {
             });
         for (std::size_t item = 0; item < sizes.items; ++item) {
             block_values += votes()[item].size() * (header + candidates[item].size());
+            most_slots = std::max(most_slots, candidates[item].size());
         }
         check_count("pairs of a vote and a candidate class", block_values);
         ballots = group_by<Ballot>(sizes.annotators, sizes.items, parallel, [&](std::size_t item, const auto& emit) {
             const std::uint32_t slot = candidates.offsets[item];
             for (std::uint32_t position = votes().offsets[item]; position < votes().offsets[item + 1]; ++position) {
                 const Vote& vote = votes().values[position];
-                emit(index(vote.annotator), Ballot{vote.label, vote.weight, static_cast<ItemId>(item), position, slot,
-                                                   candidates.offsets[item + 1] - slot, 0});
+                emit(index(vote.annotator),
+                     Ballot{vote.label, vote.weight, static_cast<ItemId>(item), position, slot,
+                            candidates.offsets[item + 1] - slot,
+                            static_cast<std::uint32_t>(slot_of(candidates[item], vote.label)), 0});
             }
         });
         place_blocks(static_cast<std::uint32_t>(header), parallel);
@@ -79,9 +98,9 @@ struct Layout {
     /// Asks for the block of a vote that the sweep over items will soon reach.
     template <class Value>
     void prefetch_block(const Buffer<Value>& values, std::size_t position) const noexcept {
-        const Value* block = values.data() + blocks[std::min(position + 12, blocks.size() - 1)];
-        prefetch(block);
-        prefetch(std::min(block + 10, &values.back()));
+        const std::size_t block = blocks[std::min(position + 16, blocks.size() - 1)];
+        prefetch(values.data() + block);
+        prefetch(values.data() + std::min(block + 64 / sizeof(Value) - 4, values.size()));
     }
 
     /// The ballot whose item the sweep over annotators should ask for when it is at this one.
@@ -128,12 +147,6 @@ private:
     }
 };
 
-/// The position of a class among sorted candidates, or their number if it is not one.
-[[nodiscard]] inline std::size_t slot_of(std::span<const ClassId> labels, ClassId label) noexcept {
-    const auto found = std::lower_bound(labels.begin(), labels.end(), label);
-    return found != labels.end() && *found == label ? static_cast<std::size_t>(found - labels.begin()) : labels.size();
-}
-
 /// The sum of the weights of votes or ballots.
 template <class Votes>
 [[nodiscard]] double total_weight(const Votes& votes) noexcept {
@@ -158,9 +171,9 @@ void for_label_runs(std::span<const Ballot> ballots, const Visit& visit) {
 /// Calls visit(slot, probability) for each candidate, in order.
 template <class Scalar, class Visit>
 void for_candidates(const DistributionView<Scalar>& prior, std::span<const ClassId> labels, const Visit& visit) {
-    const Scalar unlisted = prior.rest_each();
     auto next = prior.listed().begin();
     const auto end = prior.listed().end();
+    const Scalar unlisted = prior.rest_each();
     for (std::size_t slot = 0; slot < labels.size(); ++slot) {
         while (next != end && next->label < labels[slot]) {
             ++next;
@@ -172,17 +185,24 @@ void for_candidates(const DistributionView<Scalar>& prior, std::span<const Class
 /// The share of a classifier's mass that is spread over all classes, so that votes can win for one it scored 0.
 inline constexpr double classifier_floor = 0.001;
 
-/// Where iterations start, from the item's own evidence alone: its known label, or its vote shares, or the classifier
-/// with each vote multiplying the odds of its class by a fixed factor. `tally` receives each candidate's votes.
-template <class Scalar>
-void first_guess(const DistributionView<Scalar>& prior, std::span<const Vote> votes, ClassId known,
-                 std::span<const ClassId> labels, std::vector<double>& tally, Scalar* guess) {
-    tally.assign(labels.size() + 1, 0);
+/// Adds up each candidate's votes in `tally`, which has room for one more, and returns the weight of all votes.
+inline double tally_slots(std::span<const Vote> votes, std::span<const ClassId> labels, double* tally) {
+    std::fill_n(tally, labels.size() + 1, 0);
     double total = 0;
     for (const Vote& vote : votes) {
         tally[slot_of(labels, vote.label)] += vote.weight;
         total += vote.weight;
     }
+    return total;
+}
+
+/// Where iterations start, from the item's own evidence alone: its known label, or its vote shares, or the classifier
+/// with each vote multiplying the odds of its class by a fixed factor. `tally` receives each candidate's votes.
+template <class Scalar>
+void first_guess(const DistributionView<Scalar>& prior, std::span<const Vote> votes, ClassId known,
+                 std::span<const ClassId> labels, std::vector<double>& tally, Scalar* guess) {
+    tally.resize(labels.size() + 1);
+    const double total = tally_slots(votes, labels, tally.data());
     tally.pop_back();
     if (known != no_class || prior.listed().empty()) {
         for (std::size_t slot = 0; slot < labels.size(); ++slot) {
@@ -194,20 +214,31 @@ void first_guess(const DistributionView<Scalar>& prior, std::span<const Vote> vo
     // The odds that a vote is worth when it is right two times in three and wrong among at most ten look-alikes.
     const auto classes = static_cast<double>(prior.classes());
     const double odds = std::clamp(2 * (classes - 1), 2.0, 20.0);
-    const double most = *std::max_element(tally.begin(), tally.end());
-    const double unvoted = most == 1 ? 1 / odds : std::pow(odds, -most);
-    double sum = 0;
+    const double floor = classifier_floor / classes;
     double outside = 1;
     for_candidates(prior, labels, [&](std::size_t slot, double probability) {
-        probability += classifier_floor * (1 / classes - probability);
+        probability = probability * (1 - classifier_floor) + floor;
         outside -= probability;
-        const double factor =
-            tally[slot] == 0 ? unvoted : (tally[slot] == most ? 1 : std::pow(odds, tally[slot] - most));
-        guess[slot] = static_cast<Scalar>(probability * factor);
-        sum += guess[slot];
+        guess[slot] = static_cast<Scalar>(probability);
     });
-    const auto scale = static_cast<Scalar>(1 / (sum + std::max(outside, 0.0) * unvoted));
-    std::for_each(guess, guess + labels.size(), [scale](Scalar& value) { value *= scale; });
+    double unvoted = 1;
+    if (total <= 4 && total == static_cast<double>(votes.size())) {
+        for (const Vote& vote : votes) {
+            if (const std::size_t slot = slot_of(labels, vote.label); slot < labels.size()) {
+                guess[slot] *= static_cast<Scalar>(odds);
+            }
+        }
+    } else {
+        const double most = std::ranges::max(tally);  // All are measured against it, so that nothing overflows.
+        unvoted = std::pow(odds, -most);
+        for (std::size_t slot = 0; slot < labels.size(); ++slot) {
+            const double factor = tally[slot] == 0 ? unvoted : std::pow(odds, tally[slot] - most);
+            guess[slot] = static_cast<Scalar>(factor < 1e-20 ? 0 : guess[slot] * factor);
+        }
+    }
+    const double sum = std::accumulate(guess, guess + labels.size(), std::abs(outside) * unvoted);
+    std::for_each(guess, guess + labels.size(),
+                  [scale = static_cast<Scalar>(1 / sum)](Scalar& value) { value *= scale; });
 }
 
 /// Turns log weights into probabilities and returns the log of their sum. At least one must be finite.

@@ -33,7 +33,8 @@ struct PooledArrays {
     Layout layout;
     PooledState state;
     Buffer<Slot> slots;
-    Buffer<Scalar> tempered;  // By slot; set for items with a classifier.
+    Buffer<Scalar> tempered;                      // By slot; set for items with a classifier.
+    std::vector<ClassItems<Scalar>> class_items;  // A copy from `state` that takes up less of the cache.
     Buffer<Scalar> fixed;
     Buffer<Scalar> moving;
     std::size_t voted_items = 0;
@@ -44,7 +45,8 @@ struct PooledArrays {
           parallel(std::move(threads)),
           layout(source, options, header, parallel),
           slots(layout.candidates.values.size()),
-          tempered(slots.size()) {
+          tempered(slots.size()),
+          class_items(source.classes()) {
         state.quizzes = quiz_cells(source, parallel);
         state.inattention.resize(source.annotators());
         state.items.resize(source.items());
@@ -64,24 +66,27 @@ struct PooledArrays {
         return {slots.data() + layout.candidates.offsets[item], layout.candidates[item].size()};
     }
 
-    /// Calls visit(slot, counts) for each candidate of an item, with its class's counts without the item.
+    /// Calls visit(slot, answers) for each candidate of an item, with its class's ClassAnswers without the item.
+    /// `guessing` says that the beliefs are still the first guess.
     template <class Visit>
-    void without_item(std::size_t item, std::vector<double>& tally, std::vector<Scalar>& guess,
+    void without_item(std::size_t item, bool guessing, std::vector<double>& tally, std::vector<Scalar>& guess,
                       const Visit& visit) const {
         const auto labels = layout.candidates[item];
         const auto votes = layout.votes()[item];
-        const bool counted = state.items[item].checks(votes);
-        guess.resize(labels.size());
-        if (counted) {
+        tally.resize(std::max(tally.size(), labels.size() + 1));
+        guess.resize(std::max(guess.size(), labels.size()));
+        const double weight = tally_slots(votes, labels, tally.data());
+        if (!state.items[item].checks(votes)) {
+            std::fill_n(guess.begin(), labels.size(), 0);
+        } else if (guessing) {
+            const Slot* first = slots.data() + layout.candidates.offsets[item];
+            std::transform(first, first + labels.size(), guess.begin(), [](const Slot& slot) { return slot.belief; });
+        } else {
             first_guess(prior(item), votes, state.items[item].known, labels, tally, guess.data());
         }
-        const double weight = total_weight(votes);
         for (std::size_t slot = 0; slot < labels.size(); ++slot) {
-            ClassCounts counts = state.classes[index(labels[slot])];
-            if (counted) {
-                counts.remove_votes(guess[slot], tally[slot], weight, state.overall);
-            }
-            visit(slot, counts);
+            visit(slot,
+                  state.classes[index(labels[slot])].answers.without(guess[slot], tally[slot], weight, state.overall));
         }
     }
 
@@ -170,14 +175,15 @@ private:
         Score<double> score{2, 1};
         state.classes.resize(classes());
         for (std::size_t label = 0; label < classes(); ++label) {
-            state.classes[label] = {counts[3 * label], counts[3 * label + 1], counts[3 * label + 2]};
+            state.classes[label] = {counts[3 * label], {counts[3 * label + 1], counts[3 * label + 2]}, {}};
             overall.votes += counts[3 * label];
             score += {counts[3 * label + 1], counts[3 * label + 2]};
         }
         overall.untrained_accuracy = overall.first_accuracy = score.right / score.total();
         for (ClassCounts& each : state.classes) {
-            each.expected = (each.right + each.wrong) * overall.first_accuracy;
-            overall.errors += each.wrong;
+            each.answers.expected = (each.answers.right + each.answers.wrong) * overall.first_accuracy;
+            each.answers.other_classes = overall.other_classes(each.votes, classes());
+            overall.errors += each.answers.wrong;
         }
     }
 
@@ -189,7 +195,7 @@ private:
         state.overall.errors += quiz_score.wrong;
         state.overall.trained_accuracy = quiz_accuracy();
         for (const QuizCell& cell : state.quizzes.values) {
-            ClassCounts& counts = state.classes[index(cell.true_class)];
+            ClassAnswers& counts = state.classes[index(cell.true_class)].answers;
             (cell.label == cell.true_class ? counts.right : counts.wrong) += cell.weight;
             counts.expected += cell.weight * state.overall.trained_accuracy;
         }

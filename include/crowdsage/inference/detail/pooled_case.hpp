@@ -14,7 +14,8 @@ template <class Scalar>
 struct Case {
     DistributionView<Scalar> prior;
     std::vector<ClassId> labels;
-    std::vector<ClassCounts> classes;  // By candidate.
+    std::vector<ClassAnswers> answers;  // By candidate, as is the next.
+    std::vector<ClassItems<double>> items;
     std::vector<VoteCounts> votes;
     std::vector<PairCounts<Scalar>> pairs;  // By vote, then candidate.
     double ease = 0;
@@ -37,15 +38,19 @@ public:
 
     /// The probabilities before any vote.
     std::span<double> prior(const Case<Scalar>& item, const PooledParameters& parameters) {
-        const std::size_t slots = item.labels.size();
-        tempered_.resize(slots);
+        tempered_.resize(item.labels.size());
         if (item.classified()) {
             temper(item.prior, item.labels, parameters.temperature, tempered_.data());
         }
-        weights_.resize(slots + 1);
+        return prior_again(item, parameters);
+    }
+
+    /// The same for the item and temperature of the last call.
+    std::span<double> prior_again(const Case<Scalar>& item, const PooledParameters& parameters) {
+        weights_.resize(item.labels.size() + 1);
         prior_weights(
-            slots, item.prior.classes(), item.classified() ? tempered_.data() : nullptr, item.other_items, parameters,
-            [&](std::size_t slot) -> const ClassCounts& { return item.classes[slot]; }, weights_.data());
+            item.labels.size(), item.prior.classes(), item.classified() ? tempered_.data() : nullptr, item.other_items,
+            parameters, [&](std::size_t slot) { return item.items[slot]; }, weights_.data());
         const double scale = 1 / std::accumulate(weights_.begin(), weights_.end(), 0.0);
         std::ranges::for_each(weights_, [scale](double& weight) { weight *= scale; });
         return weights_;
@@ -56,15 +61,15 @@ public:
     template <class Visit>
     void for_votes(const Case<Scalar>& item, const PooledParameters& parameters, const Visit& visit) {
         const std::size_t slots = item.labels.size();
+        const CrowdTerms<Scalar> crowd(parameters, overall_, item.prior.classes());
         terms_.resize(slots);
         for (std::size_t slot = 0; slot < slots; ++slot) {
-            terms_[slot] = class_terms<Scalar>(item.classes[slot], item.prior.classes(), overall_, parameters);
+            terms_[slot] = class_terms(item.answers[slot], crowd);
         }
-        const double ease = item.ease == 0 ? 1 : std::pow(parameters.ease_odds, item.ease);
+        const Scalar ease = std::pow(static_cast<Scalar>(parameters.ease_odds), static_cast<Scalar>(item.ease));
         const PairCounts<Scalar>* pairs = item.pairs.data();
         for (const VoteCounts& vote : item.votes) {
-            const VoteFormula<Scalar> formula(vote.annotator, vote.base, ease, item.prior.classes(), overall_,
-                                              parameters);
+            const VoteFormula<Scalar> formula(vote.annotator, vote.base, ease, crowd);
             visit(vote, [&](std::size_t slot, bool named) {
                 return slot < slots ? formula(named, pairs[slot], terms_[slot]) : formula.unlisted();
             });
@@ -74,13 +79,30 @@ public:
 
     /// The product of the votes' probabilities.
     Likelihood& likelihood(const Case<Scalar>& item, const PooledParameters& parameters) {
-        likelihood_.reset(item.labels.size() + 1);
+        likelihood_.reset(item.labels.size());
         for_votes(item, parameters, [&](const VoteCounts& vote, const auto& probability) {
-            likelihood_.multiply(vote.weight, [&, named = slot_of(item.labels, vote.label)](std::size_t slot) {
-                return vote.keep * probability(slot, slot == named) + vote.noise;
-            });
+            const auto mixed = [&](std::size_t slot, bool named) {
+                return vote.keep * probability(slot, named) + vote.noise;
+            };
+            likelihood_.multiply(
+                vote.weight, [&](std::size_t slot) { return mixed(slot, item.labels[slot] == vote.label); },
+                mixed(item.labels.size(), false));
         });
         return likelihood_;
+    }
+
+    /// The prior, and the posterior with the votes taken as independent or else the known label.
+    void believe(const Case<Scalar>& item, const PooledParameters& parameters, std::vector<double>& before,
+                 std::vector<double>& belief) {
+        const auto weights = prior(item, parameters);
+        before.assign(weights.begin(), weights.end());
+        belief = before;
+        if (item.known == no_class) {
+            normalised_product(belief, likelihood(item, parameters).finish());
+        } else {
+            std::ranges::fill(belief, 0);
+            belief[slot_of(item.labels, item.known)] = 1;
+        }
     }
 
     /// The probabilities that are reported, before the rule on unanimity. It reuses prior()'s span.

@@ -57,21 +57,6 @@ struct Residuals {
     }
 };
 
-/// The posterior of a case with its votes taken as independent, or its known label.
-template <class Scalar>
-void believe(const Case<Scalar>& item, const PooledParameters& parameters, CaseScorer<Scalar>& scorer,
-             std::vector<double>& prior, std::vector<double>& belief) {
-    const auto weights = scorer.prior(item, parameters);
-    prior.assign(weights.begin(), weights.end());
-    belief = prior;
-    if (item.known == no_class) {
-        normalised_product(belief, scorer.likelihood(item, parameters).finish());
-    } else {
-        std::ranges::fill(belief, 0);
-        belief[slot_of(item.labels, item.known)] = 1;
-    }
-}
-
 template <class Scalar>
 Residuals sum_residuals(std::span<const Case<Scalar>> cases, const Overall& overall, const PooledParameters& parameters,
                         double typical_prior) {
@@ -86,7 +71,7 @@ Residuals sum_residuals(std::span<const Case<Scalar>> cases, const Overall& over
         if (votes < (item.classified() ? 0.5 : 1.5)) {
             continue;
         }
-        believe(item, parameters, scorer, prior, belief);
+        scorer.believe(item, parameters, prior, belief);
         const std::size_t slots = item.labels.size();
         sums.assign(slots, 0);
         squares.assign(slots, 0);
@@ -132,7 +117,7 @@ void estimate_correlations(std::span<const Case<Scalar>> cases, const Overall& o
             Score<double> sum;
             for (const Case<Scalar>& item : cases.subspan(begin, end - begin)) {
                 if (item.classified()) {
-                    believe(item, parameters, scorer, prior, belief);
+                    scorer.believe(item, parameters, prior, belief);
                     const double right = std::inner_product(prior.begin(), prior.end() - 1, belief.begin(), 0.0);
                     sum += {right * item.vote_weight(), (1 - right) * item.vote_weight()};
                 }

@@ -35,25 +35,29 @@ public:
     InferenceResult<Scalar> run() && {
         InferenceResult<Scalar> result;
         PooledState& state = arrays_.state;
-        prepare();
+        set_tempered();
         sweep_items(false);
-        bool tuned = false;
+        double drift = 1;  // How far the beliefs have moved since the sample was recorded.
+        std::size_t next_tuning = 0;
+        const auto tuning_due = [&] { return drift > largest_drift && next_tuning <= last_tuning; };
         for (bool stop = state.overall.informed_items == 0; !stop;) {
-            sweep_annotators(result.iterations == 0);
-            std::optional<PooledParameters> next;
-            if (tunes_at(result.iterations, tuned)) {
-                next = tune();
-                tuned = !next;
+            if (tuning_due() && result.iterations >= next_tuning) {
+                record_sample(result.iterations == 0);
+                tune();
+                drift = 0;
+                next_tuning = result.iterations + 2;
             }
-            tuned = tuned || result.iterations >= last_tuning;
+            set_terms(result.iterations == 0 && !warm_);
+            sweep_annotators(result.iterations == 0);
             const double change = sweep_items(true);
+            drift += change;
             ++result.iterations;
-            result.converged = tuned && !next && change <= options_.tolerance;
+            result.converged = change <= options_.tolerance && !tuning_due();
             stop = (options_.progress && !options_.progress({result.iterations, change})) || result.converged ||
                    result.iterations == options_.max_iterations;
-            if (next && !stop) {
-                adopt(*next);
-            }
+        }
+        if (drift > largest_drift && result.iterations > 0) {
+            record_sample(false);
         }
         const auto cases = sample_.cases(arrays_);
         estimate_correlations(cases, state.overall, options_.fixed, arrays_.parallel, state.parameters);
@@ -77,13 +81,10 @@ public:
     }
 
 private:
-    static constexpr std::size_t last_tuning = 9;
-
-    /// The first guess is too rough to fit on, and fitting stops early so that the beliefs can settle.
-    [[nodiscard]] bool tunes_at(std::size_t iteration, bool tuned) const noexcept {
-        return warm_ ? !tuned && iteration <= last_tuning
-                     : iteration <= last_tuning && (iteration == 2 || iteration % 2 == 1);
-    }
+    /// The parameters are fitted again when this much probability per item has moved, at most every other iteration,
+    /// and only once from the ninth on, so that the beliefs can settle.
+    static constexpr double largest_drift = 0.015;
+    static constexpr std::size_t last_tuning = 10;
 
     /// Starts from an earlier fit's beliefs about the items that it saw.
     void resume(const PooledState& start) {
@@ -122,27 +123,57 @@ private:
                                   });
     }
 
-    void prepare() {
-        SharedSums sums(arrays_.classes(), arrays_.state.items.size(), arrays_.parallel);
+    /// Calls visit(sweep, item, worker) for each item that has votes or a known label.
+    template <class Visit>
+    void for_informed(const Visit& visit) {
         for_items(arrays_.state.items.size(), [&](ItemSweep<Scalar>& sweep, std::size_t item, std::size_t worker) {
-            sweep.prepare(item, sums.part(worker));
+            if (arrays_.state.items[item].informed(arrays_.layout.votes()[item])) {
+                visit(sweep, item, worker);
+            }
             return 0.0;
+        });
+    }
+
+    void set_tempered() {
+        SharedSums sums(arrays_.classes(), arrays_.state.items.size(), arrays_.parallel);
+        for_informed([&](ItemSweep<Scalar>& sweep, std::size_t item, std::size_t worker) {
+            sweep.set_tempered(item, sums.part(worker));
         });
         const std::vector<double> totals = sums.totals();
         for (std::size_t label = 0; label < totals.size(); ++label) {
-            arrays_.state.classes[label].predicted = totals[label];
+            arrays_.state.classes[label].items.predicted = totals[label];
+            arrays_.class_items[label].predicted = static_cast<Scalar>(totals[label]);
         }
     }
 
-    void sweep_annotators(bool first) {
-        using Totals = typename AnnotatorSweep<Scalar>::Totals;
-        const auto totals = sum_blocks<Totals>(arrays_.layout.shift_count(), arrays_.parallel,
-                                               [&](std::size_t shift, std::size_t worker) {
-                                                   return sweeps_[worker].value.run(arrays_, shift, first, &sample_);
-                                               });
+    void set_terms(bool guessing) {
+        if (!std::exchange(terms_set_, true)) {
+            for_informed([&](ItemSweep<Scalar>& sweep, std::size_t item, std::size_t /*worker*/) {
+                sweep.set_terms(item, guessing);
+            });
+        }
+    }
+
+    /// Calls visit(sweep, shift) for each shift of annotators, and updates the crowd's accuracies.
+    template <class Visit>
+    void for_shifts(const Visit& visit) {
+        const auto totals = sum_blocks<VoteScores>(
+            arrays_.layout.shift_count(), arrays_.parallel,
+            [&](std::size_t shift, std::size_t worker) { return visit(sweeps_[worker].value, shift); });
         Overall& overall = arrays_.state.overall;
         overall.trained_accuracy = (totals.trained.right + 2 * arrays_.quiz_accuracy()) / (totals.trained.total() + 2);
         overall.untrained_accuracy = (totals.untrained.right + 2) / (totals.untrained.total() + 3);
+    }
+
+    void sweep_annotators(bool first) {
+        for_shifts(
+            [&](AnnotatorSweep<Scalar>& sweep, std::size_t shift) { return sweep.score(arrays_, shift, first); });
+    }
+
+    void record_sample(bool first) {
+        for_shifts([&](AnnotatorSweep<Scalar>& sweep, std::size_t shift) {
+            return sweep.record(arrays_, shift, first, sample_);
+        });
     }
 
     /// Counts each class's items, after updating the beliefs if asked to. Returns their mean change.
@@ -160,37 +191,32 @@ private:
             });
         const std::vector<double> totals = sums.totals();
         for (std::size_t label = 0; label < arrays_.classes(); ++label) {
-            state.classes[label].found = totals[2 * label + 1];
-            state.classes[label].items = totals[2 * label] + totals[2 * label + 1];
+            ClassItems<double>& counts = state.classes[label].items;
+            counts.found = totals[2 * label + 1];
+            counts.items = totals[2 * label] + counts.found;
+            arrays_.class_items[label].found = static_cast<Scalar>(counts.found);
+            arrays_.class_items[label].items = static_cast<Scalar>(counts.items);
         }
         return change / static_cast<double>(std::max<std::size_t>(arrays_.voted_items, 1));
     }
 
-    /// Better parameters, if the sample shows any.
-    std::optional<PooledParameters> tune() {
-        PooledParameters parameters = arrays_.state.parameters;
-        const bool moved =
-            tune_model(sample_.cases(arrays_), arrays_.state.overall, options_.fixed, arrays_.parallel, parameters);
-        return moved ? std::optional(parameters) : std::nullopt;
-    }
-
     /// Three of the parameters take a pass over all items to change, so they stay unless the change is worth it.
-    void adopt(PooledParameters next) {
-        PooledParameters& now = arrays_.state.parameters;
-        const auto moves = [&](double PooledParameters::*value) {
-            return std::abs(std::log(next.*value / now.*value));
-        };
-        const bool worth_it = moves(&PooledParameters::temperature) > 0.02 ||
-                              moves(&PooledParameters::class_strength) > 0.25 ||
-                              moves(&PooledParameters::crowd_error_strength) > 0.25;
-        if (!worth_it) {
-            next.temperature = now.temperature;
-            next.class_strength = now.class_strength;
-            next.crowd_error_strength = now.crowd_error_strength;
+    void tune() {
+        using P = PooledParameters;
+        P& now = arrays_.state.parameters;
+        const P before = now;
+        tune_model(sample_.cases(arrays_), arrays_.state.overall, options_.fixed, arrays_.parallel, climber_, now);
+        const auto moved = [&](double P::*value) { return std::abs(std::log(now.*value / before.*value)); };
+        if (moved(&P::temperature) > 0.02) {
+            set_tempered();
+        } else {
+            now.temperature = before.temperature;
         }
-        now = next;
-        if (worth_it) {
-            prepare();
+        if (!terms_set_ || std::max(moved(&P::class_strength), moved(&P::crowd_error_strength)) > 0.25) {
+            terms_set_ = false;
+        } else {
+            now.class_strength = before.class_strength;
+            now.crowd_error_strength = before.crowd_error_strength;
         }
     }
 
@@ -216,7 +242,9 @@ private:
     PooledArrays<Scalar> arrays_;
     PooledSample<Scalar> sample_;
     std::vector<Padded<AnnotatorSweep<Scalar>>> sweeps_;
+    Climber climber_;
     bool warm_;
+    bool terms_set_ = false;
 };
 
 }  // namespace crowdsage::detail

@@ -6,6 +6,7 @@
 #include <crowdsage/inference/detail/pooled_vote.hpp>
 #include <cstddef>
 #include <span>
+#include <utility>
 #include <vector>
 
 // The pooled model's formulas for one item.
@@ -16,24 +17,23 @@ namespace crowdsage::detail {
 template <class Scalar, class Real>
 void temper(const DistributionView<Scalar>& prior, std::span<const ClassId> labels, double temperature,
             Real* tempered) {
-    const auto exponent = static_cast<Scalar>(1 / temperature);
-    const auto power = [exponent](Scalar probability) {
-        return probability > 0 ? std::exp(exponent * std::log(probability)) : 0;
+    const auto power = [exponent = static_cast<Scalar>(1 / temperature)](Scalar probability) {
+        return probability > 0 ? std::pow(probability, exponent) : 0;
     };
     const double unlisted = power(prior.rest_each());
     double sum = unlisted * static_cast<double>(prior.classes() - prior.listed().size());
-    std::fill_n(tempered, labels.size(), static_cast<Real>(unlisted));
     std::size_t slot = 0;
     for (const auto& entry : prior.listed()) {
         const double value = power(entry.probability);
         sum += value;
-        while (slot < labels.size() && labels[slot] < entry.label) {
-            ++slot;
+        for (; slot < labels.size() && labels[slot] < entry.label; ++slot) {
+            tempered[slot] = static_cast<Real>(unlisted);
         }
         if (slot < labels.size() && labels[slot] == entry.label) {
-            tempered[slot] = static_cast<Real>(value);
+            tempered[slot++] = static_cast<Real>(value);
         }
     }
+    std::fill(tempered + slot, tempered + labels.size(), static_cast<Real>(unlisted));
     const double scale = (1 - classifier_floor) / std::max(sum, 1e-300);
     const double floor = classifier_floor / static_cast<double>(prior.classes());
     std::for_each(tempered, tempered + labels.size(),
@@ -41,17 +41,17 @@ void temper(const DistributionView<Scalar>& prior, std::span<const ClassId> labe
 }
 
 /// What is believed of an item before its votes: a weight for each candidate, then one for all other classes.
-/// counts(slot) gives the class's counts, and `tempered` is null for an item without a classifier.
+/// counts(slot) gives the class's ClassItems, and `tempered` is null for an item without a classifier.
 template <class Real, class Counts>
 void prior_weights(std::size_t slots, std::size_t classes, const Real* tempered, double other_items,
                    const PooledParameters& parameters, const Counts& counts, double* weights) {
     double outside = 1;
     if (tempered != nullptr) {
         for (std::size_t slot = 0; slot < slots; ++slot) {
-            const auto& seen = counts(slot);
+            const auto seen = counts(slot);
             outside -= tempered[slot];
-            weights[slot] = tempered[slot] * (seen.found + parameters.shift_strength) /
-                            (seen.predicted + parameters.shift_strength);
+            const auto strength = static_cast<decltype(seen.found)>(parameters.shift_strength);
+            weights[slot] = tempered[slot] * ((seen.found + strength) / (seen.predicted + strength));
         }
     } else {
         const double scale = 1 / (other_items + parameters.proportion_strength * static_cast<double>(classes));
@@ -67,57 +67,72 @@ void prior_weights(std::size_t slots, std::size_t classes, const Real* tempered,
 /// when there are enough votes to underflow.
 class Likelihood {
 public:
-    void reset(std::size_t size) {
-        product_.assign(size, 1);
+    void reset(std::size_t slots) {
+        if (product_.size() <= slots) {
+            product_.resize(slots + 1);
+        }
+        slots_ = slots;
         logs_.clear();
         factors_ = 0;
     }
 
-    /// Multiplies by probability(slot) to the power `weight`.
+    /// Multiplies by probability(slot) for each candidate and by `lump`, to the power `weight`.
     template <class Probability>
-    void multiply(float weight, const Probability& probability) {
-        if (factors_++ == 8) {
-            spill();
-        }
-        for (std::size_t slot = 0; slot < product_.size(); ++slot) {
-            const double factor = std::max<double>(probability(slot), 1e-30);
-            product_[slot] *= weight == 1 ? factor : std::pow(factor, weight);
-        }
-    }
-
-    /// The values to the power `exponent`, divided by the exponential of log_scale(). Call it once.
-    [[nodiscard]] std::span<double> finish(double exponent = 1) {
-        log_scale_ = 0;
-        if (!logs_.empty()) {
-            spill();
-            for (std::size_t slot = 0; slot < product_.size(); ++slot) {
-                product_[slot] = logs_[slot] * exponent;
+    void multiply(float weight, const Probability& probability, double lump) {
+        constexpr double least = 1e-30;
+        double* product = product_.data();
+        if (factors_ == 0 && weight == 1) {
+            for (std::size_t slot = 0; slot < slots_; ++slot) {
+                product[slot] = probability(slot) + least;
             }
-            log_scale_ = softmax(product_);
-            std::ranges::for_each(product_, [](double& value) { value = std::max(value, 1e-250); });
-        } else if (exponent != 1 && factors_ > 0) {
-            std::ranges::for_each(product_,
-                                  [exponent](double& value) { value = std::exp(exponent * std::log(value)); });
+            product[slots_] = lump + least;
+            factors_ = 1;
+            return;
         }
-        return product_;
+        if (factors_ == 0) {
+            std::ranges::fill(values(), 1);
+        } else if (factors_ == 8) {
+            spill();
+        }
+        ++factors_;
+        const auto raised = [weight](double factor) { return weight == 1 ? factor : std::pow(factor, weight); };
+        for (std::size_t slot = 0; slot < slots_; ++slot) {
+            product[slot] *= raised(probability(slot) + least);
+        }
+        product[slots_] *= raised(lump + least);
     }
 
-    [[nodiscard]] double log_scale() const noexcept { return log_scale_; }
+    /// The values to the power `exponent`, up to a common factor. Call it once.
+    [[nodiscard]] std::span<double> finish(double exponent = 1) {
+        if (factors_ == 0) {
+            std::ranges::fill(values(), 1);
+        } else if (!logs_.empty()) {
+            spill();
+            std::ranges::transform(logs_, product_.begin(), [exponent](double sum) { return sum * exponent; });
+            softmax(values());
+            std::ranges::for_each(values(), [](double& value) { value = std::max(value, 1e-250); });
+        } else if (exponent != 1) {
+            std::ranges::for_each(values(), [exponent](double& value) { value = std::log(value) * exponent; });
+            std::ranges::for_each(values(), [](double& value) { value = std::exp(value); });
+        }
+        return values();
+    }
 
 private:
+    [[nodiscard]] std::span<double> values() noexcept { return {product_.data(), slots_ + 1}; }
+
     void spill() {
-        logs_.resize(product_.size());
-        for (std::size_t slot = 0; slot < product_.size(); ++slot) {
-            logs_[slot] += std::log(product_[slot]);
-            product_[slot] = 1;
+        logs_.resize(slots_ + 1);
+        for (std::size_t slot = 0; slot <= slots_; ++slot) {
+            logs_[slot] += std::log(std::exchange(product_[slot], 1));
         }
-        factors_ = 1;
+        factors_ = 0;
     }
 
     std::vector<double> product_;
     std::vector<double> logs_;
-    std::size_t factors_ = 0;
-    double log_scale_ = 0;
+    std::size_t slots_ = 0;
+    std::size_t factors_ = 0;  // Since the last spill.
 };
 
 /// Multiplies the weights by the likelihood and scales them to sum to 1. Returns the sum that they had.

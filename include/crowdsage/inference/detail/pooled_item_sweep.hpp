@@ -16,22 +16,22 @@ class ItemSweep {
     using Arrays = PooledArrays<Scalar>;
 
 public:
-    explicit ItemSweep(Arrays& arrays) : arrays_(arrays) {}
+    explicit ItemSweep(Arrays& arrays)
+        : arrays_(arrays), crowd_(arrays.state.parameters, arrays.state.overall, arrays.classes()) {}
 
-    /// Works out what depends on the temperature and the class strengths, and adds to each class's `predicted`.
-    void prepare(std::size_t item, const SharedSums::Part& predicted) {
-        const PooledState& state = arrays_.state;
-        const auto votes = arrays_.layout.votes()[item];
-        if (!state.items[item].informed(votes)) {
-            return;
-        }
+    /// Works out what depends on the class strengths. `guessing` says that the beliefs are still the first guess.
+    void set_terms(std::size_t item, bool guessing) {
         const auto slots = arrays_.slots_of(item);
-        arrays_.without_item(item, weights_, guess_, [&](std::size_t slot, const ClassCounts& counts) {
-            slots[slot].terms = class_terms<Scalar>(counts, arrays_.classes(), state.overall, state.parameters);
+        arrays_.without_item(item, guessing, room_, guess_, [&](std::size_t slot, const ClassAnswers& counts) {
+            slots[slot].terms = class_terms(counts, crowd_);
         });
+    }
+
+    /// Works out what depends on the temperature, and adds to each class's `predicted`.
+    void set_tempered(std::size_t item, const SharedSums::Part& predicted) {
         if (const Scalar* probabilities = temper_item(item)) {
-            for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-                predicted.add(index(slots[slot].label), probabilities[slot]);
+            for (const ClassId label : arrays_.layout.candidates[item]) {
+                predicted.add(index(label), *probabilities++);
             }
         }
     }
@@ -47,33 +47,34 @@ public:
     /// Updates the beliefs of an item that has votes, and returns how much probability moved.
     double update(std::size_t item) {
         const auto slots = arrays_.slots_of(item);
+        weigh(item, true);
         if (const ClassId known = arrays_.state.items[item].known; known != no_class) {
-            weights_.assign(slots.size() + 1, 0);
+            std::ranges::fill(weights_, 0);
             weights_[slot_of(arrays_.layout.candidates[item], known)] = 1;
         } else {
-            weigh(item, true);
             normalised_product(weights_, likelihood_.finish());
         }
-        // What the rest of the item's evidence predicted for each vote: 1 / sum(posterior / P) for the mixture P.
-        for_blocks(item, [&](const Vote& /*vote*/, Scalar* block) {
-            const auto part = [&](std::size_t slot, Scalar looking) {
-                const Scalar without = static_cast<Scalar>(weights_[slot]) /
-                                       std::max(block[Arrays::keep] * looking + block[Arrays::noise], Scalar(1e-30));
-                return Score<Scalar>{without * looking, without};
-            };
-            Score<Scalar> sum = part(slots.size(), block[Arrays::unlisted]);
-            for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-                sum += part(slot, block[Arrays::header + slot]);
-            }
-            block[Arrays::predicted] = sum.right / sum.wrong;
-        });
-        double change = 0;
+        Scalar change = 0;
         for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-            // Smaller beliefs would become denormal numbers, which are slow.
-            const auto belief = static_cast<Scalar>(weights_[slot] < 1e-20 ? 0 : weights_[slot]);
+            // Adding a little keeps beliefs from becoming denormal numbers, which are slow.
+            const auto belief = static_cast<Scalar>(weights_[slot] + 1e-20);
             change += std::abs(belief - slots[slot].belief);
             slots[slot].belief = belief;
         }
+        // What the rest of the item's evidence predicted for each vote: 1 / sum(posterior / P) for the mixture P.
+        const auto lump = static_cast<Scalar>(weights_.back() + 1e-20);
+        for_blocks(item, [&](const Vote& /*vote*/, Scalar* block) {
+            const auto part = [keep = block[Arrays::keep], noise = block[Arrays::noise] + Scalar(1e-30)](
+                                  Scalar belief, Scalar looking) {
+                const Scalar without = belief / (keep * looking + noise);
+                return Score<Scalar>{without * looking, without};
+            };
+            Score<Scalar> sum = part(lump, block[Arrays::unlisted]);
+            for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+                sum += part(slots[slot].belief, block[Arrays::header + slot]);
+            }
+            block[Arrays::predicted] = sum.right / sum.wrong;
+        });
         return change / 2;
     }
 
@@ -132,32 +133,37 @@ private:
         const auto labels = arrays_.layout.candidates[item];
         const auto slots = arrays_.slots_of(item);
         const Scalar* probabilities = tempered(item);
-        weights_.resize(labels.size() + 1);
+        if (room_.size() <= labels.size()) {
+            room_.resize(labels.size() + 1);
+        }
+        weights_ = std::span(room_).first(labels.size() + 1);
         prior_weights(
             labels.size(), arrays_.classes(), probabilities, state.overall.informed_items - (counted ? 1 : 0),
             state.parameters,
-            [&](std::size_t slot) {
-                ClassCounts counts = state.classes[index(labels[slot])];
-                if (counted) {
-                    counts.remove_item(slots[slot].belief, probabilities != nullptr ? probabilities[slot] : 0, true);
-                }
-                return counts;
+            [&, all = arrays_.class_items.data()](std::size_t slot) {
+                const ClassItems<Scalar>& counts = all[index(labels[slot])];
+                return counted ? counts.without(slots[slot].belief, probabilities != nullptr ? probabilities[slot] : 0,
+                                                true)
+                               : counts;
             },
             weights_.data());
-        likelihood_.reset(weights_.size());
+        likelihood_.reset(labels.size());
         std::size_t position = arrays_.layout.votes().offsets[item];
         for_blocks(item, [&](const Vote& vote, const Scalar* block) {
             arrays_.layout.prefetch_block(arrays_.moving, position++);
-            likelihood_.multiply(vote.weight, [&](std::size_t slot) {
-                return block[Arrays::keep] *
-                           block[slot < labels.size() ? Arrays::header + slot : std::size_t{Arrays::unlisted}] +
-                       block[Arrays::noise];
-            });
+            const auto mixed = [keep = block[Arrays::keep], noise = block[Arrays::noise]](Scalar looking) {
+                return keep * looking + noise;
+            };
+            likelihood_.multiply(
+                vote.weight, [&](std::size_t slot) { return mixed(block[Arrays::header + slot]); },
+                mixed(block[Arrays::unlisted]));
         });
     }
 
     Arrays& arrays_;
-    std::vector<double> weights_;
+    CrowdTerms<Scalar> crowd_;
+    std::vector<double> room_;
+    std::span<double> weights_;  // In room_.
     std::vector<Scalar> guess_;
     Likelihood likelihood_;
 };

@@ -52,15 +52,16 @@ public:
         if (past.facts.classified() && past.facts.informed(past.votes) && item.classified()) {
             temper(prior, item.labels, state_.parameters.temperature, tempered.data());
         }
-        item.classes.reserve(item.labels.size());
+        item.answers.reserve(item.labels.size());
+        item.items.reserve(item.labels.size());
         for (std::size_t slot = 0; slot < item.labels.size(); ++slot) {
             const ClassId label = item.labels[slot];
-            ClassCounts counts = class_counts(label);
-            counts.remove_votes(past.of(past.guess, label), past.of(past.tally, label), past.weight, state_.overall);
-            counts.remove_item(past.belief(label),
-                               slot_of(past.labels, label) < past.labels.size() ? tempered[slot] : 0,
-                               past.facts.classified());
-            item.classes.push_back(counts);
+            item.answers.push_back(
+                class_answers(label, prior.classes())
+                    .without(past.of(past.guess, label), past.of(past.tally, label), past.weight, state_.overall));
+            item.items.push_back(class_counts(label).items.without(
+                past.belief(label), slot_of(past.labels, label) < past.labels.size() ? tempered[slot] : 0,
+                past.facts.classified()));
         }
         item.votes.reserve(votes.size());
         item.pairs.reserve(votes.size() * item.labels.size());
@@ -83,7 +84,7 @@ public:
         Case<Scalar> item;
         item.prior = DistributionView<Scalar>(Unchecked{}, classes, {}, 1);
         item.labels = {true_class};
-        item.classes = {class_counts(true_class)};
+        item.answers = {class_answers(true_class, classes)};
         for (std::size_t answer = 0; answer < classes; ++answer) {
             add_vote({annotator, static_cast<ClassId>(answer)}, Past{}, item);
         }
@@ -251,6 +252,12 @@ private:
 
     [[nodiscard]] ClassCounts class_counts(ClassId label) const noexcept {
         return index(label) < state_.classes.size() ? state_.classes[index(label)] : ClassCounts{};
+    }
+
+    [[nodiscard]] ClassAnswers class_answers(ClassId label, std::size_t classes) const noexcept {
+        ClassCounts counts = class_counts(label);
+        counts.answers.other_classes = state_.overall.other_classes(counts.votes, classes);
+        return counts.answers;
     }
 
     template <class Scalar>

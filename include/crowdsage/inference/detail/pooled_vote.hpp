@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <concepts>
 #include <crowdsage/core/ids.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <cstddef>
@@ -10,6 +12,12 @@
 // or the item that is being scored, so nothing confirms itself.
 
 namespace crowdsage::detail {
+
+/// max(value, 0) without a branch, which rounding around 0 would make unpredictable.
+template <std::floating_point Real>
+[[nodiscard]] Real positive(Real value) noexcept {
+    return (value + std::abs(value)) / 2;
+}
 
 /// Figures for the whole crowd.
 struct Overall {
@@ -29,6 +37,10 @@ struct Overall {
         return (std::max(class_votes, 0.0) + 1 + votes / size) / (2 * votes + size);
     }
 
+    [[nodiscard]] double other_classes(double class_votes, std::size_t classes) const noexcept {
+        return std::max(1 - base_rate(class_votes, classes), 1e-6);
+    }
+
     [[nodiscard]] static double sureness(double top_probability) { return -std::log(1.001 - top_probability); }
 
     /// How sure the classifier is of an item, in standard deviations.
@@ -37,28 +49,97 @@ struct Overall {
     }
 };
 
+/// The crowd's answers to one class's items and quiz questions, by the first guess.
+struct ClassAnswers {
+    double right = 0;
+    double wrong = 0;
+    double expected = 0;       // How many would be right if it were an average class.
+    double other_classes = 1;  // The base rate of all other classes.
+
+    /// Without an item that the first guess gives to this class with probability `guess`.
+    [[nodiscard]] ClassAnswers without(double guess, double for_class, double all,
+                                       const Overall& overall) const noexcept {
+        return {positive(right - guess * for_class), positive(wrong - guess * (all - for_class)),
+                positive(expected - guess * all * overall.first_accuracy), other_classes};
+    }
+};
+
+/// How many items one class has.
+template <class Real>
+struct ClassItems {
+    Real items = 0;      // Its expected number of items.
+    Real found = 0;      // The same among items with a classifier,
+    Real predicted = 0;  // and what the classifier alone expects there.
+
+    [[nodiscard]] ClassItems without(Real belief, Real tempered, bool classified) const noexcept {
+        return {positive(items - belief), positive(found - (classified ? belief : 0)),
+                positive(predicted - (classified ? tempered : 0))};
+    }
+};
+
 /// The crowd's counts for one class.
 struct ClassCounts {
     double votes = 0;  // Votes that name it.
-    double right = 0;  // Of the answers to its items and quiz questions, by the first guess.
-    double wrong = 0;
-    double expected = 0;   // How many would be right if it were an average class.
-    double items = 0;      // Its expected number of items.
-    double found = 0;      // The same among items with a classifier,
-    double predicted = 0;  // and what the classifier alone expects there.
+    ClassAnswers answers;
+    ClassItems<double> items;
+};
 
-    /// Takes out an item that the first guess gives to this class with probability `guess`.
-    void remove_votes(double guess, double for_class, double all, const Overall& overall) noexcept {
-        right = std::max(right - guess * for_class, 0.0);
-        wrong = std::max(wrong - guess * (all - for_class), 0.0);
-        expected = std::clamp(expected - guess * all * overall.first_accuracy, 0.0, right + wrong);
-    }
+/// The parameters that the formulas below depend on. Real may be Lanes, to try several values at once.
+template <class Real>
+struct Strengths {
+    Real annotator;
+    Real of_class;
+    Real skill;
+    Real crowd_error;
+    Real own_error;
+    Real quiz_weight;
 
-    void remove_item(double belief, double tempered, bool classified) noexcept {
-        items = std::max(items - belief, 0.0);
-        found = std::max(found - (classified ? belief : 0), 0.0);
-        predicted = std::max(predicted - (classified ? tempered : 0), 0.0);
+    /// value(member) gives a member of PooledParameters as a Real.
+    template <class Value>
+    [[nodiscard]] static Strengths from(const Value& value) {
+        using P = PooledParameters;
+        return {value(&P::annotator_strength),   value(&P::class_strength),     value(&P::skill_strength),
+                value(&P::crowd_error_strength), value(&P::own_error_strength), value(&P::quiz_weight)};
     }
+};
+
+/// The type of one number in a Real.
+template <class Real>
+struct NumberOf {
+    using Type = Real;
+};
+
+template <std::floating_point Real>
+[[nodiscard]] Real at_most(Real value, Real most) noexcept {
+    return value < most ? value : most;
+}
+
+/// What is the same for all votes.
+template <class Real>
+struct CrowdTerms {
+    using Number = typename NumberOf<Real>::Type;
+
+    Strengths<Real> strengths;
+    Number trained;  // The crowd's accuracies.
+    Number untrained;
+    Number first;
+    bool quizzed;
+    Real unlisted_share;  // Times a label's base rate: its share of the wrong answers to a typical class.
+
+    CrowdTerms(const Strengths<Real>& values, const Overall& overall, std::size_t classes)
+        : strengths(values),
+          trained(static_cast<Number>(std::clamp(overall.trained_accuracy, 1e-6, 1 - 1e-6))),
+          untrained(static_cast<Number>(std::clamp(overall.untrained_accuracy, 1e-6, 1 - 1e-6))),
+          first(static_cast<Number>(std::clamp(overall.first_accuracy, 0.05, 0.95))),
+          quizzed(overall.quiz_answers > 0),
+          unlisted_share(
+              values.crowd_error /
+              (values.crowd_error +
+               static_cast<Number>(overall.errors / static_cast<double>(std::max<std::size_t>(classes, 1))))) {}
+
+    CrowdTerms(const PooledParameters& parameters, const Overall& overall, std::size_t classes)
+        : CrowdTerms(Strengths<Real>::from([&](auto member) { return static_cast<Real>(parameters.*member); }), overall,
+                     classes) {}
 };
 
 /// What the pair formula needs of a candidate class.
@@ -69,14 +150,15 @@ struct ClassTerms {
 };
 
 template <class Real>
-ClassTerms<Real> class_terms(const ClassCounts& counts, std::size_t classes, const Overall& overall,
-                             const PooledParameters& parameters) {
-    const double right = parameters.class_strength * std::clamp(overall.first_accuracy, 0.05, 0.95);
-    const double wrong = parameters.class_strength - right;
-    const double other_classes = std::max(1 - overall.base_rate(counts.votes, classes), 1e-6);
-    return {static_cast<Real>((counts.right + right) * (counts.right + counts.wrong - counts.expected + wrong) /
-                              ((counts.expected + right) * (counts.wrong + wrong))),
-            static_cast<Real>(1 / (counts.wrong + parameters.crowd_error_strength * other_classes))};
+ClassTerms<Real> class_terms(const ClassAnswers& counts, const CrowdTerms<Real>& crowd) {
+    using Number = typename NumberOf<Real>::Type;
+    const Real right = crowd.strengths.of_class * crowd.first;
+    const Real wrong = crowd.strengths.of_class - right;
+    const Real errors = static_cast<Number>(counts.wrong);
+    const auto expected_errors = static_cast<Number>(positive(counts.right + counts.wrong - counts.expected));
+    return {(right + static_cast<Number>(counts.right)) * (wrong + expected_errors) /
+                ((right + static_cast<Number>(counts.expected)) * (wrong + errors)),
+            Number(1) / (errors + crowd.strengths.crowd_error * static_cast<Number>(counts.other_classes))};
 }
 
 template <class Real>
@@ -90,8 +172,8 @@ struct Score {
         right += other.right;
         wrong += other.wrong;
     }
-    [[nodiscard]] Score operator-(const Score& other) const noexcept {
-        return {std::max(right - other.right, Real(0)), std::max(wrong - other.wrong, Real(0))};
+    [[nodiscard]] Score operator-(const Score& part) const noexcept {
+        return {positive(right - part.right), positive(wrong - part.wrong)};
     }
 };
 
@@ -125,62 +207,84 @@ struct PairCounts {
 /// The probability of one vote under each true class.
 template <class Real>
 class VoteFormula {
+    using Number = typename NumberOf<Real>::Type;
+
 public:
+    /// The annotator's answers to one class, with quiz answers at their weight.
+    struct Record {
+        Real right;
+        Real wrong;
+        bool trained;
+    };
+
     /// `ease` multiplies the odds of a right answer on this item.
-    VoteFormula(const AnnotatorCounts& counts, double base, double ease, std::size_t classes, const Overall& overall,
-                const PooledParameters& parameters)
-        : ease_(static_cast<Real>(ease)),
-          base_(static_cast<Real>(base * parameters.crowd_error_strength)),
-          quiz_weight_(static_cast<Real>(parameters.quiz_weight)),
-          skill_strength_(static_cast<Real>(parameters.skill_strength)),
-          error_strength_(static_cast<Real>(parameters.own_error_strength)) {
-        const double strength = parameters.annotator_strength;
-        double mean = overall.untrained_accuracy;
-        if (overall.quiz_answers > 0) {
+    VoteFormula(const AnnotatorCounts& counts, double base, Real ease, const CrowdTerms<Real>& crowd)
+        : strengths_(crowd.strengths), ease_(ease), base_(crowd.strengths.crowd_error * number(base)) {
+        Real mean = crowd.untrained;
+        Real mean_errors = 1 - crowd.untrained;
+        if (crowd.quizzed) {
             // Someone who does well on the classes that they trained on probably does well on the others too.
-            const double crowd = overall.trained_accuracy;
-            const double odds =
-                (counts.trained.right + parameters.quiz_weight * counts.quizzes.right + strength * crowd) /
-                (counts.trained.wrong + parameters.quiz_weight * counts.quizzes.wrong + strength * (1 - crowd));
-            trained_odds_ = static_cast<Real>(std::min(odds, largest_odds));
-            const double right = odds * (1 - crowd) * mean;
-            mean = right / (right + crowd * (1 - mean));
+            odds_[1] = odds(strengths_.quiz_weight * number(counts.quizzes.right) + number(counts.trained.right),
+                            strengths_.quiz_weight * number(counts.quizzes.wrong) + number(counts.trained.wrong),
+                            crowd.trained, 1 - crowd.trained);
+            mean = odds_[1] * ((1 - crowd.trained) * crowd.untrained);
+            mean_errors = mean_errors * crowd.trained;
+            const Real scale = Number(1) / (mean + mean_errors);
+            mean = mean * scale;
+            mean_errors = mean_errors * scale;
         }
-        const double odds =
-            (counts.untrained.right + strength * mean) / (counts.untrained.wrong + strength * (1 - mean));
-        untrained_odds_ = static_cast<Real>(std::min(odds, largest_odds));
-        const double typical_errors = overall.errors / static_cast<double>(classes);
-        unlisted_ = static_cast<Real>(
-            base_ / ((1 + untrained_odds_ * ease) * (parameters.crowd_error_strength + typical_errors)));
+        odds_[0] = odds(number(counts.untrained.right), number(counts.untrained.wrong), mean, mean_errors);
+        unlisted_ = crowd.unlisted_share * number(base) / (odds_[0] * ease + Number(1));
     }
 
     /// For a class that is not a candidate: a wrong answer that nothing links to it.
     [[nodiscard]] Real unlisted() const noexcept { return unlisted_; }
 
-    /// For a candidate, which is the class that the vote names or another.
-    [[nodiscard]] Real operator()(bool named, const PairCounts<Real>& pair, ClassTerms<Real> terms) const noexcept {
-        const Real errors = pair.votes.wrong + quiz_weight_ * pair.quizzes.wrong;
-        const Real odds = (pair.quizzes.total() > 0 ? trained_odds_ : untrained_odds_) * terms.odds;
-        const Real right =
-            ((pair.votes.right + quiz_weight_ * pair.quizzes.right) * (1 + odds) + skill_strength_ * odds) * ease_;
-        const Real wrong = errors * (1 + odds) + skill_strength_;
-        const Real crowd = std::min((pair.same_crowd + base_) * terms.spread, Real(1));
-        const Real same = pair.same_votes + quiz_weight_ * pair.same_quizzes + error_strength_ * crowd;
-        const Real all = errors + error_strength_;
-        return (named ? right * all : wrong * same) / ((right + wrong) * all);
+    /// For the candidate that the vote names.
+    [[nodiscard]] Real right(const Record& record, const ClassTerms<Real>& terms) const noexcept {
+        const Score<Real> chances = weigh(record, terms);
+        return chances.right / chances.total();
+    }
+
+    /// For another. `same` is how many of the record's answers named this vote's label.
+    [[nodiscard]] Real wrong(const Record& record, Real same, Real same_crowd,
+                             const ClassTerms<Real>& terms) const noexcept {
+        const Score<Real> chances = weigh(record, terms);
+        const Real crowd = at_most((same_crowd + base_) * terms.spread, Real(1));
+        return chances.wrong * (same + strengths_.own_error * crowd) /
+               (chances.total() * (record.wrong + strengths_.own_error));
+    }
+
+    /// For either.
+    [[nodiscard]] Real operator()(bool named, const PairCounts<Number>& pair,
+                                  const ClassTerms<Real>& terms) const noexcept {
+        const Real& weight = strengths_.quiz_weight;
+        const Record record{weight * pair.quizzes.right + pair.votes.right,
+                            weight * pair.quizzes.wrong + pair.votes.wrong, pair.quizzes.total() > 0};
+        return named ? right(record, terms)
+                     : wrong(record, weight * pair.same_quizzes + pair.same_votes, pair.same_crowd, terms);
     }
 
 private:
-    static constexpr double largest_odds = 1e6;
+    [[nodiscard]] static Number number(double value) noexcept { return static_cast<Number>(value); }
 
+    [[nodiscard]] Real odds(Real right, Real wrong, Real mean, Real mean_errors) const noexcept {
+        return at_most((right + strengths_.annotator * mean) / (wrong + strengths_.annotator * mean_errors), Real(1e6));
+    }
+
+    /// A right and a wrong answer, in proportion to their probabilities.
+    [[nodiscard]] Score<Real> weigh(const Record& record, const ClassTerms<Real>& terms) const noexcept {
+        const Real prior = odds_[record.trained ? 1 : 0] * terms.odds;
+        return {(record.right * (prior + Number(1)) + strengths_.skill * prior) * ease_,
+                record.wrong * (prior + Number(1)) + strengths_.skill};
+    }
+
+    Strengths<Real> strengths_;
     Real ease_;
     Real base_;
-    Real quiz_weight_;
-    Real skill_strength_;
-    Real error_strength_;
-    Real trained_odds_ = 1;
-    Real untrained_odds_ = 1;
-    Real unlisted_ = 0;
+    std::array<Real, 2>
+        odds_{};  // Of a right answer, on a class that they have not had in quizzes and on one that they have.
+    Real unlisted_{};
 };
 
 /// Two ways of voting without looking at the item, each with the log of how much better it explains an annotator's

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <Eigen/Cholesky>
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <crowdsage/inference/pooled_parameters.hpp>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+// Newton's method for a few positive parameters. Derivatives are by the logarithm of each.
+
+namespace crowdsage::detail {
+
+/// A parameter to fit, with a normal prior on its logarithm.
+struct FreeParameter {
+    const ParameterField* field;
+    double centre;
+    double spread;
+};
+
+/// Adds the parameter to the list unless the caller has fixed it.
+inline void set_free(std::vector<FreeParameter>& free, double PooledParameters::*value, const FixedParameters& fixed,
+                     double centre, double spread) {
+    const ParameterField& field = *std::ranges::find(parameter_fields, value, &ParameterField::value);
+    if (!(fixed.*field.fixed)) {
+        free.push_back({&field, centre, spread});
+    }
+}
+
+/// The sums over items of the log likelihood's gradient and of its outer product, which stands in for the curvature
+/// (Berndt, Hall, Hall and Hausman).
+struct Slopes {
+    static constexpr int most = 10;
+    static constexpr double step = 0.01;  // Of the finite differences.
+    using Vector = Eigen::Matrix<double, most, 1>;
+    using Matrix = Eigen::Matrix<double, most, most>;
+
+    Vector gradient = Vector::Zero();
+    Matrix curvature = Matrix::Zero();
+
+    void add(const Vector& item) {
+        gradient += item;
+        double* cell = curvature.data();
+        for (const double column : std::span(item.data(), most)) {
+            for (const double row : std::span(item.data(), most)) {
+                *cell++ += row * column;
+            }
+        }
+    }
+    void operator+=(const Slopes& other) {
+        gradient += other.gradient;
+        curvature += other.curvature;
+    }
+
+    [[nodiscard]] static PooledParameters nudged(PooledParameters parameters, const FreeParameter& free) {
+        parameters.*free.field->value *= std::exp(step);
+        return parameters;
+    }
+};
+
+/// Climbs the log posterior. Where the model fits badly the outer product understates the curvature and steps
+/// overshoot, so each parameter's curvature is raised by what its last overshoot showed.
+class Climber {
+public:
+    /// The next slopes belong to other counts, and cannot be compared with the last.
+    void restart() { move_.setZero(); }
+
+    /// Takes one step, unless it would gain less than `least_gain`. Returns the gain, or 0.
+    double climb(Slopes slopes, std::span<const FreeParameter> free, double least_gain, PooledParameters& parameters) {
+        const auto count = static_cast<Eigen::Index>(free.size());
+        Slopes::Vector precision = Slopes::Vector::Ones();
+        for (Eigen::Index i = 0; i < count; ++i) {
+            const FreeParameter& each = free[static_cast<std::size_t>(i)];
+            precision[i] = 1 / (each.spread * each.spread);
+            slopes.gradient[i] -= precision[i] * std::log(parameters.*each.field->value / each.centre);
+            if (slopes.gradient[i] * move_[i] < 0 && gradient_[i] * move_[i] > 0) {
+                stiffness_[i] = std::min(stiffness_[i] * std::min(1 - slopes.gradient[i] / gradient_[i], 2.0), 3.0);
+            }
+        }
+        gradient_ = slopes.gradient;
+        slopes.curvature.diagonal() = slopes.curvature.diagonal().cwiseProduct(stiffness_) + precision;
+        move_ = slopes.curvature.llt().solve(gradient_);
+        const double gain = move_.dot(gradient_) / 2;
+        if (!std::isfinite(gain) || gain < least_gain) {
+            restart();
+            return 0;
+        }
+        for (Eigen::Index i = 0; i < count; ++i) {
+            const ParameterField& field = *free[static_cast<std::size_t>(i)].field;
+            const double factor = std::exp(std::clamp(move_[i], -1.0, 1.0));
+            parameters.*field.value = std::clamp(parameters.*field.value * factor, field.lowest, field.highest);
+        }
+        return gain;
+    }
+
+private:
+    Slopes::Vector gradient_ = Slopes::Vector::Zero();
+    Slopes::Vector move_ = Slopes::Vector::Zero();
+    Slopes::Vector stiffness_ = Slopes::Vector::Ones();
+};
+
+}  // namespace crowdsage::detail
