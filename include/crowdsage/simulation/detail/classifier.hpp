@@ -1,0 +1,123 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <crowdsage/core/distribution_table.hpp>
+#include <crowdsage/simulation/detail/draws.hpp>
+#include <crowdsage/simulation/detail/flora.hpp>
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <vector>
+
+namespace crowdsage::detail {
+
+/// Scores an item's true class, its look-alikes and a few common strangers as
+///     strength * signal + noise + a bias towards common classes,
+/// where the signal is largest for the true class and varies by item. The strength sets the accuracy, and the
+/// sharpness of the softmax sets the confidence.
+class SimulatedClassifier {
+public:
+    SimulatedClassifier(std::span<const ClassId> truth, const LookAlikes& look_alikes,
+                        const std::vector<double>& frequencies, Random& random)
+        : classes_(look_alikes.size()) {
+        constexpr int strangers = 12;
+        const Lottery common(frequencies);
+        for (const ClassId label : truth) {
+            auto& scores = scores_.emplace_back();
+            const double ease = std::exp(0.5 * normal(random));
+            const auto add = [&](ClassId scored, double signal) {
+                if (std::ranges::count(scores, scored, &Score::label) == 0) {
+                    const double bias = 0.2 * std::log(frequencies[index(scored)]);
+                    scores.push_back({scored, ease * signal, normal(random) + bias});
+                }
+            };
+            add(label, 1);
+            for (const LookAlike& other : look_alikes[index(label)]) {
+                add(other.label, 0.75 * std::sqrt(other.similarity));
+            }
+            for (int drawn = 0; drawn < strangers; ++drawn) {
+                add(static_cast<ClassId>(common(random)), 0);
+            }
+        }
+    }
+
+    /// The `listed` likeliest classes of each item, with about this accuracy and mean probability of the first.
+    template <class Scalar>
+    [[nodiscard]] DistributionTable<Scalar> probabilities(double accuracy, double confidence,
+                                                          std::size_t listed) const {
+        DistributionTable<Scalar> table(scores_.size(), classes_);
+        if (scores_.empty()) {
+            return table;
+        }
+        const double strength = strength_for(accuracy);
+        const double sharpness = sharpness_for(confidence, strength);
+        for (std::size_t item = 0; item < scores_.size(); ++item) {
+            auto row = softmax<Scalar>(scores_[item], strength, sharpness);
+            std::sort(row.begin(), row.end(), likelier);
+            row.resize(std::min(listed, row.size()));
+            table.set(static_cast<ItemId>(item), row);
+        }
+        return table;
+    }
+
+private:
+    struct Score {
+        ClassId label;
+        double signal;
+        double noise;
+    };
+
+    template <class Scalar>
+    static std::vector<ClassProbability<Scalar>> softmax(const std::vector<Score>& scores, double strength,
+                                                         double sharpness) {
+        double peak = std::numeric_limits<double>::lowest();
+        for (const Score& score : scores) {
+            peak = std::max(peak, strength * score.signal + score.noise);
+        }
+        std::vector<ClassProbability<Scalar>> row;
+        Scalar total = 0;
+        for (const Score& score : scores) {
+            const double weight = std::exp(sharpness * (strength * score.signal + score.noise - peak));
+            total += row.emplace_back(ClassProbability<Scalar>{score.label, static_cast<Scalar>(weight)}).probability;
+        }
+        for (auto& entry : row) {
+            entry.probability /= total;
+        }
+        return row;
+    }
+
+    /// Each item is right from some strength on, so this is a quantile of those strengths.
+    [[nodiscard]] double strength_for(double accuracy) const {
+        std::vector<double> needed;
+        for (const auto& scores : scores_) {
+            double least = 0;
+            for (const Score& rival : std::span(scores).subspan(1)) {
+                least = std::max(least, (rival.noise - scores[0].noise) / (scores[0].signal - rival.signal));
+            }
+            needed.push_back(least);
+        }
+        std::sort(needed.begin(), needed.end());
+        return 1.0001 * needed[static_cast<std::size_t>(accuracy * static_cast<double>(needed.size() - 1))];
+    }
+
+    [[nodiscard]] double sharpness_for(double confidence, double strength) const {
+        const auto sample = std::span(scores_).first(std::min<std::size_t>(scores_.size(), 4096));
+        double low = 0.01;
+        double high = 100;
+        while (high > 1.01 * low) {
+            const double middle = std::sqrt(low * high);
+            double sum = 0;
+            for (const auto& scores : sample) {
+                sum += std::ranges::min(softmax<double>(scores, strength, middle), likelier).probability;
+            }
+            (sum < confidence * static_cast<double>(sample.size()) ? low : high) = middle;
+        }
+        return high;
+    }
+
+    std::size_t classes_;
+    std::vector<std::vector<Score>> scores_;  // By item, the true class first.
+};
+
+}  // namespace crowdsage::detail

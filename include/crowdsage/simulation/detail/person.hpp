@@ -1,0 +1,202 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <crowdsage/confusion/row.hpp>
+#include <crowdsage/core/distribution.hpp>
+#include <crowdsage/simulation/crowd.hpp>
+#include <crowdsage/simulation/detail/draws.hpp>
+#include <crowdsage/simulation/detail/flora.hpp>
+#include <crowdsage/training/progression.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+// The hidden behaviour of a simulated annotator. No confusion matrix describes it: an answer depends on the picture,
+// on the classes that the person has met, and on how long ago that was.
+namespace crowdsage::detail {
+
+inline constexpr double seconds_per_day = 86'400;
+
+/// An item or an example as it looks to everyone, which is why people's mistakes on it are correlated.
+struct Photo {
+    ClassId truth;
+    double clarity;                       // From 0 to 1.
+    std::vector<LookAlike> resemblances;  // Of each class that it brings to mind, the true one too, by class.
+};
+
+/// The same generator gives the same photo.
+inline Photo make_photo(ClassId truth, const LookAlikes& look_alikes, const CrowdOptions& crowd, Random random) {
+    Photo photo{truth, 1 - 0.9 * std::pow(uniform(random), 4), look_alikes[index(truth)]};
+    for (LookAlike& other : photo.resemblances) {
+        other.similarity *= crowd.confusability * exponential(random);
+    }
+    find_or_insert(photo.resemblances, {truth, photo.clarity});
+    return photo;
+}
+
+/// What misleads the classifier on an item also misleads people, in part.
+template <class Scalar>
+void share_errors(Photo& photo, const DistributionView<Scalar>& prior, const CrowdOptions& crowd) {
+    for (const auto& entry : prior.listed()) {
+        if (entry.label != photo.truth) {
+            find_or_insert(photo.resemblances, {entry.label, 0}).similarity += crowd.shared_error * entry.probability;
+        }
+    }
+}
+
+enum class Habit : std::uint8_t { earnest, random, copier };
+
+class Person {
+public:
+    Person(const CrowdOptions& crowd, std::size_t classes, std::uint64_t seed, std::size_t id)
+        : crowd_(&crowd), classes_(classes), random_(stream(seed, Stream::behaviour, id)) {
+        Random traits = stream(seed, Stream::traits, id);
+        const double habit = uniform(traits);
+        habit_ = habit < crowd.random_share       ? Habit::random
+                 : habit > 1 - crowd.copier_share ? Habit::copier
+                                                  : Habit::earnest;
+        const double level = uniform(traits);
+        expertise_ = level < 0.65 ? Expertise::beginner : (level < 0.9 ? Expertise::intermediate : Expertise::expert);
+        const double rank = static_cast<double>(expertise_);
+        talent_ = std::exp(0.35 * normal(traits) + 0.2 * rank);
+        pace_ = crowd.learning_rate * std::exp(0.4 * normal(traits));
+        skip_ = 1 - std::pow(1 - crowd.skip, 1 + rank);
+        const double known = crowd.known_share * static_cast<double>(classes) * rank * rank / 4;
+        for (auto left = static_cast<std::size_t>(known + uniform(traits)); left > 0; --left) {
+            find_or_insert(memories_, {any_class(traits)}).lifelong = true;
+        }
+    }
+
+    [[nodiscard]] Expertise expertise() const noexcept { return expertise_; }
+    [[nodiscard]] Habit habit() const noexcept { return habit_; }
+    [[nodiscard]] bool decides(double chance) { return happens(chance, random_); }
+    [[nodiscard]] bool skips() { return decides(skip_); }
+
+    /// How many examples of the class they have been shown.
+    [[nodiscard]] std::size_t examples_seen(ClassId label) const {
+        const Memory* memory = find_label(memories_, label);
+        return memory != nullptr ? memory->examples : 0;
+    }
+
+    /// From 0 for a class that they have never met to 1.
+    [[nodiscard]] double memory_of(ClassId label, double now) const {
+        const Memory* memory = find_label(memories_, label);
+        if (memory == nullptr || memory->lifelong) {
+            return memory != nullptr ? 1 : 0;
+        }
+        const double lasts = crowd_->memory_days * seconds_per_day * static_cast<double>(memory->examples);
+        return memory->strength / std::sqrt(1 + (now - memory->time) / lasts);
+    }
+
+    /// They are told an example's class.
+    void learn(ClassId label, double now) {
+        const double left = memory_of(label, now);
+        Memory& memory = find_or_insert(memories_, {label});
+        memory = {label, 1 - (1 - left) * std::exp(-pace_), now, memory.examples + 1, memory.lifelong};
+    }
+
+    /// A quiz shows its choices, so even a class that they have never met can be matched with the picture.
+    [[nodiscard]] ClassId answer(const Photo& photo, std::span<const ClassId> choices, double now) {
+        if (habit_ == Habit::random) {
+            return choices[uniform_index(random_, choices.size())];
+        }
+        if (recognises(photo, now)) {
+            return photo.truth;
+        }
+        std::vector<double> weights;
+        for (const ClassId label : choices) {
+            const LookAlike* seen = find_label(photo.resemblances, label);
+            weights.push_back(pull(photo, {label, slip + (seen != nullptr ? seen->similarity : 0)}));
+        }
+        return choices[Lottery(std::move(weights))(random_)];
+    }
+
+    /// A task shows no choices, so only a class that they remember can come to mind, and perhaps none does.
+    [[nodiscard]] std::optional<ClassId> identify(const Photo& photo, double now) {
+        if (habit_ == Habit::random) {
+            return any_class(random_);
+        }
+        if (recognises(photo, now)) {
+            return photo.truth;
+        }
+        std::vector<double> weights;
+        for (const LookAlike& seen : photo.resemblances) {
+            weights.push_back(pull(photo, seen) * memory_of(seen.label, now));
+        }
+        weights.push_back(crowd_->caution);
+        const std::size_t drawn = Lottery(std::move(weights))(random_);
+        return drawn < photo.resemblances.size() ? std::optional(photo.resemblances[drawn].label) : std::nullopt;
+    }
+
+    /// Someone at a loss names a class that they have met, or any class if there is none.
+    [[nodiscard]] ClassId guess() {
+        return memories_.empty() ? any_class(random_) : memories_[uniform_index(random_, memories_.size())].label;
+    }
+
+private:
+    static constexpr double slip = 0.01;  // The pull of a choice that looks nothing like the picture.
+
+    struct Memory {
+        ClassId label;
+        double strength = 0;
+        double time = 0;
+        std::size_t examples = 0;
+        bool lifelong = false;
+    };
+
+    [[nodiscard]] ClassId any_class(Random& random) const {
+        return static_cast<ClassId>(uniform_index(random, classes_));
+    }
+
+    [[nodiscard]] bool recognises(const Photo& photo, double now) {
+        return decides(std::pow(crowd_->recognition * photo.clarity, 1 / talent_) * memory_of(photo.truth, now));
+    }
+
+    [[nodiscard]] double pull(const Photo& photo, const LookAlike& seen) const noexcept {
+        return seen.label == photo.truth ? seen.similarity : seen.similarity / talent_;
+    }
+
+    const CrowdOptions* crowd_;
+    std::size_t classes_;
+    Random random_;
+    Habit habit_;
+    Expertise expertise_;
+    double talent_;
+    double pace_;
+    double skip_;
+    std::vector<Memory> memories_;
+};
+
+struct Visit {
+    double time;
+    AnnotatorId annotator;
+    bool studies;
+    bool abandons;
+};
+
+/// Who comes when. People join throughout, come back a few times and then leave. It does not depend on the policy.
+inline std::vector<Visit> plan_visits(const CrowdOptions& crowd, double days, std::uint64_t seed) {
+    std::vector<Visit> visits;
+    for (std::uint32_t id = 0; id < crowd.annotators; ++id) {
+        Random random = stream(seed, Stream::visits, id);
+        const double returns = (crowd.visits - 1) * std::min(std::exp(1.2 * normal(random) - 0.72), 99.0);
+        const double joins = std::pow(uniform(random), 2);
+        visits.push_back({joins, AnnotatorId{id}, true, happens(crowd.abandon, random)});
+        const double stays = (1 - joins) * uniform(random);
+        for (auto left = static_cast<std::size_t>(returns + uniform(random)); left > 0; --left) {
+            visits.push_back({joins + stays * uniform(random), AnnotatorId{id}, happens(crowd.study, random),
+                              happens(crowd.abandon, random)});
+        }
+    }
+    std::ranges::stable_sort(visits, {}, &Visit::time);
+    for (Visit& visit : visits) {
+        visit.time *= days * seconds_per_day;
+    }
+    return visits;
+}
+
+}  // namespace crowdsage::detail
