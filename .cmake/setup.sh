@@ -1,0 +1,62 @@
+# Sourced by the scripts that build the project: finds or installs packages, and runs CMake.
+# It never changes directory and prints on standard error only, so a script's arguments and output stay the user's.
+
+root=$(CDPATH= cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+build=${CROWDSAGE_BUILD_DIR:-$root/build}
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
+
+# Each is a Debian package, a colon, and a command or header that shows it to be there.
+program_packages=(
+    "g++:${CXX:-c++}" cmake:cmake make:make libeigen3-dev:eigen3/Eigen/Core
+    libboost-dev:boost/math/special_functions/digamma.hpp libcli11-dev:CLI/CLI.hpp
+    nlohmann-json3-dev:nlohmann/json.hpp
+)
+test_packages=("${program_packages[@]}" catch2:catch2/)
+
+is_present() {
+    local prefix IFS=:
+    command -v "${1%% *}" >/dev/null && return
+    for prefix in ${CMAKE_PREFIX_PATH:-} /usr /usr/local /opt/homebrew /opt/local; do
+        [[ $1 == */* && -e $prefix/include/$1 ]] && return
+    done
+    return 1
+}
+
+# Installs the missing ones with apt. Where that is not possible, it names them and stops.
+need_packages() {
+    local entry missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
+    for entry; do
+        is_present "${entry#*:}" || missing+=("${entry%%:*}")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    echo "Missing packages: ${missing[*]}" >&2
+    if ! command -v apt-get >/dev/null; then
+        echo "Those are Debian's names. Install them with your system's package manager, or add the place where" \
+            "they are to CMAKE_PREFIX_PATH, and run this again." >&2
+        exit 1
+    fi
+    ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+    echo "Installing them with apt-get." >&2
+    # A failed update leaves the old lists, which may do.
+    "${as_root[@]}" apt-get update -qq </dev/null >&2 || true
+    if ! "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2; then
+        echo "That failed. As root, run: apt-get install ${missing[*]}" >&2
+        exit 1
+    fi
+}
+
+# Takes a build folder and CMake's options. It is silent unless it fails.
+configure() {
+    local output generator="Unix Makefiles"
+    command -v ninja >/dev/null && generator=Ninja
+    # Unlike -G, the variable leaves an existing folder with the generator that it has.
+    if ! output=$(CMAKE_GENERATOR=${CMAKE_GENERATOR:-$generator} cmake -S "$root" -B "$@" 2>&1 </dev/null); then
+        echo "$output" >&2
+        return 1
+    fi
+}
+
+# Takes a build folder and, optionally, --target NAME.
+compile() {
+    cmake --build "$@" --parallel "$jobs" </dev/null >&2
+}

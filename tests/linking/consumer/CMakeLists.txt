@@ -1,0 +1,26 @@
+# Another project that uses crowdsage in the way that WAY names.
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES CXX)
+
+if(WAY STREQUAL find_package)
+  find_package(crowdsage 0.1 REQUIRED)
+elseif(WAY STREQUAL FetchContent)
+  include(FetchContent)
+  FetchContent_Declare(crowdsage GIT_REPOSITORY ${SOURCE} GIT_TAG main)
+  FetchContent_MakeAvailable(crowdsage)
+else()
+  add_subdirectory(${SOURCE} crowdsage)
+endif()
+
+add_executable(consumer main.cpp labels.cpp)
+target_link_libraries(consumer PRIVATE crowdsage::crowdsage)
+
+foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS LINK_OPTIONS)
+  get_target_property(flags crowdsage::crowdsage INTERFACE_${property})
+  if(flags)
+    message(FATAL_ERROR "crowdsage::crowdsage passes on ${flags}")
+  endif()
+endforeach()
+if(CMAKE_BUILD_TYPE OR TARGET crowdsage_internal)
+  message(FATAL_ERROR "crowdsage has set its consumer's build type, or added targets of its own")
+endif()
