@@ -46,7 +46,8 @@ void describe(support::CommandLine& line, Arguments& arguments) {
     line.reading(arguments.reading);
 }
 
-void tell_summary(const crowdsage::AssignmentResult<support::Scalar>& result, std::size_t open, double min_success) {
+void tell_summary(const crowdsage::AssignmentResult<support::Scalar>& result, std::size_t open,
+                  const crowdsage::AssignmentOptions& options) {
     const auto& pairs = result.assignments;
     std::size_t items = 0;
     for (std::size_t i = 0; i < pairs.size(); ++i) {
@@ -54,9 +55,9 @@ void tell_summary(const crowdsage::AssignmentResult<support::Scalar>& result, st
     }
     support::tell(join(counted(pairs.size(), "assignment"), " for ", items, " of ", counted(open, "open item"), "; ",
                        support::fixed(result.objective, 1), " right votes expected"));
-    if (items < open) {
+    if (items < open && options.method != crowdsage::AssignmentMethod::random) {
         support::tell(join("note: for ", counted(open - items, "item"), " nobody with room reaches --min-success ",
-                           min_success, "; train more classes, or lower it"));
+                           options.min_success, "; train more classes, lower it or raise --per-annotator"));
     }
     if (!result.exhaustive) {
         support::tell("note: there were too many qualified pairs to weigh them all");
@@ -87,7 +88,7 @@ void run(const Arguments& arguments) {
             row.name(data.items, pair.item).name(data.annotators, pair.annotator).number(pair.success).end_row();
         });
     output.commit();
-    tell_summary(result, standing.open.size(), options.min_success);
+    tell_summary(result, standing.open.size(), options);
 }
 
 }  // namespace

@@ -1,12 +1,12 @@
 // aggregate: votes, and whatever else is known, in; a label with its probability for each item out.
 
-#include <array>
+#include <cstddef>
+#include <list>
+#include <optional>
 #include <string>
-#include <string_view>
 
 #include "aggregate/outcome.hpp"
 #include "support/command_line.hpp"
-#include "support/csv_writer.hpp"
 #include "support/errors.hpp"
 
 namespace aggregate {
@@ -16,16 +16,26 @@ struct Arguments {
     support::InputFiles files;
     support::ReadOptions reading;
     support::LabellingOptions labelling;
+    std::optional<double> precision;
+    std::size_t folds = 5;
     std::string output;
+    std::string annotators;
+    std::string explain;
 };
 
 void describe(support::CommandLine& line, Arguments& arguments) {
     line.inputs(arguments.files, {"--votes"});
     line.input("--truth", arguments.files.truth, "item,label: true labels that are only used to print scores");
     line.output("--output", arguments.output, "The labels; without it they go to standard output");
+    line.output("--annotators", arguments.annotators, "A report with a row per annotator");
+    line.output("--explain", arguments.explain, "How far the classifier and each vote moved each item's winner");
     line.choice("--method", arguments.labelling.method, {"majority", "vibcc", "vibcc2", "pooled"},
                 "How to combine the evidence");
     line.number("--threshold", arguments.labelling.threshold, 0, 1, "The probability at which an item is validated");
+    line.number("--precision", arguments.precision, 0.000001, 0.999999,
+                "Validate at the lowest threshold that --known shows to have this precision");
+    line.count("--folds", arguments.folds, 0, 1000, "Refits that measure the precision on --known; 0 skips that");
+    line.list("--fix", arguments.labelling.fix, "NAME=VALUE,...", "pooled: use these values instead of fitting them");
     line.number("--prior-correct", arguments.labelling.prior_correct, 1e-9, 1e12,
                 "vibcc and vibcc2: the pseudo-count of a right answer");
     line.number("--prior-wrong", arguments.labelling.prior_wrong, 1e-9, 1e12,
@@ -33,39 +43,67 @@ void describe(support::CommandLine& line, Arguments& arguments) {
     line.reading(arguments.reading);
 }
 
-void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw) {
-    constexpr std::array<std::string_view, 4> statuses{"validated", "open", "tied", "known"};
-    const support::Dataset& data = outcome.data;
-    support::write_csv(
-        file, "item,label,probability,status,votes_for,votes_total,runner_up,runner_up_probability", data.items.size(),
-        raw, outcome.parallel, [&](std::size_t id, support::CsvWriter& row) {
-            const auto item = static_cast<crowdsage::ItemId>(id);
-            const support::Decision& decision = outcome.decisions[id];
-            const auto votes = outcome.votes[item];
-            double votes_for = 0;
-            std::size_t voters = 0;
-            for (std::size_t i = 0; i < votes.size(); ++i) {
-                votes_for += votes[i].label == decision.label ? votes[i].weight : 0;
-                voters += i == 0 || votes[i].annotator != votes[i - 1].annotator ? 1 : 0;
+void check_options(const Arguments& arguments) {
+    check(arguments.labelling);
+    if (!arguments.explain.empty() && arguments.labelling.method != "pooled") {
+        support::refuse("--explain needs --method pooled; ", arguments.labelling.method, " cannot explain its labels");
+    }
+    if (arguments.precision && (arguments.files.known.empty() || arguments.folds == 0)) {
+        support::refuse("--precision needs --known, with labels that were sampled at random, and --folds above 0");
+    }
+    int printed = support::is_standard_output(arguments.output) ? 1 : 0;
+    for (const std::string& report : {arguments.annotators, arguments.explain}) {
+        printed += !report.empty() && support::is_standard_output(report) ? 1 : 0;
+    }
+    if (printed > 1) {
+        support::refuse("only one of --output, --annotators and --explain can be standard output");
+    }
+}
+
+/// A table that was asked for.
+struct Output {
+    using Write = void (*)(support::OutputFile&, const Outcome&, bool);
+    Output(const std::string& path, Write writer) : file(path), write(writer) {}
+
+    support::OutputFile file;
+    Write write;
+};
+
+/// No file is replaced, and nothing is printed, until every file has been drafted.
+void write_all(std::list<Output>& outputs, const Outcome& outcome, bool raw) {
+    for (const bool direct : {false, true}) {
+        for (Output& output : outputs) {
+            if (output.file.is_direct() == direct) {
+                output.write(output.file, outcome, raw);
             }
-            row.name(data.items, item).name(data.classes, decision.label).number(decision.probability);
-            row.text(statuses[static_cast<std::size_t>(decision.status)]).weight(votes_for).number(voters);
-            row.name(data.classes, decision.runner_up.label).number(decision.runner_up.probability).end_row();
-        });
+        }
+    }
+    for (Output& output : outputs) {
+        output.file.commit();
+    }
 }
 
 void run(const Arguments& arguments) {
-    check(arguments.labelling);
-    support::OutputFile output(arguments.output);
+    check_options(arguments);
+    std::list<Output> outputs;
+    if (!arguments.annotators.empty()) {
+        outputs.emplace_back(arguments.annotators, write_annotators);
+    }
+    if (!arguments.explain.empty()) {
+        outputs.emplace_back(arguments.explain, write_explanations);
+    }
+    outputs.emplace_back(arguments.output, write_labels);
     Outcome outcome{.options = arguments.labelling,
                     .parallel = crowdsage::Parallel(arguments.reading.threads),
                     .data = support::load_and_tell(arguments.files, arguments.reading)};
-    outcome.inference = infer_labels(outcome.data, outcome.options, outcome.parallel.threads());
+    if (!arguments.files.known.empty() && arguments.folds > 0) {
+        measure_precision(outcome, arguments.folds, arguments.precision);
+    }
+    outcome.inference = support::infer_labels(outcome.data.evidence, outcome.options, outcome.parallel.threads());
     outcome.decisions =
         decide_all(outcome.data, outcome.inference.posterior, outcome.options.threshold, outcome.parallel);
     outcome.votes = crowdsage::VoteTable(outcome.data.evidence, outcome.parallel);
-    write_labels(output, outcome, arguments.reading.raw);
-    output.commit();
+    write_all(outputs, outcome, arguments.reading.raw);
     tell_summary(outcome);
     if (!arguments.files.truth.empty()) {
         tell_scores(outcome);

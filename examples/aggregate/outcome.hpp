@@ -2,10 +2,13 @@
 
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/core/vote_table.hpp>
+#include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "support/dataset.hpp"
 #include "support/labelling.hpp"
+#include "support/output_file.hpp"
 
 namespace aggregate {
 
@@ -17,7 +20,18 @@ struct Outcome {
     support::Inference inference{};
     std::vector<support::Decision> decisions{};
     crowdsage::VoteTable votes{};
+    /// What the known labels say of the validated ones.
+    support::Notes precision{};
 };
+
+/// Refits `folds` times with known labels hidden, and fills in `precision`. Given a wanted precision that they show
+/// some threshold to reach, it puts that threshold in the options.
+void measure_precision(Outcome& outcome, std::size_t folds, std::optional<double> wanted);
+
+/// Each writes a whole table and does not commit the file.
+void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw);
+void write_annotators(support::OutputFile& file, const Outcome& outcome, bool raw);
+void write_explanations(support::OutputFile& file, const Outcome& outcome, bool raw);
 
 /// Says on standard error how the run went and where the items stand.
 void tell_summary(const Outcome& outcome);

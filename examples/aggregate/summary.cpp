@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <charconv>
 #include <crowdsage/evaluation/accuracy.hpp>
 #include <crowdsage/evaluation/confidence.hpp>
 #include <string>
@@ -39,6 +39,37 @@ void tell_losing_classes(const Outcome& outcome) {
         tell(join("note: ", counted(count, "class"), " got votes but won no item: ", names,
                   count > most ? ", ..." : ""));
     }
+}
+
+void tell_unvoted_labels(const Outcome& outcome) {
+    std::size_t count = 0;
+    for (std::size_t item = 0; item < outcome.decisions.size(); ++item) {
+        const support::Decision& decision = outcome.decisions[item];
+        const auto votes = outcome.votes[static_cast<ItemId>(item)];
+        const bool voted = std::ranges::find(votes, decision.label, &crowdsage::Vote::label) != votes.end();
+        count += votes.empty() || voted || decision.status == LabelStatus::known ? 0 : 1;
+    }
+    if (count > 0) {
+        tell(join("note: on ", counted(count, "item"), " nobody voted for the winner; --explain says why it won"));
+    }
+}
+
+/// In the form that --fix takes.
+void tell_fitted_values(const crowdsage::PooledParameters& parameters) {
+    constexpr std::size_t width = 100;
+    std::string line = "fitted:";
+    for (const crowdsage::ParameterField& field : crowdsage::parameter_fields) {
+        std::array<char, 32> digits{};
+        std::to_chars(digits.data(), digits.data() + digits.size(), parameters.*field.value, std::chars_format::general,
+                      4);
+        const std::string entry = join(" ", field.name, "=", digits.data());
+        if (line.size() + entry.size() > width) {
+            tell(line);
+            line.assign(7, ' ');
+        }
+        line += entry;
+    }
+    tell(line);
 }
 
 void tell_row(const std::array<std::string, 7>& cells) {
@@ -88,13 +119,18 @@ void tell_summary(const Outcome& outcome) {
     } else if (inference.iterations > 0) {
         tell(join(outcome.options.method, " converged in ", counted(inference.iterations, "iteration")));
     }
+    if (inference.model && outcome.data.votes > 0) {
+        tell_fitted_values(inference.model->parameters());
+    }
     const auto count = [&](LabelStatus status) {
         return std::count_if(outcome.decisions.begin(), outcome.decisions.end(),
                              [status](const support::Decision& decision) { return decision.status == status; });
     };
-    tell(join(count(LabelStatus::validated), " validated at ", outcome.options.threshold, ", ",
-              count(LabelStatus::open), " open, ", count(LabelStatus::tied), " tied, ", count(LabelStatus::known),
+    tell(join(count(LabelStatus::validated), " validated at ", static_cast<support::Scalar>(outcome.options.threshold),
+              ", ", count(LabelStatus::open), " open, ", count(LabelStatus::tied), " tied, ", count(LabelStatus::known),
               " known"));
+    std::ranges::for_each(outcome.precision, tell);
+    tell_unvoted_labels(outcome);
     tell_losing_classes(outcome);
 }
 
@@ -113,8 +149,9 @@ void tell_scores(const Outcome& outcome) {
     const double threshold = outcome.options.threshold;
     tell_score(outcome.options.method, outcome.inference.posterior, truth, threshold);
     if (outcome.options.method != "majority") {
-        tell_score("majority", infer_labels(data, {.method = "majority"}, outcome.parallel.threads()).posterior, truth,
-                   threshold);
+        tell_score("majority",
+                   support::infer_labels(data.evidence, {.method = "majority"}, outcome.parallel.threads()).posterior,
+                   truth, threshold);
     }
     if (data.evidence.priors().listed() > 0) {
         tell_score("classifier", data.evidence.priors(), truth, threshold);

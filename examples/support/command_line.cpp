@@ -117,19 +117,26 @@ void CommandLine::text(const std::string& name, std::string& value, const std::s
     state_->add(name, "TEXT", help, [&value](const std::string& text) { value = text; })->default_str(value);
 }
 
+void CommandLine::list(const std::string& name, std::vector<std::string>& values, const std::string& form,
+                       const std::string& help) {
+    state_->add(name, form, help, [&values](const std::string& value) { values.push_back(value); })
+        ->delimiter(',')
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
 void CommandLine::choice(const std::string& name, std::string& value, const std::vector<std::string>& allowed,
                          const std::string& help) {
-    std::string list;
+    std::string all;
     for (const std::string& one : allowed) {
-        list += join(list.empty() ? "" : "|", one);
+        all += join(all.empty() ? "" : "|", one);
     }
     const auto take = [=, &value](const std::string& text) {
         if (std::find(allowed.begin(), allowed.end(), text) == allowed.end()) {
-            refuse(name, " is ", shown(text), "; it must be one of ", list);
+            refuse(name, " is ", shown(text), "; it must be one of ", all);
         }
         value = text;
     };
-    state_->add(name, list, help, take)->default_str(value);
+    state_->add(name, all, help, take)->default_str(value);
 }
 
 void CommandLine::flag(const std::string& name, bool& value, const std::string& help) {
@@ -161,11 +168,7 @@ void CommandLine::reading(ReadOptions& options) {
     options.threads = usable_cores();
     count("--threads", options.threads, 1, 1024, "The result is the same with any number");
     state_->app.option_defaults()->group("Reading files");
-    state_
-        ->add("--columns", "ROLE=NAME,...", "Columns with unusual names, such as item=photo,annotator=who",
-              [&options](const std::string& text) { options.columns.push_back(text); })
-        ->delimiter(',')
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    list("--columns", options.columns, "ROLE=NAME,...", "Columns with unusual names, such as item=photo,annotator=who");
     choice("--duplicates", options.duplicates, {"last", "first", "error"},
            "Which of an annotator's votes on one item counts");
     choice("--layout", options.layout, {"auto", "long", "wide"},

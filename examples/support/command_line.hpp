@@ -29,6 +29,9 @@ public:
     void output(const std::string& name, std::string& path, const std::string& help);
 
     void text(const std::string& name, std::string& value, const std::string& help);
+    /// Takes values that are joined by commas, or given by repeating the option.
+    void list(const std::string& name, std::vector<std::string>& values, const std::string& form,
+              const std::string& help);
     void choice(const std::string& name, std::string& value, const std::vector<std::string>& allowed,
                 const std::string& help);
     void flag(const std::string& name, bool& value, const std::string& help);

@@ -10,8 +10,6 @@
 namespace support {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
-
 constexpr bool ends_cell(char c, char separator) noexcept {
     return c == separator || c == '\n' || c == '\r';
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/cells.hpp"
+#include "support/errors.hpp"
 
 namespace support {
 
@@ -29,6 +30,11 @@ CsvWriter& CsvWriter::text(std::string_view cell) {
     }
     text_ += ',';
     return *this;
+}
+
+CsvWriter& CsvWriter::rounded(std::optional<double> value, int decimals) {
+    const std::string cell = value ? fixed(*value, decimals) : "";
+    return text(cell.starts_with('-') && cell.find_first_not_of("-0.") == std::string::npos ? cell.substr(1) : cell);
 }
 
 void write_csv(OutputFile& file, std::string_view header, std::size_t count, bool raw,

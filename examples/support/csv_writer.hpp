@@ -7,6 +7,7 @@
 #include <crowdsage/core/parallel.hpp>
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -48,6 +49,9 @@ public:
         const auto whole = static_cast<std::size_t>(sum);
         return static_cast<double>(whole) == sum ? number(whole) : number(static_cast<float>(sum));
     }
+
+    /// With this many decimals, or an empty cell if there is no value.
+    CsvWriter& rounded(std::optional<double> value, int decimals = 4);
 
     /// Call after at least one cell.
     void end_row() { text_.back() = '\n'; }

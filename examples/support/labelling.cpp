@@ -1,26 +1,62 @@
 #include "support/labelling.hpp"
 
+#include <algorithm>
 #include <crowdsage/inference/majority.hpp>
 #include <crowdsage/inference/pooled.hpp>
 #include <crowdsage/inference/vibcc.hpp>
 
+#include "support/cells.hpp"
 #include "support/errors.hpp"
 #include "support/progress.hpp"
 
 namespace support {
 
+namespace {
+
 using crowdsage::ItemId;
+using crowdsage::parameter_fields;
+
+crowdsage::FixedParameters fixed_parameters(const LabellingOptions& options) {
+    crowdsage::FixedParameters parameters;
+    for (const std::string_view entry : options.fix) {
+        const std::size_t equals = entry.find('=');
+        const auto field =
+            std::ranges::find(parameter_fields, trim(entry.substr(0, equals)), &crowdsage::ParameterField::name);
+        if (equals == std::string_view::npos || field == parameter_fields.end()) {
+            std::string names;
+            for (const crowdsage::ParameterField& known : parameter_fields) {
+                names += join(names.empty() ? "" : ", ", known.name);
+            }
+            refuse("--fix: ", shown(entry), " must be NAME=VALUE, where NAME is one of ", names);
+        }
+        const std::optional<double> value = parse_number(trim(entry.substr(equals + 1)), false);
+        const bool valid = value && *value >= field->lowest && *value <= field->highest;
+        if (!valid) {
+            refuse("--fix: ", field->name, " is ", shown(entry.substr(equals + 1)), "; it must be a number from ",
+                   field->lowest, " to ", field->highest);
+        }
+        parameters.*field->fixed = value;
+    }
+    return parameters;
+}
+
+}  // namespace
 
 void check(const LabellingOptions& options) {
     if ((options.prior_correct || options.prior_wrong) && !options.method.starts_with("vibcc")) {
         refuse("--prior-correct and --prior-wrong are pseudo-counts of --method vibcc and vibcc2; ", options.method,
                " has none");
     }
+    if (!options.fix.empty() && options.method != "pooled") {
+        refuse("--fix sets the values that --method pooled fits; ", options.method, " has none");
+    }
+    fixed_parameters(options);
 }
 
-Inference infer_labels(const Dataset& data, const LabellingOptions& options, std::size_t threads) {
+Inference infer_labels(const crowdsage::Evidence<Scalar>& evidence, const LabellingOptions& options,
+                       std::size_t threads) {
     if (options.method == "majority") {
-        return crowdsage::infer_majority(data.evidence, {.threads = threads});
+        return crowdsage::infer_majority(evidence, {.threads = threads});
     }
     const ProgressLine line;
     const auto progress = [&](const crowdsage::Progress& now) {
@@ -28,14 +64,15 @@ Inference infer_labels(const Dataset& data, const LabellingOptions& options, std
         return true;
     };
     if (options.method == "pooled") {
-        return crowdsage::infer_pooled(data.evidence, {.threads = threads, .progress = progress});
+        return crowdsage::infer_pooled(evidence,
+                                       {.fixed = fixed_parameters(options), .threads = threads, .progress = progress});
     }
     const crowdsage::VibccOptions vibcc{.prior_correct = options.prior_correct,
                                         .prior_wrong = options.prior_wrong,
                                         .threads = threads,
                                         .progress = progress};
-    return options.method == "vibcc" ? crowdsage::infer_vibcc(data.evidence, vibcc)
-                                     : crowdsage::infer_vibcc2(data.evidence, vibcc);
+    return options.method == "vibcc" ? crowdsage::infer_vibcc(evidence, vibcc)
+                                     : crowdsage::infer_vibcc2(evidence, vibcc);
 }
 
 std::vector<Decision> decide_all(const Dataset& data, const crowdsage::DistributionTable<Scalar>& table,
@@ -52,7 +89,8 @@ std::vector<Decision> decide_all(const Dataset& data, const crowdsage::Distribut
 
 Standing find_standing(const Dataset& data, double threshold, std::size_t threads) {
     Standing standing;
-    standing.probabilities = data.votes > 0 ? infer_labels(data, {}, threads).posterior : data.evidence.priors();
+    standing.probabilities =
+        data.votes > 0 ? infer_labels(data.evidence, {}, threads).posterior : data.evidence.priors();
     standing.decisions = decide_all(data, standing.probabilities, threshold, crowdsage::Parallel(threads));
     for (std::size_t item = 0; item < standing.decisions.size(); ++item) {
         Decision& decision = standing.decisions[item];

@@ -22,13 +22,15 @@ struct LabellingOptions {
     double threshold = 0.99;
     std::optional<double> prior_correct{};
     std::optional<double> prior_wrong{};
+    std::vector<std::string> fix{};
 };
 
-/// Refuses options that the method has no use for.
+/// Refuses options that the method has no use for, and a --fix that names no parameter or is out of its range.
 void check(const LabellingOptions& options);
 
 /// Runs the method, showing its progress on a terminal.
-[[nodiscard]] Inference infer_labels(const Dataset& data, const LabellingOptions& options, std::size_t threads);
+[[nodiscard]] Inference infer_labels(const crowdsage::Evidence<Scalar>& evidence, const LabellingOptions& options,
+                                     std::size_t threads);
 
 /// Each item's label and status.
 [[nodiscard]] std::vector<Decision> decide_all(const Dataset& data, const crowdsage::DistributionTable<Scalar>& table,

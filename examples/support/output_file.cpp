@@ -28,7 +28,7 @@ std::string follow_links(std::filesystem::path path) {
 OutputFile::OutputFile(const std::string& path) : name_(path) {
     struct stat status {};
     const bool exists = ::stat(path.c_str(), &status) == 0;
-    if (path.empty() || path == "-" || path == "/dev/stdout") {
+    if (is_standard_output(path)) {
         name_ = "standard output";
         descriptor_ = ::dup(STDOUT_FILENO);
     } else if (path == "/dev/stderr") {

@@ -5,15 +5,22 @@
 
 namespace support {
 
+/// An empty path, "-" or /dev/stdout.
+[[nodiscard]] inline bool is_standard_output(std::string_view path) noexcept {
+    return path.empty() || path == "-" || path == "/dev/stdout";
+}
+
 /// A file that is replaced whole, by commit(), or not at all.
 /// Standard output, pipes and devices cannot be replaced, so they are written directly.
 class OutputFile {
 public:
-    /// An empty path or "-" is standard output. A path that cannot be written is refused here, before any long work.
+    /// A path that cannot be written is refused here, before any long work.
     explicit OutputFile(const std::string& path);
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
     ~OutputFile();
+
+    [[nodiscard]] bool is_direct() const noexcept { return target_.empty(); }
 
     void write(std::string_view text);
     void commit();

@@ -133,7 +133,7 @@ void Table::assign_long(const Schema& schema, const ColumnNames& names) {
     std::vector<std::string> free = header_.keys;
     const auto take = [&](const Match& match) {
         for (const std::size_t column : match.columns) {
-            free[column] = " ";
+            free[column].assign(1, ' ');
         }
     };
     if (const Match ignored = names.match(Role::ignore, free); ignored.is_given()) {

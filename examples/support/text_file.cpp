@@ -19,8 +19,6 @@
 namespace support {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
-
 /// What reading some bytes as UTF-8 finds.
 struct Survey {
     std::size_t first_invalid = nowhere;

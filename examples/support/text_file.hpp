@@ -11,6 +11,9 @@
 
 namespace support {
 
+/// The offset of what a search did not find.
+inline constexpr std::size_t nowhere = std::string_view::npos;
+
 /// A whole file as valid UTF-8, whatever its encoding was.
 class TextFile {
 public:

@@ -1,0 +1,83 @@
+// What the known labels say of the precision of the validated ones.
+
+#include <crowdsage/inference/precision.hpp>
+#include <string>
+#include <vector>
+
+#include "aggregate/outcome.hpp"
+#include "support/errors.hpp"
+
+namespace aggregate {
+namespace {
+
+using crowdsage::PrecisionEstimate;
+using support::counted;
+using support::join;
+
+std::string interval(const PrecisionEstimate& estimate) {
+    return join("95% interval ", support::fixed(estimate.low), " to ", support::fixed(estimate.high));
+}
+
+std::string describe_estimate(const PrecisionEstimate& estimate, std::size_t known) {
+    if (!estimate.precision) {
+        return join("precision of validated items: too few to tell; ", estimate.validated, " of ",
+                    counted(known, "known label"), " were validated while hidden, and it takes ",
+                    PrecisionEstimate::fewest);
+    }
+    return join("precision of validated items: ", support::fixed(*estimate.precision), " (", interval(estimate), "); ",
+                estimate.right, " right of ", estimate.validated, " known labels validated while hidden");
+}
+
+std::string describe_advice(const crowdsage::ThresholdAdvice& advice, double wanted, double fallback) {
+    using Result = crowdsage::ThresholdAdvice::Outcome;
+    if (advice.outcome == Result::found) {
+        return join("--precision ", wanted, " is reached at the threshold ",
+                    static_cast<support::Scalar>(advice.estimate.threshold), ", which is the one used");
+    }
+    const std::string cause = advice.outcome == Result::too_few
+                                  ? join("too few known labels to tell which threshold reaches it; it takes at least ",
+                                         advice.needed, " that are validated and right")
+                                  : join("no threshold reaches it; even the surest ", advice.estimate.validated,
+                                         " labels have a ", interval(advice.estimate));
+    return join("warning: --precision ", wanted, ": ", cause, "; the threshold stays ", fallback);
+}
+
+}  // namespace
+
+void measure_precision(Outcome& outcome, std::size_t folds, std::optional<double> wanted) {
+    const auto& evidence = outcome.data.evidence;
+    std::size_t known = 0;
+    for (std::size_t item = 0; item < evidence.items(); ++item) {
+        known += evidence.known(static_cast<crowdsage::ItemId>(item)) ? 1 : 0;
+    }
+    std::vector<crowdsage::HeldOutLabel> hidden;
+    std::size_t refits = 0;
+    if (known >= PrecisionEstimate::fewest) {
+        const auto refit = [&](const crowdsage::Evidence<support::Scalar>& part) {
+            ++refits;
+            return support::infer_labels(part, outcome.options, outcome.parallel.threads());
+        };
+        hidden = hold_out_known(evidence, refit, folds);
+    }
+    double& threshold = outcome.options.threshold;
+    if (wanted) {
+        const crowdsage::ThresholdAdvice advice = crowdsage::threshold_for_precision(hidden, *wanted);
+        outcome.precision.push_back(describe_advice(advice, *wanted, threshold));
+        threshold =
+            advice.outcome == crowdsage::ThresholdAdvice::Outcome::found ? advice.estimate.threshold : threshold;
+    }
+    if (hidden.empty()) {
+        outcome.precision.push_back(join("precision of validated items: too few to tell from ",
+                                         counted(known, "known label"), "; it takes at least ",
+                                         PrecisionEstimate::fewest, ", sampled at random"));
+        return;
+    }
+    // Labels are validated by comparing in Scalar.
+    const auto estimate = crowdsage::estimate_precision(hidden, static_cast<support::Scalar>(threshold));
+    outcome.precision.push_back(describe_estimate(estimate, known));
+    outcome.precision.push_back(
+        join("note: this measure holds only if the known labels were sampled at random; it cost ",
+             counted(refits, "refit"), ", which --folds 0 skips"));
+}
+
+}  // namespace aggregate

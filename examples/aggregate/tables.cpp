@@ -1,0 +1,90 @@
+// The tables that aggregate writes.
+
+#include <array>
+#include <cmath>
+#include <crowdsage/inference/annotator_report.hpp>
+#include <crowdsage/inference/explanation.hpp>
+#include <string>
+#include <string_view>
+
+#include "aggregate/outcome.hpp"
+#include "support/csv_writer.hpp"
+#include "support/errors.hpp"
+
+namespace aggregate {
+
+void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw) {
+    constexpr std::array<std::string_view, 4> statuses{"validated", "open", "tied", "known"};
+    const support::Dataset& data = outcome.data;
+    support::write_csv(
+        file, "item,label,probability,status,votes_for,votes_total,runner_up,runner_up_probability", data.items.size(),
+        raw, outcome.parallel, [&](std::size_t id, support::CsvWriter& row) {
+            const auto item = static_cast<crowdsage::ItemId>(id);
+            const support::Decision& decision = outcome.decisions[id];
+            const auto votes = outcome.votes[item];
+            double votes_for = 0;
+            std::size_t voters = 0;
+            for (std::size_t i = 0; i < votes.size(); ++i) {
+                votes_for += votes[i].label == decision.label ? votes[i].weight : 0;
+                voters += i == 0 || votes[i].annotator != votes[i - 1].annotator ? 1 : 0;
+            }
+            row.name(data.items, item).name(data.classes, decision.label).number(decision.probability);
+            row.text(statuses[static_cast<std::size_t>(decision.status)]).weight(votes_for).number(voters);
+            row.name(data.classes, decision.runner_up.label).number(decision.runner_up.probability).end_row();
+        });
+}
+
+void write_annotators(support::OutputFile& file, const Outcome& outcome, bool raw) {
+    const support::Dataset& data = outcome.data;
+    const auto reports = report_annotators(outcome.inference, data.evidence, {.threads = outcome.parallel.threads()});
+    const auto format = [&](std::size_t id, support::CsvWriter& row) {
+        const crowdsage::AnnotatorReport& report = reports[id];
+        std::string mastered;
+        for (const crowdsage::ClassId label : report.mastered) {
+            support::append_label(mastered, data.classes[label]);
+        }
+        std::string confusions;
+        for (const auto& [true_class, answer, count] : report.confusions) {
+            support::append_label(confusions, support::join(data.classes[true_class], " -> ", data.classes[answer],
+                                                            " (", support::fixed(count, 1), ")"));
+        }
+        row.name(data.annotators, static_cast<crowdsage::AnnotatorId>(id)).number(report.votes);
+        row.number(report.checked_votes).rounded(report.accuracy).rounded(report.accuracy_low);
+        row.rounded(report.accuracy_high).weight(report.quiz_answers).weight(report.quiz_right);
+        row.rounded(report.inattention).number(report.mastered.size()).text(mastered).text(confusions).end_row();
+    };
+    support::write_csv(file,
+                       "annotator,votes,checked_votes,accuracy,accuracy_low,accuracy_high,quiz_answers,quiz_right,"
+                       "inattention,classes_mastered,mastered,confusions",
+                       reports.size(), raw, outcome.parallel, format);
+}
+
+void write_explanations(support::OutputFile& file, const Outcome& outcome, bool raw) {
+    constexpr int decimals = 3;
+    const support::Dataset& data = outcome.data;
+    const auto format = [&](std::size_t id, support::CsvWriter& row) {
+        const auto item = static_cast<crowdsage::ItemId>(id);
+        const crowdsage::Explanation why = explain(outcome.inference, data.evidence, item);
+        const auto add = [&](std::string_view source, double log_odds, const crowdsage::Vote* vote = nullptr) {
+            row.name(data.items, item).name(data.classes, why.winner).name(data.classes, why.runner_up).text(source);
+            if (vote != nullptr) {
+                row.name(data.annotators, vote->annotator).name(data.classes, vote->label);
+            } else {
+                row.text("").text("");
+            }
+            row.rounded(log_odds, decimals).text(why.nobody_voted_for_winner ? "yes" : "no").end_row();
+        };
+        add(why.classified ? "classifier" : "proportions", why.prior);
+        for (const crowdsage::VoteEffect& effect : why.votes) {
+            add("vote", effect.log_odds, &effect.vote);
+        }
+        if (std::abs(why.adjustment) >= 0.001) {
+            add("adjustment", why.adjustment);
+        }
+        add("total", why.log_odds);
+    };
+    support::write_csv(file, "item,label,runner_up,source,annotator,vote,log_odds,nobody_voted_for_winner",
+                       data.classes.size() > 0 ? data.items.size() : 0, raw, outcome.parallel, format);
+}
+
+}  // namespace aggregate
