@@ -3,13 +3,21 @@ add_subdirectory(support)
 
 file(GLOB aggregate_sources CONFIGURE_DEPENDS aggregate/*.cpp)
 add_executable(aggregate ${aggregate_sources})
+set_target_properties(aggregate PROPERTIES UNITY_BUILD ON)
 add_executable(quiz quiz.cpp)
 add_executable(assign assign.cpp)
 foreach(program aggregate quiz assign)
   target_link_libraries(${program} PRIVATE crowdsage_support)
 endforeach()
+add_custom_target(programs DEPENDS aggregate quiz assign)
+
+add_executable(quickstart quickstart.cpp)
+target_link_libraries(quickstart PRIVATE crowdsage_internal)
+# It labels two items, so optimising it would only slow the build.
+target_compile_options(quickstart PRIVATE -O0)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/plant_game/CMakeLists.txt)
   # Its build folder cannot have the name of its program.
   add_subdirectory(plant_game plant_game_build)
+  add_dependencies(programs plant_game)
 endif()

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Installs what is missing and builds the programs. With arguments it passes them to aggregate; without, it labels the
+# sample in examples/sample.
+set -euo pipefail
+source "$(dirname -- "${BASH_SOURCE[0]}")/../.cmake/setup.sh"
+
+aggregate=$build/examples/aggregate
+need_packages "${program_packages[@]}"
+[[ -x $aggregate ]] || echo "Building in $build. The first time takes a minute or two." >&2
+configure "$build" -DCROWDSAGE_BUILD_EXAMPLES=ON
+if (($# > 0)); then
+    compile "$build" --target aggregate
+    exec "$aggregate" "$@"
+fi
+compile "$build" --target programs
+
+sample=$root/examples/sample
+options=(--truth "$sample/truth.csv" --output "$build/sample_labels.csv")
+
+# Takes a title and further options, and prints the scores of the labels that all the options so far give.
+add_and_score() {
+    options+=("${@:2}")
+    if ! summary=$("$aggregate" "${options[@]}" --method "$method" 2>&1); then
+        echo "$summary" >&2
+        exit 1
+    fi
+    read -r _ accuracy _ _ _ validated precision < <(grep "^$method  " <<<"$summary")
+    printf '%-24s%10s%11s%11s\n' "$1" "$accuracy" "$validated" "$precision"
+}
+
+echo
+echo "The sample is simulated: 500 photos of 12 look-alike trees, with 3 votes each from 200 players."
+echo "Each row adds to the one above. An item is validated at probability 0.99."
+echo
+printf '%-24s%10s%11s%11s\n' "" accuracy validated precision
+method=majority
+add_and_score "majority vote" --votes "$sample/votes.csv"
+method=pooled
+add_and_score "the method pooled"
+add_and_score "+ classifier (--priors)" --priors "$sample/priors.csv"
+add_and_score "+ --quiz-answers" --quiz-answers "$sample/quiz_answers.csv"
+add_and_score "+ --known labels" --known "$sample/known.csv"
+printf '\nWhat the last run said:\n\n%s\n\nThe first of its labels, in %s:\n\n' "$summary" "$build/sample_labels.csv"
+head -n 6 "$build/sample_labels.csv"
+printf '\nFor your own files: %s --votes votes.csv --output labels.csv (--help lists the options)\n' "$0"
