@@ -1,0 +1,130 @@
+// The properties that libFuzzer (run.sh) and the seeded test in tests/programs both check.
+
+#include "fuzz/reader.hpp"
+
+#include <cmath>
+#include <crowdsage/core/vote_table.hpp>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "programs/folder.hpp"
+#include "support/csv_reader.hpp"
+#include "support/csv_writer.hpp"
+#include "support/dataset.hpp"
+
+namespace fuzz {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+void require(bool holds, const char* property) {
+    if (!holds) {
+        throw std::logic_error(property);
+    }
+}
+
+/// The rows of the chunks, ending with the message if one is refused.
+Rows read_chunks(const support::TextFile& file, char separator, const std::vector<support::Chunk>& chunks) {
+    Rows rows;
+    try {
+        for (const support::Chunk chunk : chunks) {
+            for (support::CsvReader reader(file, separator, chunk); reader.next();) {
+                rows.emplace_back(reader.cells().begin(), reader.cells().end());
+            }
+        }
+    } catch (const support::InputError& error) {
+        rows.push_back({error.what()});
+    }
+    return rows;
+}
+
+void check_rows(std::string_view bytes, char separator, std::size_t chunk_size) {
+    support::Notes notes;
+    const support::TextFile file("input", std::string(bytes), {}, notes);
+    const Rows rows = read_chunks(file, separator, {{0, file.text().size()}});
+    require(rows == read_chunks(file, separator, support::split_rows(file.text(), separator, 0, chunk_size)),
+            "reading in chunks gives the rows that reading whole does");
+
+    support::CsvWriter writer(true);
+    writer.text("first row").end_row();  // It keeps a cell from passing for another format's signature.
+    for (const auto& row : rows) {
+        for (const std::string& cell : row) {
+            writer.text(cell);
+        }
+        writer.end_row();
+    }
+    const support::TextFile written("output", writer.str(), {.encoding = "utf-8"}, notes);
+    Rows again = read_chunks(written, ',', {{0, written.text().size()}});
+    again.erase(again.begin());
+    require(again == rows, "rows that are written read back the same");
+}
+
+void check_names(const support::Names& names) {
+    for (std::size_t id = 0; id < names.size(); ++id) {
+        require(!names[id].empty(), "no name is empty");
+        require(names.find(names[id]) == id, "each name has one id");
+    }
+}
+
+void check_dataset(const support::Dataset& data) {
+    for (const support::Names* names : {&data.items, &data.annotators, &data.classes}) {
+        check_names(*names);
+    }
+    const crowdsage::VoteTable votes(data.evidence);
+    double weight = 0;
+    for (std::size_t id = 0; id < data.items.size(); ++id) {
+        const auto item = static_cast<crowdsage::ItemId>(id);
+        double sum = 0;
+        for (const auto& entry : data.evidence.priors()[item].listed()) {
+            sum += entry.probability;
+        }
+        require(sum >= 0 && sum <= 1.001, "an item's probabilities sum to at most 1");
+        for (const crowdsage::Vote& vote : votes[item]) {
+            weight += vote.weight;
+        }
+    }
+    require(std::abs(weight - static_cast<double>(data.votes)) < 0.01, "each vote that stands has weight 1");
+}
+
+/// The readers must catch each fault themselves, with its file: the library's exception would pass through here.
+template <class Check>
+void unless_refused(const Check& check) {
+    try {
+        check();
+    } catch (const support::InputError& error) {
+        require(std::string_view(error.what()).find("input") != std::string_view::npos, "a refusal names the file");
+    }
+}
+
+}  // namespace
+
+void check_reader(std::string_view bytes) {
+    if (bytes.empty()) {
+        return;
+    }
+    const auto choice = static_cast<unsigned char>(bytes.front());
+    bytes.remove_prefix(1);
+    unless_refused([&] { check_rows(bytes, ",;\t\n"[choice % 4], choice / 4); });
+
+    static const testing::Folder folder;
+    const std::string path = folder.write("input", bytes);
+    const support::ReadOptions options{.layout = choice % 8 == 7 ? "wide" : "auto",
+                                       .duplicates = choice % 3 == 0 ? "first" : "last",
+                                       .percent = choice % 7 == 6,
+                                       .raw = choice % 5 == 4};
+    using Files = support::InputFiles;
+    for (const auto role : {&Files::votes, &Files::priors, &Files::quiz_answers, &Files::known, &Files::classes}) {
+        Files files;
+        files.*role = path;
+        unless_refused([&] { check_dataset(support::load(files, options)); });
+    }
+}
+
+}  // namespace fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+    fuzz::check_reader({reinterpret_cast<const char*>(bytes), size});
+    return 0;
+}

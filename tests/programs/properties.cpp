@@ -1,0 +1,77 @@
+// Seeded property tests of examples/support.
+
+#include <algorithm>
+#include <crowdsage/core/random.hpp>
+
+#include "fuzz/reader.hpp"
+#include "programs/program.hpp"
+#include "support/cells.hpp"
+#include "support/csv_writer.hpp"
+#include "support/dataset.hpp"
+#include "support/html.hpp"
+
+namespace testing {
+namespace {
+
+std::string awkward_text(crowdsage::Random& random, std::size_t pieces) {
+    static const std::vector<std::string> all{",", ";", "\t", "\n", "\"", "|", "\\", "'",
+                                              "=", "-", "@",  " ",  "0",  "7", "a",  "é"};
+    std::string text;
+    for (std::size_t left = 1 + random() % pieces; left > 0; --left) {
+        text += all[random() % all.size()];
+    }
+    return text;
+}
+
+TEST_CASE("damaged files are read or refused, and never break the readers' properties") {
+    std::size_t seeds = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(CROWDSAGE_SOURCE "/tests/fuzz/seeds")) {
+        crowdsage::Random random(7);
+        ++seeds;
+        for (int trial = 0; trial < 100; ++trial) {
+            std::string bytes = read_file(entry.path());
+            for (int edit = 0; edit < trial % 4; ++edit) {
+                const std::size_t at = random() % bytes.size();
+                const std::size_t size = random() % 3;
+                bytes.replace(at, size,
+                              trial % 5 == 0 ? std::string(1, static_cast<char>(random())) : awkward_text(random, 3));
+            }
+            INFO(bytes);
+            CHECK_NOTHROW(fuzz::check_reader(bytes));
+        }
+    }
+    CHECK(seeds > 0);
+}
+
+TEST_CASE("any name that is written is read back, across chunks and threads", "[threads]") {
+    crowdsage::Random random(11);
+    std::vector<std::string> names;
+    while (names.size() < 5000) {
+        if (const std::string name = awkward_text(random, 8); name == support::trim(name)) {
+            names.push_back(name);
+        }
+    }
+    const Folder folder;
+    support::OutputFile file(folder.path("votes.csv"));
+    support::write_csv(file, "item,annotator,label", names.size(), false, crowdsage::Parallel(3),
+                       [&](std::size_t i, support::CsvWriter& row) {
+                           std::string list;
+                           support::append_label(list, names[i % 100]);
+                           support::append_label(list, names[i % 100 + 1]);
+                           row.text(names[i]).number(i).text(list).end_row();
+                       });
+    file.commit();
+    const support::Dataset data = support::load({.votes = folder.path("votes.csv")}, {.threads = 3});
+    CHECK(data.votes == names.size());
+    CHECK(std::ranges::all_of(names, [&](const std::string& name) { return data.items.find(name).has_value(); }));
+    names.resize(101);
+    CHECK(std::ranges::all_of(names, [&](const std::string& name) { return data.classes.find(name).has_value(); }));
+    CHECK(data.classes.size() <= names.size());
+}
+
+TEST_CASE("names are escaped in HTML") {
+    CHECK(support::escape_html(R"(<b a="1">Q&A's</b>)") == "&lt;b a=&quot;1&quot;&gt;Q&amp;A&#39;s&lt;/b&gt;");
+}
+
+}  // namespace
+}  // namespace testing

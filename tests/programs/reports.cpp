@@ -1,0 +1,118 @@
+// What aggregate says beside the labels.
+
+#include <algorithm>
+#include <cmath>
+
+#include "programs/program.hpp"
+
+namespace testing {
+namespace {
+
+/// The number that follows a phrase.
+double number_after(const std::string& text, const std::string& phrase) {
+    REQUIRE_THAT(text, says(phrase));
+    return std::stod(text.substr(text.find(phrase) + phrase.size()));
+}
+
+/// Items with known labels: Ann and Bo are always right, and Cy takes every elm for an oak.
+Files settled_items(int items) {
+    Files files{{"votes", votes_header}, {"known", "item,label\n"}};
+    for (int item = 0; item < items; ++item) {
+        const auto fill = [&](const std::string& rows) {
+            return replaced(replaced(rows, "#", std::to_string(item)), "*", item % 2 == 0 ? "oak" : "elm");
+        };
+        files["votes"] += fill("#,ann,*\n#,bo,*\n#,cy,oak\n");
+        files["known"] += fill("#,*\n");
+    }
+    return files;
+}
+
+TEST_CASE("each kind of evidence in the sample raises the accuracy") {
+    std::vector<std::string> options{"truth"};
+    double before = 0;
+    for (const char* const option : {"votes", "priors", "quiz-answers"}) {
+        options.emplace_back(option);
+        const std::string summary = run_ok("aggregate", sample(options)).err;
+        const double accuracy = number_after(summary, "\npooled  ");
+        CHECK(accuracy > std::max(before, number_after(summary, "\nmajority  ")));
+        before = accuracy;
+    }
+}
+
+TEST_CASE("--annotators reports accuracy, classes mastered and confusions") {
+    const Table report = run_ok("aggregate --annotators - --output labels.csv", settled_items(20)).rows();
+    const Row ann = row_of(report, "ann", "annotator");
+    CHECK(ann.at("votes") == "20");
+    CHECK(ann.at("mastered") == "elm|oak");
+    CHECK(ann.at("confusions").empty());
+    const Row cy = row_of(report, "cy", "annotator");
+    CHECK(cy.at("accuracy") == "0.5000");
+    // Wilson's interval for 10 of 20.
+    CHECK(cy.at("accuracy_low") == "0.2993");
+    CHECK(cy.at("accuracy_high") == "0.7007");
+    CHECK(cy.at("confusions") == "elm -> oak (10.0)");
+    CHECK(std::stod(cy.at("inattention")) > std::stod(ann.at("inattention")));
+}
+
+TEST_CASE("the effects in --explain add up to the odds of each label") {
+    const Folder folder;
+    const Table labels = run_in(folder, "aggregate --explain why.csv", sample({"votes", "priors"})).rows();
+    auto label = labels.begin();
+    double sum = 0;
+    for (const Row& row : parse_csv(folder.read("why.csv"))) {
+        const double effect = std::stod(row.at("log_odds"));
+        if (row.at("source") != "total") {
+            sum += effect;
+            continue;
+        }
+        REQUIRE(label != labels.end());
+        const double odds = std::stod(label->at("probability")) / std::stod(label->at("runner_up_probability"));
+        CHECK_THAT(effect, near(std::log(odds), 0.001) && near(sum, 0.004));
+        CHECK(row.at("label") == label->at("label"));
+        CHECK((row.at("nobody_voted_for_winner") == "yes") == (label->at("votes_for") == "0"));
+        sum = 0;
+        ++label;
+    }
+    CHECK(std::distance(labels.begin(), label) == 500);
+}
+
+TEST_CASE("a winner that nobody voted for is flagged") {
+    Files files = settled_items(20);
+    files["votes"] += "x,cy,oak\n";
+    files["priors"] = priors_header + "x,elm,0.99\n";
+    const Run run = run_ok("aggregate --explain - --output labels.csv", files);
+    CHECK(run.item("x").at("source") == "classifier");
+    CHECK(run.item("x").at("nobody_voted_for_winner") == "yes");
+    CHECK_THAT(run.err, says("on 1 item nobody voted for the winner"));
+}
+
+TEST_CASE("--fix replaces a fitted value") {
+    const Files files{{"votes", votes_header + "a,ann,oak\n"}, {"priors", priors_header + "b,oak,0.9\nb,elm,0.1\n"}};
+    const Run hot = run_ok("aggregate --fix temperature=4,quiz_weight=2 --fix shared_error=0", files);
+    CHECK_THAT(hot.err, says(" temperature=4") && says(" quiz_weight=2"));
+    CHECK(std::stod(hot.item("b").at("probability")) <
+          std::stod(run_ok("aggregate", files).item("b").at("probability")) - 0.1);
+}
+
+TEST_CASE("known labels give the precision, or too few say so") {
+    // Majority vote gives 13/14 to 40 oaks, of which 36 are known to be oaks, and 9/14 to 40 elms, all rightly.
+    Files files = settled_items(80);
+    for (const std::string item : {"\n0,", "\n2,", "\n4,", "\n6,"}) {
+        files["known"] = replaced(files["known"], item + "oak", item + "elm");
+    }
+    const auto summary = [&](const std::string& options) {
+        return run_ok("aggregate --method majority --threshold 0.9 " + options, files).err;
+    };
+    // Clopper and Pearson's interval for 36 of 40.
+    CHECK_THAT(summary(""), says("0.9000 (95% interval 0.7634 to 0.9721)") && says("at random") && says("5 refits"));
+    CHECK_THAT(summary("--folds 0"), !says("precision"));
+    CHECK_THAT(summary("--precision 0.85"), says("reached at the threshold 0.642857") && says("76 right of 80"));
+    CHECK_THAT(summary("--precision 0.99"), says("too few known labels") && says("at least 368") && says("stays 0.9"));
+    CHECK_THAT(run_ok("aggregate", settled_items(20)).err, says("too few to tell from 20 known labels"));
+
+    files["votes"] += "new,ann,elm\nnew,bo,elm\nnew,cy,oak\n";
+    CHECK(run_ok("aggregate --method majority --precision 0.85", files).item("new").at("status") == "validated");
+}
+
+}  // namespace
+}  // namespace testing
