@@ -36,6 +36,15 @@ public:
         });
     }
 
+    /// Starts loading what gather() will read of this item and this voter.
+    void anticipate(std::size_t item, AnnotatorId voter) const noexcept {
+        const auto load = [](std::size_t key, const auto&... tables) { (prefetch(tables.find(key).data()), ...); };
+        load(item, state_.votes, state_.beliefs);
+        load(index(voter), cells_, rows_, answers_);
+        prefetch(state_.items.data() + std::min(item, state_.items.size()));
+        prefetch(records_.data() + std::min<std::size_t>(index(voter), records_.size()));
+    }
+
     /// Gathers the counts for an item. If the fit saw it as `fitted`, what it added to them is taken out.
     template <class Scalar>
     [[nodiscard]] Case<Scalar> gather(std::size_t fitted, const DistributionView<Scalar>& prior,
