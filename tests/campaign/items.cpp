@@ -81,6 +81,48 @@ TEST_CASE("A validated item reopens only when it is clearly below the threshold"
     CHECK(changes_nothing(campaign, [&] { campaign.set_prior(item, prior(elm, 1), 0); }));
 }
 
+TEST_CASE("With min_votes a sure item waits for another voter, and is offered to one", "[items]") {
+    auto campaign = scene({.min_votes = 2, .inference = Method::vibcc2});
+    teach(campaign, {ann, bob}, {oak, elm});
+    add_between(campaign, oak, elm, 0.85);
+    const ItemId item = add_between(campaign, oak, elm, 0.9);
+    CHECK(campaign.vote(item, ann, oak, 0).update == Update{});
+    REQUIRE(campaign.item(item).probability > 0.99);
+    CHECK(campaign.next_task(bob, 0).task.value().item == item);
+    CHECK(campaign.vote(item, bob, oak, 0).update.validated == std::vector<Settled>{{item, oak}});
+    CHECK(campaign.vote(add_between(campaign, oak, elm, 1), ann, oak, 0).update.reopened.empty());
+}
+
+TEST_CASE("An item with hundreds of voters keeps every vote and follows them", "[items]") {
+    constexpr std::uint32_t voters = 300;
+    auto campaign = scene({.threshold = 1, .max_votes = voters});
+    const ItemId item = add_between(campaign, oak, elm);
+    while (campaign.sizes().annotators < voters) {
+        campaign.add_annotator();
+    }
+    const auto voter = [](std::uint32_t turn) { return AnnotatorId{turn * 7 % voters}; };
+    for (std::uint32_t turn = 0; turn < voters; ++turn) {
+        campaign.vote(item, voter(turn), std::vector{oak, ash}, 0);
+    }
+    const auto prior = campaign.evidence().priors()[item];
+    CHECK(campaign.item(item).status == ItemStatus::needs_expert);
+    CHECK_THAT(campaign.item(item).probability,
+               near(PooledModel<double>().score(prior, campaign.votes(item)).top().probability));
+    for (std::uint32_t turn = 0; turn < voters; ++turn) {
+        REQUIRE(campaign.vote(item, voter(turn), elm, 0).status == VoteStatus::replaced);
+        REQUIRE(campaign.vote(item, voter(turn), elm, 0).status == VoteStatus::repeated);
+    }
+    CHECK(campaign.item(item).label == elm);
+    CHECK(campaign.item(item).voters == voters);
+    CHECK(std::ranges::equal(campaign.votes(item), VoteTable(campaign.evidence())[item]));
+
+    auto restored = Campaign<>::restore(campaign.snapshot(), {});
+    const Update update = campaign.set_expert_label(item, elm, 0);
+    CHECK(update.feedback.size() == voters);
+    CHECK(restored.set_expert_label(item, elm, 0) == update);
+    CHECK((restored.snapshot() == campaign.snapshot()));
+}
+
 TEST_CASE("An item that reaches the cap undecided needs an expert", "[items]") {
     auto campaign = scene({.max_votes = 2});
     const ItemId item = add_between(campaign, oak, elm);

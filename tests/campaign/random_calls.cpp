@@ -90,6 +90,7 @@ private:
     CampaignOptions some_options() {
         return {.threshold = below(2) == 0 ? 0.9 : 0.99,
                 .audit_share = 0.5,
+                .min_votes = 1 + below(2),
                 .max_votes = 2 + below(4),
                 .inference = below(3) == 0 ? static_cast<Method>(below(3)) : Method::pooled,
                 .assignment = static_cast<AssignmentMethod>(below(4)),

@@ -20,23 +20,7 @@ TEST_CASE("Each change is one small record with the next number", "[records]") {
 }
 
 TEST_CASE("Records restore in any order, with repeats, and keep the options", "[records]") {
-    const CampaignOptions options{0.9,
-                                  2,
-                                  0.5,
-                                  3,
-                                  7,
-                                  Method::vibcc,
-                                  AssignmentMethod::optimal,
-                                  0.25,
-                                  4,
-                                  5,
-                                  6,
-                                  99,
-                                  SessionChoice::random,
-                                  {{3, 4}, 5},
-                                  {3, 7},
-                                  {0.9, 0.8, 0.7, 0.6, 50},
-                                  42};
+    const CampaignOptions options = unusual_options();
     auto campaign = scene(options);
     const auto snapshot = campaign.snapshot();
     campaign.vote(add_between(campaign, oak, elm), ann, oak, 0);
@@ -121,7 +105,20 @@ TEST_CASE("Gaps, damage and mixed records are named", "[records]") {
         while (other.last_record() < fork.last_record()) {
             other.add_class();
         }
-        CHECK_THROWS_WITH(Campaign<>::restore(other.snapshot(), log), says("record 22 does not fit"));
+        CHECK_THROWS_WITH(Campaign<>::restore(other.snapshot(), log), says("record 22, part 0 does not follow from"));
+    }
+    SECTION("the log of a run that was rolled back") {
+        add_between(fork, oak, ash);
+        campaign.vote(ItemId{0}, ann, oak, 0);
+        const auto later = campaign.take_records();
+        CHECK_THROWS_WITH(Campaign<>::restore(fork.snapshot(), later), says("record 23, part 0 does not follow from"));
+        log = fork.take_records();
+        append(log, later);
+        refused("record 23, part 0 does not follow from");
+    }
+    SECTION("data that was stored under each other's numbers") {
+        std::swap(log[1].data, log[2].data);
+        refused("record 2, part 0 is damaged");
     }
     SECTION("the wrong lists") {
         CHECK_THROWS_WITH(Campaign<>::restore({}, {}), says("there are no records"));
@@ -132,7 +129,17 @@ TEST_CASE("Gaps, damage and mixed records are named", "[records]") {
     }
 }
 
-TEST_CASE("Without a log, snapshots are the same", "[records]") {
+TEST_CASE("Records that one scalar type wrote open with the other", "[records]") {
+    auto narrow = scene<float>();
+    const ItemId item = add_between(narrow, oak, elm);
+    narrow.vote(item, ann, oak, 0);
+    narrow.refit(0);
+    const auto wide = Campaign<double>::restore({}, narrow.take_records());
+    CHECK(wide.item(item).probability == narrow.item(item).probability);
+    CHECK(Campaign<float>::restore(wide.snapshot(), {}).snapshot() == narrow.snapshot());
+}
+
+TEST_CASE("Without a log, snapshots hold the same state and can start one", "[records]") {
     auto logged = scene();
     auto unlogged = scene({}, {.keep_records = false});
     for (auto* campaign : {&logged, &unlogged}) {
@@ -140,5 +147,13 @@ TEST_CASE("Without a log, snapshots are the same", "[records]") {
         campaign->refit(0);
     }
     CHECK(unlogged.take_records().empty());
-    CHECK(unlogged.snapshot() == logged.snapshot());
+    const auto snapshot = unlogged.snapshot();
+    const auto content = [](const std::vector<Record>& parts) {
+        const auto& data = parts.at(0).data;
+        return std::vector(data.begin() + detail::header_size, data.end() - detail::checksum_size);
+    };
+    CHECK(content(snapshot) == content(logged.snapshot()));
+    auto resumed = Campaign<>::restore(snapshot, {});
+    resumed.add_class();
+    CHECK(Campaign<>::restore(snapshot, resumed.take_records()).snapshot() == resumed.snapshot());
 }

@@ -142,3 +142,33 @@ TEST_CASE("Votes and reads go on during a fit on another thread", "[refit][threa
     CHECK(VoteTable(campaign.evidence()).size() == 800);
     CHECK((Campaign<>::restore({}, campaign.take_records()).snapshot() == campaign.snapshot()));
 }
+
+TEST_CASE("Const calls run together without a lock", "[refit][threads]") {
+    auto live = voted_scene();
+    live.refit(0);
+    live.vote(ItemId{0}, dan, oak, 0);
+    const auto campaign = Campaign<>::restore({}, live.take_records());
+    const auto read_all = [&campaign] {
+        Random random(1);
+        const ItemId item{3};
+        return std::tuple(campaign.snapshot(), campaign.begin_refit().fit().result()->posterior, campaign.counts(),
+                          campaign.item(item), campaign.votes(item), campaign.items(ItemStatus::open),
+                          campaign.tasks(ann, 0), campaign.annotator(bob), campaign.ranking(3), campaign.spot_checks(),
+                          campaign.sample_validated(5, random),
+                          campaign.model()->score(campaign.evidence().priors()[item], {}).top());
+    };
+    auto first = std::async(std::launch::async, read_all);
+    auto second = std::async(std::launch::async, read_all);
+    const auto third = read_all();
+    CHECK((first.get() == third));
+    CHECK((second.get() == third));
+}
+
+TEST_CASE("A fit outlives its campaign and applies to the restored one", "[refit]") {
+    std::optional campaign(voted_scene());
+    const auto log = campaign->take_records();
+    const RefitJob job = campaign->begin_refit();
+    const Update expected = campaign->refit(0);
+    campaign.reset();
+    CHECK(Campaign<>::restore({}, log).apply(job.fit(), 0) == expected);
+}

@@ -18,6 +18,28 @@ inline constexpr crowdsage::AnnotatorId dan{3};
 inline constexpr std::uint32_t scene_classes = 12;
 inline constexpr std::uint32_t scene_annotators = 8;
 
+/// No two are equal and none has its default, so that a mix-up in storing them shows.
+inline crowdsage::CampaignOptions unusual_options() {
+    return {.threshold = 0.9,
+            .reopen_factor = 2.5,
+            .audit_share = 0.5,
+            .audit_votes = 3,
+            .min_votes = 2,
+            .max_votes = 7,
+            .inference = crowdsage::Method::vibcc,
+            .assignment = crowdsage::AssignmentMethod::optimal,
+            .min_success = 0.25,
+            .per_annotator = 4,
+            .per_item = 5,
+            .lease_time = 60,
+            .search_limit = 99,
+            .training = crowdsage::SessionChoice::random,
+            .session = {.sizes = {9, 10}, .questions = 11},
+            .retraining = {.size = 6, .questions = 8},
+            .progression = {0.875, 0.8, 0.7, 0.6, 50},
+            .seed = 42};
+}
+
 /// Example 100 c + i shows class c.
 template <class Scalar>
 crowdsage::ClassId add_taught_class(crowdsage::Campaign<Scalar>& campaign) {

@@ -7,6 +7,19 @@
 using namespace crowdsage;
 using namespace testing;
 
+namespace {
+
+std::multiset<ItemId> skip_until_refused(Campaign<>& campaign, AnnotatorId annotator) {
+    std::multiset<ItemId> given;
+    while (const auto task = campaign.next_task(annotator, 0).task) {
+        given.insert(task->item);
+        campaign.skip(task->item, annotator);
+    }
+    return given;
+}
+
+}  // namespace
+
 TEST_CASE("An empty reply says why", "[tasks]") {
     auto campaign = scene({.per_item = 1});
     CHECK(campaign.next_task(ann, 0) == TaskOffer{.reason = NoTask::nothing_open});
@@ -53,6 +66,19 @@ TEST_CASE("A task is a lease that expires and is never given twice", "[tasks]") 
     }
 }
 
+TEST_CASE("Leases still expire after many others have ended early", "[tasks]") {
+    auto campaign = scene({.per_item = 1, .lease_time = 10});
+    teach(campaign, {ann, bob}, {oak, elm});
+    const ItemId held = add_between(campaign, oak, elm);
+    campaign.next_task(bob, 0);
+    for (int i = 0; i < 100; ++i) {
+        add_between(campaign, oak, elm);
+    }
+    CHECK(skip_until_refused(campaign, ann).size() == 100);
+    CHECK(campaign.next_task(ann, 9).reason == NoTask::everything_leased);
+    CHECK(campaign.next_task(ann, 10).task.value().item == held);
+}
+
 TEST_CASE("Each method has its own idea of the best task", "[tasks]") {
     const auto first_task = [](AssignmentMethod method) {
         auto campaign = scene({.inference = Method::vibcc2, .assignment = method});
@@ -93,12 +119,24 @@ TEST_CASE("Asking until refused yields exactly the items that qualify", "[tasks]
             expected.insert(item);
         }
     }
-    std::multiset<ItemId> given;
-    while (const auto task = campaign.next_task(ann, 0).task) {
-        given.insert(task->item);
-        campaign.skip(task->item, ann);
+    CHECK(skip_until_refused(campaign, ann) == expected);
+}
+
+TEST_CASE("Someone who has seen nearly every item is still given the last few", "[tasks]") {
+    auto campaign = scene({.inference = Method::vibcc2});
+    teach(campaign, {ann}, {oak});
+    std::multiset<ItemId> unseen;
+    for (std::uint32_t i = 0; i < 3000; ++i) {
+        const bool qualifies = i % 2 == 0;  // The others keep a search at random from finding them by luck.
+        const ItemId item =
+            qualifies ? add_between(campaign, oak, elm, i % 4 == 0 ? 0.9 : 0.55) : add_between(campaign, ash, yew);
+        if (i % 502 == 500) {
+            unseen.insert(item);
+        } else if (qualifies) {
+            campaign.skip(item, ann);
+        }
     }
-    CHECK(given == expected);
+    CHECK(skip_until_refused(campaign, ann) == unseen);
 }
 
 TEST_CASE("Nobody is told to train when training cannot help", "[tasks]") {
@@ -126,6 +164,9 @@ TEST_CASE("Faded skills no longer qualify", "[tasks]") {
     add_between(campaign, oak, elm);
     CHECK(campaign.next_task(ann, 10).task);
     CHECK(campaign.next_task(bob, 300).reason == NoTask::train_first);
+    CHECK(campaign.assign_tasks(std::vector{bob}, 300).empty());
+    teach(campaign, {bob}, {oak, elm}, 300);
+    CHECK(campaign.next_task(bob, 300).task);
 }
 
 TEST_CASE("A batch fills free places and keeps the limits", "[tasks]") {

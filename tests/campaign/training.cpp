@@ -38,6 +38,24 @@ TEMPLATE_TEST_CASE("A session teaches what open items need, and unlocks them", "
     CHECK(campaign.next_session(ann, 0).value().number == 2);
 }
 
+TEST_CASE("The useful session is the one that unlocks items; the paper's is any", "[training]") {
+    const auto wasted_sessions = [](SessionChoice choice) {
+        auto campaign =
+            scene({.training = choice, .session = {.sizes = {2}, .questions = 2}, .progression = {0, 0, 0, 0}});
+        const ItemId within_reach = add_between(campaign, oak, elm);
+        add_between(campaign, ash, yew);
+        int count = 0;
+        for (int i = 0; i < 40; ++i) {
+            const AnnotatorId annotator = campaign.add_annotator();
+            teach(campaign, {annotator}, {oak, elm});
+            count += campaign.next_session(annotator, 0).value().item == within_reach ? 1 : 0;
+        }
+        return count;
+    };
+    CHECK(wasted_sessions(SessionChoice::useful) == 0);
+    CHECK(wasted_sessions(SessionChoice::random) > 10);
+}
+
 TEST_CASE("The first answer stands, and an unfinished session resumes", "[training]") {
     auto campaign = scene();
     add_between(campaign, oak, elm);

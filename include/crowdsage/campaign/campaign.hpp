@@ -158,7 +158,7 @@ public:
     }
     /// Frees the annotator's place on an item, if they hold one. They are never given it again.
     void skip(ItemId item, AnnotatorId annotator) {
-        const bool holds = std::ranges::count(state()[item].leases, annotator, &Task::annotator) > 0;
+        const bool holds = detail::lease_of(state()[item], annotator) != nullptr;
         if (!state()[annotator].seen.contains(item) || holds) {
             journal_.put(detail::EndLease{item, annotator});
             journal_.commit();
@@ -166,6 +166,7 @@ public:
     }
 
     /// Counts a vote and rescores its item. It needs no task, so a late or imported vote counts if the item has room.
+    /// An item with n voters, n above 64, is rescored by about 64 in n of its votes, and by every refit.
     VoteResult vote(ItemId item, AnnotatorId annotator, ClassId label, double now) {
         return vote(item, annotator, std::span(&label, 1), now);
     }
@@ -232,7 +233,11 @@ public:
         return found;
     }
     /// The votes that stand on an item, ordered by annotator and then class.
-    [[nodiscard]] std::span<const Vote> votes(ItemId item) const { return state()[item].votes; }
+    [[nodiscard]] std::vector<Vote> votes(ItemId item) const {
+        std::vector<Vote> scratch;
+        const auto all = state().votes(item, scratch);
+        return {all.begin(), all.end()};
+    }
     /// Each item's leading classes, within 0.001 of what the last refit or its last vote gave.
     [[nodiscard]] const DistributionTable<Scalar>& posteriors() const noexcept { return state().posterior; }
     /// The votes, priors, quiz answers and experts' labels, for any inference method.

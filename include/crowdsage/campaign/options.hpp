@@ -25,6 +25,9 @@ struct CampaignOptions {
     double audit_share = 0.05;
     /// The votes that an audit asks for. One tells less, and more cost more.
     std::size_t audit_votes = 2;
+    /// The fewest voters who can validate an item that the classifier could not. Raising it spends more votes, and
+    /// guards against voters who are drawn to the same look-alikes as the classifier, which one vote cannot show.
+    std::size_t min_votes = 1;
     /// The most voters on one item, counting those who hold it as a task. Undecided at that many, it needs an expert.
     /// Raising it spares the experts and spends more votes on the hardest items.
     std::size_t max_votes = 8;
@@ -84,7 +87,7 @@ struct HostOptions {
 namespace detail {
 
 inline void check_options(const CampaignOptions& options) {
-    // Each vote rescores its item from all of its votes, and each session is held in memory.
+    // Each session is held in memory.
     constexpr std::size_t most = 10'000;
     const bool decisive = options.threshold > 0.5 && options.threshold <= 1;
     if (!decisive) {
@@ -92,8 +95,9 @@ inline void check_options(const CampaignOptions& options) {
     }
     check_at_least("reopen_factor", options.reopen_factor, 1);
     check_probability("audit_share", options.audit_share);
-    check_range("audit_votes", options.audit_votes, 1, most);
-    check_range("max_votes", options.max_votes, 1, most);
+    check_range("audit_votes", options.audit_votes, 1, max_count);
+    check_range("min_votes", options.min_votes, 1, max_count);
+    check_range("max_votes", options.max_votes, 1, max_count);
     check_range("inference", static_cast<int>(options.inference), 0, static_cast<int>(Method::pooled));
     check_range("assignment", static_cast<int>(options.assignment), 0, static_cast<int>(AssignmentMethod::random));
     check_probability("min_success", options.min_success);

@@ -50,21 +50,26 @@ public:
     /// Fits; for the library's own use.
     Refit(detail::Unchecked /*tag*/, const Evidence<Scalar>& evidence, const detail::RefitOrder<Scalar>& order,
           const RefitOptions& options)
-        : method_(order.method), change_{order.evidence_age, order.method == Method::pooled, {}} {
+        : method_(order.method), change_{order.evidence_age} {
         const Parallel parallel(options.threads, options.executor);
         if (!order.needed) {
             return;
         }
-        if (change_.pooled && options.warm && order.start) {
+        const bool pooled = order.method == Method::pooled;
+        if (pooled && options.warm && order.start) {
             result_ = infer_pooled(evidence, *order.start, running<PooledOptions>(options));
         } else {
             auto cold = running<InferenceOptions>(options);
             cold.method = order.method;
             result_ = infer(evidence, cold);
         }
-        if (change_.pooled) {  // Done here, since apply() and the next vote hold the host's lock.
+        // These two are done here, since apply() and the next vote hold the host's lock.
+        if (pooled) {
             result_->model->prepare(parallel);
-            change_.data = order.keep_records ? result_->model->save() : ModelData{};
+        }
+        if (order.keep_records) {
+            write_change(change_.bytes,
+                         detail::SetModel{change_.evidence, pooled, pooled ? result_->model->save() : ModelData{}});
         }
     }
 
@@ -84,7 +89,7 @@ private:
     }
 
     Method method_;
-    detail::SetModel change_;
+    detail::EncodedModel change_;
     std::optional<InferenceResult<Scalar>> result_;
 };
 

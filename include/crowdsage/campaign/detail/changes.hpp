@@ -60,9 +60,9 @@ struct SetOptions {
     CampaignOptions options;
     static void fields(auto& self, auto& visit) {
         auto& o = self.options;
-        visit(o.threshold, o.reopen_factor, o.audit_share, o.audit_votes, o.max_votes, o.inference, o.assignment,
-              o.min_success, o.per_annotator, o.per_item, o.lease_time, o.search_limit, o.training, o.session.sizes,
-              o.session.questions, o.retraining.size, o.retraining.questions, o.progression.beginner,
+        visit(o.threshold, o.reopen_factor, o.audit_share, o.audit_votes, o.min_votes, o.max_votes, o.inference,
+              o.assignment, o.min_success, o.per_annotator, o.per_item, o.lease_time, o.search_limit, o.training,
+              o.session.sizes, o.session.questions, o.retraining.size, o.retraining.questions, o.progression.beginner,
               o.progression.intermediate, o.progression.expert, o.progression.floor, o.progression.half_life, o.seed);
     }
 };
@@ -245,6 +245,12 @@ void write_change(ByteWriter& writer, const Change& change) {
     writer(Change::tag);
     Change::fields(change, writer);
 }
+
+/// A SetModel as bytes, since a model takes too long to encode while the host holds its lock.
+struct EncodedModel {
+    std::uint64_t evidence = 0;
+    ByteWriter bytes{};
+};
 
 /// Calls take(change) with the next change.
 template <class Scalar, class Take>

@@ -63,7 +63,7 @@ std::optional<Session> continue_training(Journal<Scalar>& journal, AnnotatorId a
         return shown(current);
     }
     const std::size_t teachable = state.examples.teachable().size();
-    if (teachable < 2 || state.shelves.size() == 0) {
+    if (teachable < 2 || journal.shelves().size() == 0) {
         return std::nullopt;
     }
     TrainingOptions options{
@@ -74,7 +74,7 @@ std::optional<Session> continue_training(Journal<Scalar>& journal, AnnotatorId a
     Random random = state.random;
     const Trainee trainee{annotator,
                           success_threshold(player.expertise, player.quiz_answers, state.options.progression), now};
-    const std::vector<ItemId> items = items_to_train_for(state.shelves, options.sample, random);
+    const std::vector<ItemId> items = items_to_train_for(journal.shelves(), options.sample, random);
     auto chosen =
         choose_session(trainee, state.posterior, items, state.crowd, state.skills, state.examples, random, options);
     return start_session(journal, annotator, SessionKind::training, chosen->item, std::move(chosen->session), random);

@@ -7,6 +7,7 @@
 #include <crowdsage/core/ids.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,9 @@ using ShelfKey = std::uint64_t;
 }
 [[nodiscard]] inline ShelfKey shelf_key(std::uint8_t level, ItemId item = {}) noexcept {
     return (ShelfKey{level} << 32U) | index(item);
+}
+[[nodiscard]] inline ShelfKey next_level(ShelfKey key) noexcept {
+    return ((key >> 32U) + 1) << 32U;
 }
 [[nodiscard]] inline ItemId shelved_item(ShelfKey key) noexcept {
     return static_cast<ItemId>(static_cast<std::uint32_t>(key));
@@ -84,7 +88,7 @@ public:
 
     /// Moves each of the items to place_of(item).
     template <class PlaceOf>
-    void update(const std::vector<ItemId>& items, const PlaceOf& place_of) {
+    void update(std::span<const ItemId> items, const PlaceOf& place_of) {
         const bool most = items.size() > 1024 && items.size() > places_.size() / 2;
         for (const ItemId item : items) {
             const Shelving to = place_of(item);

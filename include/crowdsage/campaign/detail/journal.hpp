@@ -4,6 +4,8 @@
 #include <crowdsage/campaign/detail/framing.hpp>
 #include <crowdsage/campaign/detail/state.hpp>
 #include <crowdsage/campaign/record.hpp>
+#include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -24,30 +26,42 @@ public:
         write(change);
     }
 
-    /// Spares turning a model that is at hand back from its data.
-    void put(const SetModel& change, std::optional<PooledModel<Scalar>> model) {
+    /// Puts a model whose change has been encoded already. It comes before any other change of a call, and the bytes
+    /// must last until the commit.
+    void put(const EncodedModel& change, std::optional<PooledModel<Scalar>> model) {
         state_.model = std::move(model);
         state_.model_age = change.evidence;
-        write(change);
+        encoded_ = change.bytes.bytes();
+        changed_ = true;
     }
 
     /// Gives what was put the next number. Without changes there is no record.
     void commit() {
+        // Only tasks and sessions read the index, and they have more time than a vote to move a few items in it.
+        constexpr std::size_t backlog = 16;
         if (std::exchange(changed_, false)) {
-            state_.reshelve();
-            append_records(records_, Source::log, ++state_.number, writer_.bytes());
+            state_.reshelve(backlog);
+            const auto encoded = std::exchange(encoded_, {});
+            ++state_.number;
+            if (state_.host.keep_records) {
+                state_.link =
+                    append_records(records_, Source::log, state_.number, state_.link, encoded, writer_.bytes());
+            }
             writer_.clear();
         }
+    }
+
+    /// The index of the items that want votes, brought up to date.
+    const ItemIndex& shelves() {
+        state_.reshelve();
+        return state_.shelves;
     }
 
     /// Ends the leases that have expired, and returns plan(), which sees the state without them. If it throws they
     /// are put back. It comes before any other change of a call.
     template <class Plan>
     auto after_expiry(double now, const Plan& plan) {
-        std::vector<Task> ended;
-        for (auto next = state_.expiries.begin(); next != state_.expiries.end() && std::get<0>(*next) <= now; ++next) {
-            ended.push_back(*place_of(state_[std::get<1>(*next)].leases, std::get<2>(*next), &Task::annotator));
-        }
+        const std::vector<Task> ended = state_.expiries.take_expired(now, state_.items);
         for (const Task& task : ended) {
             put(EndLease{task.item, task.annotator});
         }
@@ -58,7 +72,6 @@ public:
             for (const Task& task : ended) {
                 state_.apply(StartLease{task});
             }
-            state_.reshelve();
             writer_.clear();
             changed_ = false;
             throw;
@@ -77,6 +90,7 @@ private:
     }
 
     CampaignState<Scalar> state_;
+    std::span<const std::uint8_t> encoded_;
     ByteWriter writer_;
     bool changed_ = false;
     std::vector<Record> records_;

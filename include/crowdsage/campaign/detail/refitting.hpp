@@ -17,13 +17,13 @@ RefitOrder<Scalar> order_refit(const CampaignState<Scalar>& state) {
 
 /// Refuses a fit that cannot be applied. Returns false for the one that the campaign has already.
 template <class Scalar>
-bool check_refit(const CampaignState<Scalar>& state, Method method, const SetModel& change,
+bool check_refit(const CampaignState<Scalar>& state, Method method, const EncodedModel& change,
                  const DistributionTable<Scalar>& posterior) {
     if (change.evidence < state.model_age) {
         fail("the fit saw the evidence up to record ", change.evidence,
              "; it must not be older than the current model, which saw it up to record ", state.model_age);
     }
-    const bool lacks_data = change.pooled && state.host.keep_records && change.data.integers.empty();
+    const bool lacks_data = state.host.keep_records && change.bytes.bytes().empty();
     if (change.evidence > state.evidence_age || posterior.items() > state.items.size() ||
         posterior.classes() > state.evidence.classes() || lacks_data) {
         fail("the fit does not match this campaign; it must come from this campaign's begin_refit()");
@@ -35,7 +35,7 @@ bool check_refit(const CampaignState<Scalar>& state, Method method, const SetMod
 }
 
 template <class Scalar>
-Update apply_refit(Journal<Scalar>& journal, const SetModel& change, const InferenceResult<Scalar>& result,
+Update apply_refit(Journal<Scalar>& journal, const EncodedModel& change, const InferenceResult<Scalar>& result,
                    double now) {
     // A posterior that moves less than this, and changes no status, stays. That keeps a warm refit's record, and the
     // time for which it holds the host's lock, in proportion to what it found.

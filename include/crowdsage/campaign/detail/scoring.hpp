@@ -71,7 +71,8 @@ ItemDistribution<Scalar> weigh_by_skill(const CampaignState<Scalar>& state, Item
 template <class Scalar>
 ItemDistribution<Scalar> score_item(const CampaignState<Scalar>& state, ItemId item) {
     const auto prior = state.evidence.priors()[item];
-    const std::span<const Vote> votes = state[item].votes;
+    std::vector<Vote> scratch;
+    const std::span<const Vote> votes = state.votes(item, scratch);
     if (prior.listed().empty() && votes.empty()) {
         return {item};
     }

@@ -20,13 +20,15 @@ Standing judge(const CampaignState<Scalar>& state, ItemId id, ClassProbability<S
     const ItemState& item = state[id];
     const Standing& was = item.standing;
     const bool informed = item.voters > 0 || !state.blind(id);
-    const bool passes = informed && top.probability >= static_cast<Scalar>(options.threshold);
+    const bool holds = was.status == ItemStatus::validated && top.label == was.label;
+    const bool passes =
+        informed && top.probability >= static_cast<Scalar>(options.threshold) && (holds || !state.lacks_voters(item));
     const bool auditing = was.audit == Audit::running && item.voters < state.audit_votes();
     // A finished audit has to confirm the label; being close is not enough.
     const bool close = informed && (was.audit != Audit::running || auditing) &&
                        1 - top.probability <= options.reopen_factor * (1 - options.threshold);
     const bool drawn = was.audit != Audit::none && item.voters == 0;
-    if (passes || (close && was.status == ItemStatus::validated && top.label == was.label)) {
+    if (passes || (close && holds)) {
         return {ItemStatus::validated, top.label, drawn || auditing ? Audit::running : Audit::none};
     }
     return {item.voters >= options.max_votes ? ItemStatus::needs_expert : ItemStatus::open, no_class,
@@ -67,16 +69,25 @@ public:
     void vote(const SetVote& change) {
         const ItemState& item = state_[change.item];
         const ClassId credited = item.standing.credited();
-        const auto earlier = vote_of(item.votes, change.annotator);
+        const auto earlier = state_.vote(change.item, change.annotator);
         const bool first = earlier.empty();
         take_back(earlier, credited);
         journal_.put(change);
-        const auto vote = vote_of(item.votes, change.annotator);
+        const auto vote = state_.vote(change.item, change.annotator);
         give(change.item, vote, credited);
-        // Without a model, what the last refit found is kept only in the posterior, so a new vote builds on that.
-        const bool builds = first && state_.options.inference != Method::pooled;
-        update(builds ? weigh_by_skill(state_, change.item, state_.posterior[change.item], vote)
-                      : score_item(state_, change.item));
+        if (item.standing.status == ItemStatus::known) {
+            return;
+        }
+        if (first && state_.options.inference != Method::pooled) {
+            // Without a model, what the last refit found is kept only in the posterior, so a new vote builds on that.
+            update(weigh_by_skill(state_, change.item, state_.posterior[change.item], vote));
+        } else if (mix(state_.number) % item.voters < few_voters ||
+                   (first && item.voters >= state_.options.max_votes)) {
+            // On a crowded item one vote changes little, and only a share of them pay for reading all the others.
+            update(score_item(state_, change.item));
+        } else {
+            review(change.item);
+        }
     }
 
     void set_known(ItemId item, ClassId label) {
@@ -107,7 +118,7 @@ private:
             if (!update_.feedback.empty() && update_.feedback.back().item == id) {
                 update_.feedback.pop_back();
             }
-            for_each_vote(item.votes, [&](std::span<const Vote> vote) {
+            state_.for_each_vote(id, [&](std::span<const Vote> vote) {
                 take_back(vote, from.credited());
                 give(id, vote, to.credited());
             });
@@ -157,6 +168,19 @@ private:
     Update update_;
 };
 
+/// A vote's time is mostly spent waiting for memory, so the loads are started together.
+template <class Scalar>
+void prefetch_for_vote(const CampaignState<Scalar>& state, ItemId item, AnnotatorId annotator) {
+    prefetch(state.evidence.priors()[item].listed().data());
+    prefetch(state.posterior[item].listed().data());
+    prefetch(state[item].votes.data());
+    prefetch(state[item].leases.data());
+    prefetch(state[annotator].leases.data());
+    if (state.model) {
+        state.model->tables(Unchecked{}).anticipate(index(item), annotator);
+    }
+}
+
 template <class Scalar>
 VoteResult cast_vote(Journal<Scalar>& journal, ItemId id, AnnotatorId annotator, std::span<const ClassId> answer,
                      double now) {
@@ -165,14 +189,15 @@ VoteResult cast_vote(Journal<Scalar>& journal, ItemId id, AnnotatorId annotator,
     check_id("annotator", annotator, state.players.size());
     check_answer(answer, state.evidence.classes());
     check_time("now", now);
+    prefetch_for_vote(state, id, annotator);
     SetVote change{id, annotator, {answer.begin(), answer.end()}};
     std::sort(change.answer.begin(), change.answer.end());
-    const auto earlier = vote_of(item.votes, annotator);
+    const auto earlier = state.vote(id, annotator);
     if (std::ranges::equal(earlier, change.answer, {}, &Vote::label)) {
         return {VoteStatus::repeated};
     }
     const VoteStatus status = earlier.empty() ? VoteStatus::counted : VoteStatus::replaced;
-    const bool has_place = !earlier.empty() || std::ranges::count(item.leases, annotator, &Task::annotator) > 0 ||
+    const bool has_place = !earlier.empty() || lease_of(item, annotator) != nullptr ||
                            item.voters + item.leases.size() < state.options.max_votes;
     if (!has_place) {
         const auto expired = std::ranges::find_if(item.leases, [now](const Task& task) { return task.expires <= now; });

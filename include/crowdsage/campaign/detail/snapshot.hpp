@@ -20,7 +20,7 @@ void save_item(ByteWriter& out, const CampaignState<Scalar>& state, ItemId id) {
     write_change(out, SetPrior<Scalar>{item_distribution(id, state.evidence.priors()[id])});
     write_change(out, SetPosterior<Scalar>{item_distribution(id, state.posterior[id])});
     write_change(out, SetStanding{id, item.standing});
-    for_each_vote(item.votes, [&](std::span<const Vote> vote) {
+    state.for_each_vote(id, [&](std::span<const Vote> vote) {
         SetVote change{id, vote.front().annotator, {}};
         for (const Vote& entry : vote) {
             change.answer.push_back(entry.label);
@@ -49,7 +49,7 @@ void save_player(ByteWriter& out, const CampaignState<Scalar>& state, AnnotatorI
         write_change(out, Credit{annotator, practice, 0, false});
     }
     for (const ItemId item : player.seen.to_vector()) {
-        if (vote_of(state[item].votes, annotator).empty()) {
+        if (state.vote(item, annotator).empty()) {
             write_change(out, EndLease{item, annotator});
         }
     }
@@ -92,14 +92,14 @@ std::vector<Record> save_state(const CampaignState<Scalar>& state) {
                  SetModel{state.model_age, state.model.has_value(), state.model ? state.model->save() : ModelData{}});
     write_change(out, ages);
     std::vector<Record> records;
-    append_records(records, Source::snapshot, state.number, out.bytes());
+    append_records(records, Source::snapshot, state.number, state.link, out.bytes());
     return records;
 }
 
 /// Applies the parts of one number from the front of `sorted`.
 template <class Scalar>
 void replay(CampaignState<Scalar>& state, std::span<const Record* const>& sorted, std::uint64_t number) {
-    const std::vector<std::uint8_t> bytes = join_parts(sorted, number);
+    const std::vector<std::uint8_t> bytes = join_parts(sorted, number, state.link);
     try {
         for (ByteReader reader(bytes); !reader.left().empty();) {
             read_change<Scalar>(reader, [&](const auto& change) { state.apply(change); });
@@ -118,7 +118,9 @@ CampaignState<Scalar> restore_state(std::span<const Record> snapshot, std::span<
     CampaignState<Scalar> state(std::move(host));
     const std::vector<const Record*> parts = in_order(snapshot, Source::snapshot, 0);
     if (std::span<const Record* const> left(parts); !left.empty()) {
+        state.link = stored_link(*parts.front());
         replay(state, left, left.front()->number);
+        state.link = stored_link(*parts.front());
         if (!left.empty()) {
             fail("the snapshot has records numbered ", state.number, " and ", left.front()->number,
                  "; all must be of one snapshot");

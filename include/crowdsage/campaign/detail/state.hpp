@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <crowdsage/campaign/detail/changes.hpp>
+#include <crowdsage/campaign/detail/expiries.hpp>
 #include <crowdsage/campaign/detail/item_index.hpp>
-#include <crowdsage/campaign/detail/sorted_set.hpp>
+#include <crowdsage/campaign/detail/parts.hpp>
 #include <crowdsage/confusion/skills.hpp>
 #include <crowdsage/confusion/tensor.hpp>
 #include <crowdsage/core/evidence.hpp>
@@ -13,75 +14,11 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
-#include <tuple>
+#include <span>
 #include <utility>
 #include <vector>
 
 namespace crowdsage::detail {
-
-struct ItemState {
-    std::vector<Vote> votes;   // In VoteTable's order.
-    std::vector<Task> leases;  // By annotator.
-    std::uint64_t age = 0;     // The number of the change that last touched its evidence.
-    Standing standing;
-    std::uint16_t voters = 0;
-    bool moved = false;  // The index has yet to hear of a change.
-};
-
-struct SessionState {
-    static constexpr std::uint32_t unanswered = 0xffffffff;
-
-    std::uint64_t number = 0;
-    ItemId item{};
-    std::vector<SessionQuiz> quizzes;
-    std::vector<std::uint32_t> points;  // By position among all the questions.
-
-    [[nodiscard]] bool finished() const noexcept { return std::ranges::count(points, unanswered) == 0; }
-};
-
-struct Player {
-    SortedSet<ItemId> seen;
-    std::vector<Task> leases;  // By item.
-    std::uint64_t points = 0;
-    std::uint32_t quiz_answers = 0;
-    std::uint32_t votes = 0;
-    Expertise expertise = Expertise::beginner;
-    std::array<SessionState, 2> sessions;  // By SessionKind.
-};
-
-/// The first of the entries, sorted by `member`, that is not below `id`.
-template <class Entries, class Id, class Entry>
-auto place_of(Entries& entries, Id id, Id Entry::*member) {
-    return std::partition_point(entries.begin(), entries.end(), [&](const Entry& entry) { return entry.*member < id; });
-}
-
-/// The entries of one annotator's vote; if there is none, the empty range where it would go.
-[[nodiscard]] inline std::span<const Vote> vote_of(std::span<const Vote> votes, AnnotatorId annotator) {
-    const auto first = place_of(votes, annotator, &Vote::annotator);
-    return {first, std::find_if(first, votes.end(), [&](const Vote& vote) { return vote.annotator != annotator; })};
-}
-
-/// Calls visit(entries) with each annotator's vote.
-template <class Visit>
-void for_each_vote(std::span<const Vote> votes, const Visit& visit) {
-    while (!votes.empty()) {
-        const auto vote = vote_of(votes, votes.front().annotator);
-        visit(vote);
-        votes = votes.subspan(vote.size());
-    }
-}
-
-/// Replaces the annotator's vote. Returns whether it is their first.
-inline bool put_vote(std::vector<Vote>& votes, const SetVote& change) {
-    const auto old = vote_of(votes, change.annotator);
-    const auto first = votes.begin() + (old.data() - votes.data());
-    auto next = votes.insert(votes.erase(first, first + std::ssize(old)), change.answer.size(), Vote{});
-    for (const ClassId label : change.answer) {
-        *next++ = {change.annotator, label, 1 / static_cast<float>(change.answer.size())};
-    }
-    return old.empty();
-}
 
 /// All that a campaign knows. It changes only through apply(), whether a change is new or replayed, so the two cannot
 /// drift apart. Whatever is not in a snapshot is a function of what is.
@@ -91,22 +28,24 @@ struct CampaignState {
     HostOptions host;
     Random random;
     std::uint64_t number = 0;        // Of the last finished change.
+    std::uint64_t link = 0;          // The checksum of the last record written.
     std::uint64_t evidence_age = 0;  // The number of the last change to the evidence.
     std::uint64_t model_age = 0;     // The evidence_age that the last refit saw.
     std::optional<PooledModel<Scalar>> model;
     Evidence<Scalar> evidence;
     DistributionTable<Scalar> posterior;
     std::vector<ItemState> items;
+    std::map<std::pair<ItemId, AnnotatorId>, std::vector<Vote>> late_votes;  // The other votes of crowded items.
     std::vector<Player> players;
     Examples examples;
     Skills<Scalar> skills;
     std::map<ItemId, ClassId> claims;
 
     ConfusionTensor<Scalar> crowd{Sizes{.annotators = 1}};  // Difficulty needs only the sum over annotators.
-    std::set<std::tuple<double, ItemId, AnnotatorId>> expiries;
+    Expiries expiries;
     std::array<std::size_t, 4> counts{};  // By ItemStatus.
     std::size_t audits = 0;
-    ItemIndex shelves;
+    ItemIndex shelves;  // Up to date only after reshelve().
     std::vector<ItemId> moved;
     PooledModel<Scalar> unfitted;  // Scores until the first refit.
 
@@ -121,8 +60,45 @@ struct CampaignState {
         return players[index(annotator)];
     }
 
+    /// The entries of the annotator's vote on the item, if there is one.
+    [[nodiscard]] std::span<const Vote> vote(ItemId id, AnnotatorId annotator) const {
+        const ItemState& item = (*this)[id];
+        const auto late = item.voters > few_voters ? late_votes.find({id, annotator}) : late_votes.end();
+        return late != late_votes.end() ? std::span(late->second) : vote_of(item.votes, annotator);
+    }
+
+    /// All the item's votes in VoteTable's order. Those of a crowded item are gathered in `scratch`.
+    [[nodiscard]] std::span<const Vote> votes(ItemId id, std::vector<Vote>& scratch) const {
+        const ItemState& item = (*this)[id];
+        if (item.voters <= few_voters) {
+            return item.votes;
+        }
+        scratch = item.votes;
+        for (auto late = late_votes.lower_bound({id, {}}); late != late_votes.end() && late->first.first == id;
+             ++late) {
+            scratch.insert(scratch.end(), late->second.begin(), late->second.end());
+        }
+        std::ranges::inplace_merge(scratch, scratch.begin() + std::ssize(item.votes), {}, &Vote::annotator);
+        return scratch;
+    }
+
+    /// Calls visit(entries) with each annotator's vote on the item.
+    template <class Visit>
+    void for_each_vote(ItemId id, const Visit& visit) const {
+        std::vector<Vote> scratch;
+        for (auto left = votes(id, scratch); !left.empty();) {
+            const auto entries = vote_of(left, left.front().annotator);
+            visit(entries);
+            left = left.subspan(entries.size());
+        }
+    }
+
     [[nodiscard]] bool blind(ItemId item) const { return evidence.priors()[item].listed().empty(); }
     [[nodiscard]] std::size_t audit_votes() const noexcept { return std::min(options.audit_votes, options.max_votes); }
+
+    [[nodiscard]] bool lacks_voters(const ItemState& item) const noexcept {
+        return item.voters > 0 && item.voters < std::min(options.min_votes, options.max_votes);
+    }
 
     /// How many more leases an item that wants votes can take.
     [[nodiscard]] std::size_t room(const ItemState& item) const noexcept {
@@ -131,15 +107,16 @@ struct CampaignState {
         return places - std::min(places, item.leases.size());
     }
 
-    /// Brings the index up to date. Doing so once after many changes moves each item once.
-    void reshelve() {
-        shelves.update(moved, [this](ItemId id) {
+    /// Brings the index up to date for all but `left` items. Doing so once after many changes moves each item once.
+    void reshelve(std::size_t left = 0) {
+        left = std::min(left, moved.size());
+        shelves.update(std::span(moved).subspan(left), [this](ItemId id) {
             ItemState& item = items[index(id)];
             item.moved = false;
             const Demand demand = room(item) > 0 ? Demand::available : Demand::leased_out;
             return shelving_of(item.standing.wants_votes() ? demand : Demand::none, blind(id), posterior[id]);
         });
-        moved.clear();
+        moved.resize(left);
     }
 
     void apply(const SetOptions& change) {
@@ -222,7 +199,9 @@ struct CampaignState {
     void apply(const SetVote& change) {
         evidence.add_vote(change.item, change.annotator, change.answer);
         apply(EndLease{change.item, change.annotator});
-        if (ItemState& item = edit_evidence(change.item); put_vote(item.votes, change)) {
+        ItemState& item = edit_evidence(change.item);
+        const bool late = item.voters >= few_voters && vote_of(item.votes, change.annotator).empty();
+        if (put_vote(late ? late_votes[{change.item, change.annotator}] : item.votes, change)) {
             ++item.voters;
             ++edit(change.annotator).votes;
         }
@@ -235,7 +214,7 @@ struct CampaignState {
         auto& of_player = edit(task.annotator).leases;
         of_item.insert(place_of(of_item, task.annotator, &Task::annotator), task);
         of_player.insert(place_of(of_player, task.item, &Task::item), task);
-        expiries.emplace(task.expires, task.item, task.annotator);
+        expiries.add(task, items);
     }
 
     void apply(const EndLease& change) {
@@ -246,7 +225,7 @@ struct CampaignState {
             player.seen.insert(change.item);
             return;
         }
-        expiries.erase({lease->expires, change.item, change.annotator});
+        expiries.count_ended();
         player.leases.erase(place_of(player.leases, change.item, &Task::item));
         of_item.erase(lease);
         if (of_item.empty()) {

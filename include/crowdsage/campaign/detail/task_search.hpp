@@ -22,10 +22,11 @@ double least_success(const CampaignState<Scalar>& state) {
 /// already give is in its posterior: two votes that disagree probably include a right one, yet settle nothing.
 template <class Scalar>
 double uncovered(const CampaignState<Scalar>& state, ItemId id) {
-    // An audit's worth is in what it says of the classifier, so it competes as if it were this doubtful.
-    constexpr double audit_doubt = 0.25;
+    // A vote that checks a sure label is worth what it says of the model, so it competes as if it were this doubtful.
+    constexpr double check_doubt = 0.25;
     const ItemState& item = state[id];
-    double missing = item.standing.audit == Audit::running ? audit_doubt : 1 - state.posterior[id].top().probability;
+    const bool checks = item.standing.audit == Audit::running || state.lacks_voters(item);
+    double missing = std::max<double>(checks ? check_doubt : 0, 1 - state.posterior[id].top().probability);
     for (const Task& lease : item.leases) {
         missing *= 1 - lease.success;
     }
@@ -78,7 +79,8 @@ private:
         }
         const std::size_t depth = std::max<std::size_t>(limit / (2 * mastered_.size() + 1), 2);
         const bool complete = search_classes(shelves, depth, random);
-        if (!best_ && !complete) {
+        for (bool again = !complete; again && !best_; again = gave_up_) {
+            patience_ *= 8;
             search_classes(shelves, 4 * depth, random);
         }
         const std::size_t few = limit / 8 + 1;
@@ -93,22 +95,38 @@ private:
     /// odds, where a vote decides most. Returns whether that reached every item on those shelves.
     bool search_classes(const Shelves& shelves, std::size_t depth, Random& random) {
         bool complete = true;
+        gave_up_ = false;
         const std::size_t first = mastered_.empty() ? 0 : uniform_index(random, mastered_.size());
         for (std::size_t i = 0; i < mastered_.size() && !(best_ && weighed_ >= state_.options.search_limit); ++i) {
             const auto& known = mastered_[(first + i) % mastered_.size()];
             const auto& shelf = shelves.by_class[index(known.label)];
             const ShelfKey middle = shelf_key(shelf_level(std::max(0.6, least_success(state_) / known.probability)));
-            complete = read(shelf, 0, middle, depth) && complete;
-            complete = read(shelf, middle, ~ShelfKey{0}, depth) && complete;
+            complete = read(shelf, 0, middle, depth, random) && complete;
+            complete = read(shelf, middle, ~ShelfKey{0}, depth, random) && complete;
         }
-        return complete;
+        return complete && !gave_up_;
     }
 
-    bool read(const SortedSet<ShelfKey>& shelf, ShelfKey from, ShelfKey to, std::size_t depth) {
-        shelf.visit_from(from, [&](ShelfKey key) {
-            depth -= key < to && weigh(shelved_item(key), least_success(state_)) ? 1 : 0;
-            return key < to && depth > 0;
-        });
+    /// Weighs up to `depth` unseen items. A busy annotator has seen the start of each level, so after a run of seen
+    /// items it jumps ahead: first to a random place on that level, and then to the next level.
+    bool read(const SortedSet<ShelfKey>& shelf, ShelfKey from, ShelfKey to, std::size_t depth, Random& random) {
+        for (bool jumped = false;; jumped = !jumped) {
+            std::size_t skips = 0;
+            shelf.visit_from(from, [&](ShelfKey key) {
+                if (key >= to) {
+                    return false;
+                }
+                from = key;
+                return pick(shelved_item(key)) ? --depth > 0 : ++skips < patience_;
+            });
+            if (skips < patience_) {
+                break;
+            }
+            gave_up_ = true;
+            from = jumped ? next_level(from)
+                          : from + 1 + uniform_index(random, state_.items.size() - index(shelved_item(from)));
+        }
+        weigh_picked(least_success(state_));
         return depth > 0;
     }
 
@@ -118,26 +136,39 @@ private:
             return;
         }
         const ItemId start = items.at_rank(uniform_index(random, items.size()));
-        const auto more = [&](ItemId item) { return !weigh(item, least) || --count > 0; };
+        const auto more = [&](ItemId item) { return !pick(item) || --count > 0; };
         if (items.visit_from(start, more)) {
             items.visit_from({}, [&](ItemId item) { return item < start && more(item); });
         }
+        weigh_picked(least);
     }
 
-    /// Returns false for an item that the annotator has seen, which costs too little to count.
-    bool weigh(ItemId item, double least) {
+    /// Notes an item to be weighed, unless the annotator has seen it.
+    bool pick(ItemId item) {
         if (seen(item)) {
             return false;
         }
-        ++weighed_;
-        const double success = success_on(state_.posterior[item]);
-        if (success >= least) {
-            if (const Merit merit = merit_of(item, success); !best_ || merit > best_merit_) {
-                best_ = {item, annotator_, now_ + state_.options.lease_time, success};
-                best_merit_ = merit;
+        picked_.push_back(item);
+        return true;
+    }
+
+    /// The items are scattered in memory, so all their loads are started before any is used.
+    void weigh_picked(double least) {
+        for (const ItemId item : picked_) {
+            prefetch(&state_.items[index(item)].standing);
+            prefetch(&state_.items[index(item)].leases);
+            prefetch(state_.posterior[item].listed().data());
+        }
+        for (const ItemId item : picked_) {
+            if (const double success = success_on(state_.posterior[item]); success >= least) {
+                if (const Merit merit = merit_of(item, success); !best_ || merit > best_merit_) {
+                    best_ = {item, annotator_, now_ + state_.options.lease_time, success};
+                    best_merit_ = merit;
+                }
             }
         }
-        return true;
+        weighed_ += picked_.size();
+        picked_.clear();
     }
 
     /// success_probability(), with the skills read and faded once for all items.
@@ -173,7 +204,10 @@ private:
     std::vector<ClassProbability<double>> gains_;  // Skill above the untrained, by class.
     std::vector<ClassProbability<double>> mastered_;
     double total_gain_ = 0;
+    std::vector<ItemId> picked_;
     std::size_t weighed_ = 0;
+    std::size_t patience_ = 16;  // How many seen items read() passes before it jumps.
+    bool gave_up_ = false;       // The last search_classes() jumped.
     std::optional<Task> best_;
     Merit best_merit_;
 };

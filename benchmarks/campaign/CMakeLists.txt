@@ -1,0 +1,2 @@
+add_executable(campaign_speed campaign_speed.cpp)
+target_link_libraries(campaign_speed PRIVATE crowdsage_internal)

@@ -1,0 +1,312 @@
+// Times a large simulated campaign's calls, records included, and prints CSV.
+// Usage: campaign_speed [ITEMS [ANNOTATORS [CLASSES [THREADS]]]]
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <crowdsage/campaign/campaign.hpp>
+#include <exception>
+#include <iostream>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace {
+
+using namespace crowdsage;
+using detail::uniform;
+using detail::uniform_index;
+
+/// Classes come in families of look-alikes, and each annotator has learned two families.
+constexpr std::size_t family_size = 5;
+constexpr std::size_t families_learned = 2;
+constexpr std::size_t timed_calls = 50'000;
+
+void print(const std::string& measure, double value, const char* unit) {
+    std::cout << measure << ',' << value << ',' << unit << '\n' << std::flush;
+}
+
+template <class Work>
+double seconds(const Work& work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void print_latency(const std::string& call, std::vector<double> times) {
+    std::sort(times.begin(), times.end());
+    if (!times.empty()) {
+        print(call + " median", 1e6 * times[times.size() / 2], "us");
+        print(call + " p99", 1e6 * times[times.size() * 99 / 100], "us");
+    }
+}
+
+double bytes_of(const std::vector<Record>& records) {
+    std::size_t bytes = 0;
+    for (const Record& record : records) {
+        bytes += record.data.size();
+    }
+    return static_cast<double>(bytes);
+}
+
+class Benchmark {
+public:
+    Benchmark(const Sizes& sizes, std::size_t threads)
+        : threads_(threads), experts_(std::max<std::size_t>(sizes.classes / family_size, 1)) {
+        for (std::uint64_t label = 0; label < experts_.size() * family_size; ++label) {
+            campaign_.add_class(std::array{ExampleId{label}});
+        }
+        while (campaign_.sizes().annotators < sizes.annotators) {
+            add_annotator();
+        }
+        while (truth_.size() < sizes.items) {
+            add_item();
+            static_cast<void>(campaign_.take_records());
+        }
+        // One vote for each item on average, spread at random.
+        cast_votes(sizes.items);
+    }
+
+    void run() {
+        time_refit("first refit", false, campaign_);
+        cast_votes(truth_.size() / 100);
+        const double cold = [copy = campaign_, this]() mutable { return time_refit("cold refit", false, copy); }();
+        print("cold refit over warm refit", cold / time_refit("warm refit", true, campaign_), "ratio");
+        print("open items", static_cast<double>(campaign_.counts().open), "items");
+        time_requests();
+        time_votes_alone(time_batch());
+        time_snapshot();
+    }
+
+private:
+    /// Long-tailed: the first tenth of the families has nearly half of the items.
+    std::size_t some_family() {
+        return static_cast<std::size_t>(std::pow(uniform(random_), 3) * static_cast<double>(experts_.size()));
+    }
+    static ClassId member(std::size_t family, std::size_t place) {
+        return static_cast<ClassId>(family * family_size + place % family_size);
+    }
+    AnnotatorId anyone() { return static_cast<AnnotatorId>(uniform_index(random_, campaign_.sizes().annotators)); }
+    ClassId guess(ClassId truth) {
+        return uniform(random_) < 0.8 ? truth : member(index(truth) / family_size, uniform_index(random_, family_size));
+    }
+
+    void add_annotator() {
+        const AnnotatorId annotator = campaign_.add_annotator();
+        for (std::size_t learned = 0; learned < families_learned; ++learned) {
+            const std::size_t family = some_family();
+            experts_[family].push_back(annotator);
+            QuizAnswer quiz{.annotator = annotator, .weight = 4};
+            for (std::size_t place = 0; place < family_size; ++place) {
+                quiz.choices.push_back(member(family, place));
+            }
+            for (const ClassId label : quiz.choices) {
+                quiz.true_class = label;
+                quiz.answer = {guess(label)};
+                campaign_.add_quiz_answer(quiz, now_);
+            }
+        }
+    }
+
+    /// The classifier scores the five classes of a family, and the truth is drawn from its scores.
+    void add_item() {
+        const std::size_t family = some_family();
+        const std::size_t first = uniform_index(random_, family_size);
+        const double drawn = uniform(random_);
+        std::vector<ClassProbability<float>> scores;
+        ClassId truth = member(family, first);
+        double left = 1;
+        for (std::size_t place = 0; place < family_size; ++place) {
+            const double score = left * (0.35 + 0.45 * uniform(random_));
+            scores.push_back({member(family, first + place), static_cast<float>(score)});
+            truth = drawn < left ? scores.back().label : truth;
+            left -= score;
+        }
+        campaign_.add_item(Distribution<float>(campaign_.sizes().classes, std::move(scores)));
+        truth_.push_back(truth);
+    }
+
+    void cast_votes(std::size_t count) {
+        for (std::size_t vote = 0; vote < count; ++vote) {
+            const std::size_t item = uniform_index(random_, truth_.size());
+            const auto& experts = experts_[index(truth_[item]) / family_size];
+            const AnnotatorId annotator = experts.empty() ? anyone() : experts[uniform_index(random_, experts.size())];
+            campaign_.vote(static_cast<ItemId>(item), annotator, guess(truth_[item]), now_);
+            static_cast<void>(campaign_.take_records());
+        }
+    }
+
+    double time_refit(const std::string& name, bool warm, Campaign<float>& campaign) const {
+        std::optional<RefitJob<float>> job;
+        std::optional<Refit<float>> fit;
+        const double taking = seconds([&] { job = campaign.begin_refit(); });
+        const double fitting = seconds([&] { fit = job->fit({.warm = warm, .threads = threads_}); });
+        const double applying = seconds([&] { campaign.apply(*fit, now_); });
+        print(name + " begin", taking, "s");
+        print(name + " fit", fitting, "s");
+        print(name + " apply", applying, "s");
+        print(name + " iterations", fit->result() ? static_cast<double>(fit->result()->iterations) : 0, "count");
+        print(name + " record", bytes_of(campaign.take_records()) / 1e6, "MB");
+        return taking + fitting + applying;
+    }
+
+    /// Annotators vote a thousand requests after they got their task, so that its item has left the caches. One in ten
+    /// never does, and their lease expires.
+    void time_requests() {
+        std::vector<double> task_times;
+        std::vector<double> vote_times;
+        std::vector<Task> tasks;
+        for (std::size_t call = 0; call < timed_calls; ++call) {
+            now_ += 0.1;
+            const AnnotatorId annotator = anyone();
+            TaskOffer offer;
+            task_times.push_back(seconds([&] { offer = campaign_.next_task(annotator, now_); }));
+            static_cast<void>(campaign_.take_records());
+            if (!offer.task) {
+                continue;
+            }
+            tasks.push_back(*offer.task);
+            if (tasks.size() > 1000 && tasks.size() % 10 != 0) {
+                vote_times.push_back(time_vote(tasks[tasks.size() - 1001]));
+            }
+        }
+        print("requests that got a task", static_cast<double>(tasks.size()) / timed_calls, "share");
+        print_latency("next task", task_times);
+        print_latency("vote", vote_times);
+        print("vote record", vote_bytes_ / std::max(static_cast<double>(vote_times.size()), 1.0), "bytes");
+        std::vector<double> session_times(1000);
+        for (double& time : session_times) {
+            time = seconds([&] { campaign_.next_session(anyone(), now_); });
+        }
+        print_latency("next session", session_times);
+    }
+
+    std::vector<Task> time_batch() {
+        std::vector<AnnotatorId> everyone;
+        for (std::uint32_t id = 0; id < campaign_.sizes().annotators; ++id) {
+            everyone.push_back(AnnotatorId{id});
+        }
+        std::vector<Task> tasks;
+        print("batch", seconds([&] { tasks = campaign_.assign_tasks(everyone, now_, threads_); }), "s");
+        print("batch tasks", static_cast<double>(tasks.size()), "count");
+        static_cast<void>(campaign_.take_records());
+        return tasks;
+    }
+
+    /// With no next_task() between them, votes also keep the index of open items up to date.
+    void time_votes_alone(std::vector<Task> tasks) {
+        detail::shuffle(tasks, random_);
+        std::vector<double> times;
+        for (const Task& task : std::span(tasks).first(std::min(tasks.size(), timed_calls))) {
+            times.push_back(time_vote(task));
+        }
+        print_latency("vote after a batch", times);
+    }
+
+    double time_vote(const Task& task) {
+        const ClassId label = guess(truth_[index(task.item)]);
+        const double time = seconds([&] { campaign_.vote(task.item, task.annotator, label, now_); });
+        vote_bytes_ += bytes_of(campaign_.take_records());
+        return time;
+    }
+
+    void time_snapshot() {
+        std::vector<Record> snapshot;
+        print("snapshot", seconds([&] { snapshot = campaign_.snapshot(); }), "s");
+        print("snapshot size", bytes_of(snapshot) / 1e6, "MB");
+        campaign_ = Campaign<float>();
+        print("restore", seconds([&] { campaign_ = Campaign<float>::restore(snapshot, {}); }), "s");
+    }
+
+    std::size_t threads_;
+    Random random_{1};
+    double now_ = 0;
+    double vote_bytes_ = 0;
+    Campaign<float> campaign_;
+    std::vector<std::vector<AnnotatorId>> experts_;  // By family.
+    std::vector<ClassId> truth_;
+};
+
+/// A campaign of a few look-alike classes, where every item is open.
+Campaign<float> small_family(std::size_t items, std::size_t annotators) {
+    Campaign<float> campaign({.threshold = 1, .max_votes = max_count}, {.keep_records = false});
+    while (campaign.sizes().classes < family_size) {
+        campaign.add_class(std::array{ExampleId{campaign.sizes().classes}});
+    }
+    while (campaign.sizes().annotators < annotators) {
+        campaign.add_quiz_answer({campaign.add_annotator(), ClassId{0}, {ClassId{0}}, {}, 20}, 0);
+    }
+    Random random(2);
+    while (campaign.sizes().items < items) {
+        const auto sure = static_cast<float>(0.7 + 0.2 * uniform(random));
+        campaign.add_item(Distribution<float>(family_size, {{ClassId{0}, sure}}));
+    }
+    return campaign;
+}
+
+/// All the votes go to one item, in random order.
+double time_crowded_item(std::uint32_t votes) {
+    Campaign<float> campaign = small_family(1, votes);
+    std::vector<std::uint32_t> voters(votes);
+    std::iota(voters.begin(), voters.end(), 0);
+    Random random(3);
+    detail::shuffle(voters, random);
+    return seconds([&] {
+        for (const std::uint32_t voter : voters) {
+            campaign.vote(ItemId{0}, AnnotatorId{voter}, static_cast<ClassId>(voter % family_size), 0);
+        }
+        campaign.refit(0);
+    });
+}
+
+/// One annotator asks for every other task, until they have had all the items. Their hesitant votes leave each item
+/// where it was, in the way of their next search.
+double time_busy_annotator(std::uint32_t votes) {
+    constexpr std::uint32_t others = 1000;
+    Campaign<float> campaign = small_family(votes / 2, others + 1);
+    const std::array any{ClassId{0}, ClassId{1}, ClassId{2}, ClassId{3}, ClassId{4}};
+    return seconds([&] {
+        for (std::uint32_t turn = 0; turn < votes; ++turn) {
+            const AnnotatorId annotator{turn % 2 == 0 ? others : turn / 2 % others};
+            if (const auto task = campaign.next_task(annotator, 0).task) {
+                campaign.vote(task->item, annotator, any, 0);
+            }
+        }
+        campaign.refit(0);
+    });
+}
+
+/// Time in proportion to the votes gives a ratio of 10, and quadratic time one of 100.
+void print_growth(const std::string& name, std::uint32_t votes, double (*time)(std::uint32_t)) {
+    const double full = time(votes);
+    print(name + " with " + std::to_string(votes) + " votes", full, "s");
+    print(name + " over a tenth of the votes", full / time(votes / 10 + 1), "ratio");
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+    try {
+        // Votes validate some items, so it takes more than a million to leave a million open.
+        std::array<std::size_t, 4> given{1'200'000, 100'000, 10'000, 2};
+        for (int i = 1; i < count; ++i) {
+            given.at(i - 1) = std::stoul(arguments[i]);
+            detail::check_range("an argument", given.at(i - 1), 1, max_count);
+        }
+        std::cout << "measure,value,unit\n";
+        Benchmark({.classes = given[2], .items = given[0], .annotators = given[1]}, given[3]).run();
+        print_growth("one item", static_cast<std::uint32_t>(given[1]), time_crowded_item);
+        print_growth("one annotator casting half", static_cast<std::uint32_t>(given[1]), time_busy_annotator);
+        rusage usage{};
+        getrusage(RUSAGE_SELF, &usage);
+        print("peak memory", static_cast<double>(usage.ru_maxrss) / 1024, "MB");
+    } catch (const std::exception& error) {
+        std::cerr << error.what() << "\nusage: campaign_speed [ITEMS [ANNOTATORS [CLASSES [THREADS]]]]\n";
+        return 2;
+    }
+}

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <crowdsage/campaign/detail/changes.hpp>
+#include <crowdsage/campaign/detail/sorted_set.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+// What a campaign keeps of each item and each annotator.
+namespace crowdsage::detail {
+
+/// An item with more voters than this is crowded, and no vote on it may take time in proportion to their number.
+inline constexpr std::size_t few_voters = 64;
+
+struct ItemState {
+    std::vector<Vote> votes;   // Of its first few_voters voters, in VoteTable's order.
+    std::vector<Task> leases;  // By annotator.
+    std::uint64_t age = 0;     // The number of the change that last touched its evidence.
+    Standing standing;
+    std::uint32_t voters = 0;
+    bool moved = false;  // The index has yet to hear of a change.
+};
+
+struct SessionState {
+    static constexpr std::uint32_t unanswered = 0xffffffff;
+
+    std::uint64_t number = 0;
+    ItemId item{};
+    std::vector<SessionQuiz> quizzes;
+    std::vector<std::uint32_t> points;  // By position among all the questions.
+
+    [[nodiscard]] bool finished() const noexcept { return std::ranges::count(points, unanswered) == 0; }
+};
+
+struct Player {
+    SortedSet<ItemId> seen;
+    std::vector<Task> leases;  // By item.
+    std::uint64_t points = 0;
+    std::uint32_t quiz_answers = 0;
+    std::uint32_t votes = 0;
+    Expertise expertise = Expertise::beginner;
+    std::array<SessionState, 2> sessions;  // By SessionKind.
+};
+
+/// The first of the entries, sorted by `member`, that is not below `id`.
+template <class Entries, class Id, class Entry>
+auto place_of(Entries& entries, Id id, Id Entry::*member) {
+    return std::partition_point(entries.begin(), entries.end(), [&](const Entry& entry) { return entry.*member < id; });
+}
+
+/// The entries of one annotator's vote; if there is none, the empty range where it would go.
+[[nodiscard]] inline std::span<const Vote> vote_of(std::span<const Vote> votes, AnnotatorId annotator) {
+    const auto first = place_of(votes, annotator, &Vote::annotator);
+    return {first, std::find_if(first, votes.end(), [&](const Vote& vote) { return vote.annotator != annotator; })};
+}
+
+/// Replaces the annotator's vote. Returns whether it is their first.
+inline bool put_vote(std::vector<Vote>& votes, const SetVote& change) {
+    const auto old = vote_of(votes, change.annotator);
+    const auto first = votes.begin() + (old.data() - votes.data());
+    auto next = votes.insert(votes.erase(first, first + std::ssize(old)), change.answer.size(), Vote{});
+    for (const ClassId label : change.answer) {
+        *next++ = {change.annotator, label, 1 / static_cast<float>(change.answer.size())};
+    }
+    return old.empty();
+}
+
+/// The annotator's lease among an item's, or null.
+[[nodiscard]] inline const Task* lease_of(const ItemState& item, AnnotatorId annotator) {
+    const auto lease = place_of(item.leases, annotator, &Task::annotator);
+    return lease != item.leases.end() && lease->annotator == annotator ? &*lease : nullptr;
+}
+
+}  // namespace crowdsage::detail
