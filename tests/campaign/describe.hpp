@@ -43,7 +43,7 @@ inline std::string describe(crowdsage::Campaign<> campaign) {
         put_row("posterior", campaign.posteriors()[item.item]);
     }
     for (std::uint32_t id = 0; id < campaign.sizes().annotators; ++id) {
-        const AnnotatorReport report = campaign.annotator(AnnotatorId{id});
+        const AnnotatorStanding report = campaign.annotator(AnnotatorId{id});
         out << "\nannotator " << id;
         put("expertise", static_cast<int>(report.expertise), "points", report.points, "votes", report.votes);
         for (const Practice& practice : campaign.skills().practice(report.annotator)) {

@@ -32,7 +32,7 @@ TEMPLATE_TEST_CASE("A session teaches what open items need, and unlocks them", "
     REQUIRE(session.quizzes.size() == 3);
     CHECK(session.quizzes[2].choices.size() == 10);
     CHECK(play(campaign, ann, session).finished);
-    CHECK(campaign.annotator(ann) == AnnotatorReport{ann, Expertise::beginner, 90 * points_per_answer, 1, 90, 0});
+    CHECK(campaign.annotator(ann) == AnnotatorStanding{ann, Expertise::beginner, 90 * points_per_answer, 1, 90, 0});
     CHECK(campaign.evidence().quiz_answer(89).choices.size() == 10);
     CHECK(campaign.next_task(ann, 0).task.value().item == item);
     CHECK(campaign.next_session(ann, 0).value().number == 2);
@@ -131,7 +131,7 @@ TEST_CASE("Equal points share a rank", "[training]") {
     teach(campaign, {dan, bob, dan, cat}, {oak});
     const auto ranking = campaign.ranking(4);
     std::vector<std::pair<AnnotatorId, std::size_t>> places;
-    for (const AnnotatorReport& report : ranking) {
+    for (const AnnotatorStanding& report : ranking) {
         CHECK(report == campaign.annotator(report.annotator));
         places.emplace_back(report.annotator, report.rank);
     }

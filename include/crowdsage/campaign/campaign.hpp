@@ -248,14 +248,14 @@ public:
     [[nodiscard]] const Skills<Scalar>& skills() const noexcept { return state().skills; }
 
     /// Finding the rank takes time in proportion to the number of annotators.
-    [[nodiscard]] AnnotatorReport annotator(AnnotatorId id) const {
+    [[nodiscard]] AnnotatorStanding annotator(AnnotatorId id) const {
         const detail::Player& player = state()[id];
         const auto ahead = std::ranges::count_if(
             state().players, [&](const detail::Player& other) { return other.points > player.points; });
         return detail::report_of(id, player, static_cast<std::size_t>(ahead) + 1);
     }
     /// The `count` annotators with the most points; among equals the lowest id comes first.
-    [[nodiscard]] std::vector<AnnotatorReport> ranking(std::size_t count) const {
+    [[nodiscard]] std::vector<AnnotatorStanding> ranking(std::size_t count) const {
         return detail::leaders(state().players, count);
     }
 

@@ -164,7 +164,7 @@ struct AnswerFeedback {
 };
 
 /// An annotator as they stand now.
-struct AnnotatorReport {
+struct AnnotatorStanding {
     AnnotatorId annotator{};
     Expertise expertise = Expertise::beginner;
     std::uint64_t points = 0;
@@ -174,7 +174,7 @@ struct AnnotatorReport {
     /// The number of items that they have voted on.
     std::size_t votes = 0;
 
-    friend bool operator==(const AnnotatorReport&, const AnnotatorReport&) = default;
+    friend bool operator==(const AnnotatorStanding&, const AnnotatorStanding&) = default;
 };
 
 /// How an item came to an expert.

@@ -145,18 +145,18 @@ AnswerFeedback answer_question(Journal<Scalar>& journal, AnnotatorId annotator, 
     return {given.true_class, session.points[position], repeated, session.finished()};
 }
 
-[[nodiscard]] inline AnnotatorReport report_of(AnnotatorId annotator, const Player& player, std::size_t rank) {
+[[nodiscard]] inline AnnotatorStanding report_of(AnnotatorId annotator, const Player& player, std::size_t rank) {
     return {annotator, player.expertise, player.points, rank, player.quiz_answers, player.votes};
 }
 
-[[nodiscard]] inline std::vector<AnnotatorReport> leaders(const std::vector<Player>& players, std::size_t count) {
+[[nodiscard]] inline std::vector<AnnotatorStanding> leaders(const std::vector<Player>& players, std::size_t count) {
     std::vector<std::pair<std::uint64_t, std::uint32_t>> order;
     for (std::uint32_t id = 0; id < players.size(); ++id) {
         order.emplace_back(~players[id].points, id);
     }
     count = std::min(count, order.size());
     std::partial_sort(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(count), order.end());
-    std::vector<AnnotatorReport> ranking;
+    std::vector<AnnotatorStanding> ranking;
     for (std::size_t place = 0; place < count; ++place) {
         const bool level = place > 0 && order[place].first == order[place - 1].first;
         const std::uint32_t id = order[place].second;
