@@ -10,6 +10,9 @@ else()
   message(FATAL_ERROR "The tests need Catch2 2.13 or later, and found ${Catch2_VERSION}")
 endif()
 
+# All that tests/run.sh builds.
+add_custom_target(all_tests)
+
 # One program for each folder of tests.
 function(add_topic topic)
   file(GLOB sources CONFIGURE_DEPENDS ${topic}/*.cpp)
@@ -23,6 +26,7 @@ function(add_topic topic)
   target_compile_options(test_${topic} PRIVATE $<$<CONFIG:Release>:-O1>)
   set_target_properties(test_${topic} PROPERTIES UNITY_BUILD ON)
   add_test(NAME ${topic} COMMAND test_${topic})
+  add_dependencies(all_tests test_${topic})
 endfunction()
 
 foreach(topic core confusion training assignment inference evaluation campaign simulation)
@@ -37,5 +41,6 @@ if(CROWDSAGE_BUILD_EXAMPLES)
                                                    CROWDSAGE_SOURCE="${PROJECT_SOURCE_DIR}")
   # Its time goes into the programs that it starts.
   target_compile_options(test_programs PRIVATE -O0)
-  add_dependencies(test_programs programs)
+  add_dependencies(test_programs aggregate quiz assign)
+  add_dependencies(all_tests programs quickstart)
 endif()

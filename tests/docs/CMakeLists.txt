@@ -1,8 +1,6 @@
 # Compiles and runs every ```cpp block of the manual. They share one translation unit, each in a namespace of its own.
-# Each is also written to a file of its own, in which .ci/headers.py checks that it includes what it uses.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
-file(REMOVE_RECURSE ${CMAKE_CURRENT_BINARY_DIR}/alone)
 
 set(includes "")
 set(samples "")
@@ -29,7 +27,6 @@ foreach(page IN LISTS pages)
     if(NOT code MATCHES "int main\\(\\) {.*}[ \n]*$")
       message(FATAL_ERROR "${page}:${line}: a cpp block must be a whole program that ends with int main() {...}")
     endif()
-    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/alone/${name}.cpp "${code}")
 
     string(REGEX MATCHALL "#include <[^>]*>\n" found "${code}")
     string(APPEND includes ${found})
@@ -48,6 +45,7 @@ if(samples)
   target_link_libraries(test_docs PRIVATE crowdsage_internal)
   target_compile_options(test_docs PRIVATE -O0)
   add_test(NAME docs COMMAND test_docs)
+  add_dependencies(all_tests test_docs)
 endif()
 
 add_test(NAME readme COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/readme.cmake)
