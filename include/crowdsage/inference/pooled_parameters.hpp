@@ -30,6 +30,9 @@ struct PooledParameters {
     double temperature = 1.25;
     /// How the odds of a right vote multiply when the classifier is one standard deviation surer of the item.
     double ease_odds = 1.25;
+    /// The odds that a wrong vote goes to a class that the classifier favours for this very item, and not to one that
+    /// is usually mistaken for the true class.
+    double lure_odds = 0.25;
     /// The correlation of two votes on one item. However many there are, they count as at most 1 / this.
     double vote_correlation = 0.2;
     /// The correlation of a vote with the classifier, beyond what ease_odds explains.
@@ -52,6 +55,7 @@ struct FixedParameters {
     std::optional<double> quiz_weight{};
     std::optional<double> temperature{};
     std::optional<double> ease_odds{};
+    std::optional<double> lure_odds{};
     std::optional<double> vote_correlation{};
     std::optional<double> classifier_correlation{};
     std::optional<double> shared_error{};
@@ -81,6 +85,7 @@ inline constexpr auto parameter_fields = [] {
         {"quiz_weight", &P::quiz_weight, &F::quiz_weight, 0, 100},
         {"temperature", &P::temperature, &F::temperature, 0.1, 100},
         {"ease_odds", &P::ease_odds, &F::ease_odds, 0.1, 10},
+        {"lure_odds", &P::lure_odds, &F::lure_odds, 0, 1000},
         {"vote_correlation", &P::vote_correlation, &F::vote_correlation, 0, 1},
         {"classifier_correlation", &P::classifier_correlation, &F::classifier_correlation, 0, 1},
         {"shared_error", &P::shared_error, &F::shared_error, 0, 1},

@@ -5,16 +5,16 @@
 
 namespace crowdsage::detail {
 
-/// Eight numbers that go through a formula side by side, in loops that compilers turn into vector instructions.
+/// Twelve numbers that go through a formula side by side, in loops that compilers turn into vector instructions.
 /// Unlike Eigen's arrays it mixes with plain numbers everywhere, and stays usable in an unoptimised build.
 template <class Number>
 struct Lanes {
-    static constexpr std::size_t size = 8;
+    static constexpr std::size_t size = 12;
 
     Number lane[size];
 
     Lanes() = default;
-    Lanes(Number value) : lane{value, value, value, value, value, value, value, value} {}
+    Lanes(Number value) : lane{value, value, value, value, value, value, value, value, value, value, value, value} {}
 
     friend Lanes operator+(Lanes a, const Lanes& b) noexcept {
         for (std::size_t i = 0; i < size; ++i) {

@@ -78,7 +78,9 @@ private:
     void score_vote(const Ballot& ballot, const CrowdTerms<Scalar>& crowd, Scalar log_ease, Scalar* out) const {
         const Scalar* given = counted_.fixed(ballot);
         const VoteCounts vote = counted_.without(ballot);
-        const VoteFormula<Scalar> formula(vote.annotator, vote.base, std::exp(log_ease * given[Arrays::sureness]),
+        const Slot* slots = counted_.slots(ballot).data();
+        const Scalar lure = ballot.named < ballot.slots ? slots[ballot.named].lure : 0;
+        const VoteFormula<Scalar> formula(vote.annotator, vote.base, lure, std::exp(log_ease * given[Arrays::sureness]),
                                           crowd);
         out[Arrays::keep] = static_cast<Scalar>(vote.keep);
         out[Arrays::noise] = static_cast<Scalar>(vote.noise);
@@ -86,15 +88,15 @@ private:
         const double weight = given[Arrays::checked_weight];
         const double in_same = counted_.weight_in_same(ballot);
         const auto* rows = counted_.rows();
-        const Slot* slots = counted_.slots(ballot).data();
         // Scoring every candidate as a wrong answer and then correcting one keeps branches out of the loop.
         for (std::size_t position = 0; position < ballot.slots; ++position) {
             const Slot& slot = slots[position];
             const auto& row = rows[index(slot.label)];
-            out[Arrays::header + position] = formula.wrong(
-                {static_cast<Scalar>(row.right), static_cast<Scalar>(std::abs(row.wrong - weight * slot.belief)),
-                 row.quizzes > 0},
-                static_cast<Scalar>(row.same - in_same * slot.belief), given[Arrays::header + position], slot.terms);
+            out[Arrays::header + position] =
+                formula.wrong({static_cast<Scalar>(row.right),
+                               static_cast<Scalar>(std::abs(row.wrong - weight * slot.belief)), row.quizzes > 0},
+                              static_cast<Scalar>(row.same - in_same * slot.belief), given[Arrays::header + position],
+                              slot.terms, slot.lure);
         }
         if (ballot.named < ballot.slots) {
             const Slot& slot = slots[ballot.named];

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <crowdsage/inference/detail/layout.hpp>
+#include <crowdsage/inference/detail/pooled_item.hpp>
 #include <crowdsage/inference/detail/pooled_state.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
@@ -25,6 +26,7 @@ struct PooledArrays {
     struct Slot {
         ClassId label;
         Scalar belief;
+        Scalar lure;
         ClassTerms<Scalar> terms;
     };
 
@@ -140,13 +142,13 @@ private:
         }
         const double weight = total_weight(votes);
         const bool counted = facts.checks(votes);
-        for (std::size_t slot = 0; slot < labels.size(); ++slot) {
-            slots_of(item)[slot] = {labels[slot], guess[slot], {1, 1}};
+        for_lures(prior(item), labels, [&, own = slots_of(item)](std::size_t slot, Scalar lure) {
+            own[slot] = {labels[slot], guess[slot], lure, {1, 1}};
             if (counted) {
                 sums.add(3 * index(labels[slot]) + 1, guess[slot] * tally[slot]);
                 sums.add(3 * index(labels[slot]) + 2, guess[slot] * (weight - tally[slot]));
             }
-        }
+        });
     }
 
     void count_classes() {

@@ -16,6 +16,7 @@ struct Case {
     std::vector<ClassId> labels;
     std::vector<ClassAnswers> answers;  // By candidate, as is the next.
     std::vector<ClassItems<double>> items;
+    std::vector<Scalar> lures;  // By candidate, then 0 for the lump.
     std::vector<VoteCounts> votes;
     std::vector<PairCounts<Scalar>> pairs;  // By vote, then candidate.
     double ease = 0;
@@ -23,6 +24,12 @@ struct Case {
     ClassId known = no_class;
 
     [[nodiscard]] bool classified() const noexcept { return !prior.listed().empty(); }
+    [[nodiscard]] Scalar lure(const VoteCounts& vote) const noexcept { return lures[slot_of(labels, vote.label)]; }
+    /// Call it once the prior and the labels are set.
+    void set_lures() {
+        lures.assign(labels.size() + 1, 0);
+        for_lures(prior, labels, [this](std::size_t slot, Scalar value) { lures[slot] = value; });
+    }
     [[nodiscard]] double vote_weight() const noexcept {
         return std::accumulate(votes.begin(), votes.end(), 0.0,
                                [](double sum, const VoteCounts& vote) { return sum + vote.weight; });
@@ -69,9 +76,9 @@ public:
         const Scalar ease = std::pow(static_cast<Scalar>(parameters.ease_odds), static_cast<Scalar>(item.ease));
         const PairCounts<Scalar>* pairs = item.pairs.data();
         for (const VoteCounts& vote : item.votes) {
-            const VoteFormula<Scalar> formula(vote.annotator, vote.base, ease, crowd);
+            const VoteFormula<Scalar> formula(vote.annotator, vote.base, item.lure(vote), ease, crowd);
             visit(vote, [&](std::size_t slot, bool named) {
-                return slot < slots ? formula(named, pairs[slot], terms_[slot]) : formula.unlisted();
+                return slot < slots ? formula(named, pairs[slot], terms_[slot], item.lures[slot]) : formula.unlisted();
             });
             pairs += slots;
         }

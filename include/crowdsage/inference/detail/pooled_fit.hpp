@@ -25,7 +25,11 @@ public:
           arrays_(evidence, options.candidates, Parallel(options.threads, options.executor)),
           sample_(arrays_, options.tuning_pairs),
           sweeps_(arrays_.parallel.threads()),
-          warm_(start != nullptr && start->overall.informed_items > 0) {
+          warm_(start != nullptr && start->overall.informed_items > 0 &&
+                answers() <= 1.25 * start->overall.cold_answers) {
+        // Beliefs that formed on little evidence can hold on against much more, so a chain of warm fits starts afresh
+        // each time that the evidence has grown by a quarter.
+        arrays_.state.overall.cold_answers = warm_ ? start->overall.cold_answers : answers();
         arrays_.state.parameters = with_fixed(warm_ ? start->parameters : PooledParameters{}, options.fixed);
         if (warm_) {
             resume(*start);
@@ -85,6 +89,10 @@ private:
     /// and only once from the ninth on, so that the beliefs can settle.
     static constexpr double largest_drift = 0.015;
     static constexpr std::size_t last_tuning = 10;
+
+    [[nodiscard]] double answers() const noexcept {
+        return arrays_.state.overall.votes + arrays_.state.overall.quiz_answers;
+    }
 
     /// Starts from an earlier fit's beliefs about the items that it saw.
     void resume(const PooledState& start) {

@@ -82,14 +82,14 @@ private:
         Real rise = Scalar(0);
         const PairCounts<Scalar>* pairs = item.pairs.data();
         for (const VoteCounts& vote : item.votes) {
-            const VoteFormula<Real> formula(vote.annotator, vote.base, eases, crowd_);
+            const VoteFormula<Real> formula(vote.annotator, vote.base, item.lure(vote), eases, crowd_);
             const auto add = [&](double belief, const Real& looking) {
                 const double mixed = vote.keep * looking.lane[0] + vote.noise + 1e-30;
                 rise =
                     rise + (looking - looking.lane[0]) * static_cast<Scalar>(vote.weight * belief * vote.keep / mixed);
             };
             for (const auto& [slot, terms] : likely_) {
-                add(belief_[slot], formula(item.labels[slot] == vote.label, pairs[slot], terms));
+                add(belief_[slot], formula(item.labels[slot] == vote.label, pairs[slot], terms, item.lures[slot]));
             }
             add(belief_.back() + 1e-20, formula.unlisted());
             pairs += item.labels.size();

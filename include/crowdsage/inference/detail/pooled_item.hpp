@@ -40,6 +40,23 @@ void temper(const DistributionView<Scalar>& prior, std::span<const ClassId> labe
                   [&](Real& value) { value = static_cast<Real>(value * scale + floor); });
 }
 
+/// An item that looks like some class to the classifier tends to look like it to people too. Calls visit(slot, lure)
+/// with the odds that a mistake of this kind names the candidate, or 0 without a classifier. People do not share the
+/// classifier's certainty, so the classes that it gives well over 1% are all about as tempting.
+template <class Scalar, class Visit>
+void for_lures(const DistributionView<Scalar>& prior, std::span<const ClassId> labels, const Visit& visit) {
+    const auto pull = [floor = static_cast<Scalar>(classifier_floor / static_cast<double>(prior.classes()))](
+                          Scalar probability) { return (probability + floor) / (probability + Scalar(0.01)); };
+    double sum = 1e-9 + pull(prior.rest_each()) * static_cast<double>(prior.classes() - prior.listed().size());
+    for (const auto& entry : prior.listed()) {
+        sum += pull(entry.probability);
+    }
+    for_candidates(prior, labels, [&](std::size_t slot, Scalar probability) {
+        const Scalar own = prior.listed().empty() ? 0 : pull(probability);
+        visit(slot, own / static_cast<Scalar>(sum - own));
+    });
+}
+
 /// What is believed of an item before its votes: a weight for each candidate, then one for all other classes.
 /// counts(slot) gives the class's ClassItems, and `tempered` is null for an item without a classifier.
 template <class Real, class Counts>

@@ -30,6 +30,7 @@ public:
             entry.labels.assign(labels.begin(), labels.end());
             entry.votes.resize(arrays.layout.votes()[item].size());
             entry.pairs.resize(entry.votes.size() * labels.size());
+            entry.set_lures();
             entry.answers.resize(labels.size());
             entry.items.resize(labels.size());
             entry.other_items = arrays.state.overall.informed_items - 1;

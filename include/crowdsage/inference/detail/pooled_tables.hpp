@@ -53,6 +53,7 @@ public:
         item.prior = prior;
         std::vector<Tally> scratch;
         state_.rule.select(prior, votes, no_class, item.labels, scratch);
+        item.set_lures();
         item.ease = item.classified() ? state_.overall.ease(Overall::sureness(prior.top().probability)) : 0;
         const Past past = recall(fitted, prior);
         item.other_items = state_.overall.informed_items - (past.facts.informed(past.votes) ? 1 : 0);
@@ -93,6 +94,7 @@ public:
         Case<Scalar> item;
         item.prior = DistributionView<Scalar>(Unchecked{}, classes, {}, 1);
         item.labels = {true_class};
+        item.set_lures();
         item.answers = {class_answers(true_class, classes)};
         for (std::size_t answer = 0; answer < classes; ++answer) {
             add_vote({annotator, static_cast<ClassId>(answer)}, Past{}, item);

@@ -38,6 +38,7 @@ void tune_model(std::span<const Case<Scalar>> cases, const Overall& overall, con
     fit(classes > 2, &P::own_error_strength);
     fit(overall.quiz_answers > 0, &P::quiz_weight);
     fit(classified, &P::ease_odds);
+    fit(classified && classes > 2, &P::lure_odds);
 
     const auto slopes_of = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
         CaseGradient<Scalar> gradient(free, of_prior, parameters, overall, classes);
