@@ -32,7 +32,8 @@ template <std::floating_point Scalar>
 }
 
 /// The same, started from a fit to an earlier state of the same evidence, which saves most iterations.
-/// The earlier fit is only a starting point: nothing is counted twice.
+/// The earlier fit is only a starting point: nothing is counted twice. It is not used once the votes and quiz answers
+/// have grown by a quarter since the last fit that started afresh.
 template <std::floating_point Scalar>
 [[nodiscard]] InferenceResult<Scalar> infer_pooled(const Evidence<Scalar>& evidence, const PooledModel<Scalar>& start,
                                                    const PooledOptions& options) {

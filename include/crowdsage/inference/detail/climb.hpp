@@ -18,14 +18,15 @@ struct FreeParameter {
     const ParameterField* field;
     double centre;
     double spread;
+    double least = 0;  // The fit goes no lower, though the caller may.
 };
 
 /// Adds the parameter to the list unless the caller has fixed it.
 inline void set_free(std::vector<FreeParameter>& free, double PooledParameters::*value, const FixedParameters& fixed,
-                     double centre, double spread) {
+                     double centre, double spread, double least = 0) {
     const ParameterField& field = *std::ranges::find(parameter_fields, value, &ParameterField::value);
     if (!(fixed.*field.fixed)) {
-        free.push_back({&field, centre, spread});
+        free.push_back({&field, centre, spread, least});
     }
 }
 
@@ -75,6 +76,11 @@ public:
             const FreeParameter& each = free[static_cast<std::size_t>(i)];
             precision[i] = 1 / (each.spread * each.spread);
             slopes.gradient[i] -= precision[i] * std::log(parameters.*each.field->value / each.centre);
+            if (slopes.gradient[i] < 0 && parameters.*each.field->value <= each.least) {
+                slopes.gradient[i] = 0;  // It is held at its bound, and the others move without it.
+                slopes.curvature.row(i).setZero();
+                slopes.curvature.col(i).setZero();
+            }
             if (slopes.gradient[i] * move_[i] < 0 && gradient_[i] * move_[i] > 0) {
                 stiffness_[i] = std::min(stiffness_[i] * std::min(1 - slopes.gradient[i] / gradient_[i], 2.0), 3.0);
             }
@@ -88,9 +94,11 @@ public:
             return 0;
         }
         for (Eigen::Index i = 0; i < count; ++i) {
-            const ParameterField& field = *free[static_cast<std::size_t>(i)].field;
+            const FreeParameter& each = free[static_cast<std::size_t>(i)];
+            const ParameterField& field = *each.field;
             const double factor = std::exp(std::clamp(move_[i], -1.0, 1.0));
-            parameters.*field.value = std::clamp(parameters.*field.value * factor, field.lowest, field.highest);
+            parameters.*field.value =
+                std::clamp(parameters.*field.value * factor, std::max(field.lowest, each.least), field.highest);
         }
         return gain;
     }

@@ -20,22 +20,28 @@ void tune_model(std::span<const Case<Scalar>> cases, const Overall& overall, con
                 const Parallel& parallel, Climber& climber, PooledParameters& parameters) {
     using P = PooledParameters;
     std::vector<FreeParameter> free;
-    const auto fit = [&](bool matters, double P::*value) {
+    const auto fit = [&](bool matters, double P::*value, double least = 0) {
         if (matters) {
-            set_free(free, value, fixed, P{}.*value, 0.7);
+            set_free(free, value, fixed, P{}.*value, 0.7, least);
         }
     };
     const bool classified = std::ranges::any_of(cases, &Case<Scalar>::classified);
     const std::size_t classes = cases.empty() ? 0 : cases.front().prior.classes();
-    fit(classified, &P::shift_strength);
+    // A lone vote cannot tell a timid classifier from a voter who leans on it, so sharpening one takes more witnesses.
+    const auto count = [&](const auto& test) { return static_cast<std::size_t>(std::ranges::count_if(cases, test)); };
+    const bool witnessed =
+        4 * count([](const Case<Scalar>& item) { return item.vote_weight() > 1.5; }) >= cases.size() ||
+        count([](const Case<Scalar>& item) { return item.known != no_class; }) >= 100;
+    // Three strengths weigh counts that come from the beliefs. Near 0 they would let a few items confirm each other.
+    fit(classified, &P::shift_strength, 4);
     fit(!std::ranges::all_of(cases, &Case<Scalar>::classified), &P::proportion_strength);
-    fit(classified, &P::temperature);
+    fit(classified, &P::temperature, witnessed ? 0 : 1);
     const std::size_t of_prior = free.size();
     fit(true, &P::annotator_strength);
     fit(true, &P::class_strength);
-    fit(true, &P::skill_strength);
+    fit(true, &P::skill_strength, 2);
     fit(classes > 2, &P::crowd_error_strength);
-    fit(classes > 2, &P::own_error_strength);
+    fit(classes > 2, &P::own_error_strength, 5);
     fit(overall.quiz_answers > 0, &P::quiz_weight);
     fit(classified, &P::ease_odds);
     fit(classified && classes > 2, &P::lure_odds);
