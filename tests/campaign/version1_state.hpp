@@ -8,15 +8,15 @@ record 25 classes 3 spot checks 1 1 refit needed 0 temperature 1.25
 item 0 status 3 audit 0 leases 0 votes 1 0 1
   prior 0 0 1 1 0
   posterior 0 0 1
-item 1 status 1 audit 1 leases 1 votes
+item 1 status 1 audit 1 leases 0 votes
   prior 0 1 1 2 0
   posterior 0 0 0.000333333333333 1 0.999333333333 2 0.000333333333333
 item 2 status 2 audit 0 leases 0 votes 0 0 0.5 0 2 0.5 1 1 1
   prior 0 0 0.5 2 0.5
-  posterior 0 0 0.575346215307 1 0.000568051998807 2 0.424085732694
-item 3 status 0 audit 0 leases 0 votes
+  posterior 0 0 0.587568023701 1 0.00059006277122 2 0.411841913528
+item 3 status 0 audit 0 leases 1 votes
   prior 0 1 0.375 2 0.625
-  posterior 0 0 0.000676385945625 1 0.404055390183 2 0.595268223871
+  posterior 0 0 0.000677981340659 1 0.404850472538 2 0.594471546121
 item 4 status 0 audit 0 leases 0 votes
   prior 1
   posterior 1
@@ -24,7 +24,7 @@ annotator 0 expertise 0 points 20 votes 1
   practice 0 0 1 2
   practice 1 30 30 1
   practice 2 30 30 1
-  task 1 63 0.968229704301
+  task 3 63 0.968229704301
   session 1 item 2 choices 0 2 answered 0 0 examples 200 2 0 0
   session 1 item 2 choices 1 2 0 answered 1 0 examples 0 0 100 1
 annotator 1 expertise 2 points 50 votes 2
@@ -46,10 +46,10 @@ item 1 status 1 audit 1 leases 1 votes
   posterior 0 0 0.000333333333333 1 0.999333333333 2 0.000333333333333
 item 2 status 2 audit 0 leases 0 votes 0 0 0.5 0 2 0.5 1 1 1
   prior 0 0 0.5 2 0.5
-  posterior 0 0 0.560869629217 1 0.000564865263187 2 0.43856550552
+  posterior 0 0 0.569308785049 1 0.000588137617386 2 0.430103077333
 item 3 status 0 audit 0 leases 0 votes 0 2 1
   prior 0 1 0.375 2 0.625
-  posterior 0 0 0.000423044618756 1 0.0446563089723 2 0.954920646409
+  posterior 0 0 0.000418230091284 1 0.0456946664766 2 0.953887103432
 item 4 status 0 audit 0 leases 1 votes
   prior 1
   posterior 1
@@ -57,7 +57,7 @@ annotator 0 expertise 0 points 20 votes 2
   practice 0 0 1 2
   practice 1 30 30 1
   practice 2 30 30 1
-  task 1 63 0.968229704301
+  task 1 68 0.968229704301
   session 1 item 2 choices 0 2 answered 0 0 examples 200 2 0 0
   session 1 item 2 choices 1 2 0 answered 1 0 examples 0 0 100 1
 annotator 1 expertise 2 points 0 votes 2
