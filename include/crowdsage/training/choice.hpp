@@ -22,7 +22,7 @@ namespace crowdsage {
 
 /// How a session is chosen among those that are easy enough.
 enum class SessionChoice : std::uint8_t {
-    /// The one that would let the annotator take on the most open items that few others can.
+    /// The one that would let the annotator take on the most open items, above all doubtful ones that few others can.
     useful,
     /// At random, as in the paper.
     random
@@ -97,7 +97,7 @@ public:
                     steps_.push_back({entry.label, worth_.size(), entry.probability * unlearned / missing});
                 }
             }
-            worth_.push_back(1 / (1 + rivals));
+            worth_.push_back((1 + negligible - distribution.top().probability) / (1 + rivals));
         }
         std::sort(steps_.begin(), steps_.end(), by_label);
     }
@@ -150,6 +150,23 @@ std::vector<ItemId> sample_items(std::span<const ItemId> items, std::size_t coun
     return sample;
 }
 
+/// Of `count` random items, the one whose likeliest class is least likely. A sure item makes an easy quiz, so without
+/// this the threshold would keep beginners to the items that need them least.
+template <class Scalar, RandomBits Generator>
+ItemId doubtful_item(const DistributionTable<Scalar>& probabilities, std::span<const ItemId> items, int count,
+                     Generator& generator) {
+    ItemId best{};
+    Scalar least = 2;
+    for (; count > 0; --count) {
+        const ItemId item = random_element(items, generator);
+        if (const Scalar sureness = probabilities[item].top().probability; sureness < least) {
+            best = item;
+            least = sureness;
+        }
+    }
+    return best;
+}
+
 }  // namespace detail
 
 /// The next session for an annotator. Candidates are drawn from random open items, those that meet the annotator's
@@ -170,7 +187,8 @@ template <class Scalar, RandomBits Generator>
     Generator draws = generator;  // A refused call leaves the caller's generator as it was.
     std::vector<ChosenSession<Scalar>> candidates(options.candidates);
     for (auto& candidate : candidates) {
-        candidate.item = detail::random_element(open_items, draws);
+        candidate.item =
+            detail::doubtful_item(probabilities, open_items, options.choice == SessionChoice::useful ? 8 : 1, draws);
         const auto distribution = probabilities[candidate.item];
         candidate.session = detail::outline_session(distribution, examples, options.session, draws);
         for (const SessionQuiz& quiz : candidate.session.quizzes) {

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <crowdsage/confusion/success.hpp>
 #include <crowdsage/confusion/tensor.hpp>
 #include <crowdsage/core/answers.hpp>
+#include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/distribution.hpp>
+#include <cstddef>
 #include <span>
 
 namespace crowdsage {
@@ -27,6 +30,61 @@ inline void check_options(const DifficultyOptions& options) {
     check_at_least("prior_wrong", options.prior_wrong, 0);
 }
 
+/// The position of the last entry whose class is not above `label`, or 0. The search has no branch to mispredict, so
+/// the processor runs several of them at once.
+template <class Entry>
+[[nodiscard]] std::size_t nearest_label(std::span<const Entry> sorted, ClassId label) noexcept {
+    std::size_t position = 0;
+    for (std::size_t size = sorted.size(); size > 1; size -= size / 2) {
+        position = sorted[position + size / 2].label <= label ? position + size / 2 : position;
+    }
+    return position;
+}
+
+template <class Scalar>
+[[nodiscard]] double accepts_among(std::span<const ConfusionCell<Scalar>> cells, std::span<const ClassId> labels) {
+    double sum = 0;
+    if (!cells.empty()) {
+        for (const ClassId label : labels) {
+            const auto& cell = cells[nearest_label(cells, label)];
+            const std::array<Scalar, 2> accepts{0, cell.accepts};
+            sum += accepts[cell.label == label ? 1 : 0];
+        }
+    }
+    return sum;
+}
+
+/// expected_success() of checked arguments.
+template <class Scalar>
+[[nodiscard]] Scalar equation_1(std::span<const ClassId> choices, const DistributionView<Scalar>& distribution,
+                                const ConfusionTensor<Scalar>& confusion, const DifficultyOptions& options) {
+    for (const ClassId true_class : choices) {
+        // Among many classes the rows are not in the cache, and these loads overlap.
+        const auto& cells = confusion.crowd_row(true_class).cells;
+        for (std::size_t cell = 0; cell < std::min<std::size_t>(cells.size(), 32); cell += 4) {
+            prefetch(&cells[cell]);
+        }
+    }
+    const auto size = static_cast<double>(choices.size());
+    const auto listed = distribution.listed();
+    double weighted = 0;
+    double weights = 0;
+    double even = 0;
+    for (const ClassId true_class : choices) {
+        const std::span<const ConfusionCell<Scalar>> cells = confusion.crowd_row(true_class).cells;
+        const double success =
+            (accepts_among(cells, {&true_class, 1}) + options.prior_correct) /
+            (accepts_among(cells, choices) + options.prior_correct + (size - 1) * options.prior_wrong);
+        const std::size_t place = nearest_label(listed, true_class);
+        const bool found = !listed.empty() && listed[place].label == true_class;
+        const double weight = found ? listed[place].probability : distribution.rest_each();
+        weighted += weight * success;
+        weights += weight;
+        even += success;
+    }
+    return static_cast<Scalar>(std::min(weights > 0 ? weighted / weights : even / size, 1.0));
+}
+
 }  // namespace detail
 
 /// Equation 1: the chance that someone from the crowd answers a question of this quiz rightly. The distribution and
@@ -38,23 +96,7 @@ template <class Scalar>
     detail::check_same_classes("the distribution", distribution.classes(), "the tensor", confusion.classes());
     detail::check_at_least("the number of choices", choices.size(), 1);
     detail::check_class_list("choice", choices, confusion.classes());
-    double weighted = 0;
-    double weights = 0;
-    double even = 0;
-    for (const ClassId true_class : choices) {
-        const auto& row = confusion.crowd_row(true_class);
-        const double right = row[true_class].accepts + options.prior_correct;
-        double wrong = 0;
-        for (const ClassId answer : choices) {
-            wrong += answer != true_class ? row[answer].accepts + options.prior_wrong : 0;
-        }
-        const double success = right / (right + wrong);
-        const double weight = distribution[true_class];
-        weighted += weight * success;
-        weights += weight;
-        even += success / static_cast<double>(choices.size());
-    }
-    return static_cast<Scalar>(std::min(weights > 0 ? weighted / weights : even, 1.0));
+    return detail::equation_1(choices, distribution, confusion, options);
 }
 
 }  // namespace crowdsage

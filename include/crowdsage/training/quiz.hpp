@@ -93,6 +93,10 @@ template <class Scalar, RandomBits Generator>
     detail::check_probability("min_success", options.min_success);
     detail::check_at_least("attempts", options.attempts, 1);
     detail::check_count("quizzes", options.count);
+    detail::check_options(options.difficulty);
+    if (!items.empty()) {
+        detail::check_same_classes("the probabilities", probabilities.classes(), "the tensor", confusion.classes());
+    }
     for (const ItemId item : items) {
         detail::check_id("item", item, probabilities.items());
     }
@@ -103,9 +107,8 @@ template <class Scalar, RandomBits Generator>
         quiz.choices = options.examples != nullptr
                            ? sample_classes(distribution, options.size, *options.examples, draws)
                            : sample_classes(distribution, options.size, draws);
-        std::sort(quiz.choices.begin(), quiz.choices.end());
-        quiz.expected_success = expected_success(quiz.choices, distribution, confusion, options.difficulty);
         detail::shuffle(quiz.choices, draws);
+        quiz.expected_success = detail::equation_1(quiz.choices, distribution, confusion, options.difficulty);
         return quiz;
     };
     std::vector<Quiz<Scalar>> quizzes;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <crowdsage/confusion/success.hpp>
 #include <crowdsage/core/answers.hpp>
 #include <crowdsage/core/distribution.hpp>
@@ -7,6 +9,7 @@
 #include <crowdsage/core/random.hpp>
 #include <crowdsage/training/examples.hpp>
 #include <cstddef>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -19,23 +22,29 @@ inline void check_quiz_size(std::size_t size, std::size_t classes, std::string_v
     }
 }
 
-/// The classes of a distribution that have not been drawn yet. The unlisted ones are only counted, so that the cost
-/// does not depend on the number of classes.
+/// The classes of a distribution that have not been drawn yet, as a tree of sums. Its leaves are the listed classes and
+/// then all the unlisted ones together, so that the cost does not depend on the number of classes.
 template <class Scalar>
 class Urn {
 public:
     /// With examples, only the classes that have one are in the urn.
     Urn(const DistributionView<Scalar>& distribution, const Examples* examples)
-        : distribution_(distribution),
+        : listed_(distribution.listed()),
+          rest_each_(distribution.rest_each()),
           examples_(examples),
           size_(examples != nullptr ? examples->teachable().size() : distribution.classes()),
-          unlisted_(size_) {
-        listed_.reserve(distribution.listed().size());
-        for (const auto& entry : distribution.listed()) {
-            if (examples == nullptr || !(*examples)[entry.label].empty()) {
-                listed_.push_back(entry);
+          unlisted_(size_),
+          leaves_(std::bit_ceil(listed_.size() + 1)),
+          sums_(2 * leaves_) {
+        for (std::size_t i = 0; i < listed_.size(); ++i) {
+            if (examples == nullptr || !(*examples)[listed_[i].label].empty()) {
+                sums_[leaves_ + i] = listed_[i].probability;
                 --unlisted_;
             }
+        }
+        sums_[leaves_ + listed_.size()] = static_cast<double>(unlisted_) * rest_each_;
+        for (std::size_t node = leaves_ - 1; node > 0; --node) {
+            sums_[node] = sums_[2 * node] + sums_[2 * node + 1];
         }
     }
 
@@ -53,34 +62,39 @@ public:
 private:
     template <class Generator>
     ClassId next(const std::vector<ClassId>& drawn, Generator& generator) {
-        // Summed afresh, since subtracting a weight near 1 would leave only rounding error of the small ones.
-        double listed_mass = 0;
-        for (const auto& entry : listed_) {
-            listed_mass += entry.probability;
+        if (sums_[1] <= 0) {
+            return any(generator, [&](ClassId label) { return !contains(drawn, label); });
         }
-        const double rest = static_cast<double>(unlisted_) * distribution_.rest_each();
-        const double point = uniform(generator) * (listed_mass + rest);
-        if (rest > 0 && point >= listed_mass) {
-            --unlisted_;
-            return any(generator, [&](ClassId label) {
-                return !contains(drawn, label) && find_label(distribution_.listed(), label) == nullptr;
-            });
+        const std::size_t leaf = find(uniform(generator) * sums_[1]);
+        if (leaf < listed_.size()) {
+            set(leaf, 0);
+            return listed_[leaf].label;
         }
-        if (listed_mass > 0) {
-            return take_listed(point, listed_mass);
-        }
-        return any(generator, [&](ClassId label) { return !contains(drawn, label); });
+        set(leaf, static_cast<double>(--unlisted_) * rest_each_);
+        return any(generator,
+                   [&](ClassId label) { return !contains(drawn, label) && find_label(listed_, label) == nullptr; });
     }
 
-    ClassId take_listed(double point, double listed_mass) {
-        std::size_t position = 0;
-        for (double below = listed_[0].probability; below <= point && below < listed_mass;) {
-            below += listed_[++position].probability;
+    /// The turns are arithmetic, as no branch predictor could guess them. Rounding never leads to an empty leaf.
+    [[nodiscard]] std::size_t find(double point) const noexcept {
+        std::size_t node = 1;
+        while (node < leaves_) {
+            const std::array<double, 2> points{point, point - sums_[2 * node]};
+            const auto right =
+                static_cast<std::size_t>(point >= sums_[2 * node]) & static_cast<std::size_t>(sums_[2 * node + 1] > 0);
+            point = points[right];
+            node = 2 * node + right;
         }
-        const ClassId label = listed_[position].label;
-        listed_[position] = listed_.back();
-        listed_.pop_back();
-        return label;
+        return node - leaves_;
+    }
+
+    /// Sums afresh, since subtracting a weight near 1 would leave only rounding error of the small ones.
+    void set(std::size_t leaf, double weight) noexcept {
+        std::size_t node = leaves_ + leaf;
+        for (sums_[node] = weight; node > 1; node /= 2) {
+            weight += sums_[node ^ 1U];
+            sums_[node / 2] = weight;
+        }
     }
 
     template <class Generator, class Allowed>
@@ -95,11 +109,13 @@ private:
         }
     }
 
-    DistributionView<Scalar> distribution_;
+    std::span<const ClassProbability<Scalar>> listed_;
+    double rest_each_;
     const Examples* examples_;
     std::size_t size_;
     std::size_t unlisted_;
-    std::vector<ClassProbability<Scalar>> listed_;
+    std::size_t leaves_;
+    std::vector<double> sums_;  // Node n is the sum of nodes 2n and 2n + 1.
 };
 
 }  // namespace detail
