@@ -200,3 +200,21 @@ TEST_CASE("Empty batches give empty results, and bad ones an error that names th
     batch.annotators.push_back(batch.annotators[2]);
     CHECK_THROWS_WITH(batch.solve({.method = method}), says("annotator 2 is listed twice"));
 }
+
+TEST_CASE("One item can take all the annotators who have not seen it, each once") {
+    constexpr std::uint32_t crowd = 3000;
+    const Skills<double> skills({.classes = 2, .annotators = crowd});
+    std::vector<AvailableAnnotator> annotators;
+    std::vector<AnnotatorId> seen;
+    for (std::uint32_t id = 0; id < crowd; ++id) {
+        annotators.push_back({AnnotatorId{id}});
+        seen.resize(id / 3 + 1, AnnotatorId{id});
+    }
+    const Distribution<double> even(2);
+    const std::vector<OpenItem<double>> items{{.probabilities = even, .seen = seen}};
+    const auto method = GENERATE(AssignmentMethod::greedy, AssignmentMethod::optimal, AssignmentMethod::random);
+    const auto pairs = assign(items, annotators, skills, {.method = method, .per_item = crowd, .min_success = 0});
+    CHECK(pairs.assignments.size() == crowd - seen.size());
+    CHECK(std::ranges::adjacent_find(pairs.assignments) == pairs.assignments.end());
+    CHECK(std::ranges::none_of(pairs.assignments, [](const auto& pair) { return index(pair.annotator) % 3 == 0; }));
+}

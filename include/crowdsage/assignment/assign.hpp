@@ -54,11 +54,11 @@ public:
 
     [[nodiscard]] AssignmentResult<Scalar> solve(const Parallel& parallel) const {
         if (options_.method == AssignmentMethod::random) {
-            return report(RandomMatcher<Scalar>(items_, roster_, options_.seed).run(capacities_), true);
+            return report(RandomMatcher<Scalar>(items_, roster_, options_.seed).run(capacities_), true, parallel);
         }
         PairGraph graph = find_pairs<Scalar>(items_, roster_, capacities_, options_, parallel);
         const bool exhaustive = graph.exhaustive;
-        return report(match(std::move(graph)), exhaustive);
+        return report(match(std::move(graph), parallel), exhaustive, parallel);
     }
 
 private:
@@ -108,36 +108,47 @@ private:
         }
     }
 
-    [[nodiscard]] std::vector<Match> match(PairGraph graph) const {
+    [[nodiscard]] std::vector<Match> match(PairGraph graph, const Parallel& parallel) const {
         if (options_.method == AssignmentMethod::greedy) {
-            return match_greedily(std::move(graph), capacities_, roster_.costs, rising_);
+            return match_greedily(std::move(graph), capacities_, roster_.costs, rising_, parallel);
         }
         if (options_.method == AssignmentMethod::optimal) {
-            return match_by_auction(std::move(graph), capacities_);
+            return match_by_auction(std::move(graph), capacities_, parallel);
         }
         std::vector<double> missing(items_.size());
         std::transform(items_.begin(), items_.end(), missing.begin(), [](auto* item) { return 1 - item->covered; });
-        return match_for_coverage(std::move(graph), capacities_, std::move(missing));
+        return match_for_coverage(std::move(graph), capacities_, std::move(missing), parallel);
     }
 
-    [[nodiscard]] AssignmentResult<Scalar> report(const std::vector<Match>& matches, bool exhaustive) const {
+    [[nodiscard]] AssignmentResult<Scalar> report(const std::vector<Match>& matches, bool exhaustive,
+                                                  const Parallel& parallel) const {
         check_count("assignments", matches.size());
-        auto chosen = group_by<AnnotatorId>(
-            items_.size(), matches.size(), Parallel(),
-            [&](std::size_t i, const auto& emit) { emit(matches[i].item, roster_.ids[matches[i].annotator]); });
+        using Pair = Assignment<Scalar>;
+        auto chosen = group_by<Pair>(items_.size(), matches.size(), Parallel(), [&](std::size_t i, const auto& emit) {
+            emit(matches[i].item, Pair{.annotator = roster_.ids[matches[i].annotator]});
+        });
+        std::vector<double> missing(items_.size());
+        // In the batch's own order, where neighbours share annotators, the skills are read from the cache.
+        parallel.for_ranges(items_.size(), 4096, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+            for (std::size_t position = begin; position < end; ++position) {
+                const OpenItem<Scalar>& item = item_at<Scalar>(items_, position);
+                missing[position] = 1 - item.covered;
+                std::ranges::sort(chosen[position], {}, &Pair::annotator);
+                for (Pair& pair : chosen[position]) {
+                    pair.item = item.item;
+                    pair.success = success_probability(item.probabilities, skills_, pair.annotator, options_.now);
+                }
+            }
+        });
         AssignmentResult<Scalar> result{.exhaustive = exhaustive};
         result.assignments.reserve(matches.size());
         for (const std::uint32_t position : rising_) {
-            const OpenItem<Scalar>& item = *items_[position];
-            std::sort(chosen[position].begin(), chosen[position].end());
-            double missing = 1 - item.covered;
-            for (const AnnotatorId annotator : chosen[position]) {
-                const Scalar success = success_probability(item.probabilities, skills_, annotator, options_.now);
-                const double value = utility(options_, success);
-                result.assignments.push_back({item.item, annotator, success});
+            for (const Pair& pair : chosen[position]) {
+                const double value = utility(options_, pair.success);
+                result.assignments.push_back(pair);
                 result.objective += value;
-                result.coverage += missing * value;
-                missing *= 1 - value;
+                result.coverage += missing[position] * value;
+                missing[position] *= 1 - value;
             }
         }
         return result;

@@ -21,7 +21,8 @@ struct Practice {
 };
 
 /// A model of forgetting: the share, from 0 to 1, of a learned skill that is left when `elapsed` time has passed
-/// since the practice. It must give the same result for the same arguments. An empty function forgets nothing.
+/// since the practice. It must give the same result for the same arguments, and with threads it is called
+/// concurrently. An empty function forgets nothing.
 using Fading = std::function<double(const Practice& practice, double elapsed)>;
 
 /// Forgetting at a steady rate, which is slower for a class that was answered rightly more often:

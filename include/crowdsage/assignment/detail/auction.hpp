@@ -34,6 +34,8 @@ public:
         matched_.resize(count);
     }
 
+    [[nodiscard]] std::size_t places() const noexcept { return places_.values.size(); }
+
     /// Starts a round: nothing is matched, and the sellers' places are on offer at their last prices.
     void start(AuctionSide& sellers) {
         unmatch();
@@ -57,8 +59,9 @@ public:
         });
     }
 
-    /// Bids until nobody with a free place can gain from one of the sellers.
-    void bid(AuctionSide& sellers, float slack) {
+    /// Bids until nobody with a free place can gain from one of the sellers, and returns true, or gives up
+    /// after looking at `effort` edges.
+    bool bid(AuctionSide& sellers, float slack, std::size_t effort = std::numeric_limits<std::size_t>::max()) {
         std::vector<std::uint32_t> waiting;
         for (std::uint32_t first = 0; first < edges_.size(); ++first) {
             // Neighbours compete for the same sellers, so settling them in small groups keeps those in the cache.
@@ -68,11 +71,16 @@ public:
             if (waiting.size() >= 4096 || first + 1 == edges_.size()) {
                 while (!waiting.empty()) {
                     for (const std::uint32_t node : std::exchange(waiting, {})) {
+                        effort -= std::min(effort, free_[node] > 0 ? edges_[node].size() : 0);
                         bid_once(node, sellers, slack, waiting);
+                    }
+                    if (effort == 0) {
+                        return false;
                     }
                 }
             }
         }
+        return true;
     }
 
     /// Takes the prices for the next round from a matching in which this side bid last.
@@ -199,13 +207,13 @@ private:
 };
 
 /// A matching with at least 99% of the greatest total weight.
-inline std::vector<Match> match_by_auction(PairGraph graph, const Capacities& capacities) {
+inline std::vector<Match> match_by_auction(PairGraph graph, const Capacities& capacities, const Parallel& parallel) {
     std::size_t pairs = 0;
     for (const auto edges : graph.edges) {
         pairs += edges.size();
     }
     check_count("qualified pairs", pairs);
-    auto transposed = group_by<Edge>(capacities.annotators.size(), graph.edges.size(), Parallel(),
+    auto transposed = group_by<Edge>(capacities.annotators.size(), graph.edges.size(), parallel,
                                      [&](std::size_t item, const auto& emit) {
                                          for (const Edge& edge : graph.edges[item]) {
                                              emit(edge.other, Edge{static_cast<std::uint32_t>(item), edge.weight});
@@ -217,17 +225,31 @@ inline std::vector<Match> match_by_auction(PairGraph graph, const Capacities& ca
     }
     AuctionSide items(std::move(graph.edges), capacities.items);
     AuctionSide annotators(std::move(by_annotator), capacities.annotators);
-    // Coarse rounds find the prices roughly, so that the fine one has few steps to climb. A price that was carried
-    // over may be too high to sell at, which the annotators' turn at bidding puts right.
-    for (const float slack : {0.2F, 0.04F, 0.0095F}) {
-        items.start(annotators);
-        items.bid(annotators, slack);
-        items.hand_over(annotators);
-        annotators.bid(items, slack);
-        annotators.reprice(items);
+    constexpr float fine = 0.0095F;
+    // When one side has few places, it finds partners with little rivalry, and one fine round from prices of 0 is
+    // enough.
+    const bool few_annotators = annotators.places() < items.places();
+    AuctionSide& scarce = few_annotators ? annotators : items;
+    AuctionSide& ample = few_annotators ? items : annotators;
+    scarce.start(ample);
+    const bool settled = scarce.bid(ample, fine, 16 * pairs);
+    if (!settled) {
+        // Coarse rounds find the prices roughly, so that the fine one has few steps to climb. A price that was carried
+        // over may be too high to sell at, which the annotators' turn at bidding puts right.
+        for (const float slack : {0.2F, 0.04F, fine}) {
+            items.start(annotators);
+            items.bid(annotators, slack);
+            items.hand_over(annotators);
+            annotators.bid(items, slack);
+            annotators.reprice(items);
+        }
     }
     std::vector<Match> matches;
-    items.for_each_sold([&](std::uint32_t item, const auto& place) { matches.push_back({item, place.buyer}); });
+    if (settled && !few_annotators) {
+        annotators.for_each_sold([&](std::uint32_t id, const auto& place) { matches.push_back({place.buyer, id}); });
+    } else {
+        items.for_each_sold([&](std::uint32_t id, const auto& place) { matches.push_back({id, place.buyer}); });
+    }
     return matches;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <crowdsage/core/parallel.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -31,6 +33,15 @@ struct PairGraph {
     std::vector<std::span<Edge>> edges;
     std::vector<std::vector<Edge>> blocks;
     bool exhaustive = true;
+
+    template <class Before>
+    void sort(const Parallel& parallel, const Before& before) {
+        parallel.for_ranges(edges.size(), 4096, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+            for (std::size_t item = begin; item < end; ++item) {
+                std::sort(edges[item].begin(), edges[item].end(), before);
+            }
+        });
+    }
 };
 
 }  // namespace crowdsage::detail

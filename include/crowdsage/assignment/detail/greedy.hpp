@@ -1,9 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <crowdsage/assignment/detail/graph.hpp>
+#include <crowdsage/core/buffer.hpp>
 #include <cstdint>
-#include <queue>
+#include <functional>
+#include <map>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -28,56 +31,65 @@ inline Match take_first(std::uint32_t item, std::span<Edge>& edges, Capacities& 
     return match;
 }
 
+/// Calls visit(item) for each of the items, whose edges lie all over memory and so are fetched ahead.
+template <class Visit>
+void visit_items(std::span<const std::uint32_t> items, const PairGraph& graph, const Visit& visit) {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        prefetch(&graph.edges[items[std::min(i + 16, items.size() - 1)]]);
+        prefetch(graph.edges[items[std::min(i + 8, items.size() - 1)]].data());
+        visit(items[i]);
+    }
+}
+
 /// Algorithm 1, with the items visited in the order of `waiting`. Among equal costs the better annotator goes first.
 inline std::vector<Match> match_greedily(PairGraph graph, Capacities left, std::span<const std::uint32_t> costs,
-                                         std::vector<std::uint32_t> waiting) {
-    for (const auto edges : graph.edges) {
-        std::sort(edges.begin(), edges.end(), [costs](const Edge& a, const Edge& b) {
-            return std::tie(costs[a.other], b.weight, a.other) < std::tie(costs[b.other], a.weight, b.other);
-        });
-    }
+                                         std::vector<std::uint32_t> waiting, const Parallel& parallel) {
+    graph.sort(parallel, [costs](const Edge& a, const Edge& b) {
+        return std::tie(costs[a.other], b.weight, a.other) < std::tie(costs[b.other], a.weight, b.other);
+    });
     std::vector<Match> matches;
     while (!waiting.empty()) {
-        auto kept = waiting.begin();
-        for (const std::uint32_t item : waiting) {
+        visit_items(std::exchange(waiting, {}), graph, [&](std::uint32_t item) {
             if (left.items[item] > 0 && skip_full(graph.edges[item], left)) {
                 matches.push_back(take_first(item, graph.edges[item], left));
-                *kept++ = item;
+                waiting.push_back(item);
             }
-        }
-        waiting.erase(kept, waiting.end());
+        });
     }
     return matches;
 }
 
 /// The greedy method for the submodular sum of 1 - prod(1 - f). `missing` is each item's chance of having no right
-/// vote. Gains only fall, so an item's place in the queue is corrected when it comes to the top.
-inline std::vector<Match> match_for_coverage(PairGraph graph, Capacities left, std::vector<double> missing) {
-    std::priority_queue<std::pair<float, std::uint32_t>> queue;
-    const auto gain = [&](std::uint32_t item) {
+/// vote. Items wait on levels of gain that are 0.2% apart, and as gains only fall, an item's level is corrected when
+/// its turn comes.
+inline std::vector<Match> match_for_coverage(PairGraph graph, Capacities left, std::vector<double> missing,
+                                             const Parallel& parallel) {
+    graph.sort(parallel,
+               [](const Edge& a, const Edge& b) { return std::tie(b.weight, a.other) < std::tie(a.weight, b.other); });
+    std::map<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> levels;
+    const auto level = [&](std::uint32_t item) {
         const bool possible = left.items[item] > 0 && skip_full(graph.edges[item], left);
-        return possible ? static_cast<float>(missing[item] * graph.edges[item].front().weight) : 0.0F;
+        const float gain = possible ? static_cast<float>(missing[item] * graph.edges[item].front().weight) : 0.0F;
+        return gain > 0 ? std::bit_cast<std::uint32_t>(gain) >> 14U : 0;
     };
     const auto enqueue = [&](std::uint32_t item) {
-        if (const float added = gain(item); added > 0) {
-            queue.emplace(added, item);
+        if (const std::uint32_t reached = level(item); reached > 0) {
+            levels[reached].push_back(item);
         }
     };
     for (std::uint32_t item = 0; item < graph.edges.size(); ++item) {
-        std::sort(graph.edges[item].begin(), graph.edges[item].end(), [](const Edge& a, const Edge& b) {
-            return std::tie(b.weight, a.other) < std::tie(a.weight, b.other);
-        });
         enqueue(item);
     }
     std::vector<Match> matches;
-    while (!queue.empty()) {
-        const auto [promised, item] = queue.top();
-        queue.pop();
-        if (gain(item) >= promised) {
-            missing[item] *= 1 - static_cast<double>(graph.edges[item].front().weight);
-            matches.push_back(take_first(item, graph.edges[item], left));
-        }
-        enqueue(item);
+    while (!levels.empty()) {
+        const auto top = levels.extract(levels.begin());
+        visit_items(top.mapped(), graph, [&](std::uint32_t item) {
+            if (level(item) >= top.key()) {
+                missing[item] *= 1 - static_cast<double>(graph.edges[item].front().weight);
+                matches.push_back(take_first(item, graph.edges[item], left));
+            }
+            enqueue(item);
+        });
     }
     return matches;
 }

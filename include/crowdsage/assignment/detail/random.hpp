@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <crowdsage/assignment/detail/graph.hpp>
 #include <crowdsage/assignment/detail/roster.hpp>
 #include <crowdsage/assignment/problem.hpp>
@@ -7,8 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
-#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace crowdsage::detail {
@@ -35,19 +36,9 @@ public:
         while (!waiting.empty()) {
             auto kept = waiting.begin();
             for (const std::uint32_t item : waiting) {
-                const auto place = left.items[item] > 0 ? draw(item, matches) : std::nullopt;
-                if (!place) {
-                    continue;
+                if (take_turn(item, left, matches)) {
+                    *kept++ = item;
                 }
-                earlier_.push_back(latest_[item]);
-                latest_[item] = matches.size();
-                matches.push_back({item, pool_[*place]});
-                --left.items[item];
-                if (--left.annotators[pool_[*place]] == 0) {
-                    pool_[*place] = pool_.back();
-                    pool_.pop_back();
-                }
-                *kept++ = item;
             }
             waiting.erase(kept, waiting.end());
         }
@@ -57,26 +48,42 @@ public:
 private:
     static constexpr std::size_t none = max_count;
 
-    /// A place in the pool, if anyone there may have the item.
-    std::optional<std::size_t> draw(std::uint32_t item, const std::vector<Match>& matches) {
+    /// Returns whether the item may take another turn. Marking those who are barred takes time in proportion to their
+    /// number, so an item with many takes several annotators a turn, which keeps its total time linear.
+    bool take_turn(std::uint32_t item, Capacities& left, std::vector<Match>& matches) {
+        std::size_t wanted = std::min<std::size_t>(1 + bar(item, matches) / 16, left.items[item]);
+        // Those who have been drawn move behind the part of the pool that is drawn from.
+        for (std::size_t size = pool_.size(); size > 0 && wanted > 0; --size) {
+            std::swap(pool_[uniform_index(random_, size)], pool_[size - 1]);
+            const std::uint32_t annotator = pool_[size - 1];
+            if (barred_[annotator] == stamp_) {
+                continue;
+            }
+            earlier_.push_back(std::exchange(latest_[item], matches.size()));
+            matches.push_back({item, annotator});
+            --wanted;
+            --left.items[item];
+            if (--left.annotators[annotator] == 0) {
+                pool_[size - 1] = pool_.back();
+                pool_.pop_back();
+            }
+        }
+        return wanted == 0 && left.items[item] > 0;
+    }
+
+    /// Marks those who have seen the item or been given it, and returns their number.
+    std::size_t bar(std::uint32_t item, const std::vector<Match>& matches) {
         ++stamp_;
+        std::size_t count = items_[item]->seen.size();
         for (const AnnotatorId annotator : items_[item]->seen) {
             if (const std::uint32_t position = roster_.positions[index(annotator)]; position != Roster::absent) {
                 barred_[position] = stamp_;
             }
         }
-        for (std::size_t match = latest_[item]; match != none; match = earlier_[match]) {
+        for (std::size_t match = latest_[item]; match != none; match = earlier_[match], ++count) {
             barred_[matches[match].annotator] = stamp_;
         }
-        // Those who are barred move behind the part of the pool that is drawn from.
-        for (std::size_t size = pool_.size(); size > 0; --size) {
-            const std::size_t place = uniform_index(random_, size);
-            if (barred_[pool_[place]] != stamp_) {
-                return place;
-            }
-            std::swap(pool_[place], pool_[size - 1]);
-        }
-        return std::nullopt;
+        return count;
     }
 
     std::span<const OpenItem<Scalar>* const> items_;

@@ -5,6 +5,7 @@
 #include <crowdsage/assignment/detail/graph.hpp>
 #include <crowdsage/assignment/detail/roster.hpp>
 #include <crowdsage/assignment/problem.hpp>
+#include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/core/random.hpp>
 #include <cstddef>
@@ -178,6 +179,17 @@ private:
     std::uint64_t start_ = 0;
 };
 
+/// For a walk through the items in order. They lie all over memory, so those that follow are fetched ahead.
+template <class Scalar>
+const OpenItem<Scalar>& item_at(std::span<const OpenItem<Scalar>* const> items, std::size_t position) {
+    if (position + 8 < items.size()) {
+        prefetch(items[position + 8]);
+        prefetch(&items[position + 8]->covered);
+        prefetch(items[position + 4]->probabilities.listed().data());
+    }
+    return *items[position];
+}
+
 template <class Scalar>
 PairGraph find_pairs(std::span<const OpenItem<Scalar>* const> items, const Roster& roster, const Capacities& capacities,
                      const AssignmentOptions& options, const Parallel& parallel) {
@@ -194,7 +206,7 @@ PairGraph find_pairs(std::span<const OpenItem<Scalar>* const> items, const Roste
         for (std::size_t item = begin; item < end; ++item) {
             const std::size_t wanted =
                 std::max(options.max_pairs / items.size(), std::size_t{4} * capacities.items[item]);
-            if (!search.run(*items[item], wanted, found)) {
+            if (!search.run(item_at(items, item), wanted, found)) {
                 exhaustive.store(false, std::memory_order_relaxed);
             }
             offsets.push_back(found.size());
