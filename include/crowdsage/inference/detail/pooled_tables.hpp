@@ -38,11 +38,19 @@ public:
 
     /// Starts loading what gather() will read of this item and this voter.
     void anticipate(std::size_t item, AnnotatorId voter) const noexcept {
-        const auto load = [](std::size_t key, const auto&... tables) { (prefetch(tables.find(key).data()), ...); };
+        const auto load_start = [](std::span<const std::byte> bytes) {
+            for (std::size_t at = 0; at < std::min<std::size_t>(bytes.size(), 768); at += 64) {
+                prefetch(&bytes[at]);
+            }
+        };
+        const auto load = [&](std::size_t key, const auto&... tables) {
+            (load_start(std::as_bytes(tables.find(key))), ...);
+        };
         load(item, state_.votes, state_.beliefs);
         load(index(voter), cells_, rows_, answers_);
         prefetch(state_.items.data() + std::min(item, state_.items.size()));
         prefetch(records_.data() + std::min<std::size_t>(index(voter), records_.size()));
+        prefetch(state_.inattention.data() + std::min<std::size_t>(index(voter), records_.size()));
     }
 
     /// Gathers the counts for an item. If the fit saw it as `fitted`, what it added to them is taken out.
