@@ -1,11 +1,8 @@
 // Times a large simulated campaign's calls, records included, and prints CSV.
 // Usage: campaign_speed [ITEMS [ANNOTATORS [CLASSES [THREADS]]]]
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cmath>
 #include <crowdsage/campaign/campaign.hpp>
 #include <exception>
@@ -16,9 +13,12 @@
 #include <string>
 #include <vector>
 
+#include "measure.hpp"
+
 namespace {
 
 using namespace crowdsage;
+using namespace measure;
 using detail::uniform;
 using detail::uniform_index;
 
@@ -26,25 +26,6 @@ using detail::uniform_index;
 constexpr std::size_t family_size = 5;
 constexpr std::size_t families_learned = 2;
 constexpr std::size_t timed_calls = 50'000;
-
-void print(const std::string& measure, double value, const char* unit) {
-    std::cout << measure << ',' << value << ',' << unit << '\n' << std::flush;
-}
-
-template <class Work>
-double seconds(const Work& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-void print_latency(const std::string& call, std::vector<double> times) {
-    std::sort(times.begin(), times.end());
-    if (!times.empty()) {
-        print(call + " median", 1e6 * times[times.size() / 2], "us");
-        print(call + " p99", 1e6 * times[times.size() * 99 / 100], "us");
-    }
-}
 
 double bytes_of(const std::vector<Record>& records) {
     std::size_t bytes = 0;
@@ -75,8 +56,8 @@ public:
     void run() {
         time_refit("first refit", false, campaign_);
         cast_votes(truth_.size() / 100);
-        const double cold = [copy = campaign_, this]() mutable { return time_refit("cold refit", false, copy); }();
-        print("cold refit over warm refit", cold / time_refit("warm refit", true, campaign_), "ratio");
+        const Seconds cold = [copy = campaign_, this]() mutable { return time_refit("cold refit", false, copy); }();
+        print_ratio("cold refit over warm refit", cold, time_refit("warm refit", true, campaign_));
         print("open items", static_cast<double>(campaign_.counts().open), "items");
         time_requests();
         time_votes_alone(time_batch());
@@ -141,49 +122,46 @@ private:
         }
     }
 
-    double time_refit(const std::string& name, bool warm, Campaign<float>& campaign) const {
+    Seconds time_refit(const std::string& name, bool warm, Campaign<float>& campaign) const {
         std::optional<RefitJob<float>> job;
         std::optional<Refit<float>> fit;
-        const double taking = seconds([&] { job = campaign.begin_refit(); });
-        const double fitting = seconds([&] { fit = job->fit({.warm = warm, .threads = threads_}); });
-        const double applying = seconds([&] { campaign.apply(*fit, now_); });
-        print(name + " begin", taking, "s");
-        print(name + " fit", fitting, "s");
-        print(name + " apply", applying, "s");
+        Seconds total = timed(name + " begin", [&] { job = campaign.begin_refit(); });
+        total += timed(name + " fit", [&] { fit = job->fit({.warm = warm, .threads = threads_}); });
+        total += timed(name + " apply", [&] { campaign.apply(*fit, now_); });
         print(name + " iterations", fit->result() ? static_cast<double>(fit->result()->iterations) : 0, "count");
         print(name + " record", bytes_of(campaign.take_records()) / 1e6, "MB");
-        return taking + fitting + applying;
+        return total;
     }
 
     /// Annotators vote a thousand requests after they got their task, so that its item has left the caches. One in ten
     /// never does, and their lease expires.
     void time_requests() {
-        std::vector<double> task_times;
-        std::vector<double> vote_times;
+        Latencies task_times;
+        Latencies vote_times;
         std::vector<Task> tasks;
         for (std::size_t call = 0; call < timed_calls; ++call) {
             now_ += 0.1;
             const AnnotatorId annotator = anyone();
             TaskOffer offer;
-            task_times.push_back(seconds([&] { offer = campaign_.next_task(annotator, now_); }));
+            task_times.time([&] { offer = campaign_.next_task(annotator, now_); });
             static_cast<void>(campaign_.take_records());
             if (!offer.task) {
                 continue;
             }
             tasks.push_back(*offer.task);
             if (tasks.size() > 1000 && tasks.size() % 10 != 0) {
-                vote_times.push_back(time_vote(tasks[tasks.size() - 1001]));
+                time_vote(tasks[tasks.size() - 1001], vote_times);
             }
         }
         print("requests that got a task", static_cast<double>(tasks.size()) / timed_calls, "share");
-        print_latency("next task", task_times);
-        print_latency("vote", vote_times);
+        task_times.report("next task");
+        vote_times.report("vote");
         print("vote record", vote_bytes_ / std::max(static_cast<double>(vote_times.size()), 1.0), "bytes");
-        std::vector<double> session_times(1000);
-        for (double& time : session_times) {
-            time = seconds([&] { campaign_.next_session(anyone(), now_); });
+        Latencies session_times;
+        while (session_times.size() < 500) {
+            session_times.time([&] { campaign_.next_session(anyone(), now_); });
         }
-        print_latency("next session", session_times);
+        session_times.report("next session");
     }
 
     std::vector<Task> time_batch() {
@@ -192,7 +170,7 @@ private:
             everyone.push_back(AnnotatorId{id});
         }
         std::vector<Task> tasks;
-        print("batch", seconds([&] { tasks = campaign_.assign_tasks(everyone, now_, threads_); }), "s");
+        timed("batch", [&] { tasks = campaign_.assign_tasks(everyone, now_, threads_); });
         print("batch tasks", static_cast<double>(tasks.size()), "count");
         static_cast<void>(campaign_.take_records());
         return tasks;
@@ -201,26 +179,25 @@ private:
     /// With no next_task() between them, votes also keep the index of open items up to date.
     void time_votes_alone(std::vector<Task> tasks) {
         detail::shuffle(tasks, random_);
-        std::vector<double> times;
+        Latencies times;
         for (const Task& task : std::span(tasks).first(std::min(tasks.size(), timed_calls))) {
-            times.push_back(time_vote(task));
+            time_vote(task, times);
         }
-        print_latency("vote after a batch", times);
+        times.report("vote after a batch");
     }
 
-    double time_vote(const Task& task) {
+    void time_vote(const Task& task, Latencies& times) {
         const ClassId label = guess(truth_[index(task.item)]);
-        const double time = seconds([&] { campaign_.vote(task.item, task.annotator, label, now_); });
+        times.time([&] { campaign_.vote(task.item, task.annotator, label, now_); });
         vote_bytes_ += bytes_of(campaign_.take_records());
-        return time;
     }
 
     void time_snapshot() {
         std::vector<Record> snapshot;
-        print("snapshot", seconds([&] { snapshot = campaign_.snapshot(); }), "s");
+        timed("snapshot", [&] { snapshot = campaign_.snapshot(); });
         print("snapshot size", bytes_of(snapshot) / 1e6, "MB");
         campaign_ = Campaign<float>();
-        print("restore", seconds([&] { campaign_ = Campaign<float>::restore(snapshot, {}); }), "s");
+        timed("restore", [&] { campaign_ = Campaign<float>::restore(snapshot, {}); });
     }
 
     std::size_t threads_;
@@ -233,8 +210,8 @@ private:
 };
 
 /// A campaign of a few look-alike classes, where every item is open.
-Campaign<float> small_family(std::size_t items, std::size_t annotators) {
-    Campaign<float> campaign({.threshold = 1, .max_votes = max_count}, {.keep_records = false});
+Campaign<float> small_family(std::size_t items, std::size_t annotators, std::size_t max_votes) {
+    Campaign<float> campaign({.threshold = 1, .max_votes = max_votes}, {.keep_records = false});
     while (campaign.sizes().classes < family_size) {
         campaign.add_class(std::array{ExampleId{campaign.sizes().classes}});
     }
@@ -250,8 +227,8 @@ Campaign<float> small_family(std::size_t items, std::size_t annotators) {
 }
 
 /// All the votes go to one item, in random order.
-double time_crowded_item(std::uint32_t votes) {
-    Campaign<float> campaign = small_family(1, votes);
+Seconds time_crowded_item(std::uint32_t votes) {
+    Campaign<float> campaign = small_family(1, votes, votes);
     std::vector<std::uint32_t> voters(votes);
     std::iota(voters.begin(), voters.end(), 0);
     Random random(3);
@@ -266,9 +243,9 @@ double time_crowded_item(std::uint32_t votes) {
 
 /// One annotator asks for every other task, until they have had all the items. Their hesitant votes leave each item
 /// where it was, in the way of their next search.
-double time_busy_annotator(std::uint32_t votes) {
+Seconds time_busy_annotator(std::uint32_t votes) {
     constexpr std::uint32_t others = 1000;
-    Campaign<float> campaign = small_family(votes / 2, others + 1);
+    Campaign<float> campaign = small_family(votes / 2, others + 1, 8);
     const std::array any{ClassId{0}, ClassId{1}, ClassId{2}, ClassId{3}, ClassId{4}};
     return seconds([&] {
         for (std::uint32_t turn = 0; turn < votes; ++turn) {
@@ -282,10 +259,10 @@ double time_busy_annotator(std::uint32_t votes) {
 }
 
 /// Time in proportion to the votes gives a ratio of 10, and quadratic time one of 100.
-void print_growth(const std::string& name, std::uint32_t votes, double (*time)(std::uint32_t)) {
-    const double full = time(votes);
-    print(name + " with " + std::to_string(votes) + " votes", full, "s");
-    print(name + " over a tenth of the votes", full / time(votes / 10 + 1), "ratio");
+void print_growth(const std::string& name, std::uint32_t votes, Seconds (*time)(std::uint32_t)) {
+    const Seconds full = time(votes);
+    print(name + " with " + std::to_string(votes) + " votes", full);
+    print_ratio(name + " over a tenth of the votes", full, time(votes / 10 + 1));
 }
 
 }  // namespace
@@ -302,9 +279,7 @@ int main(int count, char** arguments) {
         Benchmark({.classes = given[2], .items = given[0], .annotators = given[1]}, given[3]).run();
         print_growth("one item", static_cast<std::uint32_t>(given[1]), time_crowded_item);
         print_growth("one annotator casting half", static_cast<std::uint32_t>(given[1]), time_busy_annotator);
-        rusage usage{};
-        getrusage(RUSAGE_SELF, &usage);
-        print("peak memory", static_cast<double>(usage.ru_maxrss) / 1024, "MB");
+        print("peak memory", static_cast<double>(usage().ru_maxrss) / 1024, "MB");
     } catch (const std::exception& error) {
         std::cerr << error.what() << "\nusage: campaign_speed [ITEMS [ANNOTATORS [CLASSES [THREADS]]]]\n";
         return 2;

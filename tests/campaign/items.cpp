@@ -84,7 +84,7 @@ TEST_CASE("A validated item reopens only when it is clearly below the threshold"
 TEST_CASE("With min_votes a sure item waits for another voter, and is offered to one", "[items]") {
     auto campaign = scene({.min_votes = 2, .inference = Method::vibcc2});
     teach(campaign, {ann, bob}, {oak, elm});
-    add_between(campaign, oak, elm, 0.85);
+    add_between(campaign, oak, elm, 0.9);
     const ItemId item = add_between(campaign, oak, elm, 0.9);
     CHECK(campaign.vote(item, ann, oak, 0).update == Update{});
     REQUIRE(campaign.item(item).probability > 0.99);

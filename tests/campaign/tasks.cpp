@@ -95,6 +95,14 @@ TEST_CASE("Each method has its own idea of the best task", "[tasks]") {
     CHECK(first_task(AssignmentMethod::greedy) == ItemId{3});
 }
 
+TEST_CASE("Coverage prefers an item whose label the annotator could correct", "[tasks]") {
+    auto campaign = scene({.inference = Method::vibcc2});
+    teach(campaign, {ann}, {oak, elm});
+    add_between(campaign, oak, ash, 0.6);
+    const ItemId correctable = add_between(campaign, oak, elm, 0.85);
+    CHECK(campaign.next_task(ann, 0).task.value().item == correctable);
+}
+
 TEST_CASE("The host's f decides what a chance of success is worth", "[tasks]") {
     const bool steep = GENERATE(false, true);
     const auto utility = [steep](double success) { return steep && success < 0.9 ? 0 : success; };

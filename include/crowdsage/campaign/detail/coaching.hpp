@@ -149,7 +149,7 @@ AnswerFeedback answer_question(Journal<Scalar>& journal, AnnotatorId annotator, 
     return {annotator, player.expertise, player.points, rank, player.quiz_answers, player.votes};
 }
 
-[[nodiscard]] inline std::vector<AnnotatorStanding> leaders(const std::vector<Player>& players, std::size_t count) {
+[[nodiscard]] inline std::vector<AnnotatorStanding> leaders(std::span<const Player> players, std::size_t count) {
     std::vector<std::pair<std::uint64_t, std::uint32_t>> order;
     for (std::uint32_t id = 0; id < players.size(); ++id) {
         order.emplace_back(~players[id].points, id);

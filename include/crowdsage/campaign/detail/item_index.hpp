@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <crowdsage/campaign/detail/sorted_set.hpp>
+#include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <cstddef>
@@ -153,7 +154,7 @@ private:
         }
     }
 
-    std::vector<Shelving> places_;
+    Buffer<Shelving> places_;
     std::array<Shelves, 2> shelves_;
 };
 

@@ -103,8 +103,14 @@ std::vector<Task> lease_batch(Journal<Scalar>& journal, std::span<const Annotato
     if (!tasks.empty()) {
         journal.put(SetRandom{random.state()});
     }
-    for (const Task& task : tasks) {
-        journal.put(StartLease{task});
+    // An annotator's leases touch more memory than an item's, so they are put together.
+    const auto by_annotator =
+        group_by<Task>(state.players.size(), tasks.size(), Parallel(),
+                       [&](std::size_t i, const auto& emit) { emit(index(tasks[i].annotator), tasks[i]); });
+    const auto& ordered = by_annotator.values;
+    for (std::size_t i = 0; i < ordered.size(); ++i) {
+        prefetch(&state[ordered[std::min(i + 8, ordered.size() - 1)].item].leases);
+        journal.put(StartLease{ordered[i]});
     }
     journal.commit();
     return tasks;

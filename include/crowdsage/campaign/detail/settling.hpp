@@ -176,8 +176,14 @@ void prefetch_for_vote(const CampaignState<Scalar>& state, ItemId item, Annotato
     prefetch(state[item].votes.data());
     prefetch(state[item].leases.data());
     prefetch(state[annotator].leases.data());
+    prefetch(state.skills.practice(annotator).data());
     if (state.model) {
-        state.model->tables(Unchecked{}).anticipate(index(item), annotator);
+        const auto& tables = state.model->tables(Unchecked{});
+        tables.anticipate(index(item), annotator);
+        for (const Vote& vote :
+             std::span(state[item].votes).first(std::min<std::size_t>(state[item].votes.size(), 8))) {
+            tables.anticipate(index(item), vote.annotator);
+        }
     }
 }
 

@@ -8,6 +8,7 @@
 #include <crowdsage/campaign/detail/parts.hpp>
 #include <crowdsage/confusion/skills.hpp>
 #include <crowdsage/confusion/tensor.hpp>
+#include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/training/examples.hpp>
 #include <cstddef>
@@ -34,9 +35,9 @@ struct CampaignState {
     std::optional<PooledModel<Scalar>> model;
     Evidence<Scalar> evidence;
     DistributionTable<Scalar> posterior;
-    std::vector<ItemState> items;
+    Buffer<ItemState> items;
     std::map<std::pair<ItemId, AnnotatorId>, std::vector<Vote>> late_votes;  // The other votes of crowded items.
-    std::vector<Player> players;
+    Buffer<Player> players;
     Examples examples;
     Skills<Scalar> skills;
     std::map<ItemId, ClassId> claims;

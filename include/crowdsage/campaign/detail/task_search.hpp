@@ -18,19 +18,28 @@ double least_success(const CampaignState<Scalar>& state) {
     return state.examples.teachable().size() < 2 ? 0 : state.options.min_success;
 }
 
+/// A vote that checks a sure label is worth what it says of the model, so its item competes as if it were this
+/// doubtful.
+template <class Scalar>
+double least_doubt(const CampaignState<Scalar>& state, const ItemState& item) {
+    return item.standing.audit == Audit::running || state.lacks_voters(item) ? 0.125 : 0;
+}
+
+/// The chance that none of the item's tasks will bring a right vote.
+[[nodiscard]] inline double all_tasks_fail(const ItemState& item) noexcept {
+    double chance = 1;
+    for (const Task& lease : item.leases) {
+        chance *= 1 - lease.success;
+    }
+    return chance;
+}
+
 /// The chance that an item still lacks a right label once the tasks that are out have come back. What its votes
 /// already give is in its posterior: two votes that disagree probably include a right one, yet settle nothing.
 template <class Scalar>
 double uncovered(const CampaignState<Scalar>& state, ItemId id) {
-    // A vote that checks a sure label is worth what it says of the model, so it competes as if it were this doubtful.
-    constexpr double check_doubt = 0.25;
-    const ItemState& item = state[id];
-    const bool checks = item.standing.audit == Audit::running || state.lacks_voters(item);
-    double missing = std::max<double>(checks ? check_doubt : 0, 1 - state.posterior[id].top().probability);
-    for (const Task& lease : item.leases) {
-        missing *= 1 - lease.success;
-    }
-    return std::clamp(missing, 0.0, 1.0);
+    const double doubt = 1 - state.posterior[id].top().probability;
+    return std::clamp(std::max(doubt, least_doubt(state, state[id])) * all_tasks_fail(state[id]), 0.0, 1.0);
 }
 
 template <class Scalar>
@@ -183,9 +192,23 @@ private:
         return std::clamp(success, 0.0, 1.0);
     }
 
+    /// First the chance that the vote is right where the label is wrong, since someone who knows only the leading class
+    /// can confirm it but never correct it; then the doubt that is left.
+    [[nodiscard]] Merit coverage_merit(ItemId id, double success) const {
+        constexpr double overturns = 0.1;  // About how often a wrong vote spoils a right label.
+        const ItemState& item = state_[id];
+        const auto top = state_.posterior[id].top();
+        const auto* gain = find_label(gains_, top.label);
+        const double skill = state_.skills.untrained() + (gain != nullptr ? gain->probability : 0);
+        const double corrects = success - top.probability * (skill + overturns * (1 - skill));
+        const double least = least_doubt(state_, item);
+        const double worth = utility(rules_, success) * all_tasks_fail(item);
+        return {worth * std::max(corrects > 0 ? corrects / success : 0, least), worth * (1 - top.probability)};
+    }
+
     [[nodiscard]] Merit merit_of(ItemId id, double success) const {
         if (state_.options.assignment == AssignmentMethod::coverage) {
-            return {utility(rules_, success) * uncovered(state_, id), success};
+            return coverage_merit(id, success);
         }
         if (state_.options.assignment != AssignmentMethod::greedy) {
             return {utility(rules_, success), success};
