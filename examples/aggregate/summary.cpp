@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <crowdsage/evaluation/accuracy.hpp>
 #include <crowdsage/evaluation/confidence.hpp>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -51,6 +53,40 @@ void tell_unvoted_labels(const Outcome& outcome) {
     }
     if (count > 0) {
         tell(join("note: on ", counted(count, "item"), " nobody voted for the winner; --explain says why it won"));
+    }
+}
+
+/// Files whose ids are shifted or shuffled still share names, but their labels agree only by chance.
+void warn_of_chance_agreement(const Outcome& outcome) {
+    const auto& priors = outcome.data.evidence.priors();
+    std::vector<double> voted(priors.classes());
+    std::vector<double> predicted(priors.classes());
+    double votes = 0;
+    double agreeing = 0;
+    for (std::size_t id = 0; id < priors.items(); ++id) {
+        const auto item = static_cast<ItemId>(id);
+        const auto listed = priors[item].listed();
+        if (listed.empty()) {
+            continue;
+        }
+        const crowdsage::ClassId best =
+            std::ranges::max(listed, {}, [](auto entry) { return entry.probability; }).label;
+        for (const crowdsage::Vote& vote : outcome.votes[item]) {
+            voted[index(vote.label)] += vote.weight;
+            predicted[index(best)] += vote.weight;
+            votes += vote.weight;
+            agreeing += vote.label == best ? vote.weight : 0;
+        }
+    }
+    // With few votes, or nearly one class, matching files would not stand out from chance either.
+    if (votes < 50) {
+        return;
+    }
+    const double chance = std::inner_product(voted.begin(), voted.end(), predicted.begin(), 0.0) / (votes * votes);
+    if (chance < 0.9 && agreeing / votes <= chance + 2 * std::sqrt(chance * (1 - chance) / votes)) {
+        tell(join("warning: ", support::fixed(100 * agreeing / votes, 1),
+                  "% of votes name the classifier's best class, and chance gives ", support::fixed(100 * chance, 1),
+                  "%; the ids of the two files probably do not match, or one is no better than guessing"));
     }
 }
 
@@ -130,6 +166,7 @@ void tell_summary(const Outcome& outcome) {
               ", ", count(LabelStatus::open), " open, ", count(LabelStatus::tied), " tied, ", count(LabelStatus::known),
               " known"));
     std::ranges::for_each(outcome.precision, tell);
+    warn_of_chance_agreement(outcome);
     tell_unvoted_labels(outcome);
     tell_losing_classes(outcome);
 }

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cstddef>
 
+#include "support/unicode.hpp"
+
 namespace support {
 namespace {
 
@@ -68,7 +70,7 @@ std::optional<double> parse_number(std::string_view cell, bool percent) {
             cell = trim(cell.substr(0, cell.size() - 1));
         }
         take_one_of(cell, "+");
-        std::string text(cell);
+        std::string text(cell.starts_with('\xEF') ? fold(cell) : cell);  // Full-width digits.
         std::replace(text.begin(), text.end(), ',', '.');
         value = parse_plain(text);
     }

@@ -221,27 +221,6 @@ void for_each_label(const Records<LabelRow>& labels, const Names& items, const N
     });
 }
 
-template <class Row>
-Usage usage(const Records<Row>& records, const Dataset& data) {
-    Usage used{records.file ? records.file->name() : "", {}, {}};
-    if (records.size() == 0) {
-        return used;
-    }
-    used.labels.resize(data.classes.size());
-    used.items.resize(std::is_same_v<Row, QuizRow> ? 0 : data.items.size());
-    for (const Block<Row>& block : records.blocks) {
-        for (const Row& row : block.rows) {
-            if constexpr (std::is_same_v<Row, QuizRow>) {
-                used.labels[row.truth] = 1;
-            } else {
-                used.items[row.item] = 1;
-                used.labels[row.label] = 1;
-            }
-        }
-    }
-    return used;
-}
-
 std::unique_ptr<TextFile> open(const std::string& path, Reading& reading) {
     return path.empty() ? nullptr : std::make_unique<TextFile>(path, reading.options, reading.notes);
 }
@@ -274,7 +253,7 @@ void add_evidence(const InputFiles& files, Reading& reading, Dataset& data) {
         [&] { table = tabulate(priors, data, notes[1]); },
         [&] {
             warn_of_mismatches({usage(votes, data), usage(priors, data), usage(quizzes, data), usage(known, data)},
-                               data.items, data.classes, notes[2]);
+                               data, notes[2]);
         }};
     reading.parallel.for_blocks(jobs.size(), [&](std::size_t job, std::size_t /*worker*/) { jobs[job](); });
     data.evidence.set_priors(std::move(table));

@@ -36,27 +36,27 @@ std::string likeness(std::string_view label) {
     return folded;
 }
 
-void warn_of_look_alikes(const Names& classes, Notes& notes) {
+void warn_of_look_alikes(const Names& names, const char* kind, Notes& notes) {
     constexpr std::size_t most = 5;
-    std::unordered_map<std::string, std::size_t> first;
+    std::unordered_map<std::string, std::size_t> first(names.texts().size());
     std::size_t count = 0;
-    for (std::size_t id = classes.numbers().size(); id < classes.size(); ++id) {
-        const std::string key = likeness(classes[id]);
-        const auto number = small_number(key) == text_key ? std::nullopt : classes.find(key);
-        const std::size_t other = first.emplace(key, number.value_or(id)).first->second;
+    for (std::size_t id = names.numbers().size(); id < names.size(); ++id) {
+        std::string key = likeness(names.texts()[id - names.numbers().size()]);
+        const auto number = small_number(key) == text_key ? std::nullopt : names.find(key);
+        const std::size_t other = first.emplace(std::move(key), number.value_or(id)).first->second;
         if (other != id && ++count <= most) {
-            notes.push_back(join("warning: the labels ", shown(classes[other]), " and ", shown(classes[id]),
-                                 " differ only in case, spacing or a point, and are different classes"));
+            notes.push_back(join("warning: the ", kind, "s ", shown(names[other]), " and ", shown(names[id]),
+                                 " differ only in case, spacing or a point, and are kept apart"));
         }
     }
     if (count > most) {
-        notes.push_back(join("warning: and so for ", counted(count - most, "more label")));
+        notes.push_back(join("warning: and so for ", counted(count - most, join("more ", kind))));
     }
 }
 
 /// Such as 1.23457E+11, 1,234 or 1 234.
 bool is_formatted_number(std::string_view name) noexcept {
-    if (name.find("E+") != std::string_view::npos) {
+    if (name.find("E+") != nowhere || name.find("e+") != nowhere) {
         return is_plain_number(name) || (name.size() > 2 && name[1] == ',' && is_plain_number(name.substr(2)));
     }
     bool grouped = name.size() > 4 && name.size() % 4 != 0 && name[0] != '0';
@@ -80,19 +80,43 @@ void warn_of_spreadsheet_items(const Names& items, Notes& notes) {
             notes.push_back(join("warning: ", shown(name), " is read as an item; if it is a row of totals, remove it"));
         }
     }
+    // Full-width characters sort last.
+    for (std::size_t i = items.texts().size(); i > 0 && items.texts()[i - 1].front() == '\xEF'; --i) {
+        if (is_plain_number(fold(items.texts()[i - 1]))) {
+            notes.push_back(join("warning: item ", shown(items.texts()[i - 1]),
+                                 " has full-width digits; ids are text, ", "so it is not item ",
+                                 shown(fold(items.texts()[i - 1]))));
+            break;
+        }
+    }
+}
+
+void warn_of_placeholders(const Names& names, const char* kind, Notes& notes) {
+    for (const char* const name : {"NA", "NaN", "nan", "inf", "N/A", "n/a", "NULL", "null", "-", "#N/A", "#DIV/0!",
+                                   "#NAME?", "#REF!", "#VALUE!"}) {
+        if (names.find(name)) {
+            notes.push_back(
+                join("warning: the ", kind, " ", shown(name), " looks like a missing value, but is read as a name"));
+        }
+    }
 }
 
 }  // namespace
 
-void warn_of_mismatches(const Usages& used, const Names& items, const Names& classes, Notes& notes) {
+void warn_of_mismatches(const Usages& used, const Dataset& data, Notes& notes) {
     const Usage& main = used.votes.labels.empty() ? used.priors : used.votes;
-    warn_if_apart(used.votes, used.priors, &Usage::items, "item", items, notes);
-    warn_if_apart(used.votes, used.priors, &Usage::labels, "label", classes, notes);
-    warn_if_apart(main, used.quiz_answers, &Usage::labels, "label", classes, notes);
-    warn_if_apart(main, used.known, &Usage::items, "item", items, notes);
-    warn_if_apart(main, used.known, &Usage::labels, "label", classes, notes);
-    warn_of_look_alikes(classes, notes);
-    warn_of_spreadsheet_items(items, notes);
+    warn_if_apart(used.votes, used.priors, &Usage::items, "item", data.items, notes);
+    warn_if_apart(used.votes, used.priors, &Usage::labels, "label", data.classes, notes);
+    warn_if_apart(used.votes, used.quiz_answers, &Usage::annotators, "annotator", data.annotators, notes);
+    warn_if_apart(main, used.quiz_answers, &Usage::labels, "label", data.classes, notes);
+    warn_if_apart(main, used.known, &Usage::items, "item", data.items, notes);
+    warn_if_apart(main, used.known, &Usage::labels, "label", data.classes, notes);
+    warn_of_look_alikes(data.classes, "label", notes);
+    warn_of_look_alikes(data.annotators, "annotator", notes);
+    warn_of_spreadsheet_items(data.items, notes);
+    warn_of_placeholders(data.items, "item", notes);
+    warn_of_placeholders(data.annotators, "annotator", notes);
+    warn_of_placeholders(data.classes, "label", notes);
 }
 
 }  // namespace support

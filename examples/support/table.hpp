@@ -59,6 +59,9 @@ public:
     void scan(Chunk chunk, const Visit& visit) const {
         for (CsvReader reader(*file_, header_.separator, chunk); reader.next();) {
             const Cells cells = reader.cells();
+            if (cells.size() == 1 && cells[0] == "```") {  // The end of a table that was pasted from Markdown.
+                continue;
+            }
             if (cells.size() != header_.names.size()) {
                 check_width(cells, reader.offset());
             }

@@ -2,6 +2,7 @@
 
 #include "fuzz/reader.hpp"
 
+#include <array>
 #include <cmath>
 #include <crowdsage/core/vote_table.hpp>
 #include <cstdint>
@@ -101,11 +102,12 @@ void unless_refused(const Check& check) {
 }  // namespace
 
 void check_reader(std::string_view bytes) {
-    if (bytes.empty()) {
+    if (bytes.size() < 2) {
         return;
     }
     const auto choice = static_cast<unsigned char>(bytes.front());
-    bytes.remove_prefix(1);
+    const auto kind = static_cast<unsigned char>(bytes[1]);
+    bytes.remove_prefix(2);
     unless_refused([&] { check_rows(bytes, ",;\t\n"[choice % 4], choice / 4); });
 
     static const testing::Folder folder;
@@ -115,11 +117,10 @@ void check_reader(std::string_view bytes) {
                                        .percent = choice % 7 == 6,
                                        .raw = choice % 5 == 4};
     using Files = support::InputFiles;
-    for (const auto role : {&Files::votes, &Files::priors, &Files::quiz_answers, &Files::known, &Files::classes}) {
-        Files files;
-        files.*role = path;
-        unless_refused([&] { check_dataset(support::load(files, options)); });
-    }
+    constexpr std::array kinds{&Files::votes, &Files::priors, &Files::quiz_answers, &Files::known, &Files::classes};
+    Files files;
+    files.*kinds[(kind - '0') % kinds.size()] = path;
+    unless_refused([&] { check_dataset(support::load(files, options)); });
 }
 
 }  // namespace fuzz

@@ -53,6 +53,7 @@ TEST_CASE("separators, line ends, encodings and layout do not change the labels"
         {"Windows-1252", replaced(replaced(clean_votes, "ê", "\xEA"), "œ", "\x9C")},
         {"accents apart", replaced(clean_votes, "bo,chê", "bo,che\xCC\x82")},
         {"title rows", "Export of votes, May\nsep=,\n\n" + clean_votes},
+        {"Markdown fence", "```csv\n" + clean_votes + "```\n"},
         {"empty rows", replaced(clean_votes, "\n", "\n\n,,\n")},
         {"case and order", votes_as("LABEL,Annotator, item ", "<l>,<a>,<i>")},
         {"quotes", votes_as(R"("item","annotator","label")", R"("<i>","<a>","<l>")")},
@@ -116,6 +117,7 @@ TEST_CASE("probabilities may have decimal commas, be percentages or be wide") {
     const std::string clean = labels_with(clean_priors);
     const std::string percent = priors_header + "a,chêne,62.5%\na,orme,25 %\nb,orme,50%\nc,œillet,75%\n";
     CHECK(labels_with(replaced(replaced(clean_priors, ",", ";"), ".", ",")) == clean);
+    CHECK(labels_with(replaced(clean_priors, "0.5", "０．５")) == clean);
     CHECK(labels_with(percent) == clean);
     CHECK(labels_with(replaced(percent, "%", ""), "--percent") == clean);
     CHECK(labels_with("item,chêne,orme,œillet\na,0.625,\"0,25\",0\nb,,5e-1,\nc,0,0,0.75\n") == clean);

@@ -42,6 +42,16 @@ TEST_CASE("labels that differ in case or spacing get a warning") {
     CHECK_THAT(aggregate_votes("a,ann,oak\nb,ann,elm\n").err, !says("warning"));
 }
 
+TEST_CASE("ids that a spreadsheet or a typist may have changed get a warning") {
+    CHECK_THAT(aggregate_votes("a,Ann,oak\nb,ann,oak\n").err, says(R"(warning: the annotators "Ann" and "ann")"));
+    for (const std::string item : {"1.23457E+11", "1.001e+03", "\"1,001\"", "１２", "#N/A", "NaN", "Total"}) {
+        CHECK_THAT(aggregate_votes(item + ",ann,oak\n").err, says("warning") && says(item));
+    }
+    CHECK_THAT(aggregate_votes("a,ann,n/a\n").err, says("looks like a missing value"));
+    const Files files{{"votes", votes_header + "a,ann,oak\n"}, {"quiz-answers", quiz_header + "17,oak,oak,\n"}};
+    CHECK_THAT(run_ok("aggregate", files).err, says("share no annotator"));
+}
+
 TEST_CASE("a second vote on an item is not new evidence") {
     const std::string rows = "a,ann,oak\na,ann,oak\nb,bo,ash\na,ann,elm\n";
     const Run last = aggregate_votes(rows);

@@ -42,6 +42,12 @@ TEST_CASE("quiz uses open items or the one given, and fills up") {
     CHECK_THAT(refusal("quiz --size 3 --item z", files), says("--item is \"z\""));
 }
 
+TEST_CASE("--look-alikes fills a quiz with the classes seen beside the item's best one") {
+    const Files files{{"priors", two_genera + "c,oak1,0.9\n"}};
+    CHECK_THAT(run_ok("quiz --size 3 --item c", files).out, says("elm"));
+    CHECK_THAT(run_ok("quiz --size 3 --item c --look-alikes", files).out, says("oak3") && !says("elm"));
+}
+
 TEST_CASE("assign gives an item to those who have learned its classes") {
     Files files{{"priors", priors_header + "a,oak,0.6\na,elm,0.4\nb,ash,0.6\nb,yew,0.4\n"},
                 {"quiz-answers", quiz_header}};

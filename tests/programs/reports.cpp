@@ -39,6 +39,17 @@ TEST_CASE("each kind of evidence in the sample raises the accuracy") {
     }
 }
 
+TEST_CASE("votes that agree with the classifier only by chance get a warning") {
+    Files files = sample({"votes", "priors"});
+    CHECK_THAT(run_ok("aggregate --method majority", files).err, !says("warning"));
+    files["priors"] = priors_header;
+    for (const Row& row : parse_csv(sample({"priors"}).at("priors"))) {
+        const int next = std::stoi(replaced(row.at("item"), "photo", "")) + 1;
+        files["priors"] += "photo" + std::to_string(next) + ',' + row.at("label") + ',' + row.at("probability") + '\n';
+    }
+    CHECK_THAT(run_ok("aggregate --method majority", files).err, says("and chance gives") && says("do not match"));
+}
+
 TEST_CASE("--annotators reports accuracy, classes mastered and confusions") {
     const Table report = run_ok("aggregate --annotators - --output labels.csv", settled_items(20)).rows();
     const Row ann = row_of(report, "ann", "annotator");
