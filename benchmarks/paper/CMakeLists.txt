@@ -1,0 +1,8 @@
+if(TARGET plant_game_parts)
+  foreach(program paper_figures paper_policies)
+    add_executable(${program} ${program}.cpp)
+    target_link_libraries(${program} PRIVATE plant_game_parts)
+  endforeach()
+else()
+  message(STATUS "The benchmarks of the paper's figures are left out: they need the example programs")
+endif()

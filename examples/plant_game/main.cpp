@@ -1,0 +1,139 @@
+// plant_game: the paper's three scenarios, each as a whole campaign with simulated annotators.
+
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "plant_game/game.hpp"
+#include "plant_game/report.hpp"
+#include "support/command_line.hpp"
+#include "support/csv_writer.hpp"
+#include "support/errors.hpp"
+#include "support/progress.hpp"
+
+namespace {
+
+using namespace plant_game;
+using support::counted;
+using support::join;
+
+struct Arguments {
+    support::InputFiles files;
+    support::ReadOptions reading;
+    crowdsage::WorldOptions world;
+    crowdsage::SimulationOptions simulation;
+    std::string policy = "default";
+    std::string output;
+    std::string report;
+};
+
+void describe(support::CommandLine& line, Arguments& arguments) {
+    line.count("--items", arguments.world.items, 1, 100'000'000, "Simulated items");
+    line.count("--classes", arguments.world.classes, 2, 10'000'000, "Simulated classes");
+    line.count("--annotators", arguments.simulation.crowd.annotators, 1, 10'000'000, "Simulated annotators");
+    line.input("--priors", arguments.files.priors, "A real classifier's item,label,probability; needs --truth");
+    line.input("--truth", arguments.files.truth, "Its items' true classes, as item,label; no campaign sees them");
+    line.number("--votes-per-item", arguments.simulation.votes_per_item, 0, 1000, "Each campaign's budget");
+    line.choice("--policy", arguments.policy, {"default", "paper"},
+                "The campaign's defaults, or the paper's random quizzes, Algorithm 1 and VIBCC2");
+    line.output("--output", arguments.output, "The accuracies; without it they go to standard output");
+    line.output("--report", arguments.report, "An HTML report with plots");
+    line.seed(arguments.simulation.seed);
+    line.reading(arguments.reading);
+}
+
+/// The items that have a true class, with the classifier's probabilities.
+World real_world(const Arguments& arguments, support::Names& classes) {
+    if (arguments.files.priors.empty() || arguments.files.truth.empty()) {
+        support::refuse("--priors and --truth go together; give both, or neither for a simulated classifier");
+    }
+    const crowdsage::WorldOptions usual;
+    if (arguments.world.items != usual.items || arguments.world.classes != usual.classes) {
+        support::refuse("--items and --classes are for a simulated classifier; with --priors the files decide them");
+    }
+    // Read as known labels, the true classes exist even where the classifier never lists them.
+    support::Dataset data =
+        support::load_and_tell({.priors = arguments.files.priors, .known = arguments.files.truth}, arguments.reading);
+    Table priors(0, data.evidence.classes());
+    std::vector<crowdsage::ClassId> truth;
+    for (std::uint32_t id = 0; id < data.evidence.items(); ++id) {
+        if (const auto label = data.evidence.known(crowdsage::ItemId{id})) {
+            priors.grow(truth.size() + 1, priors.classes());
+            priors.set(static_cast<crowdsage::ItemId>(truth.size()), data.evidence.priors()[crowdsage::ItemId{id}]);
+            truth.push_back(*label);
+        }
+    }
+    if (priors.listed() == 0) {
+        support::refuse("no item is in both ", arguments.files.priors, " and ", arguments.files.truth);
+    }
+    if (const std::size_t lacking = data.evidence.items() - truth.size(); lacking > 0) {
+        support::tell(join("note: left out ", counted(lacking, "item"), " without a true class"));
+    }
+    classes = std::move(data.classes);
+    return {std::move(priors), std::move(truth)};
+}
+
+Outcome play_scenario(const World& world, const Arguments& arguments, std::size_t scenario) {
+    const support::ProgressLine line;
+    crowdsage::SimulationOptions options = arguments.simulation;
+    options.scenario = static_cast<crowdsage::Scenario>(scenario);
+    options.policy = arguments.policy == "paper" ? crowdsage::paper_policy() : crowdsage::CampaignOptions{};
+    options.policy.seed = options.seed;
+    options.threads = arguments.reading.threads;
+    options.progress = [&](const crowdsage::SimulationStage& stage) {
+        line.show(join(scenario_names[scenario], ": round ", stage.round, " of ", options.rounds, ", ",
+                       counted(stage.votes.total, "vote"), ", ", percent(stage.labels.accuracy()), " right"));
+        return true;
+    };
+    return judge(world, play(world, options), options.threads);
+}
+
+void run(const Arguments& arguments) {
+    support::OutputFile output(arguments.output);
+    std::optional<support::OutputFile> report;
+    if (!arguments.report.empty()) {
+        report.emplace(arguments.report);
+    }
+    crowdsage::WorldOptions invented = arguments.world;
+    invented.seed = arguments.simulation.seed;
+    support::Names classes;
+    const bool real = !arguments.files.priors.empty() || !arguments.files.truth.empty();
+    const World world = real ? real_world(arguments, classes) : World(invented);
+    const std::string setting =
+        join(counted(world.items(), "item"), " of ", counted(world.classes(), "class"), ", ",
+             counted(arguments.simulation.crowd.annotators, "annotator"), ", a ", real ? "real" : "simulated",
+             " classifier, the ", arguments.policy, " policy, seed ", arguments.simulation.seed);
+    support::tell("simulating " + setting);
+
+    std::vector<Outcome> outcomes;
+    support::CsvWriter rows;
+    for (const std::string_view scenario : scenario_names) {
+        const Outcome& outcome = outcomes.emplace_back(play_scenario(world, arguments, outcomes.size()));
+        const auto& end = outcome.played.stages.back();
+        support::tell(join(scenario, ": ", counted(end.quiz_answers.total, "quiz answer"), ", ",
+                           counted(end.votes.total, "vote"), "; ", percent(end.labels.accuracy()),
+                           " of labels right, and ", percent(end.validated.accuracy()), " of the ", end.validated.total,
+                           " validated"));
+        for (std::size_t method = 0; method < method_names.size(); ++method) {
+            const double accuracy = outcome.accuracies[method];
+            rows.text(scenario).text(method_names[method]);
+            rows.text(std::isnan(accuracy) ? "" : support::fixed(accuracy)).end_row();
+        }
+    }
+    if (report) {
+        report->write(html_report(world, outcomes, setting, classes));
+        report->commit();
+    }
+    output.write("scenario,method,accuracy\n" + rows.str());
+    output.commit();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    return support::run_command("plant_game", "Simulates The Plant Game: training, assignment and inference in a loop.",
+                                {argv, argv + argc}, describe, run);
+}
