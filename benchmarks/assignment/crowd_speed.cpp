@@ -98,7 +98,7 @@ void time_quizzes(bool whole, const Sizes& sizes, std::span<const ItemId> items,
     });
 }
 
-/// Each annotator has practised 15 classes in each of two families, and has voted on three random items.
+/// Each annotator has practised 15 classes in each of two families, and every other one has voted on six items.
 void time_assignment(const Sizes& sizes, std::span<const ItemId> items, const AssignmentOptions& options) {
     Random random(1);
     const auto table = make_items(sizes, 5, 0.5, random);
@@ -110,7 +110,7 @@ void time_assignment(const Sizes& sizes, std::span<const ItemId> items, const As
                 skills.add(AnnotatorId{annotator}, {label, 40 - 4 * uniform(random), 40});
             }
         }
-        for (int vote = 0; vote < 3; ++vote) {
+        for (int vote = 0; annotator % 2 == 1 && vote < 6; ++vote) {
             evidence.add_vote(items[uniform_index(random, items.size())], AnnotatorId{annotator}, ClassId{});
         }
     }

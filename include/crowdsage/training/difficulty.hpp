@@ -5,7 +5,6 @@
 #include <crowdsage/confusion/success.hpp>
 #include <crowdsage/confusion/tensor.hpp>
 #include <crowdsage/core/answers.hpp>
-#include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/distribution.hpp>
 #include <cstddef>
 #include <span>
@@ -58,13 +57,6 @@ template <class Scalar>
 template <class Scalar>
 [[nodiscard]] Scalar equation_1(std::span<const ClassId> choices, const DistributionView<Scalar>& distribution,
                                 const ConfusionTensor<Scalar>& confusion, const DifficultyOptions& options) {
-    for (const ClassId true_class : choices) {
-        // Among many classes the rows are not in the cache, and these loads overlap.
-        const auto& cells = confusion.crowd_row(true_class).cells;
-        for (std::size_t cell = 0; cell < std::min<std::size_t>(cells.size(), 32); cell += 4) {
-            prefetch(&cells[cell]);
-        }
-    }
     const auto size = static_cast<double>(choices.size());
     const auto listed = distribution.listed();
     double weighted = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <concepts>
 #include <crowdsage/confusion/tensor.hpp>
+#include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/random.hpp>
 #include <crowdsage/training/difficulty.hpp>
@@ -70,6 +71,45 @@ auto random_element(const Range& range, Generator& generator) {
     return range[uniform_index(generator, range.size())];
 }
 
+/// Draws a few quizzes. Each step is done for all of them and fetches what the next will read, since among many items
+/// and classes the time would otherwise go in waiting for memory.
+template <class Scalar, RandomBits Generator>
+void draw_quizzes(std::span<Quiz<Scalar>> quizzes, const DistributionTable<Scalar>& probabilities,
+                  std::span<const ItemId> items, const ConfusionTensor<Scalar>& confusion, Generator& generator,
+                  const QuizOptions& options) {
+    const auto fetch = [](const auto& entries) {
+        for (std::size_t i = 0; i < std::min<std::size_t>(entries.size(), 32); i += 4) {
+            prefetch(&entries[i]);
+        }
+    };
+    for (Quiz<Scalar>& quiz : quizzes) {
+        quiz.item = random_element(items, generator);
+    }
+    for (const Quiz<Scalar>& quiz : quizzes) {
+        fetch(probabilities[quiz.item].listed());
+    }
+    for (Quiz<Scalar>& quiz : quizzes) {
+        quiz.choices = options.examples != nullptr
+                           ? sample_classes(probabilities[quiz.item], options.size, *options.examples, generator)
+                           : sample_classes(probabilities[quiz.item], options.size, generator);
+        for (const ClassId label : quiz.choices) {
+            prefetch(&confusion.crowd_row(label).cells);
+        }
+    }
+    for (std::size_t i = 0; i <= quizzes.size(); ++i) {
+        if (i < quizzes.size()) {
+            for (const ClassId label : quizzes[i].choices) {
+                fetch(confusion.crowd_row(label).cells);
+            }
+            shuffle(quizzes[i].choices, generator);
+        }
+        if (i > 0) {
+            Quiz<Scalar>& quiz = quizzes[i - 1];
+            quiz.expected_success = equation_1(quiz.choices, probabilities[quiz.item], confusion, options.difficulty);
+        }
+    }
+}
+
 }  // namespace detail
 
 /// The position of a random quiz among those whose expected success is at least `threshold`.
@@ -101,26 +141,22 @@ template <class Scalar, RandomBits Generator>
         detail::check_id("item", item, probabilities.items());
     }
     Generator draws = generator;  // A refused call leaves the caller's generator as it was.
-    const auto draw = [&] {
-        Quiz<Scalar> quiz{.item = detail::random_element(items, draws)};
-        const auto distribution = probabilities[quiz.item];
-        quiz.choices = options.examples != nullptr
-                           ? sample_classes(distribution, options.size, *options.examples, draws)
-                           : sample_classes(distribution, options.size, draws);
-        detail::shuffle(quiz.choices, draws);
-        quiz.expected_success = detail::equation_1(quiz.choices, distribution, confusion, options.difficulty);
-        return quiz;
+    const auto draw = [&](std::span<Quiz<Scalar>> some) {
+        detail::draw_quizzes(some, probabilities, items, confusion, draws, options);
     };
-    std::vector<Quiz<Scalar>> quizzes;
-    std::vector<Quiz<Scalar>> tried;
-    while (!items.empty() && quizzes.size() < options.count) {
-        tried.clear();
-        bool met = false;
-        while (!met && tried.size() < options.attempts) {
-            tried.push_back(draw());
-            met = tried.back().expected_success >= options.min_success;
+    constexpr std::size_t together = 16;
+    std::vector<Quiz<Scalar>> quizzes(items.empty() ? 0 : options.count);
+    for (std::size_t first = 0; first < quizzes.size(); first += together) {
+        draw({&quizzes[first], std::min(together, quizzes.size() - first)});
+    }
+    for (Quiz<Scalar>& quiz : quizzes) {
+        if (quiz.expected_success < options.min_success) {
+            std::vector<Quiz<Scalar>> tried{quiz};
+            while (tried.back().expected_success < options.min_success && tried.size() < options.attempts) {
+                draw({&tried.emplace_back(), 1});
+            }
+            quiz = tried[pick_quiz(tried, options.min_success, draws)];
         }
-        quizzes.push_back(std::move(met ? tried.back() : tried[pick_quiz(tried, options.min_success, draws)]));
     }
     generator = draws;
     return quizzes;
