@@ -1,0 +1,123 @@
+#include <crowdsage/inference/pooled.hpp>
+#include <limits>
+
+#include "inference/crowds.hpp"
+#include "support/catch.hpp"
+
+using namespace crowdsage;
+using namespace testing;
+
+namespace {
+
+SimulatedCrowd<> model_crowd(std::size_t classes, std::size_t items) {
+    return {{.sizes = {classes, items, 25},
+             .classified = 0.7,
+             .known = 0.05,
+             .hesitant = 0.05,
+             .quiz_answers = 300,
+             .overconfidence = 1.5},
+            classes};
+}
+
+}  // namespace
+
+TEST_CASE("a model gives a fitted item the probabilities that the fit gave it") {
+    for (const std::size_t classes : {5, 60}) {
+        const auto evidence = model_crowd(classes, 300).evidence;
+        const auto result = infer_pooled(evidence, {.tolerance = 1e-7});
+        const VoteTable votes(evidence);
+        double sum = 0;
+        for (std::uint32_t id = 0; id < 300; ++id) {
+            const ItemId item{id};
+            if (!evidence.known(item)) {
+                const auto again = result.model->rescore(item, evidence.priors()[item], votes[item]);
+                const double distance = farthest(again.to_dense(), result.posterior[item].to_dense());
+                CHECK(distance < 0.05);
+                sum += distance;
+            }
+        }
+        CHECK(sum / 300 < 0.002);
+    }
+}
+
+TEST_CASE("a model scores new items, annotators and classes without a refit") {
+    const auto crowd = model_crowd(5, 600);
+    const PooledModel<double> model = *infer_pooled(crowd.evidence).model;
+    const Distribution<double> prior(5, {{ClassId{0}, 0.45}, {ClassId{1}, 0.45}});
+    const auto after = [&](std::uint32_t annotator) {
+        return model.score(prior, std::array{Vote{AnnotatorId{annotator}, ClassId{1}}})[ClassId{1}];
+    };
+    CHECK(after(0) > after(1000));  // The best annotator, a newcomer and the worst.
+    CHECK(after(1000) > after(24));
+    CHECK(after(24) > 0.5);
+    CHECK(model.score(Distribution<double>(5, {{ClassId{0}, 0.99}}), {})[ClassId{0}] < 0.95);
+    const std::array agreeing{Vote{AnnotatorId{0}, ClassId{6}}, Vote{AnnotatorId{1}, ClassId{6}}};
+    CHECK(model.score(Distribution<double>(7), agreeing).top().label == ClassId{6});
+    CHECK_THROWS_WITH(model.score(prior, agreeing), says("label is 6"));
+    CHECK_THROWS_WITH(model.score(Distribution<double>(4), {}), says("number of classes is 4"));
+    CHECK_THROWS_WITH(model.score(prior, std::array{Vote{AnnotatorId{0}, ClassId{0}, 2}}), says("weight is 2"));
+}
+
+TEST_CASE("a warm fit reaches the cold fit's labels in fewer iterations") {
+    auto crowd = model_crowd(60, 1500);
+    const PooledModel<double> start = *infer_pooled(crowd.evidence).model;
+    const AnnotatorId newcomer = crowd.evidence.add_annotator();
+    for (std::uint32_t item = 0; item < 45; ++item) {
+        crowd.evidence.add_vote(ItemId{item}, newcomer, crowd.truth[item]);
+    }
+    const auto cold = infer_pooled(crowd.evidence);
+    const auto warm = infer_pooled(crowd.evidence, start, {});
+    CHECK(warm.converged);
+    CHECK(2 * warm.iterations <= cold.iterations);
+    CHECK((warm.posterior.to_dense() - cold.posterior.to_dense()).cwiseAbs().sum() / 2 / 1500 < 0.005);
+}
+
+TEST_CASE("a fit to far less evidence is not used as a start") {
+    const auto evidence = model_crowd(5, 400).evidence;
+    const PooledModel<double> early = *infer_pooled(model_crowd(5, 100).evidence).model;
+    CHECK(infer_pooled(evidence, early, {}).posterior == infer_pooled(evidence).posterior);
+}
+
+TEST_CASE("a saved model comes back exactly") {
+    auto evidence = model_crowd(60, 100).evidence;
+    const PooledModel<double> model = *infer_pooled(evidence).model;
+    const PooledModel<double> restored(model.save());
+    CHECK(restored.save() == model.save());
+    const VoteTable votes(evidence);
+    for (std::uint32_t id = 0; id < 100; ++id) {
+        const ItemId item{id};
+        CHECK(restored.rescore(item, evidence.priors()[item], votes[item]) ==
+              model.rescore(item, evidence.priors()[item], votes[item]));
+    }
+    evidence.add_vote(ItemId{0}, AnnotatorId{0}, ClassId{0});
+    CHECK(infer_pooled(evidence, restored, {}).posterior == infer_pooled(evidence, model, {}).posterior);
+    CHECK(PooledModel<double>(PooledModel<double>().save()).parameters() == PooledParameters{});
+}
+
+TEST_CASE("damaged model data is refused or harmless") {
+    const auto evidence = model_crowd(25, 12).evidence;
+    const ModelData whole = infer_pooled(evidence).model->save();
+    const auto changed = [&](const auto& change) {
+        ModelData data = whole;
+        change(data);
+        return PooledModel<double>(data);
+    };
+    CHECK_THROWS_WITH(changed([](ModelData& data) { data = {}; }), says("it is empty"));
+    CHECK_THROWS_WITH(changed([](ModelData& data) { data.integers[0] = 2; }), says("version is 2"));
+    CHECK_THROWS_WITH(changed([](ModelData& data) { data.reals.pop_back(); }), says("damaged"));
+    CHECK_THROWS_WITH(changed([](ModelData& data) { data.integers.push_back(0); }), says("past its end"));
+    CHECK_THROWS_WITH(changed([](ModelData& data) { data.reals[20] = std::nan(""); }), says("not finite"));
+    const VoteTable votes(evidence);
+    std::size_t refused = 0;
+    for (std::size_t position = 1; position < whole.integers.size(); position += 3) {
+        try {
+            const auto model =
+                changed([&](ModelData& data) { data.integers[position] += position % 2 == 0 ? 1 : 1U << 30U; });
+            CHECK_THAT(model.rescore(ItemId{0}, evidence.priors()[ItemId{0}], votes[ItemId{0}]).to_dense().sum(),
+                       near(1, 1e-6));
+        } catch (const InvalidArgument&) {
+            ++refused;
+        }
+    }
+    CHECK(refused > whole.integers.size() / 8);
+}

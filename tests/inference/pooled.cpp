@@ -1,0 +1,230 @@
+#include <crowdsage/evaluation/confidence.hpp>
+#include <crowdsage/inference/decision.hpp>
+#include <crowdsage/inference/infer.hpp>
+
+#include "inference/crowds.hpp"
+#include "inference/dense_pooled.hpp"
+#include "support/catch.hpp"
+
+using namespace crowdsage;
+using namespace testing;
+
+namespace {
+
+FixedParameters all_fixed(const PooledParameters& parameters) {
+    FixedParameters fixed;
+    for (const ParameterField& field : parameter_fields) {
+        fixed.*field.fixed = parameters.*field.value;
+    }
+    return fixed;
+}
+
+/// The share of items that reach 0.99, and the share of those that are right.
+std::pair<double, double> validated_and_right(const SimulatedCrowd<>& crowd, const InferenceResult<double>& result) {
+    std::vector<TrueLabel> truth = true_labels(crowd.truth);
+    std::erase_if(truth, [&](const TrueLabel& label) { return crowd.evidence.known(label.item).has_value(); });
+    const ReliabilityBin top = reliability_table(result.posterior, truth, {.edges = {0, 0.99, 1}}).back();
+    return {static_cast<double>(top.items) / static_cast<double>(truth.size()), top.accuracy};
+}
+
+}  // namespace
+
+TEST_CASE("pooled agrees with a slow version of its equations") {
+    const PooledParameters parameters{.annotator_strength = 5,
+                                      .class_strength = 7,
+                                      .skill_strength = 9,
+                                      .crowd_error_strength = 3,
+                                      .own_error_strength = 6,
+                                      .proportion_strength = 2,
+                                      .shift_strength = 4,
+                                      .quiz_weight = 0.7,
+                                      .temperature = 1.6,
+                                      .ease_odds = 1.4,
+                                      .lure_odds = 0.6,
+                                      .vote_correlation = 0.15,
+                                      .classifier_correlation = 0.1,
+                                      .shared_error = 0.01};
+    for (std::uint64_t seed = 0; seed < 6; ++seed) {
+        CAPTURE(seed);
+        auto evidence = SimulatedCrowd<>({.sizes = {2 + seed % 4, 14, 4},
+                                          .classified = seed % 3 == 0 ? 0 : 0.6,
+                                          .known = 0.15,
+                                          .quiz_answers = seed % 2 * 10,
+                                          .worst = 0.7},
+                                         seed)
+                            .evidence;
+        evidence.add_vote(evidence.add_item(), AnnotatorId{0}, ClassId{1});  // Nothing can contradict it.
+        const auto result =
+            infer_pooled(evidence, {.fixed = all_fixed(parameters), .max_iterations = 2000, .tolerance = 1e-12});
+        CHECK(result.model->parameters() == parameters);
+        const DensePooled slow(evidence, parameters);
+        for (std::uint32_t item = 0; item < 14; ++item) {
+            if (!evidence.known(ItemId{item})) {
+                CHECK(farthest(result.posterior[ItemId{item}].to_dense(), slow.posterior(static_cast<int>(item))) <
+                      1e-6);
+            }
+        }
+    }
+}
+
+TEST_CASE("the gradient that fits the parameters is that of the log evidence") {
+    const SimulatedCrowd<> crowd({.sizes = {40, 60, 6}, .classified = 0.7, .hesitant = 0.1, .quiz_answers = 100}, 3);
+    const auto model = *infer_pooled(crowd.evidence).model;
+    const auto& overall = model.state({}).overall;
+    using P = PooledParameters;
+    std::vector<detail::FreeParameter> free;
+    for (const auto value : {&P::shift_strength, &P::proportion_strength, &P::temperature, &P::annotator_strength,
+                             &P::class_strength, &P::skill_strength, &P::crowd_error_strength, &P::own_error_strength,
+                             &P::quiz_weight, &P::ease_odds, &P::lure_odds}) {
+        detail::set_free(free, value, {}, 1, 1);
+    }
+    detail::CaseGradient<double> gradient(free, 3, model.parameters(), overall, 40);
+    detail::CaseScorer<double> scorer(overall);
+    const VoteTable votes(crowd.evidence);
+    for (std::uint32_t id = 0; id < 60; ++id) {
+        const auto item = model.gather({}, ItemId{id}, crowd.evidence.priors()[ItemId{id}], votes[ItemId{id}]);
+        const auto log_evidence = [&](const detail::FreeParameter& each, double step) {
+            P moved = model.parameters();
+            moved.*each.field->value *= std::exp(step);
+            const auto prior = scorer.prior(item, moved);
+            return std::log(detail::normalised_product(prior, scorer.likelihood(item, moved).finish()));
+        };
+        const auto found = gradient(item);
+        for (std::size_t position = 0; position < free.size(); ++position) {
+            const double slope = (log_evidence(free[position], 1e-5) - log_evidence(free[position], -1e-5)) / 2e-5;
+            CAPTURE(id, free[position].field->name);
+            CHECK_THAT(found[static_cast<Eigen::Index>(position)], near(slope, 0.02 + 0.02 * std::abs(slope)));
+        }
+    }
+}
+
+TEST_CASE("pooled finds a classifier's temperature, beats the majority and means its 0.99") {
+    const SimulatedCrowd<> crowd({.sizes = {100, 3000, 300}, .classified = 1, .overconfidence = 2, .worst = 0.4}, 4);
+    const auto result = infer_pooled(crowd.evidence);
+    CHECK(result.converged);
+    CHECK_THAT(result.model->parameters().temperature, near(2, 0.3));
+    CHECK(crowd.accuracy(result.posterior) > crowd.accuracy(infer_majority(crowd.evidence).posterior) + 0.01);
+    const auto [validated, right] = validated_and_right(crowd, result);
+    CHECK(validated > 0.2);
+    CHECK(right >= 0.99);
+    CHECK(calibration_error(result.posterior, true_labels(crowd.truth)) < 0.04);
+}
+
+TEST_CASE("known labels reveal a mistake that everyone makes") {
+    CrowdRecipe recipe{.sizes = {5, 1500, 40}, .votes_per_item = 7, .worst = 0.9, .misleading = 0.1};
+    const SimulatedCrowd<> unchecked(recipe, 5);
+    CHECK(validated_and_right(unchecked, infer_pooled(unchecked.evidence)).second < 0.93);
+    recipe.known = 0.2;
+    const SimulatedCrowd<> checked(recipe, 5);
+    const auto result = infer_pooled(checked.evidence);
+    CHECK(validated_and_right(checked, result).first < 0.01);
+    CHECK(checked.accuracy(result.posterior) > 0.9);
+}
+
+TEST_CASE("annotators who answer at random, always the same or as the classifier does are discounted") {
+    SimulatedCrowd<> crowd({.sizes = {5, 400, 6}, .classified = 1, .worst = 0.75}, 6);
+    const double before = crowd.accuracy(infer_pooled(crowd.evidence).posterior);
+    const AnnotatorId random = crowd.evidence.add_annotator();
+    const AnnotatorId copier = crowd.evidence.add_annotator();
+    const std::array same{crowd.evidence.add_annotator(), crowd.evidence.add_annotator()};
+    for (std::uint32_t id = 0; id < 400; ++id) {
+        const ItemId item{id};
+        crowd.evidence.add_vote(item, random, crowd.any_class());
+        crowd.evidence.add_vote(item, copier, crowd.evidence.priors()[item].top().label);
+        std::ranges::for_each(same,
+                              [&](AnnotatorId annotator) { crowd.evidence.add_vote(item, annotator, ClassId{2}); });
+    }
+    const auto result = infer_pooled(crowd.evidence);
+    CHECK(crowd.accuracy(result.posterior) >= before - 0.01);
+    CHECK(crowd.accuracy(infer_majority(crowd.evidence).posterior) < before - 0.05);
+    for (const AnnotatorId annotator : {random, copier, same[0], same[1]}) {
+        CHECK(result.model->inattention(annotator) > 0.9);
+    }
+    for (std::uint32_t annotator = 0; annotator < 6; ++annotator) {
+        CHECK(result.model->inattention(AnnotatorId{annotator}) < 0.01);
+    }
+}
+
+TEST_CASE("quiz answers settle a disagreement, and can speak against a lone voter") {
+    Evidence<double> evidence({.classes = 2, .items = 2, .annotators = 2});
+    for (std::uint32_t count = 0; count < 40; ++count) {
+        const ClassId shown{count % 2};
+        evidence.add_quiz_answer({AnnotatorId{0}, shown, {ClassId{1 - count % 2}}});
+        evidence.add_quiz_answer({AnnotatorId{1}, shown, {shown}});
+    }
+    evidence.add_vote(ItemId{0}, AnnotatorId{0}, ClassId{0});
+    evidence.add_vote(ItemId{0}, AnnotatorId{1}, ClassId{1});
+    evidence.add_vote(ItemId{1}, AnnotatorId{0}, ClassId{0});
+    const auto result = infer_pooled(evidence);
+    CHECK(result.posterior[ItemId{0}][ClassId{1}] > 0.9);
+    CHECK(result.posterior[ItemId{1}].top().label == ClassId{1});
+    CHECK(result.confusion.row(AnnotatorId{1}, ClassId{0})[ClassId{0}] > 0.8);
+    CHECK(result.confusion.row(AnnotatorId{0}, ClassId{0})[ClassId{0}] < 0.3);
+}
+
+TEST_CASE("agreeing votes win for a class that the classifier scored 0") {
+    SimulatedCrowd<> crowd({.sizes = {50, 300, 12}, .classified = 1, .worst = 0.85}, 7);
+    const ItemId item = crowd.evidence.add_item();
+    const ClassId unheard_of = crowd.evidence.add_class();
+    crowd.evidence.set_prior(item, {{ClassId{0}, 0.7}, {ClassId{1}, 0.3}});
+    for (std::uint32_t annotator = 0; annotator < 4; ++annotator) {
+        crowd.evidence.add_vote(item, AnnotatorId{annotator}, unheard_of);
+    }
+    CHECK(infer_pooled(crowd.evidence).posterior[item].top().label == unheard_of);
+}
+
+TEST_CASE("a crowd that knows nothing does not drag the labels below the classifier's") {
+    SimulatedCrowd<> crowd({.sizes = {200, 1500, 100}, .votes_per_item = 0, .classified = 1, .overconfidence = 2}, 8);
+    std::optional<PooledModel<double>> model;
+    for (std::uint32_t round = 0; round < 6; ++round) {
+        for (std::uint32_t vote = 0; vote < 700; ++vote) {  // Each of them knows four names.
+            const auto annotator = static_cast<std::uint32_t>(detail::uniform_index(crowd.random, 100));
+            crowd.evidence.add_vote(ItemId{(round * 700 + vote) % 1500}, AnnotatorId{annotator},
+                                    static_cast<ClassId>(detail::mix(4 * annotator + vote % 4) % 40));
+        }
+        const auto result = infer_pooled(crowd.evidence, model.value_or(PooledModel<double>()), {});
+        model = result.model;
+        CAPTURE(round);
+        CHECK(crowd.accuracy(result.posterior) > crowd.accuracy(crowd.evidence.priors()) - 0.03);
+    }
+}
+
+TEST_CASE("a lone vote is not certain") {
+    for (const std::size_t classes : {2, 1000}) {
+        Evidence<double> evidence({.classes = classes, .items = 200, .annotators = 1});
+        for (std::uint32_t item = 0; item < 200; ++item) {
+            evidence.add_vote(ItemId{item}, AnnotatorId{0}, ClassId{item % 2});
+        }
+        CHECK(decide(infer_pooled(evidence).posterior[ItemId{0}]).status == LabelStatus::open);
+    }
+}
+
+TEST_CASE("pooled refuses options out of range") {
+    const Evidence<double> evidence({.classes = 2, .items = 1});
+    CHECK_THROWS_WITH(infer_pooled(evidence, {.fixed = {.temperature = 0}}), says("temperature is 0"));
+    CHECK_THROWS_WITH(infer_pooled(evidence, {.fixed = {.vote_correlation = std::nan("")}}),
+                      says("vote_correlation is"));
+    CHECK_THROWS_WITH(infer_pooled(evidence, {.candidates = {.voted = 0}}), says("candidates.voted is 0"));
+    CHECK_THROWS_WITH(infer_pooled(evidence, {.tolerance = -1}), says("tolerance is -1"));
+}
+
+TEST_CASE("pooled stays finite with any parameter at either end of its range") {
+    const SimulatedCrowd<float> crowd({.sizes = {30, 40, 12},
+                                       .votes_per_item = 10,
+                                       .classified = 0.5,
+                                       .known = 0.1,
+                                       .hesitant = 0.1,
+                                       .quiz_answers = 60,
+                                       .overconfidence = 5},
+                                      9);
+    for (const ParameterField& field : parameter_fields) {
+        for (const double value : {field.lowest, field.highest}) {
+            PooledOptions options;
+            options.fixed.*field.fixed = value;
+            const auto result = infer_pooled(crowd.evidence, options);
+            CAPTURE(field.name, value);
+            CHECK(result.model->parameters().*field.value == value);
+            CHECK(farthest(result.posterior.to_dense().rowwise().sum(), Eigen::VectorXd::Ones(40)) < 1e-4);
+        }
+    }
+}
