@@ -48,7 +48,8 @@ public:
         for (std::size_t vote = 0; vote < shape_.votes; ++vote) {
             std::size_t item = vote < order.size() ? order[vote] : order[below(order.size())];
             // Everyone votes once, and the rest of the votes go to the keen.
-            std::size_t annotator = annotator_ids_[vote < annotator_ids_.size() ? vote : long_tailed(annotator_ids_.size(), 20)];
+            std::size_t annotator =
+                annotator_ids_[vote < annotator_ids_.size() ? vote : long_tailed(annotator_ids_.size(), 20)];
             if (shape_.busy_annotator && vote < shape_.votes / 2) {
                 annotator = 0;
             }
@@ -56,7 +57,8 @@ public:
                 item = 0;
                 annotator = (shape_.votes - vote) % annotator_ids_.size();
             }
-            const double accuracy = 0.97 - 0.5 * std::pow(static_cast<double>(crowdsage::detail::mix(annotator) % 1000) / 1000, 2);
+            const double accuracy =
+                0.97 - 0.5 * std::pow(static_cast<double>(crowdsage::detail::mix(annotator) % 1000) / 1000, 2);
             work.evidence.add_vote(static_cast<crowdsage::ItemId>(item), static_cast<crowdsage::AnnotatorId>(annotator),
                                    label(uniform() < accuracy ? ranks_[item] : mistake(ranks_[item])));
         }

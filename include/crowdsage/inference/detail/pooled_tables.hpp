@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <crowdsage/inference/detail/annotator_tables.hpp>
 #include <crowdsage/inference/detail/pooled_case.hpp>
 #include <crowdsage/inference/detail/pooled_state.hpp>
 #include <cstddef>
@@ -11,30 +12,11 @@
 
 namespace crowdsage::detail {
 
-/// Each annotator's counts in sorted tables, so that one item can be scored by looking them up.
+/// Looks up in a fitted model all that it takes to score one item.
 class PooledTables {
 public:
     /// The state must outlive the tables.
-    PooledTables(const PooledState& state, const Parallel& parallel)
-        : state_(state), records_(state.inattention.size()) {
-        const auto votes =
-            group_by<Cast>(records_.size(), state.items.size(), parallel, [&](std::size_t item, const auto& emit) {
-                for (const Vote& vote : state.votes[item]) {
-                    emit(index(vote.annotator), Cast{static_cast<std::uint32_t>(item), vote.label, vote.weight,
-                                                     state.items[item].checks(state.votes[item])});
-                }
-            });
-        constexpr std::size_t grain = 256;
-        cells_ = build_groups<Cell>(records_.size(), grain, parallel, [&](std::size_t annotator, auto& out) {
-            add_cells(votes[annotator], state.quizzes[annotator], out);
-        });
-        rows_ = build_groups<Row>(records_.size(), grain, parallel,
-                                  [&](std::size_t annotator, auto& out) { add_rows(cells_[annotator], out); });
-        answers_ = build_groups<Answer>(records_.size(), grain, parallel, [&](std::size_t annotator, auto& out) {
-            add_answers(votes[annotator], state.quizzes[annotator], out);
-            records_[annotator] = record_of(annotator, votes[annotator]);
-        });
-    }
+    PooledTables(const PooledState& state, const Parallel& parallel) : state_(state), annotators_(state, parallel) {}
 
     /// Starts loading what gather() will read of this item and this voter.
     void anticipate(std::size_t item, AnnotatorId voter) const noexcept {
@@ -47,10 +29,10 @@ public:
             (load_start(std::as_bytes(tables.find(key))), ...);
         };
         load(item, state_.votes, state_.beliefs);
-        load(index(voter), cells_, rows_, answers_);
+        load(index(voter), annotators_.cells, annotators_.rows, annotators_.answers);
         prefetch(state_.items.data() + std::min(item, state_.items.size()));
-        prefetch(records_.data() + std::min<std::size_t>(index(voter), records_.size()));
-        prefetch(state_.inattention.data() + std::min<std::size_t>(index(voter), records_.size()));
+        prefetch(annotators_.records.data() + std::min<std::size_t>(index(voter), annotators_.records.size()));
+        prefetch(state_.inattention.data() + std::min<std::size_t>(index(voter), annotators_.records.size()));
     }
 
     /// Gathers the counts for an item. If the fit saw it as `fitted`, what it added to them is taken out.
@@ -91,7 +73,7 @@ public:
 
     /// Whether quizzes and known labels show this answer of this annotator to be wrong more often than right.
     [[nodiscard]] bool refuted(const Vote& vote) const noexcept {
-        const Answer* answer = find_label(answers_.find(index(vote.annotator)), vote.label);
+        const Answer* answer = find_label(annotators_.answers.find(index(vote.annotator)), vote.label);
         return answer != nullptr && answer->checked.wrong > answer->checked.right;
     }
 
@@ -128,32 +110,10 @@ public:
     }
 
 private:
-    struct Cast {
-        std::uint32_t item;
-        ClassId label;
-        float weight;
-        bool checked;
-    };
-    struct Cell {
-        ClassId label;
-        ClassId true_class;
-        float votes;
-        float quizzes;
-    };
-    struct Row {
-        ClassId label;  // The true class.
-        Score<float> votes;
-        Score<float> quizzes;
-    };
-    struct Answer {
-        ClassId label;
-        float votes;
-        Score<float> checked;
-    };
-    struct Record {
-        AnnotatorCounts counts;
-        double votes = 0;
-    };
+    using Row = AnnotatorTables::Row;
+    using Cell = AnnotatorTables::Cell;
+    using Answer = AnnotatorTables::Answer;
+    using Record = AnnotatorTables::Record;
 
     /// What an item added to the counts.
     struct Past {
@@ -174,100 +134,6 @@ private:
             return entry != nullptr ? entry->probability : 0;
         }
     };
-
-    /// Sorts the entries from `first` on by key, and adds up those with the same key.
-    template <class Entry, class Key, class Add>
-    static void merge(std::vector<Entry>& entries, std::size_t first, const Key& key, const Add& add) {
-        std::stable_sort(entries.begin() + static_cast<std::ptrdiff_t>(first), entries.end(),
-                         [&](const Entry& a, const Entry& b) { return key(a) < key(b); });
-        std::size_t kept = first;
-        for (std::size_t position = first; position < entries.size(); ++position) {
-            if (kept > first && key(entries[kept - 1]) == key(entries[position])) {
-                add(entries[kept - 1], entries[position]);
-            } else {
-                entries[kept++] = entries[position];
-            }
-        }
-        entries.resize(kept);
-    }
-
-    void add_cells(std::span<const Cast> votes, std::span<const QuizCell> quizzes, std::vector<Cell>& out) const {
-        const std::size_t first = out.size();
-        for (const Cast& vote : votes) {
-            for (const auto& belief :
-                 state_.beliefs[vote.item].first(vote.checked ? state_.beliefs[vote.item].size() : 0)) {
-                out.push_back({vote.label, belief.label, vote.weight * belief.probability, 0});
-            }
-        }
-        for (const QuizCell& cell : quizzes) {
-            out.push_back({cell.label, cell.true_class, 0, static_cast<float>(cell.weight)});
-        }
-        merge(
-            out, first, [](const Cell& cell) { return std::pair(cell.label, cell.true_class); },
-            [](Cell& sum, const Cell& cell) {
-                sum.votes += cell.votes;
-                sum.quizzes += cell.quizzes;
-            });
-    }
-
-    static void add_rows(std::span<const Cell> cells, std::vector<Row>& out) {
-        const std::size_t first = out.size();
-        for (const Cell& cell : cells) {
-            Row& row = out.emplace_back(Row{cell.true_class, {}, {}});
-            row.votes.add(cell.label == cell.true_class, cell.votes);
-            row.quizzes.add(cell.label == cell.true_class, cell.quizzes);
-        }
-        merge(
-            out, first, [](const Row& row) { return row.label; },
-            [](Row& sum, const Row& row) {
-                sum.votes += row.votes;
-                sum.quizzes += row.quizzes;
-            });
-    }
-
-    void add_answers(std::span<const Cast> votes, std::span<const QuizCell> quizzes, std::vector<Answer>& out) const {
-        const std::size_t first = out.size();
-        for (const Cast& vote : votes) {
-            const ClassId known = state_.items[vote.item].known;
-            out.emplace_back(Answer{vote.label, vote.weight, {}})
-                .checked.add(known == vote.label, known == no_class ? 0 : vote.weight);
-        }
-        for (const QuizCell& cell : quizzes) {
-            out.emplace_back(Answer{cell.label, 0, {}})
-                .checked.add(cell.label == cell.true_class, static_cast<float>(cell.weight));
-        }
-        merge(
-            out, first, [](const Answer& answer) { return answer.label; },
-            [](Answer& sum, const Answer& answer) {
-                sum.votes += answer.votes;
-                sum.checked += answer.checked;
-            });
-    }
-
-    /// Adds what one vote on an item with these beliefs says of its annotator.
-    static void add_share(std::span<const Row> rows, ClassId label, double weight,
-                          std::span<const ClassProbability<float>> beliefs, AnnotatorCounts& counts) {
-        double outside = 1;
-        for (const auto& belief : beliefs) {
-            const Row* row = find_label(rows, belief.label);
-            (row != nullptr && row->quizzes.total() > 0 ? counts.trained : counts.untrained)
-                .add(belief.label == label, weight * belief.probability);
-            outside -= belief.probability;
-        }
-        counts.untrained.wrong += weight * std::max(outside, 0.0);
-    }
-
-    [[nodiscard]] Record record_of(std::size_t annotator, std::span<const Cast> votes) const {
-        Record record{{}, total_weight(votes)};
-        for (const Cast& vote : votes) {
-            add_share(rows_[annotator], vote.label, vote.checked ? vote.weight : 0, state_.beliefs[vote.item],
-                      record.counts);
-        }
-        for (const QuizCell& cell : state_.quizzes[annotator]) {
-            record.counts.quizzes.add(cell.label == cell.true_class, cell.weight);
-        }
-        return record;
-    }
 
     [[nodiscard]] ClassCounts class_counts(ClassId label) const noexcept {
         return index(label) < state_.classes.size() ? state_.classes[index(label)] : ClassCounts{};
@@ -301,9 +167,9 @@ private:
     template <class Scalar>
     void add_vote(const Vote& vote, const Past& past, Case<Scalar>& item) const {
         const std::size_t annotator = index(vote.annotator);
-        const auto rows = rows_.find(annotator);
-        const Record record = annotator < records_.size() ? records_[annotator] : Record{};
-        const Answer* answer = find_label(answers_.find(annotator), vote.label);
+        const auto rows = annotators_.rows.find(annotator);
+        const Record record = annotator < annotators_.records.size() ? annotators_.records[annotator] : Record{};
+        const Answer* answer = find_label(annotators_.answers.find(annotator), vote.label);
         const float counted = past.facts.checks(past.votes) ? 1 : 0;
 
         const auto earlier = std::ranges::equal_range(past.votes, vote.annotator, {}, &Vote::annotator);
@@ -314,7 +180,7 @@ private:
         const auto earlier_weight = static_cast<float>(total_weight(earlier));
         AnnotatorCounts own;
         for (const Vote& old : earlier) {
-            add_share(rows, old.label, counted * old.weight, past.beliefs, own);
+            AnnotatorTables::add_share(rows, old.label, counted * old.weight, past.beliefs, own);
         }
         const double item_votes = past.of(past.tally, vote.label);
         const double base = state_.overall.base_rate(class_counts(vote.label).votes - item_votes, item.prior.classes());
@@ -322,7 +188,7 @@ private:
             (answer != nullptr ? answer->votes : 0) - earlier_for(vote.label), record.votes - earlier_weight, base);
         const double copy =
             item.classified() ? Inattention::copy_chance(item.prior.top().label == vote.label, base) : habit;
-        const auto odds = (annotator < records_.size() ? state_.inattention[annotator] : Inattention{})
+        const auto odds = (annotator < annotators_.records.size() ? state_.inattention[annotator] : Inattention{})
                               .odds(1 - earlier_weight / std::max(record.votes, 1.0));
         item.votes.push_back(
             {{record.counts.trained - own.trained, record.counts.untrained - own.untrained, record.counts.quizzes},
@@ -332,7 +198,7 @@ private:
              odds.keep(),
              odds.noise(habit, copy)});
 
-        const auto cells = with_label(cells_.find(annotator), vote.label);
+        const auto cells = with_label(annotators_.cells.find(annotator), vote.label);
         const auto crowd = state_.crowd_errors.find(index(vote.label));
         for (const ClassId label : item.labels) {
             PairCounts<Scalar> pair;
@@ -357,10 +223,7 @@ private:
     }
 
     const PooledState& state_;
-    std::vector<Record> records_;  // By annotator, as are the groups.
-    Groups<Cell> cells_;
-    Groups<Row> rows_;
-    Groups<Answer> answers_;
+    AnnotatorTables annotators_;
 };
 
 }  // namespace crowdsage::detail
