@@ -43,7 +43,8 @@ public:
     }
 
     /// The campaign that wrote these records. Each list may be in any order and hold repeats; log records that the
-    /// snapshot includes are passed over, and with no snapshot the log starts at 1. A gap or damage is refused.
+    /// snapshot includes are passed over, and with no snapshot the log starts at 1. A gap, damage, a newer version
+    /// or a mix of two histories is refused.
     [[nodiscard]] static Campaign restore(std::span<const Record> snapshot, std::span<const Record> log,
                                           HostOptions host = {}) {
         return Campaign(detail::Unchecked{}, detail::restore_state<Scalar>(snapshot, log, std::move(host)));

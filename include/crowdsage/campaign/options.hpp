@@ -20,13 +20,13 @@ struct CampaignOptions {
     /// A validated item reopens when its doubt, 1 - probability, is more than this many times what the threshold
     /// allows. At 1 an item near the threshold opens and closes with every refit.
     double reopen_factor = 3;
-    /// The share of the items validated without votes that still go to annotators. Their votes are what shows that a
-    /// classifier's 0.99 is too sure; raising it finds that out sooner and spends more votes on easy items.
+    /// The share of the items validated without votes that still go to annotators. Their votes are the only check on
+    /// those items; raising it catches more of the classifier's sure mistakes and spends more votes on easy items.
     double audit_share = 0.05;
     /// The votes that an audit asks for. One tells less, and more cost more.
     std::size_t audit_votes = 2;
     /// The fewest voters who can validate an item that the classifier could not. Raising it spends more votes, and
-    /// guards against voters who are drawn to the same look-alikes as the classifier, which one vote cannot show.
+    /// keeps one person from settling an item however much the model trusts them.
     std::size_t min_votes = 1;
     /// The most voters on one item, counting those who hold it as a task. Undecided at that many, it needs an expert.
     /// Raising it spares the experts and spends more votes on the hardest items.
