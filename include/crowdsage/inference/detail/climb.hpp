@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
@@ -12,6 +11,24 @@
 // Newton's method for a few positive parameters. Derivatives are by the logarithm of each.
 
 namespace crowdsage::detail {
+
+/// Solves the leading `size` equations of a small positive definite system in place, by elimination. Eigen's LLT would
+/// add seconds to the compilation of every file that includes the library.
+template <class Matrix, class Vector>
+void solve_leading(Matrix matrix, Vector& values, Eigen::Index size) {
+    for (Eigen::Index pivot = 0; pivot < size; ++pivot) {
+        for (Eigen::Index row = 0; row < size; ++row) {
+            const double factor = row == pivot ? 0 : matrix(row, pivot) / matrix(pivot, pivot);
+            for (Eigen::Index column = pivot; column < size; ++column) {
+                matrix(row, column) -= factor * matrix(pivot, column);
+            }
+            values[row] -= factor * values[pivot];
+        }
+    }
+    for (Eigen::Index row = 0; row < size; ++row) {
+        values[row] /= matrix(row, row);
+    }
+}
 
 /// A parameter to fit, with a normal prior on its logarithm.
 struct FreeParameter {
@@ -71,23 +88,23 @@ public:
     /// Takes one step, unless it would gain less than `least_gain`. Returns the gain, or 0.
     double climb(Slopes slopes, std::span<const FreeParameter> free, double least_gain, PooledParameters& parameters) {
         const auto count = static_cast<Eigen::Index>(free.size());
-        Slopes::Vector precision = Slopes::Vector::Ones();
         for (Eigen::Index i = 0; i < count; ++i) {
             const FreeParameter& each = free[static_cast<std::size_t>(i)];
-            precision[i] = 1 / (each.spread * each.spread);
-            slopes.gradient[i] -= precision[i] * std::log(parameters.*each.field->value / each.centre);
+            const double precision = 1 / (each.spread * each.spread);
+            slopes.gradient[i] -= precision * std::log(parameters.*each.field->value / each.centre);
             if (slopes.gradient[i] < 0 && parameters.*each.field->value <= each.least) {
                 slopes.gradient[i] = 0;  // It is held at its bound, and the others move without it.
-                slopes.curvature.row(i).setZero();
-                slopes.curvature.col(i).setZero();
+                for (Eigen::Index other = 0; other < count; ++other) {
+                    slopes.curvature(i, other) = slopes.curvature(other, i) = 0;
+                }
             }
             if (slopes.gradient[i] * move_[i] < 0 && gradient_[i] * move_[i] > 0) {
                 stiffness_[i] = std::min(stiffness_[i] * std::min(1 - slopes.gradient[i] / gradient_[i], 2.0), 3.0);
             }
+            slopes.curvature(i, i) = slopes.curvature(i, i) * stiffness_[i] + precision;
         }
-        gradient_ = slopes.gradient;
-        slopes.curvature.diagonal() = slopes.curvature.diagonal().cwiseProduct(stiffness_) + precision;
-        move_ = slopes.curvature.llt().solve(gradient_);
+        move_ = gradient_ = slopes.gradient;
+        solve_leading(slopes.curvature, move_, count);
         const double gain = move_.dot(gradient_) / 2;
         if (!std::isfinite(gain) || gain < least_gain) {
             restart();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
@@ -39,21 +38,28 @@ struct Residuals {
     }
 
     /// The hidden share is taken to be like the visible one, but never less correlated than `assumed`.
-    [[nodiscard]] double correlation(Statistic statistic, double variance, double assumed) const {
+    /// `unseen` is a part that leaves no trace at all.
+    [[nodiscard]] double correlation(Statistic statistic, double variance, double assumed, double unseen = 0) const {
         const double items = products(constant, constant);
         const double sum = products(constant, statistic);
         const double spread = items > 0 ? squares[statistic] - sum * sum / items : 0;
         if (variance <= 0 || spread <= 0) {
             return assumed;
         }
-        const Eigen::Matrix3d absorbed = products.topLeftCorner<3, 3>() + 1e-6 * Eigen::Matrix3d::Identity();
-        const Eigen::Vector3d link = products.block<3, 1>(0, statistic);
-        const double explained = products(statistic, statistic) - link.dot(absorbed.llt().solve(link));
+        Matrix absorbed = products;
+        Vector weights = Vector::Zero();
+        for (const Statistic other : {constant, accuracy, temperature}) {
+            absorbed(other, other) += 1e-6;
+            weights[other] = products(other, statistic);
+        }
+        const Vector link = weights;
+        solve_leading(absorbed, weights, between_votes);
+        const double explained = products(statistic, statistic) - link.dot(weights);
         // A handful of items shows little, whatever they seem to say.
         const double trust = items / (items + 30);
         const double visible = trust * std::clamp(explained / spread, 0.0, 1.0);
         const double seen = trust * std::max(sum / variance, 0.0);
-        return std::min(std::max(seen / std::max(visible, 0.3), seen + (1 - visible) * assumed), 1.0);
+        return std::min(std::max(seen / std::max(visible, 0.3), seen + (1 - visible) * assumed) + trust * unseen, 1.0);
     }
 };
 
@@ -130,8 +136,13 @@ void estimate_correlations(std::span<const Case<Scalar>> cases, const Overall& o
                                  mass.right / std::max(mass.total(), 1e-9));
         });
     const PooledParameters assumed;
+    // Where the voters are the only witnesses, a mistake that most of them share looks like agreement on the truth.
+    const auto alone = std::ranges::count_if(
+        cases, [](const Case<Scalar>& item) { return !item.classified() && item.known == no_class; });
+    const double unseen =
+        0.1 * static_cast<double>(alone) / static_cast<double>(std::max<std::size_t>(cases.size(), 1));
     parameters.vote_correlation = fixed.vote_correlation.value_or(
-        sums.correlation(Residuals::between_votes, sums.paired_variance, assumed.vote_correlation));
+        sums.correlation(Residuals::between_votes, sums.paired_variance, assumed.vote_correlation, unseen));
     parameters.classifier_correlation = fixed.classifier_correlation.value_or(
         sums.correlation(Residuals::with_classifier, std::sqrt(sums.classified_variance * sums.classifier_variance),
                          assumed.classifier_correlation));
