@@ -1,8 +1,10 @@
 #include "support/cells.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstddef>
+#include <cstdint>
 
 #include "support/unicode.hpp"
 
@@ -28,6 +30,23 @@ std::optional<double> parse_plain(std::string_view text) noexcept {
     const bool read = error == std::errc{} || (error == std::errc::result_out_of_range && !text.starts_with('-') &&
                                                text.find('-') != std::string_view::npos);
     return read && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+/// Such as 0.0153, as nearly all probabilities are written. Up to 15 decimals, one exact division rounds correctly.
+std::optional<double> parse_fraction(std::string_view text) noexcept {
+    static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    if (text.size() < 3 || text.size() - 2 >= powers.size() || text[0] != '0' || text[1] != '.') {
+        return std::nullopt;
+    }
+    std::int64_t digits = 0;
+    for (const char c : text.substr(2)) {
+        if (!is_digit(c)) {
+            return std::nullopt;
+        }
+        digits = digits * 10 + (c - '0');
+    }
+    return static_cast<double>(digits) / powers[text.size() - 2];
 }
 
 std::size_t trailing_backslashes(std::string_view text) noexcept {
@@ -63,6 +82,9 @@ bool needs_apostrophe(std::string_view cell) noexcept {
 }
 
 std::optional<double> parse_number(std::string_view cell, bool percent) {
+    if (const std::optional<double> fraction = parse_fraction(cell); fraction && !percent) {
+        return *fraction;
+    }
     std::optional<double> value = parse_plain(cell);
     if (!value) {
         if (cell.ends_with('%')) {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <crowdsage/core/grouping.hpp>
 #include <functional>
 #include <numeric>
 #include <span>
 #include <tuple>
 #include <utility>
 
+#include "support/by_item.hpp"
 #include "support/mismatches.hpp"
 #include "support/progress.hpp"
 #include "support/records.hpp"
@@ -55,57 +55,6 @@ struct Ids {
     Numbering annotators;
     Numbering labels;
 };
-
-/// Calls visit(item, rows) for each item that has rows, in order of item, with pointers to them in order of the file.
-template <class Row, class Visit>
-void for_each_item(const Records<Row>& records, std::size_t items, const Visit& visit) {
-    if (records.blocks.empty()) {
-        return;
-    }
-    crowdsage::detail::check_count("rows", records.size());
-    // Files mostly keep an item's rows together, so only the start of each such run is sorted.
-    struct Run {
-        std::uint32_t block;
-        std::uint32_t begin;
-    };
-    const auto runs = crowdsage::detail::group_by<Run>(
-        items, records.blocks.size(), crowdsage::Parallel(), [&](std::size_t block, const auto& emit) {
-            const std::vector<Row>& rows = records.blocks[block].rows;
-            for (std::uint32_t i = 0; i < rows.size(); ++i) {
-                if (i == 0 || rows[i].item != rows[i - 1].item) {
-                    emit(rows[i].item, Run{static_cast<std::uint32_t>(block), i});
-                }
-            }
-        });
-    std::vector<const Row*> found;
-    for (std::size_t item = 0; item < items; ++item) {
-        found.clear();
-        for (const Run& run : runs[item]) {
-            const std::vector<Row>& rows = records.blocks[run.block].rows;
-            for (std::size_t i = run.begin; i < rows.size() && rows[i].item == item; ++i) {
-                found.push_back(&rows[i]);
-            }
-        }
-        if (!found.empty()) {
-            visit(static_cast<ItemId>(item), found);
-        }
-    }
-}
-
-/// Orders rows by one member, keeping the order of the file among equals.
-template <class Row>
-void sort_rows(std::vector<const Row*>& rows, Key Row::*member) {
-    const auto less = [member](const Row* a, const Row* b) { return a->*member < b->*member; };
-    if (rows.size() > 32) {
-        std::stable_sort(rows.begin(), rows.end(), less);
-        return;
-    }
-    for (std::size_t i = 1; i < rows.size(); ++i) {  // Unlike stable_sort, this allocates nothing.
-        for (std::size_t j = i; j > 0 && less(rows[j], rows[j - 1]); --j) {
-            std::swap(rows[j], rows[j - 1]);
-        }
-    }
-}
 
 void add_votes(const Records<VoteRow>& votes, const std::string& duplicates, Dataset& data, Notes& notes) {
     const bool keep_last = duplicates == "last";

@@ -61,6 +61,7 @@ public:
                 parse_row(cells, parser, draft);
                 return true;
             });
+            table.file().release(chunks[chunk].begin, chunks[chunk].end);
             blocks[chunk] = draft;
             tallies[chunk] = parser.tallies;
             draft.rows.clear();

@@ -152,6 +152,16 @@ std::size_t TextFile::line(std::size_t offset) const noexcept {
     return line;
 }
 
+void TextFile::release(std::size_t begin, std::size_t end) const noexcept {
+    // For a small file the system call would cost more than the memory is worth.
+    if (mapping_ && text_.size() > std::size_t{1} << 24U) {
+        char* const start = static_cast<char*>(mapping_.get());
+        const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+        const std::size_t first = begin / page * page;
+        ::madvise(start + first, end - first, MADV_DONTNEED);
+    }
+}
+
 void TextFile::own(std::string text) {
     owned_ = std::move(text);
     text_ = owned_;

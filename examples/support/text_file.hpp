@@ -33,6 +33,9 @@ public:
     /// "votes.csv, line 7".
     [[nodiscard]] std::string place(std::size_t offset) const { return join(name_, ", line ", line(offset)); }
 
+    /// Lets the system take back the memory of this part of the text. It is read again if it is needed.
+    void release(std::size_t begin, std::size_t end) const noexcept;
+
     template <class... Parts>
     [[noreturn]] void refuse_at(std::size_t offset, const Parts&... parts) const {
         refuse(place(offset), ": ", parts...);

@@ -69,6 +69,14 @@ TEST_CASE("any name that is written is read back, across chunks and threads", "[
     CHECK(data.classes.size() <= names.size());
 }
 
+TEST_CASE("fractions are read as the C library reads them") {
+    crowdsage::Random random(3);
+    for (int trial = 0; trial < 1000; ++trial) {
+        const std::string text = "0." + std::to_string(random()).substr(1, 1 + random() % 18);
+        CHECK(support::parse_number(text, false) == std::stod(text));
+    }
+}
+
 TEST_CASE("names are escaped in HTML") {
     CHECK(support::escape_html(R"(<b a="1">Q&A's</b>)") == "&lt;b a=&quot;1&quot;&gt;Q&amp;A&#39;s&lt;/b&gt;");
 }

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/core/grouping.hpp>
+#include <crowdsage/core/ids.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "support/records.hpp"
+
+// Takes a file's rows item by item, once their keys have become ids.
+namespace support {
+
+template <class Row>
+[[nodiscard]] bool is_in_item_order(const Records<Row>& records) noexcept {
+    Key last = 0;
+    for (const Block<Row>& block : records.blocks) {
+        for (const Row& row : block.rows) {
+            if (row.item < std::exchange(last, row.item)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/// Calls visit(item, rows) for each run of neighbouring rows that have one item.
+template <class Row, class Visit>
+void for_each_run(const Records<Row>& records, const Visit& visit) {
+    std::vector<const Row*> run;
+    for (const Block<Row>& block : records.blocks) {
+        for (const Row& row : block.rows) {
+            if (!run.empty() && run.back()->item != row.item) {
+                visit(crowdsage::ItemId{run.back()->item}, run);
+                run.clear();
+            }
+            run.push_back(&row);
+        }
+    }
+    if (!run.empty()) {
+        visit(crowdsage::ItemId{run.back()->item}, run);
+    }
+}
+
+/// Calls visit(item, rows) for each item that has rows, in order of item, with pointers to them in order of the file.
+template <class Row, class Visit>
+void for_each_item(const Records<Row>& records, std::size_t items, const Visit& visit) {
+    crowdsage::detail::check_count("rows", records.size());
+    if (is_in_item_order(records)) {
+        return for_each_run(records, visit);
+    }
+    // Files mostly keep an item's rows together, so only the start of each such run is sorted.
+    struct Run {
+        std::uint32_t block;
+        std::uint32_t begin;
+    };
+    const auto runs = crowdsage::detail::group_by<Run>(
+        items, records.blocks.size(), crowdsage::Parallel(), [&](std::size_t block, const auto& emit) {
+            const std::vector<Row>& rows = records.blocks[block].rows;
+            for (std::uint32_t i = 0; i < rows.size(); ++i) {
+                if (i == 0 || rows[i].item != rows[i - 1].item) {
+                    emit(rows[i].item, Run{static_cast<std::uint32_t>(block), i});
+                }
+            }
+        });
+    std::vector<const Row*> found;
+    for (std::size_t item = 0; item < items; ++item) {
+        found.clear();
+        for (const Run& run : runs[item]) {
+            const std::vector<Row>& rows = records.blocks[run.block].rows;
+            for (std::size_t i = run.begin; i < rows.size() && rows[i].item == item; ++i) {
+                found.push_back(&rows[i]);
+            }
+        }
+        if (!found.empty()) {
+            visit(static_cast<crowdsage::ItemId>(item), found);
+        }
+    }
+}
+
+/// Orders rows by one member, keeping the order of the file among equals.
+template <class Row>
+void sort_rows(std::vector<const Row*>& rows, Key Row::*member) {
+    const auto less = [member](const Row* a, const Row* b) { return a->*member < b->*member; };
+    if (rows.size() > 32) {
+        std::stable_sort(rows.begin(), rows.end(), less);
+        return;
+    }
+    for (std::size_t i = 1; i < rows.size(); ++i) {  // Unlike stable_sort, this allocates nothing.
+        for (std::size_t j = i; j > 0 && less(rows[j], rows[j - 1]); --j) {
+            std::swap(rows[j], rows[j - 1]);
+        }
+    }
+}
+
+}  // namespace support
