@@ -47,7 +47,7 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="a build folder with compile_commands.json")
     parser.add_argument("out", type=Path)
     parser.add_argument("sources", help="a regular expression for the start of the sources' paths")
-    parser.add_argument("--with-text", default="", help="take only the sources that contain this")
+    parser.add_argument("--tag", default="", help="leave out the files of tests in which none has this tag")
     arguments = parser.parse_args()
 
     targets = read_targets(arguments.build)
@@ -58,7 +58,7 @@ def main() -> None:
             source
             for source in (path.resolve() for path in target.sources)
             if re.match(arguments.sources, str(source).removeprefix(f"{ROOT}/"))
-            and arguments.with_text in source.read_text()
+            and (arguments.tag in source.read_text() or "TEST_CASE" not in source.read_text())
         ]
     targets = {name: target for name, target in targets.items() if target.sources}
     arguments.out.with_suffix(".cpp").write_text("\n".join(merge(targets)) + "\n")

@@ -42,5 +42,5 @@ if(CROWDSAGE_BUILD_EXAMPLES)
   # Its time goes into the programs that it starts.
   target_compile_options(test_programs PRIVATE -O0)
   add_dependencies(test_programs aggregate quiz assign)
-  add_dependencies(all_tests programs quickstart)
+  add_dependencies(all_tests programs)
 endif()
