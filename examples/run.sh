@@ -29,7 +29,7 @@ add_and_score() {
 }
 
 echo
-echo "The sample is simulated: 500 photos of 12 look-alike trees, with 3 votes each from 200 players."
+echo "The sample is simulated: 500 photos of 12 look-alike trees, with 3 votes each from 80 players."
 echo "Each row adds to the one above. An item is validated at probability 0.99."
 echo
 printf '%-24s%10s%11s%11s\n' "" accuracy validated precision

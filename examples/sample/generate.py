@@ -17,7 +17,7 @@ GROUP = {name: group for group in LOOK_ALIKES for name in group}
 SPECIES = list(GROUP)
 ITEMS = 500
 KNOWN = 100
-PEOPLE = 200
+PEOPLE = 80
 VOTES_PER_ITEM = 3
 
 Skill = dict[str, float]
