@@ -145,6 +145,17 @@ TEST_CASE("annotators who answer at random, always the same or as the classifier
     }
 }
 
+TEST_CASE("an annotator who does not look is found even if no belief has to move") {
+    SimulatedCrowd<> crowd({.sizes = {5, 100, 3}, .known = 1, .worst = 0.9}, 6);
+    const PooledModel<double> start = *infer_pooled(crowd.evidence).model;
+    const AnnotatorId same = crowd.evidence.add_annotator();
+    for (std::uint32_t item = 0; item < 50; ++item) {
+        crowd.evidence.add_vote(ItemId{item}, same, ClassId{2});
+    }
+    CHECK(infer_pooled(crowd.evidence).model->inattention(same) > 0.9);
+    CHECK(infer_pooled(crowd.evidence, start, {}).model->inattention(same) > 0.9);
+}
+
 TEST_CASE("quiz answers settle a disagreement, and can speak against a lone voter") {
     Evidence<double> evidence({.classes = 2, .items = 2, .annotators = 2});
     for (std::uint32_t count = 0; count < 40; ++count) {

@@ -26,7 +26,7 @@ public:
     /// Restores what save() gave, exactly. Damaged data is refused.
     explicit PooledModel(const ModelData& data) : PooledModel(detail::Unchecked{}, detail::read_state(data)) {}
 
-    PooledModel(detail::Unchecked /*tag*/, detail::PooledState state) : shared_(std::make_shared<Shared>()) {
+    PooledModel(detail::Unchecked /*tag*/, detail::PooledState&& state) : shared_(std::make_shared<Shared>()) {
         shared_->state = std::move(state);
     }
 

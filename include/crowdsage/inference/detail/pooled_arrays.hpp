@@ -79,7 +79,7 @@ struct PooledArrays {
         guess.resize(std::max(guess.size(), labels.size()));
         const double weight = tally_slots(votes, labels, tally.data());
         if (!state.items[item].checks(votes)) {
-            std::fill_n(guess.begin(), labels.size(), 0);
+            guess.assign(labels.size(), 0);
         } else if (guessing) {
             const Slot* first = slots.data() + layout.candidates.offsets[item];
             std::transform(first, first + labels.size(), guess.begin(), [](const Slot& slot) { return slot.belief; });

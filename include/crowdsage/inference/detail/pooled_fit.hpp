@@ -56,7 +56,8 @@ public:
             const double change = sweep_items(true);
             drift += change;
             ++result.iterations;
-            result.converged = change <= options_.tolerance && !tuning_due();
+            // Inattention is judged by what an earlier iteration predicted, so one is never enough.
+            result.converged = change <= options_.tolerance && result.iterations > 1 && !tuning_due();
             stop = (options_.progress && !options_.progress({result.iterations, change})) || result.converged ||
                    result.iterations == options_.max_iterations;
         }
