@@ -18,7 +18,8 @@ enum class AssignmentMethod : std::uint8_t {
     /// The paper's Algorithm 1: in rounds, each item takes the qualified annotator who has mastered the fewest
     /// classes, which keeps experts for the items that nobody else can do.
     greedy,
-    /// Seeks the most items with a right vote, by always making the pair that adds most to their expected number.
+    /// Seeks the most items with a right vote, by making first the pairs that add most to their expected number.
+    /// Annotators that many items depend on are spared where another is nearly as good.
     coverage,
     /// Reaches at least 99% of the largest possible sum of f(success), the paper's linear objective.
     optimal,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <crowdsage/assignment/detail/graph.hpp>
 #include <crowdsage/core/buffer.hpp>
 #include <cstdint>
@@ -59,13 +60,32 @@ inline std::vector<Match> match_greedily(PairGraph graph, Capacities left, std::
     return matches;
 }
 
+/// By annotator, a factor that falls from 1 as more items depend on each of their places. An item that has a choice
+/// then takes someone nearly as good, and leaves the scarce to items that have none.
+inline std::vector<float> scarcity_discounts(const PairGraph& graph, const Capacities& left,
+                                             const std::vector<double>& missing) {
+    std::vector<float> needs(left.annotators.size());
+    for (std::size_t item = 0; item < graph.edges.size(); ++item) {
+        for (const Edge& edge : graph.edges[item]) {
+            needs[edge.other] += static_cast<float>(missing[item]) / static_cast<float>(graph.edges[item].size());
+        }
+    }
+    for (std::size_t annotator = 0; annotator < needs.size(); ++annotator) {
+        const float per_place = needs[annotator] / static_cast<float>(std::max(left.annotators[annotator], 1U));
+        needs[annotator] = 1 / std::sqrt(std::sqrt(1 + per_place));
+    }
+    return needs;
+}
+
 /// The greedy method for the submodular sum of 1 - prod(1 - f). `missing` is each item's chance of having no right
 /// vote. Items wait on levels of gain that are 0.2% apart, and as gains only fall, an item's level is corrected when
 /// its turn comes.
 inline std::vector<Match> match_for_coverage(PairGraph graph, Capacities left, std::vector<double> missing,
                                              const Parallel& parallel) {
-    graph.sort(parallel,
-               [](const Edge& a, const Edge& b) { return std::tie(b.weight, a.other) < std::tie(a.weight, b.other); });
+    const std::vector<float> discounts = scarcity_discounts(graph, left, missing);
+    graph.sort(parallel, [&discounts](const Edge& a, const Edge& b) {
+        return std::pair(b.weight * discounts[b.other], a.other) < std::pair(a.weight * discounts[a.other], b.other);
+    });
     std::map<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> levels;
     const auto level = [&](std::uint32_t item) {
         const bool possible = left.items[item] > 0 && skip_full(graph.edges[item], left);
