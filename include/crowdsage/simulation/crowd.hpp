@@ -8,7 +8,8 @@ namespace crowdsage {
 
 /// What simulated annotators are like. Each one's own talent, pace and habits are drawn around these values.
 /// `confusability`, `recognition` and `learning_rate` are set so that quiz answers follow the paper's Figs. 10 to 13,
-/// and `known_share` so that untrained votes are right 2.5% of the time.
+/// `caution` and `retrain` so that about as many votes follow retraining as in the paper, and `known_share` and
+/// `copier_share` so that untrained votes are right 2.5% of the time. The others are guesses.
 struct CrowdOptions {
     /// The paper's number.
     std::size_t annotators = 1107;
@@ -21,8 +22,7 @@ struct CrowdOptions {
 
     /// How strongly a look-alike draws answers. Raising it lowers success on a class that is seen for the first time.
     double confusability = 0.5;
-    /// The chance of knowing a clear picture of a fully learned class at sight. Raising it lifts the learning curve's
-    /// end.
+    /// The chance of knowing a clear picture of a fully learned class at sight. It sets where learning ends.
     double recognition = 0.97;
     /// Each example closes about this share of the gap to full memory of its class.
     double learning_rate = 0.4;
@@ -34,8 +34,8 @@ struct CrowdOptions {
     /// How strongly the classifier's mistakes on an item draw people too. At 0 the two err independently.
     double shared_error = 0.3;
 
-    /// The pull of "I don't know" in a task, where a clear picture of a remembered class pulls with 1. Lowering it makes
-    /// people name a look-alike that they know when they have not learned the true class.
+    /// The pull of "I don't know" in a task, where a clear picture of a remembered class pulls with 1. Lowering it
+    /// makes people name a look-alike that they know when they have not learned the true class.
     double caution = 0.5;
     /// The chance of asking for retraining, where there is any, when an item brings no class to mind.
     double retrain = 0.55;
