@@ -48,10 +48,8 @@ double exact_optimum(const DistributionTable<Scalar>& priors, const Skills<Scala
     lemon::StaticDigraph graph;
     graph.build(source + 1, arcs.begin(), arcs.end());
     struct ArcMap {
-        using Key = lemon::StaticDigraph::Arc;
-        using Value = long;
         std::vector<long> values;
-        long operator[](Key arc) const { return values[lemon::StaticDigraph::index(arc)]; }
+        long operator[](lemon::StaticDigraph::Arc arc) const { return values[lemon::StaticDigraph::index(arc)]; }
     };
     ArcMap limits;
     ArcMap costs;

@@ -108,6 +108,7 @@ public:
             return photo.truth;
         }
         std::vector<double> weights;
+        weights.reserve(choices.size());
         for (const ClassId label : choices) {
             const LookAlike* seen = find_label(photo.resemblances, label);
             weights.push_back(pull(photo, {label, slip + (seen != nullptr ? seen->similarity : 0)}));
