@@ -37,8 +37,10 @@ public:
     [[nodiscard]] Eigen::VectorXd posterior(int i) const {
         const double exponent = 1 / (1 + p_.vote_correlation * (items_[i].votes - 1) +
                                      (items_[i].classified ? p_.classifier_correlation : 0));
+        const double lift = 0.001 * (std::pow(classes_, -exponent) - 1.0 / classes_);
         const Array odds =
-            (items_[i].classified ? prior(i) : prior(i).pow(exponent).eval()) * likelihood(i).pow(exponent);
+            (items_[i].classified ? Array(prior(i) / prior(i).sum() + lift) : Array(prior(i).pow(exponent))) *
+            likelihood(i).pow(exponent);
         return (1 - p_.shared_error) * odds / odds.sum() + p_.shared_error / classes_;
     }
 

@@ -184,6 +184,18 @@ TEST_CASE("agreeing votes win for a class that the classifier scored 0") {
     CHECK(infer_pooled(crowd.evidence).posterior[item].top().label == unheard_of);
 }
 
+TEST_CASE("many agreeing votes win for a look-alike that the classifier left out, however correlated they are") {
+    SimulatedCrowd<> crowd({.sizes = {10, 400, 40}, .classified = 1, .worst = 0.7}, 7);
+    crowd.evidence.grow({10'000, 401, 40});
+    const ItemId item{400};
+    crowd.evidence.set_prior(item, {{ClassId{0}, 1}});
+    for (std::uint32_t annotator = 0; annotator < 20; ++annotator) {
+        crowd.evidence.add_vote(item, AnnotatorId{annotator}, ClassId{1});
+    }
+    const auto result = infer_pooled(crowd.evidence, {.fixed = {.vote_correlation = 0.25}});
+    CHECK(result.posterior[item].top().label == ClassId{1});
+}
+
 TEST_CASE("a crowd that knows nothing does not drag the labels below the classifier's") {
     SimulatedCrowd<> crowd({.sizes = {200, 1500, 100}, .votes_per_item = 0, .classified = 1, .overconfidence = 2}, 8);
     std::optional<PooledModel<double>> model;

@@ -64,8 +64,9 @@ Explanation explain_case(const PooledModel<Scalar>& model, const Case<Scalar>& i
     const double exponent = discount(item.vote_weight(), item.classified(), parameters);
     CaseScorer<Scalar> scorer(model.state({}).overall);
     const std::span<double> prior = scorer.prior(item, parameters);
+    discount_prior(prior, exponent, item.classified(), item.prior.classes());
     prior.back() /= std::max(static_cast<double>(item.prior.classes() - item.labels.size()), 1.0);
-    result.prior = (item.classified() ? 1 : exponent) * log_ratio(prior[winner], prior[runner_up]);
+    result.prior = log_ratio(prior[winner], prior[runner_up]);
     result.log_odds = log_ratio(posterior[result.winner], posterior[result.runner_up]);
     result.adjustment = result.log_odds - result.prior;
     auto effect = result.votes.begin();

@@ -5,6 +5,7 @@
 #include <crowdsage/inference/detail/layout.hpp>
 #include <crowdsage/inference/detail/pooled_vote.hpp>
 #include <cstddef>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -166,7 +167,28 @@ inline double normalised_product(std::span<double> weights, std::span<const doub
 /// The power that makes correlated votes count as the fewer independent ones that they are worth.
 [[nodiscard]] inline double discount(double votes, bool classified, const PooledParameters& parameters) noexcept {
     return 1 / (1 + parameters.vote_correlation * std::max(votes - 1, 0.0) +
-                (classified ? parameters.classifier_correlation : 0));
+                (classified && votes > 0 ? parameters.classifier_correlation : 0));
+}
+
+/// Discounts the part of a prior that the votes have to overcome by their number alone.
+inline void discount_prior(std::span<double> weights, double exponent, bool classified, std::size_t classes) {
+    const auto others = static_cast<double>(classes - (weights.size() - 1));
+    if (exponent == 1) {
+        return;
+    }
+    if (classified) {
+        // Where the classifier has missed, the votes must single out one class among all. Discounted votes are worth
+        // only so much however many agree, so without this they could never win for a class that it scored 0.
+        const double even = 1 / static_cast<double>(classes);
+        const double lift =
+            classifier_floor * (std::pow(even, exponent) - even) * std::accumulate(weights.begin(), weights.end(), 0.0);
+        std::for_each(weights.begin(), weights.end() - 1, [lift](double& weight) { weight += lift; });
+        return;
+    }
+    // The class proportions come from the same votes. Discounting both changes the confidence and not the label.
+    weights.back() /= std::max(others, 1.0);
+    std::ranges::for_each(weights, [exponent](double& weight) { weight = std::pow(weight, exponent); });
+    weights.back() *= others;
 }
 
 /// Turns prior weights into the probabilities that are reported.
@@ -174,12 +196,7 @@ inline void report(std::span<double> weights, Likelihood& likelihood, double vot
                    std::size_t classes, const PooledParameters& parameters) {
     const double exponent = discount(votes, classified, parameters);
     const auto others = static_cast<double>(classes - (weights.size() - 1));
-    if (!classified && exponent != 1) {
-        // The class proportions come from the same votes. Discounting both changes the confidence and not the label.
-        weights.back() /= std::max(others, 1.0);
-        std::ranges::for_each(weights, [exponent](double& weight) { weight = std::pow(weight, exponent); });
-        weights.back() *= others;
-    }
+    discount_prior(weights, exponent, classified, classes);
     normalised_product(weights, likelihood.finish(exponent));
     if (parameters.shared_error > 0) {
         const double each = parameters.shared_error / static_cast<double>(classes);
