@@ -81,3 +81,12 @@ TEST_CASE("Copies and moves of a distribution outlive the original", "[distribut
     CHECK(move_assigned == expected);
     CHECK(move_assigned != Distribution<double>(5, {{ClassId{2}, 0.5}}));
 }
+
+TEST_CASE("a view cannot be kept of a temporary distribution") {
+    using View = crowdsage::DistributionView<double>;
+    using Owner = crowdsage::Distribution<double>;
+    STATIC_REQUIRE(std::is_convertible_v<const Owner&, View>);
+    STATIC_REQUIRE(std::is_convertible_v<Owner, const View&>);
+    STATIC_REQUIRE_FALSE(std::is_convertible_v<Owner, View>);
+    STATIC_REQUIRE_FALSE(std::is_assignable_v<View&, Owner>);
+}

@@ -92,13 +92,15 @@ private:
         Item item{!evidence.priors()[id].listed().empty(), evidence.known(id) ? number(*evidence.known(id)) : -1,
                   number(table[id].size()), number(evidence.priors()[id].top().label),
                   -std::log(1.001 - scores.maxCoeff())};
-        item.tempered = 0.999 * scores.pow(1 / p_.temperature) / scores.pow(1 / p_.temperature).sum() + floor;
+        item.tempered =
+            (1 - p_.classifier_floor) * scores.pow(1 / p_.temperature) / scores.pow(1 / p_.temperature).sum() +
+            p_.classifier_floor / classes_;
         item.lure = (scores + floor) / (scores + 0.01);
         item.guess = item.classified ? Array(0.999 * scores + floor) : Array::Zero(classes_);
         for (const auto& vote : table[id]) {
             casts_.push_back({number(id), number(vote.annotator), number(vote.label)});
             double& guess = item.guess[number(vote.label)];
-            guess = item.classified ? guess * 2 * (classes_ - 1) : guess + 1;
+            guess = item.classified ? guess * std::max(2 * (classes_ - 1), 8) : guess + 1;
         }
         item.belief = item.guess =
             item.known >= 0 ? Array(Eigen::VectorXd::Unit(classes_, item.known)) : item.guess / item.guess.sum();

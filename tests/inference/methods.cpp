@@ -104,6 +104,19 @@ TEST_CASE("a known label holds against any votes, even for a class that nobody c
     }
 }
 
+TEST_CASE("agreeing votes win for a class that the classifier scored 0") {
+    SimulatedCrowd<> crowd({.sizes = {50, 300, 12}, .classified = 1, .worst = 0.85}, 7);
+    const ItemId item = crowd.evidence.add_item();
+    const ClassId unheard_of = crowd.evidence.add_class();
+    crowd.evidence.set_prior(item, {{ClassId{0}, 0.75}, {ClassId{1}, 0.25}});
+    for (std::uint32_t annotator = 0; annotator < 4; ++annotator) {
+        crowd.evidence.add_vote(item, AnnotatorId{annotator}, unheard_of);
+    }
+    for (const Method method : all_methods) {
+        CHECK(infer(crowd.evidence, {.method = method}).posterior[item].top().label == unheard_of);
+    }
+}
+
 TEST_CASE("evidence that is even gives a tie") {
     Evidence<float> evidence({.classes = 30, .items = 1, .annotators = 2});
     evidence.add_vote(ItemId{0}, AnnotatorId{0}, ClassId{7});

@@ -53,6 +53,8 @@ TEST_CASE("a model scores new items, annotators and classes without a refit") {
     CHECK(model.score(Distribution<double>(5, {{ClassId{0}, 0.99}}), {})[ClassId{0}] < 0.95);
     const std::array agreeing{Vote{AnnotatorId{0}, ClassId{6}}, Vote{AnnotatorId{1}, ClassId{6}}};
     CHECK(model.score(Distribution<double>(7), agreeing).top().label == ClassId{6});
+    const Vote once{AnnotatorId{3}, ClassId{1}};
+    CHECK_THROWS_WITH(model.score(prior, std::array{once, Vote{}, once}), says("annotator 3 has votes that weigh 2"));
     CHECK_THROWS_WITH(model.score(prior, agreeing), says("label is 6"));
     CHECK_THROWS_WITH(model.score(Distribution<double>(4), {}), says("number of classes is 4"));
     CHECK_THROWS_WITH(model.score(prior, std::array{Vote{AnnotatorId{0}, ClassId{0}, 2}}), says("weight is 2"));

@@ -1,3 +1,4 @@
+#include <crowdsage/evaluation/accuracy.hpp>
 #include <crowdsage/evaluation/confidence.hpp>
 #include <crowdsage/inference/decision.hpp>
 #include <crowdsage/inference/infer.hpp>
@@ -39,6 +40,7 @@ TEST_CASE("pooled agrees with a slow version of its equations") {
                                       .shift_strength = 4,
                                       .quiz_weight = 0.7,
                                       .temperature = 1.6,
+                                      .classifier_floor = 0.02,
                                       .ease_odds = 1.4,
                                       .lure_odds = 0.6,
                                       .vote_correlation = 0.15,
@@ -73,12 +75,12 @@ TEST_CASE("the gradient that fits the parameters is that of the log evidence") {
     const auto& overall = model.state({}).overall;
     using P = PooledParameters;
     std::vector<detail::FreeParameter> free;
-    for (const auto value : {&P::shift_strength, &P::proportion_strength, &P::temperature, &P::annotator_strength,
-                             &P::class_strength, &P::skill_strength, &P::crowd_error_strength, &P::own_error_strength,
-                             &P::quiz_weight, &P::ease_odds, &P::lure_odds}) {
+    for (const auto value : {&P::shift_strength, &P::proportion_strength, &P::temperature, &P::classifier_floor,
+                             &P::annotator_strength, &P::class_strength, &P::skill_strength, &P::crowd_error_strength,
+                             &P::own_error_strength, &P::quiz_weight, &P::ease_odds, &P::lure_odds}) {
         detail::set_free(free, value, {}, 1, 1);
     }
-    detail::CaseGradient<double> gradient(free, 3, model.parameters(), overall, 40);
+    detail::CaseGradient<double> gradient(free, 4, model.parameters(), overall, 40);
     detail::CaseScorer<double> scorer(overall);
     const VoteTable votes(crowd.evidence);
     for (std::uint32_t id = 0; id < 60; ++id) {
@@ -173,17 +175,6 @@ TEST_CASE("quiz answers settle a disagreement, and can speak against a lone vote
     CHECK(result.confusion.row(AnnotatorId{0}, ClassId{0})[ClassId{0}] < 0.3);
 }
 
-TEST_CASE("agreeing votes win for a class that the classifier scored 0") {
-    SimulatedCrowd<> crowd({.sizes = {50, 300, 12}, .classified = 1, .worst = 0.85}, 7);
-    const ItemId item = crowd.evidence.add_item();
-    const ClassId unheard_of = crowd.evidence.add_class();
-    crowd.evidence.set_prior(item, {{ClassId{0}, 0.7}, {ClassId{1}, 0.3}});
-    for (std::uint32_t annotator = 0; annotator < 4; ++annotator) {
-        crowd.evidence.add_vote(item, AnnotatorId{annotator}, unheard_of);
-    }
-    CHECK(infer_pooled(crowd.evidence).posterior[item].top().label == unheard_of);
-}
-
 TEST_CASE("many agreeing votes win for a look-alike that the classifier left out, however correlated they are") {
     SimulatedCrowd<> crowd({.sizes = {10, 400, 40}, .classified = 1, .worst = 0.7}, 7);
     crowd.evidence.grow({10'000, 401, 40});
@@ -210,6 +201,44 @@ TEST_CASE("a crowd that knows nothing does not drag the labels below the classif
         CAPTURE(round);
         CHECK(crowd.accuracy(result.posterior) > crowd.accuracy(crowd.evidence.priors()) - 0.03);
     }
+}
+
+TEST_CASE("a classifier that gives bare labels is not taken at its word") {
+    for (const std::size_t votes : {1, 4}) {
+        SimulatedCrowd<> crowd({.sizes = {5, 1000, 30}, .votes_per_item = votes, .classified = 1, .worst = 0.7}, 10);
+        for (std::uint32_t id = 0; id < 1000; ++id) {
+            crowd.evidence.set_prior(ItemId{id}, {{crowd.evidence.priors()[ItemId{id}].top().label, 1}});
+        }
+        const auto result = infer_pooled(crowd.evidence);
+        CAPTURE(votes);
+        CHECK(crowd.accuracy(result.posterior) > crowd.accuracy(crowd.evidence.priors()) + 0.05);
+        const auto [validated, right] = validated_and_right(crowd, result);
+        CHECK((validated == 0 || right >= 0.99));
+    }
+}
+
+TEST_CASE("annotators who vote once or twice do not confirm each other") {
+    const SimulatedCrowd<> crowd({.sizes = {2, 1500, 3000}, .worst = 0.75, .best = 0.75}, 11);
+    const auto result = infer_pooled(crowd.evidence);
+    CHECK(crowd.accuracy(result.posterior) > crowd.accuracy(infer_majority(crowd.evidence).posterior) - 0.005);
+    CHECK(validated_and_right(crowd, result).first == 0);
+}
+
+TEST_CASE("a classifier that overrates a rare class does not overturn the votes") {
+    Random random(12);
+    Evidence<double> evidence({.classes = 2, .items = 1500, .annotators = 30});
+    std::vector<ClassId> truth;
+    for (std::uint32_t id = 0; id < 1500; ++id) {
+        const std::uint32_t label = id % 8 == 0 ? 1 : 0;
+        const auto seen = [&] { return ClassId{detail::uniform(random) < 0.85 ? label : 1 - label}; };
+        truth.push_back(ClassId{label});
+        evidence.set_prior(ItemId{id}, {{seen(), 0.9}});
+        for (const ClassId voter : some_classes(random, 30, 3)) {
+            evidence.add_vote(ItemId{id}, static_cast<AnnotatorId>(voter), seen());
+        }
+    }
+    CHECK(accuracy(infer_pooled(evidence).posterior, true_labels(truth)) >
+          accuracy(infer_majority(evidence).posterior, true_labels(truth)));
 }
 
 TEST_CASE("a lone vote is not certain") {

@@ -75,6 +75,9 @@ Scalar settle(std::span<ClassProbability<Scalar>> listed, std::size_t classes) {
 
 }  // namespace detail
 
+template <std::floating_point Scalar>
+class Distribution;
+
 /// A borrowed distribution over classes: the listed classes, and a remaining mass spread evenly over the others.
 /// It is valid until its owner changes.
 template <std::floating_point Scalar>
@@ -85,6 +88,10 @@ public:
     DistributionView() = default;
     DistributionView(detail::Unchecked /*tag*/, std::size_t classes, std::span<const Entry> listed, Scalar rest)
         : listed_(listed), classes_(classes), rest_(rest) {}
+
+    /// A temporary Distribution can be passed to a function, but a view of it cannot be kept.
+    DistributionView(const Distribution<Scalar>&&) = delete;
+    DistributionView& operator=(const Distribution<Scalar>&&) = delete;
 
     [[nodiscard]] std::size_t classes() const noexcept { return classes_; }
     /// The listed classes in rising order of id.

@@ -16,19 +16,26 @@
 
 namespace crowdsage {
 
+namespace detail {
+
+/// Where a row's entries are.
+template <class Scalar>
+struct Extent {
+    std::uint32_t begin = 0;
+    std::uint32_t size = 0;
+    Scalar rest = 1;
+};
+
+}  // namespace detail
+
 /// One distribution per item: a classifier's output, or the posteriors that inference returns.
 /// An item whose row was never set lists no classes and reads as uniform.
 template <std::floating_point Scalar>
 class DistributionTable {
+    using Extent = detail::Extent<Scalar>;
+
 public:
     using Entry = ClassProbability<Scalar>;
-
-    /// Where a row's entries are; for the library's own use.
-    struct Extent {
-        std::uint32_t begin = 0;
-        std::uint32_t size = 0;
-        Scalar rest = 1;
-    };
 
     DistributionTable() = default;
     DistributionTable(std::size_t items, std::size_t classes) { grow(items, classes); }

@@ -42,11 +42,12 @@ void transfer(Archive& archive, Value& value) {
     } else if constexpr (std::is_same_v<Type, PooledParameters>) {
         each(value.annotator_strength, value.class_strength, value.skill_strength, value.crowd_error_strength,
              value.own_error_strength, value.proportion_strength, value.shift_strength, value.quiz_weight,
-             value.temperature, value.ease_odds, value.lure_odds, value.vote_correlation, value.classifier_correlation,
-             value.shared_error);
+             value.temperature, value.classifier_floor, value.ease_odds, value.lure_odds, value.vote_correlation,
+             value.classifier_correlation, value.shared_error);
     } else if constexpr (std::is_same_v<Type, Overall>) {
-        each(value.trained_accuracy, value.untrained_accuracy, value.first_accuracy, value.votes, value.errors,
-             value.quiz_answers, value.informed_items, value.cold_answers, value.sureness_mean, value.sureness_scale);
+        each(value.trained_accuracy, value.untrained_accuracy, value.first_accuracy, value.first_floor, value.votes,
+             value.errors, value.quiz_answers, value.informed_items, value.cold_answers, value.sureness_mean,
+             value.sureness_scale);
     } else if constexpr (std::is_same_v<Type, CandidateRule>) {
         each(value.options.all_up_to, value.options.voted, value.options.classifier, value.options.confused,
              value.options.common, value.mistaken_for, value.common);
@@ -127,7 +128,7 @@ inline void check_state(const PooledState& state) {
     check_parameters(state.parameters);
     const Overall& overall = state.overall;
     check_model(is_share(overall.trained_accuracy) && is_share(overall.untrained_accuracy) &&
-                    is_share(overall.first_accuracy) &&
+                    is_share(overall.first_accuracy) && is_share(overall.first_floor) &&
                     std::min({overall.votes, overall.errors, overall.quiz_answers, overall.informed_items}) >= 0,
                 "the crowd's totals are out of range");
     check_model(state.rule.options.voted > 0 && state.rule.options.classifier > 0 &&

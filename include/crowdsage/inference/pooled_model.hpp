@@ -15,6 +15,29 @@
 
 namespace crowdsage {
 
+namespace detail {
+
+/// A repeated vote is not new evidence, so no annotator's parts may weigh more than one vote.
+inline void check_one_vote_each(std::span<const Vote> votes) {
+    std::vector<Vote> sorted;
+    const auto by_annotator = [](const Vote& a, const Vote& b) { return a.annotator < b.annotator; };
+    if (!std::is_sorted(votes.begin(), votes.end(), by_annotator)) {
+        sorted.assign(votes.begin(), votes.end());
+        std::sort(sorted.begin(), sorted.end(), by_annotator);
+        votes = sorted;
+    }
+    double weight = 0;
+    for (std::size_t position = 0; position < votes.size(); ++position) {
+        const bool same = position > 0 && votes[position].annotator == votes[position - 1].annotator;
+        weight = votes[position].weight + (same ? weight : 0);
+        if (weight > 1.001) {
+            fail("annotator ", votes[position].annotator, " has votes that weigh ", weight, "; each may have one vote");
+        }
+    }
+}
+
+}  // namespace detail
+
 /// What infer_pooled learned. It scores new items and new annotators without refitting, and can start the next fit.
 /// It never changes, copies are cheap, and any thread may call it. It does not need the Evidence to live on.
 template <std::floating_point Scalar>
@@ -90,6 +113,7 @@ public:
             detail::check_positive("the vote's weight", vote.weight);
             detail::check_probability("the vote's weight", vote.weight);
         }
+        detail::check_one_vote_each(votes);
         return tables(tag).gather(index(item), prior, votes);
     }
 

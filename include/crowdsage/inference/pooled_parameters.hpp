@@ -11,7 +11,7 @@ namespace crowdsage {
 /// A strength is the number of observations that the level above is worth: raising it pools more.
 struct PooledParameters {
     /// Pulls an annotator's accuracy towards the crowd's.
-    double annotator_strength = 4;
+    double annotator_strength = 6;
     /// Pulls the crowd's accuracy on one class towards its accuracy on all.
     double class_strength = 20;
     /// Pulls an annotator's accuracy on one class towards what the annotator and the class suggest.
@@ -28,6 +28,9 @@ struct PooledParameters {
     double quiz_weight = 0.5;
     /// The classifier's probabilities are raised to the power 1 / temperature. Above 1, it was overconfident.
     double temperature = 1.25;
+    /// The share of the classifier's mass that is spread over all classes after that, for the mistakes that no
+    /// temperature can soften: a true class that it scored 0. The fit starts higher if it gives bare labels.
+    double classifier_floor = 0.001;
     /// How the odds of a right vote multiply when the classifier is one standard deviation surer of the item.
     double ease_odds = 1.25;
     /// The odds that a wrong vote goes to a class that the classifier favours for this very item, and not to one that
@@ -54,6 +57,7 @@ struct FixedParameters {
     std::optional<double> shift_strength{};
     std::optional<double> quiz_weight{};
     std::optional<double> temperature{};
+    std::optional<double> classifier_floor{};
     std::optional<double> ease_odds{};
     std::optional<double> lure_odds{};
     std::optional<double> vote_correlation{};
@@ -84,6 +88,7 @@ inline constexpr auto parameter_fields = [] {
         {"shift_strength", &P::shift_strength, &F::shift_strength, 1e-2, 1e9},
         {"quiz_weight", &P::quiz_weight, &F::quiz_weight, 0, 100},
         {"temperature", &P::temperature, &F::temperature, 0.1, 100},
+        {"classifier_floor", &P::classifier_floor, &F::classifier_floor, 1e-6, 0.99},
         {"ease_odds", &P::ease_odds, &F::ease_odds, 0.1, 10},
         {"lure_odds", &P::lure_odds, &F::lure_odds, 0, 1000},
         {"vote_correlation", &P::vote_correlation, &F::vote_correlation, 0, 1},

@@ -50,7 +50,7 @@ inline void set_free(std::vector<FreeParameter>& free, double PooledParameters::
 /// The sums over items of the log likelihood's gradient and of its outer product, which stands in for the curvature
 /// (Berndt, Hall, Hall and Hausman).
 struct Slopes {
-    static constexpr int most = 11;
+    static constexpr int most = 12;
     static constexpr double step = 0.01;  // Of the finite differences.
     using Vector = Eigen::Matrix<double, most, 1>;
     using Matrix = Eigen::Matrix<double, most, most>;

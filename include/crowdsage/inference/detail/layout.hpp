@@ -182,8 +182,8 @@ void for_candidates(const DistributionView<Scalar>& prior, std::span<const Class
     }
 }
 
-/// The share of a classifier's mass that is spread over all classes, so that votes can win for one it scored 0.
-inline constexpr double classifier_floor = 0.001;
+/// At least this share of a classifier's mass is spread over all classes, so that votes can win for one it scored 0.
+inline constexpr double least_floor = 0.001;
 
 /// Adds up each candidate's votes in `tally`, which has room for one more, and returns the weight of all votes.
 inline double tally_slots(std::span<const Vote> votes, std::span<const ClassId> labels, double* tally) {
@@ -199,8 +199,8 @@ inline double tally_slots(std::span<const Vote> votes, std::span<const ClassId> 
 /// Where iterations start, from the item's own evidence alone: its known label, or its vote shares, or the classifier
 /// with each vote multiplying the odds of its class by a fixed factor. `tally` receives each candidate's votes.
 template <class Scalar>
-void first_guess(const DistributionView<Scalar>& prior, std::span<const Vote> votes, ClassId known,
-                 std::span<const ClassId> labels, std::vector<double>& tally, Scalar* guess) {
+void first_guess(const DistributionView<Scalar>& prior, double classifier_floor, std::span<const Vote> votes,
+                 ClassId known, std::span<const ClassId> labels, std::vector<double>& tally, Scalar* guess) {
     tally.resize(labels.size() + 1);
     const double total = tally_slots(votes, labels, tally.data());
     tally.pop_back();
@@ -212,8 +212,9 @@ void first_guess(const DistributionView<Scalar>& prior, std::span<const Vote> vo
         return;
     }
     // The odds that a vote is worth when it is right two times in three and wrong among at most ten look-alikes.
+    // With very few classes that is so little that the guess would only repeat the classifier.
     const auto classes = static_cast<double>(prior.classes());
-    const double odds = std::clamp(2 * (classes - 1), 2.0, 20.0);
+    const double odds = std::clamp(2 * (classes - 1), 8.0, 20.0);
     const double floor = classifier_floor / classes;
     double outside = 1;
     for_candidates(prior, labels, [&](std::size_t slot, double probability) {
@@ -258,7 +259,7 @@ inline double softmax(std::span<double> values) {
 template <class Scalar, class Write>
 DistributionTable<Scalar> make_posterior(std::size_t classes, const Groups<ClassId>& candidates,
                                          const Parallel& parallel, const Write& write) {
-    std::vector<typename DistributionTable<Scalar>::Extent> rows(candidates.groups());
+    std::vector<Extent<Scalar>> rows(candidates.groups());
     Buffer<ClassProbability<Scalar>> entries(candidates.values.size());
     parallel.for_ranges(rows.size(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
         Write own = write;

@@ -52,6 +52,7 @@ struct PooledArrays {
         state.quizzes = quiz_cells(source, parallel);
         state.inattention.resize(source.annotators());
         state.items.resize(source.items());
+        state.overall.first_floor = find_first_floor();
         count_classes();
         count_quizzes();
         fixed.resize(layout.block_values);
@@ -84,7 +85,8 @@ struct PooledArrays {
             const Slot* first = slots.data() + layout.candidates.offsets[item];
             std::transform(first, first + labels.size(), guess.begin(), [](const Slot& slot) { return slot.belief; });
         } else {
-            first_guess(prior(item), votes, state.items[item].known, labels, tally, guess.data());
+            first_guess(prior(item), state.overall.first_floor, votes, state.items[item].known, labels, tally,
+                        guess.data());
         }
         for (std::size_t slot = 0; slot < labels.size(); ++slot) {
             visit(slot,
@@ -117,6 +119,18 @@ private:
         }
     };
 
+    /// A classifier that gives bare labels says nothing of how sure it is, and is first taken to be wrong at times.
+    [[nodiscard]] double find_first_floor() const {
+        Score<double> bare;
+        for (std::size_t item = 0; item < layout.sizes.items; item += layout.sizes.items / 4096 + 1) {
+            const auto listed = prior(item).listed();
+            const auto above_zero =
+                std::ranges::count_if(listed, [](const auto& entry) { return entry.probability > 0; });
+            bare.add(above_zero == 1 && prior(item).rest() == 0, listed.empty() ? 0 : 1);
+        }
+        return bare.right > 4 * bare.wrong ? 0.2 : least_floor;
+    }
+
     /// Makes the first guess of one item, and adds it to each class's votes, right answers and wrong answers.
     void guess_item(std::size_t item, std::vector<double>& tally, const SharedSums::Part& sums, Totals& totals) {
         const auto labels = layout.candidates[item];
@@ -136,7 +150,7 @@ private:
         }
         totals += {votes.empty() ? 0.0 : 1.0, 1};
         Scalar* guess = tempered.data() + layout.candidates.offsets[item];
-        first_guess(prior(item), votes, facts.known, labels, tally, guess);
+        first_guess(prior(item), state.overall.first_floor, votes, facts.known, labels, tally, guess);
         for (const Vote& vote : votes) {
             sums.add(3 * index(vote.label), vote.weight);
         }

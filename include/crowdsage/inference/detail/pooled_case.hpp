@@ -47,7 +47,7 @@ public:
     std::span<double> prior(const Case<Scalar>& item, const PooledParameters& parameters) {
         tempered_.resize(item.labels.size());
         if (item.classified()) {
-            temper(item.prior, item.labels, parameters.temperature, tempered_.data());
+            temper(item.prior, item.labels, parameters, tempered_.data());
         }
         return prior_again(item, parameters);
     }

@@ -21,6 +21,7 @@ struct Overall {
     double trained_accuracy = 2. / 3;    // Of votes on classes that the voter has had in quizzes.
     double untrained_accuracy = 2. / 3;  // Of all other votes.
     double first_accuracy = 2. / 3;      // Of votes, by the first guess.
+    double first_floor = 0.001;          // The classifier_floor of the first guess.
     double votes = 0;
     double errors = 0;  // Wrong votes by the first guess, and wrong quiz answers.
     double quiz_answers = 0;

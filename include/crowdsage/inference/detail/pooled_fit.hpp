@@ -30,7 +30,9 @@ public:
         // Beliefs that formed on little evidence can hold on against much more, so a chain of warm fits starts afresh
         // each time that the evidence has grown by a quarter.
         arrays_.state.overall.cold_answers = warm_ ? start->overall.cold_answers : answers();
-        arrays_.state.parameters = with_fixed(warm_ ? start->parameters : PooledParameters{}, options.fixed);
+        arrays_.state.parameters = with_fixed(
+            warm_ ? start->parameters : PooledParameters{.classifier_floor = arrays_.state.overall.first_floor},
+            options.fixed);
         if (warm_) {
             resume(*start);
         }
@@ -209,17 +211,18 @@ private:
         return change / static_cast<double>(std::max<std::size_t>(arrays_.voted_items, 1));
     }
 
-    /// Three of the parameters take a pass over all items to change, so they stay unless the change is worth it.
+    /// Four of the parameters take a pass over all items to change, so they stay unless the change is worth it.
     void tune() {
         using P = PooledParameters;
         P& now = arrays_.state.parameters;
         const P before = now;
         tune_model(sample_.cases(arrays_), arrays_.state.overall, options_.fixed, arrays_.parallel, climber_, now);
         const auto moved = [&](double P::*value) { return std::abs(std::log(now.*value / before.*value)); };
-        if (moved(&P::temperature) > 0.02) {
+        if (moved(&P::temperature) > 0.02 || moved(&P::classifier_floor) > 0.25) {
             set_tempered();
         } else {
             now.temperature = before.temperature;
+            now.classifier_floor = before.classifier_floor;
         }
         if (!terms_set_ || std::max(moved(&P::class_strength), moved(&P::crowd_error_strength)) > 0.25) {
             terms_set_ = false;

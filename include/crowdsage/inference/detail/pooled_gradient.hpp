@@ -19,7 +19,8 @@ class CaseGradient {
     using Real = Lanes<Scalar>;
 
 public:
-    /// The first `of_prior` parameters belong to the prior, with the temperature last. The others get a lane each.
+    /// The first `of_prior` parameters belong to the prior, with the temperature and floor last. The others get a lane
+    /// each.
     CaseGradient(std::span<const FreeParameter> free, std::size_t of_prior, const P& parameters, const Overall& overall,
                  std::size_t classes)
         : free_(free),
@@ -44,8 +45,9 @@ public:
         Slopes::Vector gradient = Slopes::Vector::Zero();
         for (std::size_t position = 0; position < of_prior_; ++position) {
             const P& other = nudged_[position];
-            const auto prior = other.temperature != parameters_.temperature ? scorer_.prior(item, other)
-                                                                            : scorer_.prior_again(item, other);
+            const bool tempers =
+                other.temperature != parameters_.temperature || other.classifier_floor != parameters_.classifier_floor;
+            const auto prior = tempers ? scorer_.prior(item, other) : scorer_.prior_again(item, other);
             double ratio = 0;
             for (std::size_t slot = 0; slot < prior.size(); ++slot) {
                 ratio += belief_[slot] * prior[slot] / (prior_[slot] + 1e-300);

@@ -16,9 +16,9 @@ namespace crowdsage::detail {
 
 /// Writes the classifier's probabilities for the candidates after tempering and the floor.
 template <class Scalar, class Real>
-void temper(const DistributionView<Scalar>& prior, std::span<const ClassId> labels, double temperature,
+void temper(const DistributionView<Scalar>& prior, std::span<const ClassId> labels, const PooledParameters& parameters,
             Real* tempered) {
-    const auto power = [exponent = static_cast<Scalar>(1 / temperature)](Scalar probability) {
+    const auto power = [exponent = static_cast<Scalar>(1 / parameters.temperature)](Scalar probability) {
         return probability > 0 ? std::pow(probability, exponent) : 0;
     };
     const double unlisted = power(prior.rest_each());
@@ -35,8 +35,8 @@ void temper(const DistributionView<Scalar>& prior, std::span<const ClassId> labe
         }
     }
     std::fill(tempered + slot, tempered + labels.size(), static_cast<Real>(unlisted));
-    const double scale = (1 - classifier_floor) / std::max(sum, 1e-300);
-    const double floor = classifier_floor / static_cast<double>(prior.classes());
+    const double scale = (1 - parameters.classifier_floor) / std::max(sum, 1e-300);
+    const double floor = parameters.classifier_floor / static_cast<double>(prior.classes());
     std::for_each(tempered, tempered + labels.size(),
                   [&](Real& value) { value = static_cast<Real>(value * scale + floor); });
 }
@@ -46,7 +46,7 @@ void temper(const DistributionView<Scalar>& prior, std::span<const ClassId> labe
 /// classifier's certainty, so the classes that it gives well over 1% are all about as tempting.
 template <class Scalar, class Visit>
 void for_lures(const DistributionView<Scalar>& prior, std::span<const ClassId> labels, const Visit& visit) {
-    const auto pull = [floor = static_cast<Scalar>(classifier_floor / static_cast<double>(prior.classes()))](
+    const auto pull = [floor = static_cast<Scalar>(least_floor / static_cast<double>(prior.classes()))](
                           Scalar probability) { return (probability + floor) / (probability + Scalar(0.01)); };
     double sum = 1e-9 + pull(prior.rest_each()) * static_cast<double>(prior.classes() - prior.listed().size());
     for (const auto& entry : prior.listed()) {
@@ -181,7 +181,7 @@ inline void discount_prior(std::span<double> weights, double exponent, bool clas
         // only so much however many agree, so without this they could never win for a class that it scored 0.
         const double even = 1 / static_cast<double>(classes);
         const double lift =
-            classifier_floor * (std::pow(even, exponent) - even) * std::accumulate(weights.begin(), weights.end(), 0.0);
+            least_floor * (std::pow(even, exponent) - even) * std::accumulate(weights.begin(), weights.end(), 0.0);
         std::for_each(weights.begin(), weights.end() - 1, [lift](double& weight) { weight += lift; });
         return;
     }

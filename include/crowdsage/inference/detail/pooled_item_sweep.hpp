@@ -113,8 +113,7 @@ private:
     const Scalar* temper_item(std::size_t item) {
         Scalar* probabilities = tempered(item);
         if (probabilities != nullptr) {
-            temper(arrays_.prior(item), arrays_.layout.candidates[item], arrays_.state.parameters.temperature,
-                   probabilities);
+            temper(arrays_.prior(item), arrays_.layout.candidates[item], arrays_.state.parameters, probabilities);
         }
         return probabilities;
     }

@@ -50,7 +50,7 @@ public:
 
         std::vector<double> tempered(item.labels.size());
         if (past.facts.classified() && past.facts.informed(past.votes) && item.classified()) {
-            temper(prior, item.labels, state_.parameters.temperature, tempered.data());
+            temper(prior, item.labels, state_.parameters, tempered.data());
         }
         item.answers.reserve(item.labels.size());
         item.items.reserve(item.labels.size());
@@ -157,7 +157,8 @@ private:
         std::vector<Tally> scratch;
         state_.rule.select(then, past.votes, past.facts.known, past.labels, scratch);
         std::vector<Scalar> guess(past.labels.size());
-        first_guess(then, past.votes, past.facts.known, past.labels, past.tally, guess.data());
+        first_guess(then, state_.overall.first_floor, past.votes, past.facts.known, past.labels, past.tally,
+                    guess.data());
         if (past.facts.checks(past.votes)) {
             past.guess.assign(guess.begin(), guess.end());
         }

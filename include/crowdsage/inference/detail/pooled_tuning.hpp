@@ -32,12 +32,16 @@ void tune_model(std::span<const Case<Scalar>> cases, const Overall& overall, con
     const bool witnessed =
         4 * count([](const Case<Scalar>& item) { return item.vote_weight() > 1.5; }) >= cases.size() ||
         count([](const Case<Scalar>& item) { return item.known != no_class; }) >= 100;
-    // Three strengths weigh counts that come from the beliefs. Near 0 they would let a few items confirm each other.
+    // Four strengths weigh counts that come from the beliefs. Near 0 they would let a few items confirm each other.
     fit(classified, &P::shift_strength, 4);
     fit(!std::ranges::all_of(cases, &Case<Scalar>::classified), &P::proportion_strength);
     fit(classified, &P::temperature, witnessed ? 0 : 1);
+    if (classified) {
+        set_free(free, &P::classifier_floor, fixed, overall.first_floor, 1,
+                 witnessed ? least_floor : overall.first_floor);
+    }
     const std::size_t of_prior = free.size();
-    fit(true, &P::annotator_strength);
+    fit(true, &P::annotator_strength, 6);
     fit(true, &P::class_strength);
     fit(true, &P::skill_strength, 2);
     fit(classes > 2, &P::crowd_error_strength);

@@ -98,8 +98,8 @@ private:
                     const auto id = static_cast<ItemId>(item);
                     const auto labels = layout.candidates[item];
                     Scalar* belief = fit_.belief.data() + layout.candidates.offsets[item];
-                    first_guess(evidence_.priors()[id], layout.votes()[item], evidence_.known(id).value_or(no_class),
-                                labels, tally, belief);
+                    first_guess(evidence_.priors()[id], least_floor, layout.votes()[item],
+                                evidence_.known(id).value_or(no_class), labels, tally, belief);
                     for (std::size_t slot = 0; slot < labels.size() && uses_kappa(item); ++slot) {
                         counts.add(index(labels[slot]), belief[slot]);
                     }
@@ -141,10 +141,13 @@ private:
     double log_priors(std::size_t item, std::vector<double>& scores) const {
         const auto labels = fit_.layout.candidates[item];
         const auto prior = evidence_.priors()[static_cast<ItemId>(item)];
+        // A probability of exactly 0 would hold against any number of votes.
+        const double ruled_out = least_floor / static_cast<double>(evidence_.classes());
         double outside = prior.listed().empty() ? kappa_total_ : 1;
         for_candidates(prior, labels, [&](std::size_t slot, double probability) {
             const std::size_t label = index(labels[slot]);
-            scores[slot] = prior.listed().empty() ? log_kappa_[label] : std::log(probability);
+            scores[slot] =
+                prior.listed().empty() ? log_kappa_[label] : std::log(probability > 0 ? probability : ruled_out);
             outside -= prior.listed().empty() ? kappa_[label] : probability;
         });
         return labels.size() < evidence_.classes() ? std::max(outside, 0.0) : 0;
@@ -156,9 +159,6 @@ private:
         const Layout& layout = fit_.layout;
         const auto labels = layout.candidates[item];
         const auto known = evidence_.known(static_cast<ItemId>(item));
-        if (known && std::isinf(scores[slot_of(labels, *known)])) {
-            scores[slot_of(labels, *known)] = 0;  // The classifier ruled out the truth, and is left out.
-        }
         scores.back() = log_lump_prior;
         for (std::size_t vote = layout.votes().offsets[item]; vote < layout.votes().offsets[item + 1]; ++vote) {
             layout.prefetch_block(pairs_, vote);
