@@ -6,7 +6,6 @@
 #include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/training/quiz.hpp>
 #include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -14,6 +13,7 @@
 #include "support/csv_writer.hpp"
 #include "support/errors.hpp"
 #include "support/labelling.hpp"
+#include "support/look_alikes.hpp"
 
 namespace {
 
@@ -21,14 +21,17 @@ using crowdsage::ItemId;
 using support::counted;
 using support::join;
 using Table = crowdsage::DistributionTable<support::Scalar>;
-using Entry = crowdsage::ClassProbability<support::Scalar>;
+using Quizzes = std::vector<crowdsage::Quiz<support::Scalar>>;
+
+/// Above this many classes, a random one is unlikely to resemble an item.
+constexpr std::size_t many_classes = 100;
 
 struct Arguments {
     support::InputFiles files;
     support::ReadOptions reading;
     crowdsage::QuizOptions quiz;
     std::string item;
-    bool look_alikes = false;
+    std::string unlisted = "auto";
     double threshold = support::LabellingOptions().threshold;
     std::uint64_t seed = 0;
     std::string output;
@@ -43,8 +46,9 @@ void describe(support::CommandLine& line, Arguments& arguments) {
     line.number("--min-success", arguments.quiz.min_success, 0, 1,
                 "Prefer quizzes with at least this expected success");
     line.number("--threshold", arguments.threshold, 0, 1, "The probability at which an item is no longer open");
-    line.flag("--look-alikes", arguments.look_alikes,
-              "Give an item's unlisted probability to classes seen beside its best one, rather than to all evenly");
+    line.choice("--unlisted", arguments.unlisted, {"auto", "look-alikes", "even"},
+                join("Where draws from an item's unlisted probability go; auto is look-alikes above ", many_classes,
+                     " classes"));
     line.seed(arguments.seed);
     line.reading(arguments.reading);
 }
@@ -64,63 +68,34 @@ crowdsage::ConfusionTensor<support::Scalar> crowd_confusion(const support::Datas
     return confusion;
 }
 
-/// For each class, the `most` that items most often list with it, one of the two being the best. Each has a weight.
-std::vector<std::vector<Entry>> find_neighbours(const Table& table, std::size_t most) {
-    std::vector<std::map<crowdsage::ClassId, support::Scalar>> weights(table.classes());
-    for (std::size_t item = 0; item < table.items(); ++item) {
-        const auto row = table[static_cast<ItemId>(item)];
-        const crowdsage::ClassId best = row.top().label;
-        for (const auto& [label, probability] : row.listed()) {
-            if (label != best && probability > 0) {
-                weights[index(best)][label] += probability;
-                weights[index(label)][best] += probability;
+/// As generate_quizzes(), but each draw gets its look-alikes before its difficulty is judged.
+Quizzes draw(const Table& table, const std::vector<ItemId>& items,
+             const crowdsage::ConfusionTensor<support::Scalar>& confusion, const Arguments& arguments) {
+    const crowdsage::QuizOptions& options = arguments.quiz;
+    crowdsage::Random random(arguments.seed);
+    if (arguments.unlisted == "even" || (arguments.unlisted == "auto" && table.classes() <= many_classes)) {
+        return generate_quizzes(table, items, confusion, random, options);
+    }
+    support::LookAlikes look_alikes(table, options.size);
+    const auto draw_some = [&](const std::vector<ItemId>& from, std::size_t count) {
+        Quizzes some = generate_quizzes(table, from, confusion, random, {.size = options.size, .count = count});
+        for (auto& quiz : some) {
+            look_alikes.replace_unlisted(quiz.item, quiz.choices, random);
+            quiz.expected_success = crowdsage::expected_success(quiz.choices, table[quiz.item], confusion);
+        }
+        return some;
+    };
+    Quizzes quizzes = draw_some(items, options.count);
+    for (auto& quiz : quizzes) {
+        if (quiz.expected_success < options.min_success) {
+            Quizzes tried{quiz};
+            while (tried.back().expected_success < options.min_success && tried.size() < options.attempts) {
+                tried.push_back(draw_some({items[random() % items.size()]}, 1).front());
             }
+            quiz = tried[pick_quiz(tried, options.min_success, random)];
         }
     }
-    std::vector<std::vector<Entry>> neighbours(weights.size());
-    for (std::size_t label = 0; label < weights.size(); ++label) {
-        std::vector<Entry>& list = neighbours[label];
-        for (const auto& [other, weight] : weights[label]) {
-            list.push_back({other, weight});
-        }
-        std::ranges::stable_sort(list, std::greater(), &Entry::probability);
-        list.resize(std::min(list.size(), most));
-    }
-    return neighbours;
-}
-
-/// The items' probabilities, with each one's remaining mass moved to the neighbours of its best class. Spread evenly
-/// over thousands of classes, that mass outweighs the faint look-alikes and fills quizzes with unrelated classes.
-Table with_look_alikes(const Table& table, const std::vector<ItemId>& items, std::size_t quiz_size) {
-    const auto neighbours = find_neighbours(table, 2 * quiz_size);
-    Table result(table.items(), table.classes());
-    for (const ItemId item : items) {
-        const auto row = table[item];
-        std::map<crowdsage::ClassId, double> weights;
-        double listed = 0;
-        for (const auto& [label, probability] : row.listed()) {
-            weights[label] = probability;
-            listed += probability;
-        }
-        if (listed == 0) {
-            continue;
-        }
-        double near = 0;
-        for (const Entry& neighbour : neighbours[index(row.top().label)]) {
-            near += neighbour.probability;
-        }
-        const double rest = near > 0 ? std::max(1 - listed, 1e-3) : 0;
-        for (const auto& [label, weight] : neighbours[index(row.top().label)]) {
-            weights[label] += rest * weight / near;
-        }
-        std::vector<Entry> entries;
-        entries.reserve(weights.size());
-        for (const auto& [label, weight] : weights) {
-            entries.push_back({label, static_cast<support::Scalar>(weight / (listed + rest))});
-        }
-        result.set(item, entries);
-    }
-    return result;
+    return quizzes;
 }
 
 void run(const Arguments& arguments) {
@@ -134,14 +109,9 @@ void run(const Arguments& arguments) {
         support::refuse("--size is ", arguments.quiz.size, "; a quiz cannot be larger than the number of classes, ",
                         data.classes.size());
     }
-    support::Standing standing = find_standing(data, arguments.threshold, arguments.reading.threads);
+    const support::Standing standing = find_standing(data, arguments.threshold, arguments.reading.threads);
     const std::vector<ItemId> items = chosen ? std::vector{ItemId{*chosen}} : standing.open;
-    if (arguments.look_alikes) {
-        standing.probabilities = with_look_alikes(standing.probabilities, items, arguments.quiz.size);
-    }
-    crowdsage::Random random(arguments.seed);
-    const auto quizzes =
-        generate_quizzes(standing.probabilities, items, crowd_confusion(data, standing), random, arguments.quiz);
+    const Quizzes quizzes = draw(standing.probabilities, items, crowd_confusion(data, standing), arguments);
     support::write_csv(
         output, "item,choices,expected_success", quizzes.size(), arguments.reading.raw,
         crowdsage::Parallel(arguments.reading.threads), [&](std::size_t i, support::CsvWriter& row) {

@@ -42,10 +42,33 @@ TEST_CASE("quiz uses open items or the one given, and fills up") {
     CHECK_THAT(refusal("quiz --size 3 --item z", files), says("--item is \"z\""));
 }
 
-TEST_CASE("--look-alikes fills a quiz with the classes seen beside the item's best one") {
+TEST_CASE("among few classes, unlisted draws go to look-alikes only when asked") {
     const Files files{{"priors", two_genera + "c,oak1,0.9\n"}};
     CHECK_THAT(run_ok("quiz --size 3 --item c", files).out, says("elm"));
-    CHECK_THAT(run_ok("quiz --size 3 --item c --look-alikes", files).out, says("oak3") && !says("elm"));
+    CHECK_THAT(run_ok("quiz --size 3 --item c --unlisted look-alikes", files).out, says("oak3") && !says("elm"));
+}
+
+TEST_CASE("among many classes, unlisted draws go to look-alikes and listed ones stay as they were drawn") {
+    Files files{{"priors", two_genera + "c,oak1,0.4\nc,oak4,0.1\nd,yew,0.5\n"}, {"classes", "label\n"}};
+    for (int label = 0; label < 100; ++label) {
+        files["classes"] += "other" + std::to_string(label) + '\n';
+    }
+    const std::string command = "quiz --size 2 --count 100 --item c";
+    const Table alike = run_ok(command, files).rows();
+    const Run even = run_ok(command + " --unlisted even", files);
+    CHECK_THAT(even.out, says("other"));
+    const Table drawn = even.rows();
+    REQUIRE(alike.size() == drawn.size());
+    for (std::size_t i = 0; i < alike.size(); ++i) {
+        const std::set<std::string> choices = choices_of(alike[i]);
+        CHECK(choices.size() == 2);
+        CHECK(std::ranges::all_of(choices, [](const std::string& label) { return label.starts_with("oak"); }));
+        for (const std::string listed : {"oak1", "oak4"}) {
+            CHECK(choices.contains(listed) == choices_of(drawn[i]).contains(listed));
+        }
+    }
+    CHECK_THAT(run_ok(command + " --min-success 1", files).out, !says("other"));
+    CHECK_THAT(run_ok("quiz --size 3 --item d", files).out, says("other"));
 }
 
 TEST_CASE("assign gives an item to those who have learned its classes") {
