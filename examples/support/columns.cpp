@@ -12,7 +12,7 @@ namespace {
 struct Usual {
     std::string_view role;
     /// Groups of keys, the surest first. A "*" stands for any ending.
-    std::array<std::string_view, 7> ranks;
+    std::array<std::string_view, 8> ranks;
 };
 
 // In the order of Role. Zooniverse's `task` is the question, so `subject_id` comes before it; its `user_id` is empty
@@ -21,6 +21,7 @@ constexpr std::array<Usual, role_count> usual{{
     {"item",
      {"item itemid", "subjectid subjectids hitid", "input:*", "task taskid", "assignment:taskid",
       "imageid objectid observationid questionid exampleid sampleid unitid documentid filename",
+      "imagename imagefile imagepath imgid imgname photoid photoname pictureid fileid filepath itemname",
       "id image img photo picture file object observation question example sample instance subject document"}},
     {"annotator",
      {"annotator annotatorid", "worker workerid performer performerid assignment:workerid", "username",
@@ -35,11 +36,12 @@ constexpr std::array<Usual, role_count> usual{{
     {"truth", {"truth truelabel trueclass groundtruth", "gold goldlabel correctanswer correctlabel golden:*"}},
     {"answer", {"answer", "label response answer.* output:*"}},
     {"choices", {"choices", "options"}},
-    {"status", {"assignmentstatus assignment:status"}},
+    {"status", {"assignmentstatus assignment:status", "reviewstatus approvalstatus", "status"}},
+    {"workflow", {"workflowid", "workflowname workflow"}},
     {"question", {}},
     {"ignore",
      {"note notes comment comments remark remarks timestamp createdat updatedat url imageurl truth groundtruth "
-      "truelabel gold"}},
+      "truelabel gold total totals grandtotal"}},
 }};
 
 bool is_among(std::string_view key, std::string_view patterns) noexcept {
@@ -60,14 +62,20 @@ std::string_view role_name(Role role) noexcept {
 }
 
 std::string column_key(std::string_view name) {
-    std::string key = fold(name);
+    std::string key(without_percent(fold(name)));
     std::erase_if(key, [](char c) { return c == '_' || c == '-'; });
+    return key;
+}
+
+std::string_view without_percent(std::string_view name) noexcept {
     for (const std::string_view unit : {"(%)", "[%]", "%"}) {
-        if (key.size() > unit.size() && key.ends_with(unit)) {
-            key.resize(key.size() - unit.size());
+        if (name.size() > unit.size() && (name.ends_with(unit) || name.starts_with(unit))) {
+            const std::string_view rest =
+                trim(name.substr(name.ends_with(unit) ? 0 : unit.size(), name.size() - unit.size()));
+            return rest.empty() || (unit == "%" && is_plain_number(rest)) ? name : rest;
         }
     }
-    return key;
+    return name;
 }
 
 bool is_index_column(std::string_view key) noexcept {
@@ -84,7 +92,7 @@ ColumnNames::ColumnNames(const std::vector<std::string>& given) {
         const bool known = std::any_of(usual.begin(), usual.end(), [&](const Usual& one) { return one.role == role; });
         if (!bare && (equals == std::string::npos || !known)) {
             refuse("--columns: ", shown(entry), " must be ROLE=NAME, where ROLE is item, annotator, label, ",
-                   "probability, truth, answer, choices, status, question or ignore");
+                   "probability, truth, answer, choices, status, workflow, question or ignore");
         }
         given_.push_back({role, entry.substr(equals + 1)});
     }

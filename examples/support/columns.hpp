@@ -23,6 +23,7 @@ enum class Role : std::uint8_t {
     answer,
     choices,
     status,
+    workflow,
     question,
     ignore
 };
@@ -67,6 +68,9 @@ private:
 
 /// A column's name without case, spaces, "_", "-" or a unit in brackets.
 [[nodiscard]] std::string column_key(std::string_view name);
+
+/// The name without a unit of percent, such as "cat" for "cat (%)". A name such as "50%" stays whole.
+[[nodiscard]] std::string_view without_percent(std::string_view name) noexcept;
 
 /// Whether this is the key of a column in which pandas or R numbered the rows.
 [[nodiscard]] bool is_index_column(std::string_view key) noexcept;

@@ -171,10 +171,11 @@ void CommandLine::reading(ReadOptions& options) {
     list("--columns", options.columns, "ROLE=NAME,...", "Columns with unusual names, such as item=photo,annotator=who");
     choice("--duplicates", options.duplicates, {"last", "first", "error"},
            "Which of an annotator's votes on one item counts");
-    choice("--layout", options.layout, {"auto", "long", "wide"},
-           "wide: a row per item and a column per annotator or class");
+    choice("--layout", options.layout, {"auto", "long", "wide", "numbered"},
+           "wide: a row per item and a column per annotator or class; numbered: the same without an item column");
     text("--separator", options.separator, "comma, semicolon, tab, | or :");
     choice("--encoding", options.encoding, {"auto", "utf-8", "utf-16le", "utf-16be", "windows-1252"}, "Of the input");
+    text("--workflow", options.workflow, "The workflow to read, where votes come from several");
     text("--question", options.question, "The question to read, where votes answer several");
     flag("--percent", options.percent, "Probabilities are percentages, even without a % sign");
     flag("--raw", options.raw,

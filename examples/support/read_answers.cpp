@@ -17,7 +17,7 @@ public:
 
     void operator()(Cells cells, RowParser& parser, Block<QuizRow>& block) {
         const std::string_view answer = reader_->cell(cells, Role::answer);
-        if (parser.skips(answer)) {
+        if (reader_->rejects(cells, parser) || parser.skips(answer)) {
             return;
         }
         // The questions of one quiz follow each other, so its choices are parsed once.
@@ -62,8 +62,8 @@ private:
 Records<QuizRow> read_quiz_answers(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading) {
     Records<QuizRow> quizzes{std::move(file), {}};
     if (quizzes.file) {
-        const TableReader reader(*quizzes.file, {{Role::annotator, Role::truth, Role::answer}, {Role::choices}},
-                                 reading);
+        const TableReader reader(
+            *quizzes.file, {{Role::annotator, Role::truth, Role::answer}, {Role::choices, Role::status}}, reading);
         quizzes.blocks = reader.read<QuizRow>(names, QuizParser(reader));
     }
     return quizzes;
@@ -72,10 +72,11 @@ Records<QuizRow> read_quiz_answers(std::unique_ptr<TextFile> file, Collectors& n
 Records<LabelRow> read_labels(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading) {
     Records<LabelRow> labels{std::move(file), {}};
     if (labels.file) {
-        const TableReader reader(*labels.file, {{Role::item, Role::true_label}}, reading);
+        const TableReader reader(*labels.file, {{Role::item, Role::true_label}, {Role::status}}, reading);
         labels.blocks = reader.read<LabelRow>(names, [&](Cells cells, RowParser& parser, auto& block) {
             const Key item = reader.item(cells, parser);
-            if (const std::string_view label = reader.cell(cells, Role::true_label); !parser.skips(label)) {
+            if (const std::string_view label = reader.cell(cells, Role::true_label);
+                !reader.rejects(cells, parser) && !parser.skips(label)) {
                 block.rows.push_back({item, parser.label(label), parser.at(block.offset)});
             }
         });

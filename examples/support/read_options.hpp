@@ -30,6 +30,7 @@ struct ReadOptions {
     std::string encoding = "auto";
     std::string layout = "auto";
     std::string duplicates = "last";
+    std::string workflow{};
     std::string question{};
     bool percent = false;
     bool raw = false;

@@ -44,7 +44,13 @@ std::vector<Block<PriorRow>> read_long(const TableReader& reader, Collectors& na
 
 std::vector<Block<PriorRow>> read_wide(const TableReader& reader, Collectors& names, const ReadOptions& options) {
     const std::vector<std::size_t>& columns = reader.table.wide_columns();
-    const std::vector<std::string_view> classes = reader.wide_names();
+    std::vector<std::string_view> classes = reader.wide_names();
+    std::vector<bool> percent;
+    for (std::string_view& name : classes) {
+        const std::string_view bare = options.raw ? name : without_percent(name);
+        percent.push_back(options.percent || bare.size() < name.size());
+        name = bare;
+    }
     std::vector<std::vector<Key>> labels(names.labels.size());
     for (std::size_t worker = 0; worker < labels.size(); ++worker) {
         RowParser parser(reader.table.file(), options, names, worker);
@@ -60,8 +66,7 @@ std::vector<Block<PriorRow>> read_wide(const TableReader& reader, Collectors& na
             if (cell.empty() || cell == "NA") {
                 continue;
             }
-            if (const float probability = parse_probability(cell, options.percent, parser, classes[i]);
-                probability > 0) {
+            if (const float probability = parse_probability(cell, percent[i], parser, classes[i]); probability > 0) {
                 block.rows.push_back({item, labels[block.worker][i], probability, parser.at(block.offset)});
             }
         }

@@ -16,36 +16,44 @@ bool is_json(const TextFile& file) {
     return text.starts_with('{') || list || (!text.empty() && fold(file.name()).ends_with(".json"));
 }
 
-bool is_rejected(const Table& table, Cells cells) {
-    return table.has(Role::status) && fold(cells[table.column(Role::status)]) == "rejected";
+/// Whether the row has the wanted workflow or question. Every row has if none is wanted.
+bool is_chosen(const Table& table, Cells cells, Role role, const std::string& wanted) {
+    return wanted.empty() || trim(cells[table.column(role)]) == wanted;
 }
 
-/// Answers to different questions about an item are not votes on the same thing.
-void check_question(const Table& table, const std::string& wanted) {
-    if (!table.has(Role::question)) {
+/// Answers in different workflows or to different questions are not votes on the same thing. `role` is one of the
+/// two, and only the rows of `workflow` count.
+void check_one(const Table& table, Role role, const std::string& wanted, const std::string& workflow) {
+    const std::string_view noun = role_name(role);
+    if (!table.has(role)) {
         if (!wanted.empty()) {
-            refuse("--question: ", table.file().name(),
-                   " has no question column; name it with --columns question=NAME");
+            refuse("--", noun, ": ", table.file().name(), " has no ", noun, " column; name it with --columns ", noun,
+                   "=NAME");
         }
         return;
     }
     std::string first;
     bool found = false;
     table.scan(table.body(), [&](Cells cells, std::size_t offset) {
-        const std::string_view question = trim(cells[table.column(Role::question)]);
+        if (!is_chosen(table, cells, Role::workflow, workflow)) {
+            return true;
+        }
+        const std::string_view value = trim(cells[table.column(role)]);
         if (!wanted.empty()) {
-            found = question == wanted;
+            found = value == wanted;
         } else if (!is_skip(trim(cells[table.column(Role::label)]))) {
-            if (!first.empty() && question != first) {
-                table.file().refuse_at(offset, "the file answers several questions, ", shown(first), " and ",
-                                       shown(question), "; choose one with --question");
+            if (!first.empty() && value != first) {
+                table.file().refuse_at(offset, "the file has several ", noun, "s, ", shown(first), " and ",
+                                       shown(value), "; choose one with --", noun,
+                                       ", or merge them with --columns ignore=", table.header()[table.column(role)]);
             }
-            first = question;
+            first = value;
         }
         return !found;
     });
     if (!wanted.empty() && !found) {
-        refuse("--question: no row of ", table.file().name(), " answers ", shown(wanted));
+        refuse("--", noun, ": no row of ", table.file().name(), " has the ", noun, " ", shown(wanted),
+               workflow.empty() ? "" : " in that workflow");
     }
 }
 
@@ -69,16 +77,15 @@ private:
     std::vector<Key> answer_;
 };
 
-std::vector<Block<VoteRow>> read_long(const TableReader& reader, Collectors& names, const std::string& question) {
+std::vector<Block<VoteRow>> read_long(const TableReader& reader, Collectors& names, const ReadOptions& options) {
     const Table& table = reader.table;
     return reader.read<VoteRow>(names, [&, votes = VoteParser()](Cells cells, RowParser& parser, auto& block) mutable {
-        if (!question.empty() && trim(cells[table.column(Role::question)]) != question) {
+        if (!is_chosen(table, cells, Role::workflow, options.workflow) ||
+            !is_chosen(table, cells, Role::question, options.question)) {
             return;
         }
         const Key item = reader.item(cells, parser);
-        if (is_rejected(table, cells)) {
-            parser.tallies.rejected.add(parser.offset);
-        } else {
+        if (!reader.rejects(cells, parser)) {
             votes.add(item, reader.cell(cells, Role::annotator), reader.cell(cells, Role::label), parser, block);
         }
     });
@@ -89,6 +96,9 @@ std::vector<Block<VoteRow>> read_wide(const TableReader& reader, Collectors& nam
     const std::vector<std::string_view> annotators = reader.wide_names();
     return reader.read<VoteRow>(names, [&, votes = VoteParser()](Cells cells, RowParser& parser, auto& block) mutable {
         const Key item = reader.item(cells, parser);
+        if (reader.rejects(cells, parser)) {
+            return;
+        }
         for (std::size_t i = 0; i < columns.size() && columns[i] < cells.size(); ++i) {
             votes.add(item, annotators[i], reader.cell(cells, columns[i]), parser, block);
         }
@@ -106,11 +116,12 @@ Records<VoteRow> read_votes(std::unique_ptr<TextFile> file, Collectors& names, R
         votes.blocks = read_json_votes(*votes.file, names, reading);
         return votes;
     }
-    const Schema schema{{Role::item, Role::annotator, Role::label}, {Role::status, Role::question}, "annotator"};
+    const Schema schema{
+        {Role::item, Role::annotator, Role::label}, {Role::status, Role::workflow, Role::question}, "annotator"};
     const TableReader reader(*votes.file, schema, reading);
-    check_question(reader.table, reading.options.question);
-    votes.blocks =
-        reader.table.is_wide() ? read_wide(reader, names) : read_long(reader, names, reading.options.question);
+    check_one(reader.table, Role::workflow, reading.options.workflow, {});
+    check_one(reader.table, Role::question, reading.options.question, reading.options.workflow);
+    votes.blocks = reader.table.is_wide() ? read_wide(reader, names) : read_long(reader, names, reading.options);
     return votes;
 }
 

@@ -7,6 +7,7 @@ namespace support {
 void Tallies::add(const Tallies& later) noexcept {
     skipped.add(later.skipped.first, later.skipped.count);
     rejected.add(later.rejected.first, later.rejected.count);
+    totals.add(later.totals.first, later.totals.count);
     padded.add(later.padded.first, later.padded.count);
 }
 
@@ -19,6 +20,7 @@ void Tallies::report(const TextFile& file, Notes& notes) const {
     };
     say(skipped, "note", "skipped", "label", " (empty, NA or NaN)");
     say(rejected, "note", "left out", "rejected row", "");
+    say(totals, "note", "left out", "row", " of totals (--raw keeps such rows)");
     say(padded, "warning", "removed the spacing around", "label", "");
 }
 

@@ -25,6 +25,7 @@ struct Tally {
 struct Tallies {
     Tally skipped;
     Tally rejected;
+    Tally totals;
     Tally padded;
 
     /// `later` is about rows further down.

@@ -51,7 +51,17 @@ std::size_t roles_found(const Header& header, const Schema& schema, const Column
     }));
 }
 
-/// The first row that names all the required columns. Failing that, the first of the widest that name any.
+/// Whether a row that lacks a required column may be the header. Titles are narrower than their table, so below a row
+/// as wide an empty first cell or an everyday word is data.
+bool is_plausible(const Header& header, std::size_t roles, std::size_t widest_above, const ColumnNames& names) {
+    if (named_width(header) <= widest_above) {
+        const Match item = names.match(Role::item, header.keys);
+        return named_width(header) > 1 && !item.columns.empty() && !item.is_loose();
+    }
+    return named_width(header) > 1 && (roles > 0 || is_index_column(header.keys[0]));
+}
+
+/// The first row that names all the required columns. Failing that, the first of the widest plausible ones.
 std::optional<Header> find_header(const TextFile& file, const Schema& schema, const ColumnNames& names,
                                   const ReadOptions& options) {
     std::optional<Header> best;
@@ -60,12 +70,14 @@ std::optional<Header> find_header(const TextFile& file, const Schema& schema, co
     for (const char separator : separators_to_try(options.separator)) {
         const std::size_t end = std::get<0>(best_merit) ? best->end : file.text().size();
         CsvReader reader(file, separator, {0, end});
+        std::size_t widest = 0;
         try {
             for (std::size_t row = 0; row <= max_title_rows && reader.next(); ++row) {
                 Header header = as_header(reader, separator);
                 const std::size_t roles = roles_found(header, schema, names);
                 const bool complete = roles == schema.required.size();
-                const bool plausible = (roles > 0 || is_index_column(header.keys[0])) && named_width(header) > 1;
+                const bool plausible = is_plausible(header, roles, widest, names);
+                widest = std::max(widest, named_width(header));
                 const std::tuple merit{complete, complete || plausible, complete ? 0 : named_width(header),
                                        ~header.offset};
                 if (!best || merit > best_merit) {
@@ -108,7 +120,7 @@ Table::Table(const TextFile& file, const Schema& schema, const ColumnNames& name
     if (roles_found(header_, schema, names) == schema.required.size()) {
         assign_long(schema, names);
     } else if (!schema.wide_column.empty() && options.layout != "long") {
-        assign_wide(schema, names, options.layout == "wide");
+        assign_wide(schema, names, options.layout);
     } else {
         refuse_missing(schema, names);
     }
@@ -160,10 +172,10 @@ void Table::assign_long(const Schema& schema, const ColumnNames& names) {
     }
 }
 
-void Table::assign_wide(const Schema& schema, const ColumnNames& names, bool forced) {
+void Table::assign_wide_item(const Schema& schema, const ColumnNames& names, const std::string& layout,
+                             std::size_t first) {
     const std::vector<std::string>& keys = header_.keys;
-    const auto first =
-        static_cast<std::size_t>(std::find_if_not(keys.begin(), keys.end(), is_index_column) - keys.begin());
+    const bool forced = layout != "auto";
     Match item = names.match(Role::item, keys);
     // A long table that lacks a column must not pass for a wide one.
     const bool looks_long = std::any_of(schema.required.begin(), schema.required.end(), [&](Role role) {
@@ -171,20 +183,38 @@ void Table::assign_wide(const Schema& schema, const ColumnNames& names, bool for
         return role != Role::item && !match.columns.empty() && (match.rank <= 2 || keys.size() <= 4);
     });
     if (item.is_loose() && !item.columns.empty()) {
-        const bool leads = item.columns.front() == first;
+        const std::size_t column = item.columns.front();
+        const bool leads = column == first || (column == first + 1 && keys[first] == "id");
         item.columns.resize(leads || (first == 0 && !forced) ? 1 : 0);
     }
-    if (item.columns.empty() && (first > 0 || forced)) {
+    if (item.columns.empty() && (first > 0 || layout == "wide")) {
         item.columns = {first > 0 ? first - 1 : 0};
+        item_is_guessed_ = first == 0;
     }
-    if (item.columns.empty() || (looks_long && !forced)) {
+    if (!forced && (item.columns.empty() || looks_long)) {
         refuse_missing(schema, names);
     }
     assign(Role::item, item);
-    const Match ignored = names.match(Role::ignore, keys);
-    columns_[static_cast<std::size_t>(Role::ignore)] = ignored.columns;
+}
+
+void Table::assign_wide(const Schema& schema, const ColumnNames& names, const std::string& layout) {
+    const std::vector<std::string>& keys = header_.keys;
+    const auto first =
+        static_cast<std::size_t>(std::find_if_not(keys.begin(), keys.end(), is_index_column) - keys.begin());
+    assign_wide_item(schema, names, layout, first);
+    std::vector<std::size_t>& ignored = columns_[static_cast<std::size_t>(Role::ignore)];
+    ignored = names.match(Role::ignore, keys).columns;
+    const auto is_in = [](const auto& list, auto value) { return std::ranges::find(list, value) != list.end(); };
+    // An "id" in front of the item's column numbers the rows.
+    if (has(Role::item) && column(Role::item) > first && keys[first] == "id" && !is_in(ignored, first)) {
+        ignored.push_back(first);
+    }
+    if (const Match status = names.match(Role::status, keys);
+        is_in(schema.optional, Role::status) && !status.columns.empty() && !is_in(ignored, status.columns.front())) {
+        assign(Role::status, status);
+    }
     std::vector<bool> taken(keys.size());
-    for (const Role role : {Role::item, Role::ignore}) {
+    for (const Role role : {Role::item, Role::status, Role::ignore}) {
         for (const std::size_t column : columns(role)) {
             taken[column] = true;
         }
@@ -219,8 +249,10 @@ void Table::refuse_missing(const Schema& schema, const ColumnNames& names) const
     file_->refuse_at(
         header_.offset, "no column for the ", missing, " in the header ", list_names(header_, all),
         "; name it with --columns ", option, all.size() == 1 ? ", or give the separator with --separator" : "",
-        schema.wide_column.empty() ? ""
-                                   : join(", or give --layout wide if there is a column per ", schema.wide_column));
+        schema.wide_column.empty() ? "" : join(", or give --layout wide if there is a column per ", schema.wide_column),
+        !schema.wide_column.empty() && missing.starts_with("item")
+            ? ", or --layout numbered if there is that and no item column"
+            : "");
 }
 
 void Table::check_width(Cells cells, std::size_t offset) const {
@@ -232,7 +264,7 @@ void Table::check_width(Cells cells, std::size_t offset) const {
     }
     for (std::size_t role = 0; role < static_cast<std::size_t>(Role::ignore); ++role) {
         for (const std::size_t column : columns_[role]) {
-            if (column >= cells.size()) {
+            if (column >= cells.size() && role != static_cast<std::size_t>(Role::status)) {
                 file_->refuse_at(offset, "the row has ", counted(cells.size(), "cell"), " and the header has ", width,
                                  ", so the column ", shown(header_.names[column]), " is missing");
             }

@@ -48,13 +48,18 @@ public:
     /// The columns that stand for annotators or classes, in rising order.
     [[nodiscard]] const std::vector<std::size_t>& wide_columns() const noexcept { return wide_columns_; }
 
+    /// Whether a wide table has no item column, so that its rows stand for themselves.
+    [[nodiscard]] bool is_numbered() const noexcept { return is_wide() && !has(Role::item); }
+    /// Whether --layout wide took the first column for the item's, although its name does not say so.
+    [[nodiscard]] bool item_is_guessed() const noexcept { return item_is_guessed_; }
+
     /// All the rows below the header.
     [[nodiscard]] Chunk body() const noexcept { return {header_.end, file_->text().size()}; }
     [[nodiscard]] std::vector<Chunk> split(std::size_t size) const {
         return split_rows(file_->text(), header_.separator, header_.end, size);
     }
 
-    /// Calls visit(cells, offset) for each row of data until it returns false. Every column with a role is there.
+    /// Calls visit(cells, offset) for each row of data until it returns false. Only a status may be missing.
     template <class Visit>
     void scan(Chunk chunk, const Visit& visit) const {
         for (CsvReader reader(*file_, header_.separator, chunk); reader.next();) {
@@ -82,7 +87,8 @@ public:
 
 private:
     void assign_long(const Schema& schema, const ColumnNames& names);
-    void assign_wide(const Schema& schema, const ColumnNames& names, bool forced);
+    void assign_wide(const Schema& schema, const ColumnNames& names, const std::string& layout);
+    void assign_wide_item(const Schema& schema, const ColumnNames& names, const std::string& layout, std::size_t first);
     void assign(Role role, const Match& match);
     [[noreturn]] void refuse_missing(const Schema& schema, const ColumnNames& names) const;
     void check_width(Cells cells, std::size_t offset) const;
@@ -98,6 +104,7 @@ private:
     Header header_;
     std::array<std::vector<std::size_t>, role_count> columns_;
     std::vector<std::size_t> wide_columns_;
+    bool item_is_guessed_ = false;
 };
 
 }  // namespace support

@@ -35,9 +35,15 @@ public:
 
     /// The key of the row's item.
     Key item(Cells cells, RowParser& parser) const {
+        if (table.is_numbered()) {
+            return parser.item(row_number(parser.offset));
+        }
         return table.columns(Role::item).size() == 1 ? parser.item(cell(cells, Role::item))
                                                      : parser.item(joined_item(cells));
     }
+
+    /// Whether the row's status says that it does not count, which is tallied.
+    bool rejects(Cells cells, RowParser& parser) const;
 
     /// The annotator or class that each of a wide table's columns stands for.
     [[nodiscard]] std::vector<std::string_view> wide_names() const;
@@ -58,7 +64,11 @@ public:
             Parse parse_row = parse;
             table.scan(chunks[chunk], [&](Cells cells, std::size_t offset) {
                 parser.offset = offset;
-                parse_row(cells, parser, draft);
+                if (is_total(cells)) {
+                    parser.tallies.totals.add(offset);
+                } else {
+                    parse_row(cells, parser, draft);
+                }
                 return true;
             });
             table.file().release(chunks[chunk].begin, chunks[chunk].end);
@@ -76,12 +86,19 @@ private:
     void find_point_zero(std::size_t column);
     void find_wide_point_zero();
     void check_wide(const Schema& schema) const;
+    void check_guessed_item() const;
+    void check_loose_names() const;
+    void find_lines();
+    [[nodiscard]] std::string row_number(std::size_t offset) const;
+    [[nodiscard]] bool is_total(Cells cells) const;
     [[nodiscard]] std::string joined_item(Cells cells) const;
     [[nodiscard]] std::size_t chunk_size() const noexcept;
     void report(const std::vector<Tallies>& tallies) const;
 
     Reading* reading_;
-    std::vector<char> point_zero_;  // By column.
+    std::vector<Role> required_;
+    std::vector<char> point_zero_;        // By column.
+    std::vector<std::size_t> line_ends_;  // Of a numbered table's body.
 };
 
 }  // namespace support

@@ -89,7 +89,8 @@ TEST_CASE("the exports of other tools are recognised") {
 
 TEST_CASE("rejected assignments are left out and counted") {
     for (const std::string header :
-         {"HITId,WorkerId,Answer.x,AssignmentStatus", "INPUT:a,ASSIGNMENT:worker_id,OUTPUT:b,ASSIGNMENT:status"}) {
+         {"HITId,WorkerId,Answer.x,AssignmentStatus", "INPUT:a,ASSIGNMENT:worker_id,OUTPUT:b,ASSIGNMENT:status",
+          "item,annotator,label,status"}) {
         const std::string votes =
             votes_as(header, "<i>,<a>,<l>,Approved") + "\nc,ann,spam,Rejected\nc,bo,spam,REJECTED";
         const Run run = run_ok("aggregate --method majority", {{"votes", votes}});
@@ -122,6 +123,66 @@ TEST_CASE("probabilities may have decimal commas, be percentages or be wide") {
     CHECK(labels_with(replaced(percent, "%", ""), "--percent") == clean);
     CHECK(labels_with("item,chêne,orme,œillet\na,0.625,\"0,25\",0\nb,,5e-1,\nc,0,0,0.75\n") == clean);
     CHECK_THAT(refusal("quiz", {{"priors", replaced(percent, "%", "")}}), says("line 2") && says("--percent"));
+}
+
+TEST_CASE("any file of answers may have rejected rows") {
+    CHECK(labels_from("item,ann,status\na,x,\nb,y,rejected\n") == labels_from(votes_header + "a,ann,x\nb,ann,\n"));
+    CHECK(labels_from("item,annotator,label,status\na,ann,x\n") == labels_from(votes_header + "a,ann,x\n"));
+    const Run run = run_ok("aggregate", {{"votes", clean_votes},
+                                         {"known", "item,label,status\na,orme,rejected\n"},
+                                         {"quiz-answers", "annotator,truth,answer,status\nann,orme,orme,rejected\n"}});
+    CHECK(run.out == run_ok("aggregate", {{"votes", clean_votes}}).out);
+    CHECK_THAT(run.err, says("known.csv: left out 1 rejected row") && says("answers.csv: left out 1 rejected row"));
+}
+
+TEST_CASE("workflows are not mixed") {
+    const std::string votes =
+        votes_as("subject_id,user_name,workflow_id,task,data.choice", "<i>,<a>,5,T0,<l>") + "\na,di,6,T0,yes";
+    CHECK_THAT(refusal("aggregate", {{"votes", votes}}), says("line 8") && says("--workflow"));
+    CHECK(labels_from(votes + "\na,di,6,T1,no", "--workflow 5") == labels_from(clean_votes));
+    CHECK(labels_from(votes, "--columns ignore=workflow_id") == labels_from(clean_votes + "a,di,yes\n"));
+    CHECK_THAT(refusal("aggregate --workflow 7", {{"votes", votes}}), says("has the workflow \"7\""));
+}
+
+TEST_CASE("a wide table without an item column is numbered or refused") {
+    const std::string votes = "ann,bo\nx,image\n,y\n,\nx,x\n";
+    CHECK_THAT(refusal("aggregate", {{"votes", votes}}), says("line 1") && says("--layout numbered"));
+    for (const std::string& wide : {votes, std::string("ann,bo\nx,y\nx,x\n"), std::string("ann,bo\n1,1\n0.5,1\n")}) {
+        CHECK_THAT(refusal("aggregate --layout wide", {{"votes", wide}}), says("line 3") && says("--layout numbered"));
+    }
+    const std::string clean = labels_from(votes_header + "0,ann,x\n0,bo,image\n1,bo,y\n3,ann,x\n3,bo,x\n");
+    for (const std::string end : {"\n", "\r\n", "\r"}) {
+        CHECK(labels_from(replaced(votes, "\n", end), "--layout numbered") == clean);
+    }
+    const Run guessed = run_ok("aggregate --layout wide", {{"votes", "specimen,ann,bo\ns1,image,x\ns2,x,x\n"}});
+    CHECK(guessed.rows().size() == 2);
+    CHECK_THAT(guessed.err, says("took the first column, \"specimen\""));
+    CHECK(labels_from("My votes\n,ann,bo\na,x,y\n") == labels_from("item,ann,bo\na,x,y\n"));
+}
+
+TEST_CASE("a row number does not become the item in silence") {
+    const Run named =
+        run_ok("aggregate --method majority", {{"votes", votes_as("id,image_name,user,label", "<i><a>,<i>,<a>,<l>")}});
+    CHECK(named.out == labels_from(clean_votes));
+    CHECK_THAT(named.err, says("took \"image_name\" for the item, \"user\" for the annotator") && !says("every row"));
+    CHECK_THAT(run_ok("aggregate", {{"votes", votes_as("id,pic,user,label", "<i><a>,<i>,<a>,<l>")}}).err,
+               says("\"id\" differs on every row"));
+    CHECK(labels_from("id,image_name,ann\n1,a,x\n") == labels_from(votes_header + "a,ann,x\n"));
+    CHECK_THAT(run_ok("aggregate", {{"votes", clean_votes}}).err, !says("took"));
+}
+
+TEST_CASE("units and totals are neither classes nor items") {
+    const std::string clean = labels_with(clean_priors);
+    const std::string percent = "item,chêne (%),orme %,œillet [%]\na,62.5,25,0\nb,,50,\nc,0,0,75\n";
+    CHECK(labels_with(percent) == clean);
+    CHECK(labels_with(percent, "--percent") == clean);
+    CHECK(labels_with(clean_priors + "Total,,2.125\n") == clean);
+    CHECK(labels_with("item,chêne,orme,œillet,Total\na,0.625,0.25,0,0.875\nb,,0.5,,0.5\nc,0,0,0.75,0.75\n"
+                      "TOTAL:,0.625,0.75,0.75,2.125\n") == clean);
+    const Run run = run_ok("aggregate", {{"votes", clean_votes + "total,ann,orme\nGrand Total,,7\n"}});
+    CHECK(run.rows().size() == 4);
+    CHECK_THAT(run.err, says("left out 1 row of totals"));
+    CHECK_THAT(run_ok("quiz --size 2", {{"priors", "item,10%,50%\na,0.5,0.5\n"}}).out, says("50%"));
 }
 
 TEST_CASE("an ambiguous file is refused with the option that settles it") {

@@ -43,7 +43,7 @@ TEST_CASE("a bad option is refused by name") {
         {"--threads -1", "--threads is \"-1\""},
         {"--method best", "--method is \"best\""},
         {"--prior-correct 2", "pooled has none"},
-        {"--fix heat=2", "one of annotator_strength"},
+        {"--fix heat=2", "where NAME is one of "},
         {"--fix temperature=0", "temperature is \"0\""},
         {"--fix temperature=2 --method vibcc", "vibcc has none"},
         {"--explain e.csv --method majority", "--explain needs --method pooled"},
