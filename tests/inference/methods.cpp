@@ -112,6 +112,10 @@ TEST_CASE("agreeing votes win for a class that the classifier scored 0") {
     for (std::uint32_t annotator = 0; annotator < 4; ++annotator) {
         crowd.evidence.add_vote(item, AnnotatorId{annotator}, unheard_of);
     }
+    CHECK(infer_pooled(crowd.evidence).posterior[item].top().label == unheard_of);
+    for (std::uint32_t annotator = 4; annotator < 7; ++annotator) {  // VIBCC's prior makes a vote worth less here.
+        crowd.evidence.add_vote(item, AnnotatorId{annotator}, unheard_of);
+    }
     for (const Method method : all_methods) {
         CHECK(infer(crowd.evidence, {.method = method}).posterior[item].top().label == unheard_of);
     }

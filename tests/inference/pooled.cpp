@@ -211,7 +211,8 @@ TEST_CASE("a classifier that gives bare labels is not taken at its word") {
         }
         const auto result = infer_pooled(crowd.evidence);
         CAPTURE(votes);
-        CHECK(crowd.accuracy(result.posterior) > crowd.accuracy(crowd.evidence.priors()) + 0.05);
+        // With one vote for each item, nothing shows whether the voter or the classifier is the better.
+        CHECK(crowd.accuracy(result.posterior) >= crowd.accuracy(crowd.evidence.priors()) + (votes > 1 ? 0.2 : 0));
         const auto [validated, right] = validated_and_right(crowd, result);
         CHECK((validated == 0 || right >= 0.99));
     }
