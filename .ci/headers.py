@@ -1,6 +1,6 @@
 """Compiles each of the library's headers alone. Arguments: a build folder and a folder for scratch files.
 
-Eigen and Boost are precompiled, but a header gets only the ones that it includes anyway, so nothing missing is hidden.
+What is slow to parse is precompiled, but a header gets only what it includes anyway, so nothing missing is hidden.
 """
 
 import subprocess
@@ -10,7 +10,13 @@ from pathlib import Path
 
 from sources import ROOT, included, read_targets
 
-SLOW = ("Eigen/Core", "Eigen/SparseCore", "boost/math/special_functions/gamma.hpp")
+SLOW = (
+    "Eigen/Core",
+    "crowdsage/core/distribution_table.hpp",
+    "crowdsage/inference/detail/layout.hpp",
+    "crowdsage/inference/infer.hpp",
+    "crowdsage/campaign/detail/state.hpp",
+)
 
 
 def main() -> int:
@@ -19,13 +25,14 @@ def main() -> int:
     groups: dict[tuple[str, ...], list[Path]] = defaultdict(list)
     reached = {}
     for header in sorted((ROOT / "include").rglob("*.hpp")):
-        reached[header] = included([header], [ROOT / "include"], library=True)[1]
+        own, others = included([header], [ROOT / "include"], library=True)
+        reached[header] = others | {str(path.relative_to(ROOT / "include")) for path in own}
         groups[tuple(name for name in SLOW if name in reached[header])].append(header)
 
     failed = 0
     for headers in groups.values():
         common = set.intersection(*(reached[header] for header in headers))
-        text = "".join(f"#include <{name}>\n" for name in sorted(common))
+        text = "".join(f"#include <{name}>\n" for name in sorted(common, key=lambda name: "crowdsage" in name))
         precompiled = str(scratch / "common.pch")
         source = scratch / "common.hpp"
         source.write_text(text)

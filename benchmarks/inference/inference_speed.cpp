@@ -47,7 +47,7 @@ double floor_seconds(std::size_t pairs, const crowdsage::Parallel& parallel) {
     return best;
 }
 
-void time_method(Workload work, crowdsage::Method method, std::size_t threads) {
+void time_method(const Workload& work, crowdsage::Method method, std::size_t threads) {
     std::vector<double> ends;
     const double start = now();
     auto result =
@@ -125,13 +125,13 @@ void run(const std::vector<std::string>& words) {
     crowdsage::detail::check_at_least("ITEMS", shape.sizes.items, 1);
     crowdsage::detail::check_at_least("CLASSES", shape.sizes.classes, 10);
     crowdsage::detail::check_at_least("ANNOTATORS", shape.sizes.annotators, 1);
-    Workload made = benchmarks::WorkloadMaker(shape).make();
+    const Workload made = benchmarks::WorkloadMaker(shape).make();
     if (*work == "files") {
         write_files(made, words[7]);
     } else if (*work == "dense") {
         time_dense(made);
     } else {
-        time_method(std::move(made), static_cast<crowdsage::Method>(work - works.begin()), std::stoul(words[7]));
+        time_method(made, static_cast<crowdsage::Method>(work - works.begin()), std::stoul(words[7]));
     }
 }
 

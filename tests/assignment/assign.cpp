@@ -146,7 +146,7 @@ TEST_CASE("Coverage covers more than the other methods") {
     }
 }
 
-TEST_CASE("Faded skills no longer qualify") {
+TEST_CASE("A batch goes by faded skills") {
     TwoItems two;
     two.skills = Skills<>(two.evidence.sizes(), {.fading = exponential_fading(10, 0)});
     two.teach(1, 1, 1);

@@ -37,7 +37,7 @@ TEST_CASE("majority gives vote shares, and the classifier breaks ties") {
     CHECK(infer_majority(evidence).posterior[ItemId{1}].top().label == ClassId{2});
 }
 
-TEST_CASE("empty input gives an empty result") {
+TEST_CASE("empty evidence gives an empty result") {
     for (const Method method : all_methods) {
         for (const Sizes sizes : {Sizes{}, Sizes{3, 0, 2}, Sizes{0, 2, 0}, Sizes{30, 2, 0}}) {
             CAPTURE(method, sizes.classes, sizes.items);
@@ -90,7 +90,7 @@ TEST_CASE("seeded crowds of every kind give normalised results in float and doub
     }
 }
 
-TEST_CASE("a known label holds against any votes, even for a class that nobody chose") {
+TEST_CASE("every method keeps a known label against any votes, even for a class that nobody chose") {
     Evidence<double> evidence({.classes = 50, .items = 1, .annotators = 30});
     evidence.set_prior(ItemId{0}, {{ClassId{1}, 1}});
     evidence.set_known(ItemId{0}, ClassId{49});
