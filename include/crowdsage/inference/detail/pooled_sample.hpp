@@ -13,7 +13,7 @@
 namespace crowdsage::detail {
 
 /// The items on which the parameters are fitted. A dozen numbers need no more than some thousands of items, so the
-/// cost of fitting them does not grow with the data. Known labels have a budget of their own.
+/// cost of fitting them does not grow with the data. Known labels have a larger budget of their own.
 template <class Scalar>
 class PooledSample {
 public:
@@ -99,7 +99,7 @@ private:
             layout.sizes.items, grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
                 for (std::size_t item = begin; item < end; ++item) {
                     const double draw = static_cast<double>(static_cast<std::int64_t>(mix(item) >> 11U)) * 0x1p-53;
-                    if (draw * (is_known(item) ? all.known : all.others) < static_cast<double>(budget) &&
+                    if (draw * (is_known(item) ? all.known / 4 : all.others) < static_cast<double>(budget) &&
                         cost(item) > 0) {
                         words_[item / 64].chosen |= bit(item);
                     }
