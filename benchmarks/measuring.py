@@ -50,7 +50,7 @@ def run(command: Sequence[object]) -> tuple[str, Row]:
     return output, {"seconds": time.perf_counter() - start, "peak_mb": round(kilobytes * 1024 / 1e6)}
 
 
-def fastest(measure: Callable[[], Row], patience: float = 1.5) -> Row:
+def fastest(measure: Callable[[], Row], patience: float = 1) -> Row:
     """The best of up to 9 runs, starting no new one after `patience` seconds."""
     start = time.perf_counter()
     rows = [measure()]
@@ -92,7 +92,7 @@ class Programs:
             seconds, count = output.split()
             return cost | {"seconds": float(seconds), "count": int(count)}
 
-        return Row(work=work) | size.row() | Row(votes=0) | fastest(once, 0.7)
+        return Row(work=work) | size.row() | Row(votes=0) | fastest(once, 0.5)
 
     def write_files(self, size: Size) -> Path:
         run([self.benchmarks / "inference_speed", "files", *size.words(), self.scratch])

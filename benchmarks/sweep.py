@@ -37,7 +37,7 @@ def inference(programs: Programs) -> Iterator[Row]:
 
 
 def files(programs: Programs) -> Iterator[Row]:
-    for size in SWEEPS["items"]:
+    for size in (Size(1000, 1000, 100, 2000), *SWEEPS["items"][1:3], SWEEPS["threads"][1]):
         folder = programs.write_files(size)
         # CROWDLAB's tables are items x annotators and items x classes.
         peers = [
