@@ -1,6 +1,7 @@
 #include <crowdsage/evaluation/accuracy.hpp>
 #include <crowdsage/evaluation/confidence.hpp>
 #include <crowdsage/inference/decision.hpp>
+#include <crowdsage/inference/explanation.hpp>
 #include <crowdsage/inference/infer.hpp>
 
 #include "inference/crowds.hpp"
@@ -185,6 +186,20 @@ TEST_CASE("many agreeing votes win for a look-alike that the classifier left out
     }
     const auto result = infer_pooled(crowd.evidence, {.fixed = {.vote_correlation = 0.25}});
     CHECK(result.posterior[item].top().label == ClassId{1});
+}
+
+TEST_CASE("what a classifier leaves unlisted goes to look-alikes before strangers") {
+    SimulatedCrowd<> crowd({.sizes = {10, 400, 40}, .classified = 1}, 7);
+    crowd.evidence.grow({10'000, 401, 40});
+    const ItemId item{400};
+    crowd.evidence.set_prior(item, {{ClassId{0}, 0.9}});
+    for (std::uint32_t annotator = 0; annotator < 3; ++annotator) {
+        crowd.evidence.add_vote(item, AnnotatorId{annotator}, ClassId{1});
+    }
+    const auto result = infer_pooled(crowd.evidence, {.fixed = {.temperature = 1}});
+    CHECK(result.posterior[item].top().label == ClassId{1});
+    // Spread evenly, the rest would put it 90,000 to 1 behind.
+    CHECK(explain(result, crowd.evidence, item).prior > -std::log(1000));
 }
 
 TEST_CASE("a crowd that knows nothing does not drag the labels below the classifier's") {

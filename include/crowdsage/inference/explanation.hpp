@@ -63,7 +63,7 @@ Explanation explain_case(const PooledModel<Scalar>& model, const Case<Scalar>& i
     const std::size_t runner_up = slot_of(item.labels, result.runner_up);
     const double exponent = discount(item.vote_weight(), item.classified(), parameters);
     CaseScorer<Scalar> scorer(model.state({}).overall);
-    const std::span<double> prior = scorer.prior(item, parameters);
+    const std::span<double> prior = scorer.final_prior(item, parameters);
     discount_prior(prior, exponent, item.classified(), item.prior.classes());
     prior.back() /= std::max(static_cast<double>(item.prior.classes() - item.labels.size()), 1.0);
     result.prior = log_ratio(prior[winner], prior[runner_up]);

@@ -112,9 +112,24 @@ public:
         }
     }
 
+    /// The prior behind the probabilities that are reported. It reuses prior()'s span.
+    std::span<double> final_prior(const Case<Scalar>& item, const PooledParameters& parameters) {
+        const std::span<double> weights = prior(item, parameters);
+        const auto needs = [&](const VoteCounts& vote) {
+            return weights[slot_of(item.labels, vote.label)] < weights.back();
+        };
+        if (item.classified() && std::ranges::any_of(item.votes, needs)) {
+            for_votes(item, parameters, [&](const VoteCounts& vote, const auto& probability) {
+                favour_look_alike(weights, slot_of(item.labels, vote.label), overall_,
+                                  [&](std::size_t slot) { return probability(slot, false); });
+            });
+        }
+        return weights;
+    }
+
     /// The probabilities that are reported, before the rule on unanimity. It reuses prior()'s span.
     std::span<double> posterior(const Case<Scalar>& item, const PooledParameters& parameters) {
-        const std::span<double> weights = prior(item, parameters);
+        const std::span<double> weights = final_prior(item, parameters);
         report(weights, likelihood(item, parameters), item.vote_weight(), item.classified(), item.prior.classes(),
                parameters);
         return weights;

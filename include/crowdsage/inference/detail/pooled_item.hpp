@@ -170,6 +170,23 @@ inline double normalised_product(std::span<double> weights, std::span<const doub
                 (classified && votes > 0 ? parameters.classifier_correlation : 0));
 }
 
+/// What a classifier leaves unlisted is mostly look-alikes of what it lists, and not any class alike. So a voted class
+/// gets at least the share of the unlisted mass that it gets of people's mistakes on the other candidates.
+/// probability(slot) is that of the vote under a candidate.
+template <class Probability>
+void favour_look_alike(std::span<double> weights, std::size_t named, const Overall& overall,
+                       const Probability& probability) {
+    if (named + 1 >= weights.size() || weights[named] >= weights.back()) {
+        return;
+    }
+    double mistaken = 0;
+    for (std::size_t slot = 0; slot + 1 < weights.size(); ++slot) {
+        mistaken += slot != named ? weights[slot] * probability(slot) : 0;
+    }
+    const double share = std::min(mistaken / (1 - overall.first_accuracy), 0.5);
+    weights[named] = std::max(weights[named], share * weights.back());
+}
+
 /// Discounts the part of a prior that the votes have to overcome by their number alone.
 inline void discount_prior(std::span<double> weights, double exponent, bool classified, std::size_t classes) {
     const auto others = static_cast<double>(classes - (weights.size() - 1));

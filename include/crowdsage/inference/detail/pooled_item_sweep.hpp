@@ -90,6 +90,12 @@ public:
             temper_item(item);
         }
         weigh(item, !votes.empty());
+        if (facts.classified()) {
+            for_blocks(item, [&](const Vote& vote, const Scalar* block) {
+                favour_look_alike(weights_, slot_of(arrays_.layout.candidates[item], vote.label), arrays_.state.overall,
+                                  [block](std::size_t slot) { return block[Arrays::header + slot]; });
+            });
+        }
         report(weights_, likelihood_, total_weight(votes), facts.classified(), arrays_.classes(),
                arrays_.state.parameters);
         if (!facts.classified()) {

@@ -84,7 +84,7 @@ void tune_on_known(std::span<const Case<Scalar>> cases, const Overall& overall, 
     CaseScorer<Scalar> scorer(overall);
     for (const Case<Scalar>& item : cases) {
         if (item.known != no_class && (item.classified() || !item.votes.empty())) {
-            const auto prior = scorer.prior(item, parameters);
+            const auto prior = scorer.final_prior(item, parameters);
             known.push_back({&item, {prior.begin(), prior.end()}, scorer.likelihood(item, parameters)});
         }
     }
