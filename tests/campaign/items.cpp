@@ -233,3 +233,31 @@ TEST_CASE("A campaign names what it refuses", "[items]") {
         CHECK_THROWS_WITH(campaign.spot_checks(95), says("confidence is 95"));
     }));
 }
+
+TEST_CASE("A label that all its auditors reject does not stand", "[items]") {
+    auto campaign = scene({.audit_share = 1, .max_votes = 3, .inference = Method::vibcc2});
+    const ItemId item = add_between(campaign, oak, elm, 1);
+    campaign.vote(item, ann, elm, 0);
+    CHECK(campaign.vote(item, bob, ash, 0).update == Update{.reopened = {item}});
+    REQUIRE(campaign.item(item).probability > 0.99);
+    CHECK(campaign.refit(0) == Update{});
+    SECTION("until someone names it") {
+        teach(campaign, {cat}, {oak, elm});
+        add_between(campaign, oak, elm, 0.95);
+        CHECK(campaign.next_task(cat, 0).task.value().item == item);
+        CHECK(campaign.vote(item, cat, oak, 0).update.validated == std::vector<Settled>{{item, oak}});
+    }
+    SECTION("and goes to an expert if nobody does") {
+        CHECK(campaign.vote(item, cat, elm, 0).update == Update{.needs_expert = {item}});
+        CHECK(campaign.set_options({.inference = Method::vibcc2}, 0) == Update{.resumed = {item}});
+    }
+}
+
+TEST_CASE("A new min_votes or audit_share leaves validated items as they are", "[items]") {
+    auto campaign = scene({.audit_share = 0, .inference = Method::vibcc2});
+    add_between(campaign, oak, elm, 1);
+    campaign.vote(add_between(campaign, oak, elm, 1), ann, oak, 0);
+    CHECK(campaign.set_options({.audit_share = 1, .min_votes = 3, .inference = Method::vibcc2}, 0) == Update{});
+    add_between(campaign, oak, elm, 1);
+    CHECK(campaign.counts() == ItemCounts{.validated = 3, .under_audit = 1});
+}

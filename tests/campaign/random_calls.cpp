@@ -208,8 +208,8 @@ private:
             return;
         }
         ++tally["vote " + std::to_string(static_cast<int>(result->status))];
-        if (result->status == VoteStatus::no_room) {
-            REQUIRE_FALSE((held || votes_.contains(pair)));
+        if (const bool late = result->status == VoteStatus::too_late; late || result->status == VoteStatus::no_room) {
+            REQUIRE((!held && votes_.contains(pair) == late));
             return;
         }
         std::sort(answer.begin(), answer.end());
@@ -338,7 +338,7 @@ TEST_CASE("100,000 random calls break no limit, lose no vote and restore exactly
         run_random_calls<double>(seed, tally);
         run_random_calls<float>(seed + 1, tally);
     }
-    CHECK(tally.size() == 16);
+    CHECK(tally.size() == 17);
     for (const auto& outcome : tally) {
         CAPTURE(outcome.first);
         CHECK(outcome.second >= 100);

@@ -67,7 +67,7 @@ TEST_CASE("Large changes and snapshots come in parts, and all are needed", "[rec
 
 TEST_CASE("Gaps, damage and mixed records are named", "[records]") {
     auto campaign = scene();
-    auto snapshot = campaign.snapshot();
+    const auto snapshot = campaign.snapshot();
     auto fork = campaign;
     add_between(campaign, oak, elm);
     auto log = campaign.take_records();
@@ -124,8 +124,6 @@ TEST_CASE("Gaps, damage and mixed records are named", "[records]") {
         CHECK_THROWS_WITH(Campaign<>::restore({}, {}), says("there are no records"));
         CHECK_THROWS_WITH(Campaign<>::restore(log, {}), says("belongs to the log"));
         CHECK_THROWS_WITH(Campaign<>::restore({}, snapshot), says("belongs to a snapshot"));
-        append(snapshot, campaign.snapshot());
-        CHECK_THROWS_WITH(Campaign<>::restore(snapshot, {}), says("all must be of one snapshot"));
     }
 }
 
@@ -156,4 +154,25 @@ TEST_CASE("Without a log, snapshots hold the same state and can start one", "[re
     auto resumed = Campaign<>::restore(snapshot, {});
     resumed.add_class();
     CHECK(Campaign<>::restore(snapshot, resumed.take_records()).snapshot() == resumed.snapshot());
+}
+
+TEST_CASE("A crash while snapshots are stored or deleted loses nothing", "[records]") {
+    auto campaign = scene({.inference = Method::vibcc2});
+    const Eigen::RowVectorXd row = Eigen::RowVectorXd::Constant(scene_classes, 1.0 / scene_classes);
+    campaign.add_items(DistributionTable<double>(row.replicate(5000, 1)));
+    const auto older = campaign.snapshot();
+    campaign.add_annotator();
+    const auto newer = campaign.snapshot();
+    const auto log = campaign.take_records();
+    REQUIRE(newer.size() == 2);
+    const auto restored = [](const std::vector<Record>& table, std::span<const Record> changes) {
+        return Campaign<>::restore(table, changes).snapshot();
+    };
+    CHECK((restored({older[0], older[1], newer[0], newer[1]}, {}) == newer));
+    CHECK((restored({newer[0], newer[1], older[1]}, {}) == newer));
+    CHECK((restored({newer[0]}, log) == newer));
+    const std::vector cut_short{older[0], older[1], newer[0]};
+    CHECK((restored(cut_short, std::span(log).last(1)) == newer));
+    CHECK_THROWS_WITH(restored(cut_short, {}), says("record 23, part 1 is missing"));
+    CHECK(Campaign<>::restore(cut_short, {}, {.keep_records = false}).last_record() == 22);
 }

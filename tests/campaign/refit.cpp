@@ -172,3 +172,34 @@ TEST_CASE("A fit outlives its campaign and applies to the restored one", "[refit
     campaign.reset();
     CHECK(Campaign<>::restore({}, log).apply(job.fit(), 0) == expected);
 }
+
+TEST_CASE("A fit of other evidence is refused, whatever its size and age", "[refit]") {
+    auto campaign = voted_scene();
+    auto fork = campaign;
+    const Refit shared = fork.begin_refit().fit();
+    campaign.vote(ItemId{0}, dan, oak, 0);
+    fork.vote(ItemId{0}, dan, elm, 0);
+    const Refit foreign = fork.begin_refit().fit();
+    campaign.vote(ItemId{1}, dan, elm, 0);
+    auto restored = Campaign<>::restore(campaign.snapshot(), {});
+    for (auto* each : {&campaign, &restored}) {
+        CHECK(changes_nothing(
+            *each, [&] { CHECK_THROWS_WITH(each->apply(foreign, 0), says("does not match this campaign")); }));
+        each->apply(shared, 0);
+        CHECK(each->model());
+    }
+}
+
+TEST_CASE("A fit that was stopped is finished by the next", "[refit]") {
+    auto campaign = voted_scene();
+    const RefitOptions impatient{.progress = [](const Progress& /*progress*/) { return false; }};
+    const Refit stopped = campaign.begin_refit().fit(impatient);
+    REQUIRE_FALSE(stopped.result().value().converged);
+    campaign.apply(stopped, 0);
+    CHECK(changes_nothing(campaign, [&] { campaign.apply(stopped, 0); }));
+    CHECK(Campaign<>::restore(campaign.snapshot(), {}).begin_refit().needed());
+    CHECK_FALSE(changes_nothing(campaign, [&] { campaign.refit(0, impatient); }));
+    CHECK_FALSE(changes_nothing(campaign, [&] { campaign.refit(0); }));
+    CHECK_FALSE(campaign.begin_refit().needed());
+    CHECK(changes_nothing(campaign, [&] { campaign.apply(stopped, 0); }));
+}

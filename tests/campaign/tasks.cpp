@@ -243,3 +243,18 @@ TEST_CASE("The sorted set agrees with std::set", "[tasks]") {
         }
     }
 }
+
+TEST_CASE("An item that leans to classes without examples goes to anyone, until they have some", "[tasks]") {
+    auto campaign = scene({.inference = Method::vibcc2});
+    const ClassId first = campaign.add_class();
+    const ClassId second = campaign.add_class();
+    add_between(campaign, oak, first, 0.8);
+    const ItemId leaning = add_between(campaign, first, oak, 0.8);
+    const ItemId split =
+        campaign.add_item(Distribution<double>(campaign.sizes().classes, {{oak, 0.4}, {first, 0.3}, {second, 0.3}}))
+            .item;
+    CHECK(skip_until_refused(campaign, ann) == std::multiset{leaning, split});
+    CHECK(campaign.assign_tasks(std::vector{bob}, 0).size() == 2);
+    campaign.add_examples(first, std::vector{ExampleId{9000}});
+    CHECK(campaign.next_task(cat, 0).reason == NoTask::train_first);
+}

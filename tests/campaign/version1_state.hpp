@@ -61,7 +61,7 @@ annotator 0 expertise 0 points 20 votes 2
   session 1 item 2 choices 0 2 answered 0 0 examples 200 2 0 0
   session 1 item 2 choices 1 2 0 answered 1 0 examples 0 0 100 1
 annotator 1 expertise 2 points 0 votes 2
-  practice 1 0 1 7
+  practice 1 0 1 3
   task 4 68 0.021875
   session 1 item 3 choices 2 1 answered 0 0 examples 100 1 200 2
   session 1 item 3 choices 2 1 0 answered 0 0 examples 200 2 101 1

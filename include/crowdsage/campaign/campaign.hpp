@@ -42,9 +42,9 @@ public:
         journal_.commit();
     }
 
-    /// The campaign that wrote these records. Each list may be in any order and hold repeats; log records that the
-    /// snapshot includes are passed over, and with no snapshot the log starts at 1. A gap, damage, a newer version
-    /// or a mix of two histories is refused.
+    /// The campaign that wrote these records. Each list may be in any order and hold repeats. Of several snapshots the
+    /// newest complete one is used, and log records that it includes are passed over; with none the log starts at 1.
+    /// A gap, damage, a newer version or a mix of two histories is refused.
     [[nodiscard]] static Campaign restore(std::span<const Record> snapshot, std::span<const Record> log,
                                           HostOptions host = {}) {
         return Campaign(detail::Unchecked{}, detail::restore_state<Scalar>(snapshot, log, std::move(host)));
@@ -58,7 +58,8 @@ public:
     [[nodiscard]] std::uint64_t last_record() const noexcept { return state().number; }
 
     [[nodiscard]] const CampaignOptions& options() const noexcept { return state().options; }
-    /// Changes the rules and judges every item by them. Tasks that are out stay, unless max_votes has no room for them.
+    /// Changes the rules and judges every item again. A new min_votes leaves validated labels as they are, and a new
+    /// audit_share holds for items added later. Tasks that are out stay, unless max_votes has no room for them.
     Update set_options(const CampaignOptions& options, double now) {
         detail::check_options(options);
         detail::check_time("now", now);
@@ -99,7 +100,8 @@ public:
         return annotator;
     }
 
-    /// Adds an item with the classifier's probabilities, if there are any. They may validate it at once.
+    /// Adds an item with the classifier's probabilities, if there are any. They may validate it at once, which the
+    /// report's status shows in place of an Update.
     ItemReport<Scalar> add_item(const DistributionView<Scalar>& prior = {}) {
         detail::check_prior_classes(state(), prior.classes());
         const Distribution<Scalar> copy(prior);  // The view may be of this campaign's own tables.
@@ -167,6 +169,7 @@ public:
     }
 
     /// Counts a vote and rescores its item. It needs no task, so a late or imported vote counts if the item has room.
+    /// A vote that is changed after feedback earns what the earlier one did; after an expert's label it is too late.
     /// An item with n voters, n above 64, is rescored by about 64 in n of its votes, and by every refit.
     VoteResult vote(ItemId item, AnnotatorId annotator, ClassId label, double now) {
         return vote(item, annotator, std::span(&label, 1), now);
@@ -198,14 +201,15 @@ public:
     /// The first of a refit's three steps: copies the evidence. Then call fit() on the job, and apply().
     [[nodiscard]] RefitJob<Scalar> begin_refit() const { return {evidence(), detail::order_refit(state())}; }
     /// Updates every item from a fit, keeping all that has come in since it began. A fit that is older than the current
-    /// model is refused; the current one again changes nothing.
+    /// model, or of another campaign's evidence, is refused; the current one again changes nothing.
     Update apply(const Refit<Scalar>& fit, double now) {
         detail::check_time("now", now);
         const bool fresh =
             fit.result_ && detail::check_refit(state(), fit.method_, fit.change_, fit.result_->posterior);
         return fresh ? detail::apply_refit(journal_, fit.change_, *fit.result_, now) : Update{};
     }
-    /// All three steps, without the copy, for a host that can wait. With no new evidence it changes nothing.
+    /// All three steps, without the copy, for a host that can wait. With no new evidence and no stopped fit to
+    /// finish, it changes nothing.
     Update refit(double now, const RefitOptions& options = {}) {
         detail::check_time("now", now);
         return apply({detail::Unchecked{}, evidence(), detail::order_refit(state()), options}, now);

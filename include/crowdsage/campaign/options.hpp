@@ -22,11 +22,13 @@ struct CampaignOptions {
     double reopen_factor = 3;
     /// The share of the items validated without votes that still go to annotators. Their votes are the only check on
     /// those items; raising it catches more of the classifier's sure mistakes and spends more votes on easy items.
+    /// An item's lot is drawn when it is added, so a change holds for later items only.
     double audit_share = 0.05;
-    /// The votes that an audit asks for. One tells less, and more cost more.
+    /// The votes that an audit asks for. One tells less, and more cost more. No label is validated, or stays so,
+    /// when its item has this many voters and none of them named it.
     std::size_t audit_votes = 2;
     /// The fewest voters who can validate an item that the classifier could not. Raising it spends more votes, and
-    /// keeps one person from settling an item however much the model trusts them.
+    /// keeps one person from settling an item however much the model trusts them. Raising it reopens nothing.
     std::size_t min_votes = 1;
     /// The most voters on one item, counting those who hold it as a task. Undecided at that many, it needs an expert.
     /// Raising it spares the experts and spends more votes on the hardest items.
@@ -39,8 +41,9 @@ struct CampaignOptions {
     /// sure, so votes go to the doubtful ones.
     AssignmentMethod assignment = AssignmentMethod::coverage;
     /// The least chance of success of a task. Raising it gives better votes, asks for more training, and leaves more
-    /// of the hard items to nobody. It is waived for items without classifier probabilities, and while fewer than two
-    /// classes have examples to train on.
+    /// of the hard items to nobody. It is waived where training cannot help: for an item without classifier
+    /// probabilities, for one whose likeliest class has no examples or whose listed classes without examples hold
+    /// 1 - min_success of its probability, and while fewer than two classes have examples.
     double min_success = 0.5;
     /// The most tasks that one annotator holds at once.
     std::size_t per_annotator = 20;
@@ -65,7 +68,7 @@ struct CampaignOptions {
     friend bool operator==(const CampaignOptions&, const CampaignOptions&) = default;
 };
 
-/// The same options with the paper's policy: random quizzes, Algorithm 1, VIBCC2 and no audits.
+/// The same options with the paper's policy: random quizzes, Algorithm 1, VIBCC2 and no new audits.
 [[nodiscard]] inline CampaignOptions paper_policy(CampaignOptions options = {}) {
     options.training = SessionChoice::random;
     options.assignment = AssignmentMethod::greedy;

@@ -25,7 +25,7 @@ struct RefitOptions {
     std::size_t threads = 1;
     /// The host's own pool, if it has one.
     Executor executor{};
-    /// A fit that this stops has not converged; drop it or apply it.
+    /// A fit that this stops has not converged; drop it, or apply it and the next refit will finish it.
     ProgressCallback progress{};
 };
 
@@ -35,7 +35,8 @@ namespace detail {
 template <class Scalar>
 struct RefitOrder {
     Method method = Method::pooled;
-    std::uint64_t evidence_age = 0;
+    EvidenceMark evidence{};
+    std::uint64_t stops = 0;
     std::optional<PooledModel<Scalar>> start{};
     bool needed = false;
     bool keep_records = true;
@@ -50,30 +51,39 @@ public:
     /// Fits; for the library's own use.
     Refit(detail::Unchecked /*tag*/, const Evidence<Scalar>& evidence, const detail::RefitOrder<Scalar>& order,
           const RefitOptions& options)
-        : method_(order.method), change_{order.evidence_age} {
+        : method_(order.method), change_{order.evidence} {
         const Parallel parallel(options.threads, options.executor);
         if (!order.needed) {
             return;
         }
+        bool stopped = false;
+        RefitOptions watched = options;
+        if (options.progress) {
+            watched.progress = [&](const Progress& progress) {
+                stopped = !options.progress(progress);
+                return !stopped;
+            };
+        }
         const bool pooled = order.method == Method::pooled;
         if (pooled && options.warm && order.start) {
-            result_ = infer_pooled(evidence, *order.start, running<PooledOptions>(options));
+            result_ = infer_pooled(evidence, *order.start, running<PooledOptions>(watched));
         } else {
-            auto cold = running<InferenceOptions>(options);
+            auto cold = running<InferenceOptions>(watched);
             cold.method = order.method;
             result_ = infer(evidence, cold);
         }
+        change_.stops = stopped && !result_->converged ? order.stops + 1 : 0;
         // These two are done here, since apply() and the next vote hold the host's lock.
         if (pooled) {
             result_->model->prepare(parallel);
         }
         if (order.keep_records) {
-            write_change(change_.bytes,
-                         detail::SetModel{change_.evidence, pooled, pooled ? result_->model->save() : ModelData{}});
+            write_change(change_.bytes, detail::SetModel{change_.evidence.age, change_.stops, pooled,
+                                                         pooled ? result_->model->save() : ModelData{}});
         }
     }
 
-    /// What inference returned. There is nothing if the campaign had no new evidence.
+    /// What inference returned. There is nothing if no refit was needed.
     [[nodiscard]] const std::optional<InferenceResult<Scalar>>& result() const noexcept { return result_; }
 
 private:
@@ -97,7 +107,8 @@ private:
 template <std::floating_point Scalar>
 class RefitJob {
 public:
-    /// False if the campaign had no new evidence. Then nothing was copied, and the other two steps do nothing.
+    /// False if the campaign had no new evidence and no stopped fit to finish. Then nothing was copied, and the other
+    /// two steps do nothing.
     [[nodiscard]] bool needed() const noexcept { return order_.needed; }
 
     /// The long step. Call it on any thread, without the campaign's lock.

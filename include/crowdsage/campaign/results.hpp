@@ -79,7 +79,10 @@ struct Update {
     std::vector<ItemId> reopened{};
     /// These have a new label, from their probabilities or from an expert.
     std::vector<Settled> validated{};
+    /// These have joined the experts' queue. They leave it through `validated` or `resumed`.
     std::vector<ItemId> needs_expert{};
+    /// These needed an expert and are open again, since max_votes was raised.
+    std::vector<ItemId> resumed{};
     std::vector<Feedback> feedback{};
 
     friend bool operator==(const Update&, const Update&) = default;
@@ -88,9 +91,10 @@ struct Update {
 /// What became of a vote.
 enum class VoteStatus : std::uint8_t {
     counted,   ///< It is the annotator's first on this item.
-    replaced,  ///< It takes the place of their earlier one.
+    replaced,  ///< It takes the place of their earlier one. After feedback, the change earns nothing.
     repeated,  ///< It is the vote that they have already, and nothing changed.
     no_room,   ///< They hold no lease, and others have taken the item's places. Nothing changed.
+    too_late,  ///< It would change a vote after an expert's label was fed back to them. Nothing changed.
 };
 
 /// What vote() returns.

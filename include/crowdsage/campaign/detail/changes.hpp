@@ -1,6 +1,7 @@
 #pragma once
 
 #include <crowdsage/campaign/detail/bytes.hpp>
+#include <crowdsage/campaign/detail/lineage.hpp>
 #include <crowdsage/campaign/options.hpp>
 #include <crowdsage/campaign/results.hpp>
 #include <crowdsage/core/answers.hpp>
@@ -115,12 +116,22 @@ struct SetClaim {
     static void fields(auto& self, auto& visit) { visit(self.item, self.label); }
 };
 
+/// What is kept of a voter who has had feedback on an item.
+struct Told {
+    std::vector<ClassId> answer{};  // Their vote until then, which alone earns points and skill. Empty for nothing.
+    bool by_expert = false;         // The label was an expert's, so their vote can no longer change.
+};
+
 struct SetVote {
     static constexpr std::uint32_t tag = 9;
     ItemId item;
     AnnotatorId annotator;
     std::vector<ClassId> answer;  // Rising.
-    static void fields(auto& self, auto& visit) { visit(self.item, self.annotator, self.answer); }
+    double time;
+    Told told{};
+    static void fields(auto& self, auto& visit) {
+        visit(self.item, self.annotator, self.answer, self.time, self.told.answer, self.told.by_expert);
+    }
 };
 
 struct StartLease {
@@ -192,17 +203,18 @@ struct MarkAnswered {
 struct SetModel {
     static constexpr std::uint32_t tag = 17;
     std::uint64_t evidence;  // The number of the last change to the evidence that it saw.
+    std::uint64_t stops;  // How many fits of that evidence in a row were stopped early; 0 once one has run to its end.
     bool pooled;
     ModelData data;
     static void fields(auto& self, auto& visit) {
-        visit(self.evidence, self.pooled, self.data.integers, self.data.reals);
+        visit(self.evidence, self.stops, self.pooled, self.data.integers, self.data.reals);
     }
 };
 
-/// Snapshots only: the numbers of the changes that last touched all the evidence, and each item's.
+/// Snapshots only: the evidence's Lineage, and the number of the change that last touched each item's.
 struct SetAges {
     static constexpr std::uint32_t tag = 18;
-    std::uint64_t evidence;
+    std::vector<EvidenceMark> evidence;
     std::vector<std::uint64_t> items;
     static void fields(auto& self, auto& visit) { visit(self.evidence, self.items); }
 };
@@ -248,7 +260,8 @@ void write_change(ByteWriter& writer, const Change& change) {
 
 /// A SetModel as bytes, since a model takes too long to encode while the host holds its lock.
 struct EncodedModel {
-    std::uint64_t evidence = 0;
+    EvidenceMark evidence{};
+    std::uint64_t stops = 0;
     ByteWriter bytes{};
 };
 

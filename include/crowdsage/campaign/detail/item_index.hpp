@@ -42,23 +42,20 @@ struct Shelving {
     std::array<std::uint8_t, max_classes> levels{};
     std::uint8_t classes = 0;
     Demand demand = Demand::none;
-    /// The classifier gave no hint of who should see it.
-    bool blind = false;
+    /// Anyone may take it, since training cannot help.
+    bool waived = false;
 
     friend bool operator==(const Shelving&, const Shelving&) = default;
 };
 
 /// An item stands under its likeliest class, and under the next two unless they are remote.
 template <class Scalar>
-Shelving shelving_of(Demand demand, bool blind, const DistributionView<Scalar>& posterior) {
+Shelving shelving_of(Demand demand, bool waived, const DistributionView<Scalar>& posterior) {
     constexpr Scalar remote = 0.0625;
-    if (demand == Demand::none) {
-        return {};
-    }
     std::array<ClassProbability<Scalar>, Shelving::max_classes> best{};
     const auto listed = posterior.listed();
     const auto end = std::partial_sort_copy(listed.begin(), listed.end(), best.begin(), best.end(), likelier);
-    Shelving shelving{.demand = demand, .blind = blind};
+    Shelving shelving{.demand = demand, .waived = waived};
     for (auto entry = best.begin(); entry != end && (entry == best.begin() || entry->probability >= remote); ++entry) {
         shelving.labels[shelving.classes] = entry->label;
         shelving.levels[shelving.classes++] = shelf_level(entry->probability);
@@ -69,7 +66,7 @@ Shelving shelving_of(Demand demand, bool blind, const DistributionView<Scalar>& 
 /// The items of one Demand.
 struct Shelves {
     SortedSet<ItemId> all;
-    SortedSet<ItemId> blind;
+    SortedSet<ItemId> waived;
     std::vector<SortedSet<ShelfKey>> by_class;
 };
 
@@ -108,7 +105,7 @@ private:
     [[nodiscard]] static std::size_t position(Demand demand) noexcept { return static_cast<std::size_t>(demand); }
 
     void move(ItemId item, const Shelving& from, const Shelving& to) {
-        const bool same_lists = from.demand == to.demand && from.blind == to.blind;
+        const bool same_lists = from.demand == to.demand && from.waived == to.waived;
         const auto for_entries = [&](const Shelving& place, const auto& act) {
             if (place.demand == Demand::none) {
                 return;
@@ -117,8 +114,8 @@ private:
             if (!same_lists) {
                 act(shelves.all, item);
             }
-            if (!same_lists && place.blind) {
-                act(shelves.blind, item);
+            if (!same_lists && place.waived) {
+                act(shelves.waived, item);
             }
             for (std::size_t i = 0; i < place.classes; ++i) {
                 act(shelves.by_class[index(place.labels[i])], shelf_key(place.levels[i], item));
@@ -131,7 +128,7 @@ private:
     void rebuild(Demand demand) {
         Shelves& shelves = shelves_[position(demand)];
         std::vector<ItemId> all;
-        std::vector<ItemId> blind;
+        std::vector<ItemId> waived;
         std::vector<std::vector<ShelfKey>> by_class(shelves.by_class.size());
         for (std::uint32_t id = 0; id < places_.size(); ++id) {
             const Shelving& place = places_[id];
@@ -139,15 +136,15 @@ private:
                 continue;
             }
             all.push_back(ItemId{id});
-            if (place.blind) {
-                blind.push_back(ItemId{id});
+            if (place.waived) {
+                waived.push_back(ItemId{id});
             }
             for (std::size_t i = 0; i < place.classes; ++i) {
                 by_class[index(place.labels[i])].push_back(shelf_key(place.levels[i], ItemId{id}));
             }
         }
         shelves.all = SortedSet<ItemId>(all);
-        shelves.blind = SortedSet<ItemId>(blind);
+        shelves.waived = SortedSet<ItemId>(waived);
         for (std::size_t label = 0; label < by_class.size(); ++label) {
             std::sort(by_class[label].begin(), by_class[label].end());
             shelves.by_class[label] = SortedSet<ShelfKey>(by_class[label]);

@@ -29,8 +29,7 @@ public:
     /// Puts a model whose change has been encoded already. It comes before any other change of a call, and the bytes
     /// must last until the commit.
     void put(const EncodedModel& change, std::optional<PooledModel<Scalar>> model) {
-        state_.model = std::move(model);
-        state_.model_age = change.evidence;
+        state_.set_model(std::move(model), change.evidence.age, change.stops);
         encoded_ = change.bytes.bytes();
         changed_ = true;
     }

@@ -60,11 +60,11 @@ std::vector<Task> plan_batch(const CampaignState<Scalar>& state, std::span<const
         available.push_back({annotator, rules.per_annotator - held});
     }
     const Groups<AnnotatorId> seen = seen_by_item(state, annotators);
-    std::vector<OpenItem<Scalar>> sighted;
-    std::vector<OpenItem<Scalar>> blind;
+    std::vector<OpenItem<Scalar>> gated;
+    std::vector<OpenItem<Scalar>> ungated;
     for (const ItemId item : state.shelves[Demand::available].all.to_vector()) {
-        const bool waived = state.blind(item) && rules.min_success > 0 && rules.method != AssignmentMethod::random;
-        (waived ? blind : sighted)
+        const bool waived = state.waived(item) && rules.min_success > 0 && rules.method != AssignmentMethod::random;
+        (waived ? ungated : gated)
             .push_back(
                 {item, state.posterior[item], seen[index(item)], state.room(state[item]), 1 - uncovered(state, item)});
     }
@@ -76,10 +76,10 @@ std::vector<Task> plan_batch(const CampaignState<Scalar>& state, std::span<const
         }
     };
     std::ranges::sort(available, {}, &AvailableAnnotator::annotator);
-    match(sighted);
-    if (!blind.empty()) {
+    match(gated);
+    if (!ungated.empty()) {
         rules.min_success = 0;
-        match(blind);
+        match(ungated);
     }
     return tasks;
 }

@@ -16,12 +16,16 @@ namespace crowdsage::detail {
 inline constexpr std::size_t few_voters = 64;
 
 struct ItemState {
+    static constexpr std::uint32_t never_cast = 0xffffffff;
+
     std::vector<Vote> votes;   // Of its first few_voters voters, in VoteTable's order.
     std::vector<Task> leases;  // By annotator.
     std::uint64_t age = 0;     // The number of the change that last touched its evidence.
     Standing standing;
     std::uint32_t voters = 0;
-    bool moved = false;  // The index has yet to hear of a change.
+    std::uint32_t last_cast = never_cast;  // Where Ballots has the time of its latest vote.
+    bool any_told = false;                 // Ballots has a Told for one of its voters.
+    bool moved = false;                    // The index has yet to hear of a change.
 };
 
 struct SessionState {

@@ -11,27 +11,31 @@ namespace crowdsage::detail {
 
 template <class Scalar>
 RefitOrder<Scalar> order_refit(const CampaignState<Scalar>& state) {
-    const bool needed = state.evidence_age > state.model_age && state.evidence.classes() > 0 && !state.items.empty();
-    return {state.options.inference, state.evidence_age, state.model, needed, state.host.keep_records};
+    const EvidenceMark& evidence = state.lineage.latest();
+    const bool fresh = evidence.age > state.model_age;
+    const bool needed = (fresh || state.model_stops > 0) && state.evidence.classes() > 0 && !state.items.empty();
+    return {state.options.inference, evidence, fresh ? 0 : state.model_stops, state.model, needed,
+            state.host.keep_records};
 }
 
-/// Refuses a fit that cannot be applied. Returns false for the one that the campaign has already.
+/// Refuses a fit that cannot be applied. Returns false for one that gets no further than the current model.
 template <class Scalar>
 bool check_refit(const CampaignState<Scalar>& state, Method method, const EncodedModel& change,
                  const DistributionTable<Scalar>& posterior) {
-    if (change.evidence < state.model_age) {
-        fail("the fit saw the evidence up to record ", change.evidence,
+    if (change.evidence.age < state.model_age) {
+        fail("the fit saw the evidence up to record ", change.evidence.age,
              "; it must not be older than the current model, which saw it up to record ", state.model_age);
     }
     const bool lacks_data = state.host.keep_records && change.bytes.bytes().empty();
-    if (change.evidence > state.evidence_age || posterior.items() > state.items.size() ||
+    if (!state.lineage.has(change.evidence) || posterior.items() > state.items.size() ||
         posterior.classes() > state.evidence.classes() || lacks_data) {
         fail("the fit does not match this campaign; it must come from this campaign's begin_refit()");
     }
     if (method != state.options.inference) {
         fail("the inference method has changed since the fit began; begin another");
     }
-    return change.evidence > state.model_age;
+    const bool further = state.model_stops > 0 && (change.stops == 0 || change.stops > state.model_stops);
+    return change.evidence.age > state.model_age || further;
 }
 
 template <class Scalar>
@@ -48,7 +52,7 @@ Update apply_refit(Journal<Scalar>& journal, const EncodedModel& change, const I
         if (state[item].standing.status == ItemStatus::known || (state.blind(item) && state[item].voters == 0)) {
             continue;
         }
-        if (id >= result.posterior.items() || state[item].age > change.evidence) {
+        if (id >= result.posterior.items() || state[item].age > change.evidence.age) {
             // Its evidence changed during the fit. Without a model, the posterior that it has is the latest word.
             if (result.model) {
                 settling.update(score_item(state, item));

@@ -28,7 +28,9 @@ Standing judge(const CampaignState<Scalar>& state, ItemId id, ClassProbability<S
     const bool close = informed && (was.audit != Audit::running || auditing) &&
                        1 - top.probability <= options.reopen_factor * (1 - options.threshold);
     const bool drawn = was.audit != Audit::none && item.voters == 0;
-    if (passes || (close && holds)) {
+    // However sure the classifier, a label does not stand against an audit's worth of voters who all reject it.
+    if ((passes || (close && holds)) &&
+        (item.voters < state.audit_votes() || state.ballots.named(id, item, top.label))) {
         return {ItemStatus::validated, top.label, drawn || auditing ? Audit::running : Audit::none};
     }
     return {item.voters >= options.max_votes ? ItemStatus::needs_expert : ItemStatus::open, no_class,
@@ -46,7 +48,7 @@ Standing judge(const CampaignState<Scalar>& state, ItemId id, ClassProbability<S
 template <class Scalar>
 class Settling {
 public:
-    /// Without votes on the items that it settles, the time is not used.
+    /// A vote counts as practice at the time when it was cast, or at `now` if the clock has stepped back since.
     Settling(Journal<Scalar>& journal, double now) : journal_(journal), state_(journal.state()), now_(now) {}
 
     /// Stores a posterior and acts on it. An expert's label holds against any.
@@ -68,13 +70,13 @@ public:
     /// The vote has been checked, and has a place.
     void vote(const SetVote& change) {
         const ItemState& item = state_[change.item];
-        const ClassId credited = item.standing.credited();
-        const auto earlier = state_.vote(change.item, change.annotator);
-        const bool first = earlier.empty();
-        take_back(earlier, credited);
+        const std::uint32_t voters = item.voters;
         journal_.put(change);
+        const bool first = item.voters > voters;
         const auto vote = state_.vote(change.item, change.annotator);
-        give(change.item, vote, credited);
+        if (first) {
+            give(change.item, vote, item.standing.credited(), change.time);
+        }
         if (item.standing.status == ItemStatus::known) {
             return;
         }
@@ -118,9 +120,9 @@ private:
             if (!update_.feedback.empty() && update_.feedback.back().item == id) {
                 update_.feedback.pop_back();
             }
-            state_.for_each_vote(id, [&](std::span<const Vote> vote) {
-                take_back(vote, from.credited());
-                give(id, vote, to.credited());
+            state_.ballots.for_each(id, item, [&](std::span<const Vote> vote, double time) {
+                take_back(id, vote, from.credited(), time);
+                give(id, vote, to.credited(), time);
             });
         }
         while (!item.leases.empty() &&
@@ -139,24 +141,31 @@ private:
         if (from.status != to.status && to.status == ItemStatus::needs_expert) {
             update_.needs_expert.push_back(item);
         }
+        if (from.status == ItemStatus::needs_expert && to.status == ItemStatus::open) {
+            update_.resumed.push_back(item);
+        }
     }
 
-    [[nodiscard]] Credit credit(std::span<const Vote> vote, ClassId label) const {
-        return credit_for(vote.front().annotator, label, find_label(vote, label) != nullptr, vote.size(),
-                          points_per_vote, now_);
+    /// A vote that was changed after feedback earns what it would have unchanged.
+    [[nodiscard]] Credit credit(ItemId item, std::span<const Vote> vote, ClassId label, double time) const {
+        const Told* told = state_.told(item, vote.front().annotator);
+        const bool right =
+            told != nullptr ? std::ranges::binary_search(told->answer, label) : find_label(vote, label) != nullptr;
+        return credit_for(vote.front().annotator, label, right, told != nullptr ? told->answer.size() : vote.size(),
+                          points_per_vote, std::min(time, now_));
     }
 
-    void give(ItemId item, std::span<const Vote> vote, ClassId label) {
+    void give(ItemId item, std::span<const Vote> vote, ClassId label, double time) {
         if (label != no_class) {
-            const Credit given = credit(vote, label);
+            const Credit given = credit(item, vote, label, time);
             journal_.put(given);
             update_.feedback.push_back({given.annotator, item, label, given.points});
         }
     }
 
-    void take_back(std::span<const Vote> vote, ClassId label) {
-        if (label != no_class && !vote.empty()) {
-            Credit taken = credit(vote, label);
+    void take_back(ItemId item, std::span<const Vote> vote, ClassId label, double time) {
+        if (label != no_class) {
+            Credit taken = credit(item, vote, label, time);
             taken.taken_back = true;
             journal_.put(taken);
         }
@@ -196,11 +205,20 @@ VoteResult cast_vote(Journal<Scalar>& journal, ItemId id, AnnotatorId annotator,
     check_answer(answer, state.evidence.classes());
     check_time("now", now);
     prefetch_for_vote(state, id, annotator);
-    SetVote change{id, annotator, {answer.begin(), answer.end()}};
+    SetVote change{id, annotator, {answer.begin(), answer.end()}, now};
     std::sort(change.answer.begin(), change.answer.end());
     const auto earlier = state.vote(id, annotator);
     if (std::ranges::equal(earlier, change.answer, {}, &Vote::label)) {
         return {VoteStatus::repeated};
+    }
+    if (!earlier.empty()) {
+        const Told* told = state.told(id, annotator);
+        if (item.standing.status == ItemStatus::known || (told != nullptr && told->by_expert)) {
+            return {VoteStatus::too_late};
+        }
+        if (told != nullptr || item.standing.credited() != no_class) {
+            change.told = told != nullptr ? *told : Told{labels_of(earlier)};
+        }
     }
     const VoteStatus status = earlier.empty() ? VoteStatus::counted : VoteStatus::replaced;
     const bool has_place = !earlier.empty() || lease_of(item, annotator) != nullptr ||

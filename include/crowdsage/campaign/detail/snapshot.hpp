@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <crowdsage/campaign/detail/changes.hpp>
 #include <crowdsage/campaign/detail/framing.hpp>
 #include <crowdsage/campaign/detail/state.hpp>
@@ -20,12 +21,9 @@ void save_item(ByteWriter& out, const CampaignState<Scalar>& state, ItemId id) {
     write_change(out, SetPrior<Scalar>{item_distribution(id, state.evidence.priors()[id])});
     write_change(out, SetPosterior<Scalar>{item_distribution(id, state.posterior[id])});
     write_change(out, SetStanding{id, item.standing});
-    state.for_each_vote(id, [&](std::span<const Vote> vote) {
-        SetVote change{id, vote.front().annotator, {}};
-        for (const Vote& entry : vote) {
-            change.answer.push_back(entry.label);
-        }
-        write_change(out, change);
+    state.ballots.for_each(id, item, [&](std::span<const Vote> vote, double time) {
+        const Told* told = state.told(id, vote.front().annotator);
+        write_change(out, SetVote{id, vote.front().annotator, labels_of(vote), time, told != nullptr ? *told : Told{}});
     });
 }
 
@@ -69,7 +67,7 @@ std::vector<Record> save_state(const CampaignState<Scalar>& state) {
     for (const ClassId label : state.examples.teachable()) {
         write_change(out, AddExamples{label, {state.examples[label].begin(), state.examples[label].end()}});
     }
-    SetAges ages{state.evidence_age, {}};
+    SetAges ages{state.lineage.marks, {}};
     for (std::uint32_t item = 0; item < state.items.size(); ++item) {
         save_item(out, state, ItemId{item});
         ages.items.push_back(state.items[item].age);
@@ -88,8 +86,8 @@ std::vector<Record> save_state(const CampaignState<Scalar>& state) {
                                          {quiz.choices.begin(), quiz.choices.end()},
                                          quiz.weight}});
     }
-    write_change(out,
-                 SetModel{state.model_age, state.model.has_value(), state.model ? state.model->save() : ModelData{}});
+    write_change(out, SetModel{state.model_age, state.model_stops, state.model.has_value(),
+                               state.model ? state.model->save() : ModelData{}});
     write_change(out, ages);
     std::vector<Record> records;
     append_records(records, Source::snapshot, state.number, state.link, out.bytes());
@@ -110,6 +108,19 @@ void replay(CampaignState<Scalar>& state, std::span<const Record* const>& sorted
     state.number = number;
 }
 
+/// The parts of the newest snapshot that has all of them, if any has.
+[[nodiscard]] inline std::span<const Record* const> newest_complete(std::span<const Record* const> sorted) {
+    while (!sorted.empty()) {
+        const Record& last = *sorted.back();
+        const auto parts = sorted.last(std::ranges::count(sorted, last.number, &Record::number));
+        if (parts.size() == std::size_t{last.part} + 1 && (last.data[0] & more_parts_flag) == 0) {
+            return parts;
+        }
+        sorted = sorted.first(sorted.size() - parts.size());
+    }
+    return {};
+}
+
 template <class Scalar>
 CampaignState<Scalar> restore_state(std::span<const Record> snapshot, std::span<const Record> log, HostOptions host) {
     if (snapshot.empty() && log.empty()) {
@@ -117,18 +128,22 @@ CampaignState<Scalar> restore_state(std::span<const Record> snapshot, std::span<
     }
     CampaignState<Scalar> state(std::move(host));
     const std::vector<const Record*> parts = in_order(snapshot, Source::snapshot, 0);
-    if (std::span<const Record* const> left(parts); !left.empty()) {
-        state.link = stored_link(*parts.front());
+    if (auto left = newest_complete(parts); !left.empty()) {
+        const std::uint64_t link = state.link = stored_link(*left.front());
         replay(state, left, left.front()->number);
-        state.link = stored_link(*parts.front());
-        if (!left.empty()) {
-            fail("the snapshot has records numbered ", state.number, " and ", left.front()->number,
-                 "; all must be of one snapshot");
-        }
+        state.link = link;
     }
     const std::vector<const Record*> changes = in_order(log, Source::log, state.number);
     for (std::span<const Record* const> left(changes); !left.empty();) {
         replay(state, left, state.number + 1);
+    }
+    // A snapshot that was cut short shows how far the campaign had come, and a log has to reach that far.
+    if (!parts.empty() && state.number < parts.back()->number && (state.host.keep_records || state.number == 0)) {
+        const std::uint64_t number = parts.back()->number;
+        auto left = std::span(parts).last(std::ranges::count(parts, number, &Record::number));
+        state.link = stored_link(*left.front());
+        join_parts(left, number, state.link);  // Names the missing part.
+        fail("the snapshot numbered ", number, " has parts after its last");
     }
     state.reshelve();
     if (state.model) {

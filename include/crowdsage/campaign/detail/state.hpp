@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <crowdsage/campaign/detail/ballots.hpp>
 #include <crowdsage/campaign/detail/changes.hpp>
 #include <crowdsage/campaign/detail/expiries.hpp>
 #include <crowdsage/campaign/detail/item_index.hpp>
+#include <crowdsage/campaign/detail/lineage.hpp>
 #include <crowdsage/campaign/detail/parts.hpp>
 #include <crowdsage/confusion/skills.hpp>
 #include <crowdsage/confusion/tensor.hpp>
@@ -28,15 +30,16 @@ struct CampaignState {
     CampaignOptions options;
     HostOptions host;
     Random random;
-    std::uint64_t number = 0;        // Of the last finished change.
-    std::uint64_t link = 0;          // The checksum of the last record written.
-    std::uint64_t evidence_age = 0;  // The number of the last change to the evidence.
-    std::uint64_t model_age = 0;     // The evidence_age that the last refit saw.
+    std::uint64_t number = 0;       // Of the last finished change.
+    std::uint64_t link = 0;         // The checksum of the last record written.
+    std::uint64_t model_age = 0;    // The age of the evidence that the last refit saw.
+    std::uint64_t model_stops = 0;  // As in SetModel.
+    Lineage lineage;
     std::optional<PooledModel<Scalar>> model;
     Evidence<Scalar> evidence;
     DistributionTable<Scalar> posterior;
     Buffer<ItemState> items;
-    std::map<std::pair<ItemId, AnnotatorId>, std::vector<Vote>> late_votes;  // The other votes of crowded items.
+    Ballots ballots;
     Buffer<Player> players;
     Examples examples;
     Skills<Scalar> skills;
@@ -61,37 +64,15 @@ struct CampaignState {
         return players[index(annotator)];
     }
 
-    /// The entries of the annotator's vote on the item, if there is one.
+    /// These three are as in Ballots.
     [[nodiscard]] std::span<const Vote> vote(ItemId id, AnnotatorId annotator) const {
-        const ItemState& item = (*this)[id];
-        const auto late = item.voters > few_voters ? late_votes.find({id, annotator}) : late_votes.end();
-        return late != late_votes.end() ? std::span(late->second) : vote_of(item.votes, annotator);
+        return ballots.vote(id, (*this)[id], annotator);
     }
-
-    /// All the item's votes in VoteTable's order. Those of a crowded item are gathered in `scratch`.
     [[nodiscard]] std::span<const Vote> votes(ItemId id, std::vector<Vote>& scratch) const {
-        const ItemState& item = (*this)[id];
-        if (item.voters <= few_voters) {
-            return item.votes;
-        }
-        scratch = item.votes;
-        for (auto late = late_votes.lower_bound({id, {}}); late != late_votes.end() && late->first.first == id;
-             ++late) {
-            scratch.insert(scratch.end(), late->second.begin(), late->second.end());
-        }
-        std::ranges::inplace_merge(scratch, scratch.begin() + std::ssize(item.votes), {}, &Vote::annotator);
-        return scratch;
+        return ballots.votes(id, (*this)[id], scratch);
     }
-
-    /// Calls visit(entries) with each annotator's vote on the item.
-    template <class Visit>
-    void for_each_vote(ItemId id, const Visit& visit) const {
-        std::vector<Vote> scratch;
-        for (auto left = votes(id, scratch); !left.empty();) {
-            const auto entries = vote_of(left, left.front().annotator);
-            visit(entries);
-            left = left.subspan(entries.size());
-        }
+    [[nodiscard]] const Told* told(ItemId id, AnnotatorId annotator) const {
+        return ballots.told(id, (*this)[id], annotator);
     }
 
     [[nodiscard]] bool blind(ItemId item) const { return evidence.priors()[item].listed().empty(); }
@@ -99,6 +80,22 @@ struct CampaignState {
 
     [[nodiscard]] bool lacks_voters(const ItemState& item) const noexcept {
         return item.voters > 0 && item.voters < std::min(options.min_votes, options.max_votes);
+    }
+
+    /// Whether training cannot bring anyone to min_success on the item, which is then waived: nothing hints at its
+    /// class, or the likeliest has no examples, or too much of its probability is on classes that have none.
+    [[nodiscard]] bool waived(ItemId id) const {
+        const std::size_t teachable = examples.teachable().size();
+        if (blind(id) || teachable < 2 || teachable == evidence.classes()) {
+            return blind(id);
+        }
+        double untaught = 0;
+        ClassProbability<Scalar> top{no_class, 0};
+        for (const auto& entry : posterior[id].listed()) {
+            untaught += examples[entry.label].empty() ? entry.probability : 0;
+            top = entry.probability > top.probability ? entry : top;
+        }
+        return untaught > 0 && (examples[top.label].empty() || untaught >= 1 - options.min_success);
     }
 
     /// How many more leases an item that wants votes can take.
@@ -115,7 +112,7 @@ struct CampaignState {
             ItemState& item = items[index(id)];
             item.moved = false;
             const Demand demand = room(item) > 0 ? Demand::available : Demand::leased_out;
-            return shelving_of(item.standing.wants_votes() ? demand : Demand::none, blind(id), posterior[id]);
+            return item.standing.wants_votes() ? shelving_of(demand, waived(id), posterior[id]) : Shelving{};
         });
         moved.resize(left);
     }
@@ -124,12 +121,12 @@ struct CampaignState {
         check_options(change.options);
         if (change.options.inference != options.inference) {
             model.reset();
-            evidence_age = items.empty() ? evidence_age : number + 1;
+            if (!items.empty()) {
+                lineage.note(number + 1, change.options.inference);
+            }
         }
         options = change.options;
-        for (std::uint32_t item = 0; item < items.size(); ++item) {
-            edit(ItemId{item});
-        }
+        edit_all();
     }
 
     void apply(const SetRandom& change) { random = Random(change.state); }
@@ -145,20 +142,32 @@ struct CampaignState {
         crowd.grow({.classes = change.to.classes, .annotators = 1});
         shelves.grow(change.to);
         counts[static_cast<std::size_t>(ItemStatus::open)] += change.to.items - from.items;
-        evidence_age = change.to.classes > from.classes ? number + 1 : evidence_age;
+        if (change.to.classes > from.classes) {
+            lineage.note(number + 1, change.to.classes);
+        }
         for (std::size_t item = from.items; item < change.to.items; ++item) {
             edit_evidence(static_cast<ItemId>(item));
         }
     }
 
     void apply(const AddExamples& change) {
+        const bool first = examples[change.label].empty();
         for (const ExampleId example : change.examples) {
             examples.add(change.label, example);
+        }
+        if (first && examples.teachable().size() == 2) {
+            edit_all();
+        } else if (first) {
+            for (const Demand demand : {Demand::available, Demand::leased_out}) {
+                for (const ItemId item : shelves[demand].waived.to_vector()) {
+                    edit(item);
+                }
+            }
         }
     }
 
     void apply(const SetPrior<Scalar>& change) {
-        edit_evidence(change.row.item);
+        edit_evidence(change.row.item, change.row.listed);
         if (change.row.listed.empty()) {
             evidence.set_prior(change.row.item, {});
         } else {
@@ -174,12 +183,17 @@ struct CampaignState {
     }
 
     void apply(const SetStanding& change) {
-        Standing& standing = edit(change.item).standing;
+        ItemState& item = edit(change.item);
+        Standing& standing = item.standing;
         const bool known = change.to.status == ItemStatus::known;
         check_range("status", static_cast<std::size_t>(change.to.status), 0, counts.size() - 1);
         if (known || standing.status == ItemStatus::known) {
             evidence.set_known(change.item, known ? std::optional(change.to.label) : std::nullopt);
-            edit_evidence(change.item);
+            edit_evidence(change.item, known, change.to.label);
+        }
+        if ((standing.status == ItemStatus::known && !known) ||
+            (standing.credited() != no_class && change.to.credited() == no_class)) {
+            ballots.remember_feedback(change.item, item);
         }
         --counts[static_cast<std::size_t>(standing.status)];
         audits -= standing.audit == Audit::running ? 1 : 0;
@@ -200,10 +214,7 @@ struct CampaignState {
     void apply(const SetVote& change) {
         evidence.add_vote(change.item, change.annotator, change.answer);
         apply(EndLease{change.item, change.annotator});
-        ItemState& item = edit_evidence(change.item);
-        const bool late = item.voters >= few_voters && vote_of(item.votes, change.annotator).empty();
-        if (put_vote(late ? late_votes[{change.item, change.annotator}] : item.votes, change)) {
-            ++item.voters;
+        if (ballots.put(edit_evidence(change.item, change.annotator, change.answer), change)) {
             ++edit(change.annotator).votes;
         }
     }
@@ -255,7 +266,8 @@ struct CampaignState {
         anyones.annotator = {};
         crowd.add_view(anyones);
         ++edit(change.quiz.annotator).quiz_answers;
-        evidence_age = number + 1;
+        const QuizAnswer& quiz = change.quiz;
+        lineage.note(number + 1, quiz.annotator, quiz.true_class, quiz.answer, quiz.choices, quiz.weight);
     }
 
     void apply(const StartSession& change) {
@@ -272,13 +284,21 @@ struct CampaignState {
     }
 
     void apply(const SetModel& change) {
-        model = change.pooled ? std::optional(PooledModel<Scalar>(change.data)) : std::nullopt;
-        model_age = change.evidence;
+        set_model(change.pooled ? std::optional(PooledModel<Scalar>(change.data)) : std::nullopt, change.evidence,
+                  change.stops);
+    }
+
+    void set_model(std::optional<PooledModel<Scalar>> fitted, std::uint64_t age, std::uint64_t stops) {
+        model = std::move(fitted);
+        model_age = age;
+        model_stops = stops;
+        lineage.forget_before(age);
     }
 
     void apply(const SetAges& change) {
         check_range("the number of ages", change.items.size(), items.size(), items.size());
-        evidence_age = change.evidence;
+        check_range("the number of marks", change.evidence.size(), 1, max_count);
+        lineage.marks = change.evidence;
         for (std::size_t item = 0; item < items.size(); ++item) {
             items[item].age = change.items[item];
         }
@@ -293,9 +313,17 @@ private:
         return items[index(id)];
     }
 
-    ItemState& edit_evidence(ItemId id) {
+    void edit_all() {
+        for (std::uint32_t item = 0; item < items.size(); ++item) {
+            edit(ItemId{item});
+        }
+    }
+
+    template <class... Values>
+    ItemState& edit_evidence(ItemId id, const Values&... values) {
         ItemState& item = edit(id);
-        item.age = evidence_age = number + 1;
+        item.age = number + 1;
+        lineage.note(item.age, id, values...);
         return item;
     }
 

@@ -19,10 +19,11 @@ double least_success(const CampaignState<Scalar>& state) {
 }
 
 /// A vote that checks a sure label is worth what it says of the model, so its item competes as if it were this
-/// doubtful.
+/// doubtful. Such an item is under audit, has too few voters, or has none who named the label.
 template <class Scalar>
-double least_doubt(const CampaignState<Scalar>& state, const ItemState& item) {
-    return item.standing.audit == Audit::running || state.lacks_voters(item) ? 0.125 : 0;
+double least_doubt(const CampaignState<Scalar>& state, const ItemState& item, Scalar top) {
+    const bool sure = item.voters > 0 && top >= static_cast<Scalar>(state.options.threshold);
+    return item.standing.audit == Audit::running || state.lacks_voters(item) || sure ? 0.125 : 0;
 }
 
 /// The chance that none of the item's tasks will bring a right vote.
@@ -38,8 +39,9 @@ double least_doubt(const CampaignState<Scalar>& state, const ItemState& item) {
 /// already give is in its posterior: two votes that disagree probably include a right one, yet settle nothing.
 template <class Scalar>
 double uncovered(const CampaignState<Scalar>& state, ItemId id) {
-    const double doubt = 1 - state.posterior[id].top().probability;
-    return std::clamp(std::max(doubt, least_doubt(state, state[id])) * all_tasks_fail(state[id]), 0.0, 1.0);
+    const Scalar top = state.posterior[id].top().probability;
+    const double doubt = 1 - top;
+    return std::clamp(std::max(doubt, least_doubt(state, state[id], top)) * all_tasks_fail(state[id]), 0.0, 1.0);
 }
 
 template <class Scalar>
@@ -93,7 +95,7 @@ private:
             search_classes(shelves, 4 * depth, random);
         }
         const std::size_t few = limit / 8 + 1;
-        sample(shelves.blind, few, 0, random);
+        sample(shelves.waived, few, 0, random);
         if (!best_ || least_success(state_) <= state_.skills.untrained()) {
             sample(shelves.all, few, least_success(state_), random);
         }
@@ -201,7 +203,7 @@ private:
         const auto* gain = find_label(gains_, top.label);
         const double skill = state_.skills.untrained() + (gain != nullptr ? gain->probability : 0);
         const double corrects = success - top.probability * (skill + overturns * (1 - skill));
-        const double least = least_doubt(state_, item);
+        const double least = least_doubt(state_, item, top.probability);
         const double worth = utility(rules_, success) * all_tasks_fail(item);
         return {worth * std::max(corrects > 0 ? corrects / success : 0, least), worth * (1 - top.probability)};
     }

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/campaign/detail/changes.hpp>
+#include <crowdsage/campaign/detail/parts.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace crowdsage::detail {
+
+[[nodiscard]] inline std::vector<ClassId> labels_of(std::span<const Vote> vote) {
+    std::vector<ClassId> labels(vote.size());
+    std::ranges::transform(vote, labels.begin(), &Vote::label);
+    return labels;
+}
+
+/// What a campaign keeps of votes outside ItemState: those of crowded items, their times, and what voters were told.
+/// Each call takes an item's id and its state.
+class Ballots {
+public:
+    /// The entries of the annotator's vote on the item, if there is one.
+    [[nodiscard]] std::span<const Vote> vote(ItemId id, const ItemState& item, AnnotatorId annotator) const {
+        const auto late = item.voters > few_voters ? late_.find({id, annotator}) : late_.end();
+        return late != late_.end() ? std::span(late->second) : vote_of(item.votes, annotator);
+    }
+
+    /// All the item's votes in VoteTable's order. Those of a crowded item are gathered in `scratch`.
+    [[nodiscard]] std::span<const Vote> votes(ItemId id, const ItemState& item, std::vector<Vote>& scratch) const {
+        if (item.voters <= few_voters) {
+            return item.votes;
+        }
+        scratch = item.votes;
+        for (auto late = late_.lower_bound({id, {}}); late != late_.end() && late->first.first == id; ++late) {
+            scratch.insert(scratch.end(), late->second.begin(), late->second.end());
+        }
+        std::ranges::inplace_merge(scratch, scratch.begin() + std::ssize(item.votes), {}, &Vote::annotator);
+        return scratch;
+    }
+
+    /// Calls visit(entries, time) with each annotator's vote on the item, and the time of the one that is scored.
+    template <class Visit>
+    void for_each(ItemId id, const ItemState& item, const Visit& visit) const {
+        std::vector<std::uint32_t> order;
+        order.reserve(item.voters);
+        for (std::uint32_t place = item.last_cast; place != ItemState::never_cast; place = casts_[place].previous) {
+            order.push_back(place);
+        }
+        std::ranges::sort(order, {}, [this](std::uint32_t place) { return std::pair(casts_[place].voter, ~place); });
+        auto latest = order.begin();
+        std::vector<Vote> scratch;
+        for (auto left = votes(id, item, scratch); !left.empty();) {
+            const auto entries = vote_of(left, left.front().annotator);
+            while (casts_[*latest].voter != entries.front().annotator) {
+                ++latest;
+            }
+            visit(entries, casts_[*latest].time);
+            left = left.subspan(entries.size());
+        }
+    }
+
+    /// Whether any vote on the item names the class.
+    [[nodiscard]] bool named(ItemId id, const ItemState& item, ClassId label) const {
+        if (std::ranges::find(item.votes, label, &Vote::label) != item.votes.end()) {
+            return true;
+        }
+        const auto late = late_counts_.find({id, label});
+        return late != late_counts_.end() && late->second > 0;
+    }
+
+    /// Null unless the annotator has changed their vote, or the item has lost its label, since they had feedback.
+    [[nodiscard]] const Told* told(ItemId id, const ItemState& item, AnnotatorId annotator) const {
+        const auto found = item.any_told ? told_.find({id, annotator}) : told_.end();
+        return found != told_.end() ? &found->second : nullptr;
+    }
+
+    /// Replaces the annotator's vote. Returns whether it is their first.
+    bool put(ItemState& item, const SetVote& change) {
+        const bool late = item.voters >= few_voters && vote_of(item.votes, change.annotator).empty();
+        const bool first = late ? put_late(change) : put_vote(item.votes, change);
+        item.voters += first ? 1 : 0;
+        if (first || change.told.answer.empty()) {
+            casts_.push_back({change.time, change.annotator, item.last_cast});
+            item.last_cast = static_cast<std::uint32_t>(casts_.size() - 1);
+        }
+        if (!change.told.answer.empty()) {
+            told_[{change.item, change.annotator}] = change.told;
+            item.any_told = true;
+        }
+        return first;
+    }
+
+    /// The item's voters have heard a label that it is about to lose.
+    void remember_feedback(ItemId id, ItemState& item) {
+        for_each(id, item, [&](std::span<const Vote> entries, double /*time*/) {
+            Told& entry = told_.try_emplace({id, entries.front().annotator}, Told{labels_of(entries)}).first->second;
+            entry.by_expert = entry.by_expert || item.standing.status == ItemStatus::known;
+            item.any_told = true;
+        });
+    }
+
+private:
+    /// An item's are linked, newest first, so that a vote only appends to one array.
+    struct Cast {
+        double time;
+        AnnotatorId voter;
+        std::uint32_t previous;
+    };
+
+    bool put_late(const SetVote& change) {
+        std::vector<Vote>& entries = late_[{change.item, change.annotator}];
+        for (const Vote& old : entries) {
+            --late_counts_[{change.item, old.label}];
+        }
+        for (const ClassId label : change.answer) {
+            ++late_counts_[{change.item, label}];
+        }
+        return put_vote(entries, change);
+    }
+
+    std::map<std::pair<ItemId, AnnotatorId>, std::vector<Vote>> late_;  // The other votes of crowded items.
+    std::map<std::pair<ItemId, ClassId>, std::size_t> late_counts_;     // How many of those name each class.
+    std::map<std::pair<ItemId, AnnotatorId>, Told> told_;
+    std::vector<Cast> casts_;
+};
+
+}  // namespace crowdsage::detail
