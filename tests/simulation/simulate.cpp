@@ -30,11 +30,17 @@ TEST_CASE("Training and then assignment raise single votes, and the labels beat 
     CHECK(single[1] > single[0] + 0.2);
     CHECK(single[2] > single[1] + 0.1);
     CHECK(result.stages.back().labels.accuracy() > result.stages.front().labels.accuracy() + 0.05);
-    CHECK_THAT(result.by_examples_seen[0].accuracy(), near(0.68, 0.05));
-    CHECK_THAT(result.by_examples_seen[9].accuracy(), near(0.84, 0.05));
     CHECK(result.skipped > 0);
     CHECK(result.abandoned > 0);
     CHECK(result.retrained_votes.total > 0);
+}
+
+TEST_CASE("Simulated people learn a class as fast as the paper's did") {
+    // One person's answers are alike, so it takes several hundred people to measure this.
+    const World world({.items = 1000, .classes = 200});
+    const auto result = simulate(world, {.crowd = {.annotators = 500}, .rounds = 2});
+    CHECK_THAT(result.by_examples_seen[0].accuracy(), near(0.68, 0.05));
+    CHECK_THAT(result.by_examples_seen[9].accuracy(), near(0.84, 0.05));
 }
 
 TEST_CASE("The truth reaches a campaign only through what people answer") {
