@@ -32,6 +32,10 @@ endfunction()
 foreach(topic core confusion training assignment inference evaluation campaign simulation)
   add_topic(${topic})
 endforeach()
+# These run in no time even without optimisation.
+foreach(topic core confusion training evaluation)
+  target_compile_options(test_${topic} PRIVATE -O0)
+endforeach()
 add_subdirectory(docs)
 
 if(CROWDSAGE_BUILD_EXAMPLES)

@@ -18,17 +18,18 @@ using FlowGraph = boost::adjacency_list<
     boost::property<boost::edge_capacity_t, long,
                     boost::property<boost::edge_residual_capacity_t, long,
                                     boost::property<boost::edge_reverse_t, FlowTraits::edge_descriptor,
-                                                    boost::property<boost::edge_weight_t, long>>>>>;
+                                                    boost::property<boost::edge_weight_t, double>>>>>;
 
 /// The linear objective's optimum by min-cost flow. A pair costs 1 - f and an item's unused place costs 1.
 double exact_optimum(const testing::RandomBatch<>& batch, const AssignmentOptions& options) {
-    constexpr long unit = 1'000'000'000;
+    // Costs are whole numbers, so sums are exact, held as double, since Boost adds up the largest value of the type.
+    constexpr double unit = 1e9;
     const testing::Ledger room(batch, options);
     const std::size_t items = room.items.size();
     const std::size_t source = items + room.annotators.size();
     const std::size_t sink = source + 1;
     FlowGraph graph(sink + 1);
-    const auto connect = [&](std::size_t from, std::size_t to, std::size_t capacity, long cost) {
+    const auto connect = [&](std::size_t from, std::size_t to, std::size_t capacity, double cost) {
         const auto forward = add_edge(from, to, graph).first;
         const auto back = add_edge(to, from, graph).first;
         put(boost::edge_capacity, graph, forward, static_cast<long>(capacity));
@@ -37,14 +38,14 @@ double exact_optimum(const testing::RandomBatch<>& batch, const AssignmentOption
         put(boost::edge_reverse, graph, forward, back);
         put(boost::edge_reverse, graph, back, forward);
     };
-    long places = 0;
+    double places = 0;
     for (std::size_t item = 0; item < items; ++item) {
         connect(source, item, room.items[item], 0);
         connect(item, sink, room.items[item], unit);
-        places += static_cast<long>(room.items[item]);
+        places += static_cast<double>(room.items[item]);
         for (std::size_t id = 0; id < room.annotators.size(); ++id) {
             if (batch.allowed(item, id, options.min_success)) {
-                connect(item, items + id, 1, std::lround((1 - options.utility(batch.success(item, id))) * unit));
+                connect(item, items + id, 1, std::round((1 - options.utility(batch.success(item, id))) * unit));
             }
         }
     }
@@ -52,12 +53,12 @@ double exact_optimum(const testing::RandomBatch<>& batch, const AssignmentOption
         connect(items + id, sink, room.annotators[id], 0);
     }
     boost::successive_shortest_path_nonnegative_weights(graph, source, sink);
-    long cost = 0;
+    double cost = 0;
     for (const auto edge : boost::make_iterator_range(edges(graph))) {
         const long flow = get(boost::edge_capacity, graph, edge) - get(boost::edge_residual_capacity, graph, edge);
-        cost += std::max(flow, 0L) * get(boost::edge_weight, graph, edge);
+        cost += static_cast<double>(std::max(flow, 0L)) * get(boost::edge_weight, graph, edge);
     }
-    return static_cast<double>(places * unit - cost) / unit;
+    return (places * unit - cost) / unit;
 }
 
 }  // namespace

@@ -125,6 +125,7 @@ public:
             return photo.truth;
         }
         std::vector<double> weights;
+        weights.reserve(photo.resemblances.size());
         for (const LookAlike& seen : photo.resemblances) {
             weights.push_back(pull(photo, seen) * memory_of(seen.label, now));
         }
