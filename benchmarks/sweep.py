@@ -64,8 +64,8 @@ def crowd(programs: Programs) -> Iterator[Row]:
 def plantnet(programs: Programs) -> Iterator[Row]:
     yield Row(sweep="plantnet") | programs.infer("pooled", PLANTNET)
     folder = programs.write_files(PLANTNET)
-    for work in ("majority", "pooled", "vibcc2", *["pandas"] * installed("pandas")):
-        yield Row(sweep="plantnet") | PLANTNET.row() | programs.process(work, folder, 20)
+    for work in ("pooled", "vibcc2", *["pandas"] * installed("pandas")):
+        yield Row(sweep="plantnet") | PLANTNET.row() | programs.process(work, folder)
 
 
 def real_files(programs: Programs, folder: Path) -> Iterator[Row]:
