@@ -35,6 +35,7 @@
 #include <crowdsage/inference/infer.hpp>
 #include <crowdsage/inference/laplace.hpp>
 #include <crowdsage/inference/majority.hpp>
+#include <crowdsage/inference/method.hpp>
 #include <crowdsage/inference/model_data.hpp>
 #include <crowdsage/inference/pooled.hpp>
 #include <crowdsage/inference/pooled_model.hpp>

@@ -26,6 +26,9 @@ namespace detail {
 /// Marks a constructor that takes its arguments on trust.
 struct Unchecked {};
 
+/// At least this share of a classifier's mass is spread over all classes, so that votes can win for one it scored 0.
+inline constexpr double least_floor = 0.001;
+
 inline constexpr auto by_label = [](const auto& a, const auto& b) { return a.label < b.label; };
 inline constexpr auto likelier = [](const auto& a, const auto& b) {
     return a.probability != b.probability ? a.probability > b.probability : a.label < b.label;

@@ -2,14 +2,12 @@
 
 #include <concepts>
 #include <crowdsage/inference/majority.hpp>
+#include <crowdsage/inference/method.hpp>
 #include <crowdsage/inference/pooled.hpp>
 #include <crowdsage/inference/vibcc.hpp>
 #include <cstddef>
 
 namespace crowdsage {
-
-/// The ways to infer labels.
-enum class Method { majority, vibcc, vibcc2, pooled };
 
 /// Options of infer. Each method's own function has more.
 struct InferenceOptions {

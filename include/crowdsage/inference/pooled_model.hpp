@@ -104,6 +104,9 @@ public:
         prepare();
         return *shared_->tables;
     }
+    void prefetch(detail::Unchecked tag, ItemId item, AnnotatorId voter) const {
+        tables(tag).anticipate(index(item), voter);
+    }
     [[nodiscard]] detail::Case<Scalar> gather(detail::Unchecked tag, ItemId item, const DistributionView<Scalar>& prior,
                                               std::span<const Vote> votes) const {
         detail::check_range("the prior's number of classes", prior.classes(),

@@ -187,11 +187,10 @@ void prefetch_for_vote(const CampaignState<Scalar>& state, ItemId item, Annotato
     prefetch(state[annotator].leases.data());
     prefetch(state.skills.practice(annotator).data());
     if (state.model) {
-        const auto& tables = state.model->tables(Unchecked{});
-        tables.anticipate(index(item), annotator);
+        state.model->prefetch(Unchecked{}, item, annotator);
         for (const Vote& vote :
              std::span(state[item].votes).first(std::min<std::size_t>(state[item].votes.size(), 8))) {
-            tables.anticipate(index(item), vote.annotator);
+            state.model->prefetch(Unchecked{}, item, vote.annotator);
         }
     }
 }

@@ -182,9 +182,6 @@ void for_candidates(const DistributionView<Scalar>& prior, std::span<const Class
     }
 }
 
-/// At least this share of a classifier's mass is spread over all classes, so that votes can win for one it scored 0.
-inline constexpr double least_floor = 0.001;
-
 /// Adds up each candidate's votes in `tally`, which has room for one more, and returns the weight of all votes.
 inline double tally_slots(std::span<const Vote> votes, std::span<const ClassId> labels, double* tally) {
     std::fill_n(tally, labels.size() + 1, 0);
