@@ -17,7 +17,7 @@ function(crowdsage_part name help)
   option(${name} "${help}" ${default})
 endfunction()
 
-crowdsage_part(CROWDSAGE_BUILD_EXAMPLES "Build the example programs" CLI11 nlohmann_json)
+crowdsage_part(CROWDSAGE_BUILD_EXAMPLES "Build the example programs" CLI11 nlohmann_json FastFloat)
 crowdsage_part(CROWDSAGE_BUILD_TESTS "Build the tests" Catch2)
 crowdsage_part(CROWDSAGE_INSTALL "Let cmake --install install the library")
 option(CROWDSAGE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
@@ -38,15 +38,20 @@ target_include_directories(crowdsage INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOUR
 target_compile_features(crowdsage INTERFACE cxx_std_20)
 target_link_libraries(crowdsage INTERFACE Eigen3::Eigen Boost::headers Threads::Threads)
 
+set(crowdsage_COMPILED_FOLDER ${PROJECT_SOURCE_DIR}/include/crowdsage/compiled)
+include(.cmake/crowdsageCompiled.cmake)
+
 if(CROWDSAGE_INSTALL)
   include(GNUInstallDirs)
   include(CMakePackageConfigHelpers)
   set(config_folder ${CMAKE_INSTALL_DATADIR}/cmake/crowdsage)
+  configure_package_config_file(.cmake/crowdsageConfig.cmake.in crowdsageConfig.cmake INSTALL_DESTINATION ${config_folder}
+                                PATH_VARS CMAKE_INSTALL_INCLUDEDIR NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
   write_basic_package_version_file(crowdsageConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
   install(DIRECTORY include/crowdsage TYPE INCLUDE)
   install(TARGETS crowdsage EXPORT crowdsageTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(EXPORT crowdsageTargets NAMESPACE crowdsage:: DESTINATION ${config_folder})
-  install(FILES .cmake/crowdsageConfig.cmake .cmake/crowdsageDependencies.cmake
+  install(FILES .cmake/crowdsageCompiled.cmake .cmake/crowdsageDependencies.cmake ${PROJECT_BINARY_DIR}/crowdsageConfig.cmake
                 ${PROJECT_BINARY_DIR}/crowdsageConfigVersion.cmake DESTINATION ${config_folder})
   install(FILES LICENSE TYPE DOC)
 endif()
@@ -55,15 +60,7 @@ if(NOT (CROWDSAGE_BUILD_EXAMPLES OR CROWDSAGE_BUILD_TESTS OR CROWDSAGE_BUILD_BEN
   return()
 endif()
 
-# The project's own programs link this; users of the library never see its flags.
-add_library(crowdsage_internal INTERFACE)
-target_link_libraries(crowdsage_internal INTERFACE crowdsage::crowdsage)
-target_compile_options(crowdsage_internal INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-                       $<$<BOOL:${CROWDSAGE_WARNINGS_AS_ERRORS}>:-Werror>)
-
-# A target's sources are compiled as one: parsing and instantiating the headers once is most of the saving.
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-
+include(.cmake/development.cmake)
 if(CROWDSAGE_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()

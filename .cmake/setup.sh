@@ -9,7 +9,7 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_O
 program_packages=(
     "g++:${CXX:-c++}" cmake:cmake make:make libeigen3-dev:eigen3/Eigen/Core
     libboost-dev:boost/math/special_functions/digamma.hpp libcli11-dev:CLI/CLI.hpp
-    nlohmann-json3-dev:nlohmann/json.hpp
+    nlohmann-json3-dev:nlohmann/json.hpp libfast-float-dev:fast_float/fast_float.h
 )
 test_packages=("${program_packages[@]}" catch2:catch2/)
 

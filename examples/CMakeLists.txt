@@ -14,7 +14,7 @@ add_custom_target(programs DEPENDS aggregate quiz assign)
 add_executable(quickstart quickstart.cpp)
 target_link_libraries(quickstart PRIVATE crowdsage_internal)
 # It labels two items, so optimising it would only slow the build.
-target_compile_options(quickstart PRIVATE -O0)
+crowdsage_gcc_flags(quickstart PRIVATE -O0)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/plant_game/CMakeLists.txt)
   # Its build folder cannot have the name of its program.

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "support/csv_reader.hpp"
+#include "support/paths.hpp"
 
 namespace testing {
 
@@ -40,7 +41,7 @@ Row row_of(const Table& table, const std::string& value, const std::string& colu
 }
 
 Run run_in(const Folder& folder, const std::string& command, const Files& files) {
-    std::string line = "cd '" + folder.path() + "' && '" CROWDSAGE_PROGRAMS "'/" + command;
+    std::string line = "cd '" + folder.path() + "' && '" + programs_folder() + "'/" + command;
     for (const auto& [option, contents] : files) {
         folder.write(option + ".csv", contents);
         line.append(" --").append(option).append(" ").append(option).append(".csv");
@@ -71,7 +72,7 @@ std::string refusal(const std::string& command, const Files& files) {
 Files sample(const std::vector<std::string>& options) {
     Files files;
     for (const std::string& option : options) {
-        files[option] = read_file(CROWDSAGE_SOURCE "/examples/sample/" + replaced(option, "-", "_") + ".csv");
+        files[option] = read_file(source_folder() + "/examples/sample/" + replaced(option, "-", "_") + ".csv");
     }
     return files;
 }

@@ -9,6 +9,7 @@
 #include "support/csv_writer.hpp"
 #include "support/dataset.hpp"
 #include "support/html.hpp"
+#include "support/paths.hpp"
 
 namespace testing {
 namespace {
@@ -25,7 +26,7 @@ std::string awkward_text(crowdsage::Random& random, std::size_t pieces) {
 
 TEST_CASE("damaged files are read or refused, and never break the readers' properties") {
     std::size_t seeds = 0;
-    for (const auto& entry : std::filesystem::directory_iterator(CROWDSAGE_SOURCE "/tests/fuzz/seeds")) {
+    for (const auto& entry : std::filesystem::directory_iterator(source_folder() + "/tests/fuzz/seeds")) {
         crowdsage::Random random(7);
         ++seeds;
         for (int trial = 0; trial < 100; ++trial) {

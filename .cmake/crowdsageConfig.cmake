@@ -1,7 +1,0 @@
-include("${CMAKE_CURRENT_LIST_DIR}/crowdsageDependencies.cmake")
-if(crowdsage_MISSING)
-  set(crowdsage_FOUND FALSE)
-  set(crowdsage_NOT_FOUND_MESSAGE "${crowdsage_MISSING}")
-else()
-  include("${CMAKE_CURRENT_LIST_DIR}/crowdsageTargets.cmake")
-endif()
