@@ -1,19 +1,23 @@
 #pragma once
 
-#include <boost/math/policies/policy.hpp>
-#include <boost/math/special_functions/digamma.hpp>
-#include <boost/math/special_functions/gamma.hpp>
-#include <boost/math/special_functions/trigamma.hpp>
+// The gamma function's logarithm and its derivatives.
+//
+// Those that call Boost.Math are templates only so that a file which never calls them never compiles them. That
+// holds as long as their callers are templates too, or stand in a *_definitions.hpp that few files need.
+
 #include <cmath>
 
 namespace crowdsage::detail {
 
-/// Boost.Math works in long double unless told not to, which is several times slower and no more accurate here.
-using MathPolicy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+/// std::lgamma writes the global signgam, so it cannot be called from several threads.
+template <class = void>
+double log_gamma(double x);
 
-inline double digamma(double x) {
-    return boost::math::digamma(x, MathPolicy());
-}
+template <class = void>
+double digamma(double x);
+
+template <class = void>
+double trigamma(double x);
 
 struct Digammas {
     double value;  // psi(x + step)
@@ -24,6 +28,8 @@ struct Digammas {
 inline Digammas digammas(double x, double step) {
     // psi(x) = psi(x + 1) - 1 / x carries the argument up to where the asymptotic series is good to 1e-12.
     constexpr double large = 8;
+    // Below this, four terms of the series of log(1 + ratio) are more exact than adding 1 first.
+    constexpr double small_ratio = 1e-3;
     double y = x + step;
     Digammas result{0, 0};
     if (x < large) {
@@ -48,19 +54,14 @@ inline Digammas digammas(double x, double step) {
     const double series_y = series(1 / y);
     const double ratio = step * inverse_x;
     const double log_ratio =
-        ratio < 1e-3 ? ratio * (1 - ratio * (1. / 2 - ratio * (1. / 3 - ratio / 4))) : std::log(1 + ratio);
+        ratio < small_ratio ? ratio * (1 - ratio * (1. / 2 - ratio * (1. / 3 - ratio / 4))) : std::log(1 + ratio);
     result.value += std::log(y) - series_y;
     result.rise += log_ratio + series(inverse_x) - series_y;
     return result;
 }
 
-inline double trigamma(double x) {
-    return boost::math::trigamma(x, MathPolicy());
-}
-
-/// std::lgamma writes the global signgam, so it cannot be called from several threads.
-inline double log_gamma(double x) {
-    return boost::math::lgamma(x, MathPolicy());
-}
-
 }  // namespace crowdsage::detail
+
+#ifndef CROWDSAGE_COMPILED
+#include <crowdsage/core/detail/math_definitions.hpp>
+#endif

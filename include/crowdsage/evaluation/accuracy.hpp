@@ -27,6 +27,7 @@ struct Places {
 
     [[nodiscard]] double width() const noexcept { return static_cast<double>(last - first + 1); }
     [[nodiscard]] double chance_of_first() const noexcept { return first == 1 ? 1 / width() : 0; }
+    template <class = void>  // See core/math.hpp.
     [[nodiscard]] double mean_reciprocal() const {
         // 1 / a + ... + 1 / b = psi(b + 1) - psi(a), and a tie may span all the unlisted classes.
         const auto low = static_cast<double>(first);

@@ -1,11 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <boost/math/special_functions/beta.hpp>
-#include <cmath>
 #include <concepts>
 #include <crowdsage/core/evidence.hpp>
-#include <crowdsage/core/math.hpp>
 #include <crowdsage/inference/decision.hpp>
 #include <crowdsage/inference/pooled.hpp>
 #include <cstddef>
@@ -99,69 +96,14 @@ struct ThresholdAdvice {
     std::size_t needed = 0;
 };
 
-namespace detail {
-
-inline void check_held_out(std::span<const HeldOutLabel> labels, double confidence) {
-    check_range("confidence", confidence, 0.5, 0.999999);
-    for (const HeldOutLabel& label : labels) {
-        check_probability("a held-out label's probability", label.probability);
-    }
-}
-
-}  // namespace detail
-
 /// The precision at a threshold, with an interval that covers it with probability `confidence`.
 [[nodiscard]] inline PrecisionEstimate estimate_precision(std::span<const HeldOutLabel> labels, double threshold = 0.99,
-                                                          double confidence = 0.95) {
-    detail::check_probability("threshold", threshold);
-    detail::check_held_out(labels, confidence);
-    PrecisionEstimate estimate{.threshold = threshold};
-    for (const HeldOutLabel& label : labels) {
-        if (label.probability >= threshold && label.probability > 0) {
-            ++estimate.validated;
-            estimate.right += label.right ? 1 : 0;
-        }
-    }
-    const auto right = static_cast<double>(estimate.right);
-    const auto wrong = static_cast<double>(estimate.validated - estimate.right);
-    const double tail = (1 - confidence) / 2;
-    estimate.low = right > 0 ? boost::math::ibeta_inv(right, wrong + 1, tail, detail::MathPolicy()) : 0;
-    estimate.high = wrong > 0 ? boost::math::ibeta_inv(right + 1, wrong, 1 - tail, detail::MathPolicy()) : 1;
-    if (estimate.validated >= PrecisionEstimate::fewest) {
-        estimate.precision = right / (right + wrong);
-    }
-    return estimate;
-}
+                                                          double confidence = 0.95);
 
 /// The lowest threshold at which the whole interval of estimate_precision lies at or above the wanted precision.
 [[nodiscard]] inline ThresholdAdvice threshold_for_precision(std::span<const HeldOutLabel> labels, double wanted,
-                                                             double confidence = 0.95) {
-    detail::check_range("the wanted precision", wanted, 0.000001, 0.999999);
-    detail::check_held_out(labels, confidence);
-    std::vector<HeldOutLabel> sorted(labels.begin(), labels.end());
-    std::erase_if(sorted, [](const HeldOutLabel& label) { return label.probability == 0; });
-    std::ranges::sort(sorted, std::ranges::greater(), &HeldOutLabel::probability);
-    const double tail = (1 - confidence) / 2;
-    const std::size_t needed =
-        std::max(static_cast<std::size_t>(std::ceil(std::log(tail) / std::log(wanted))), PrecisionEstimate::fewest);
-    std::optional<double> found;
-    double right = 0;
-    for (std::size_t count = 1; count <= sorted.size(); ++count) {
-        right += sorted[count - 1].right ? 1 : 0;
-        const double wrong = static_cast<double>(count) - right;
-        const bool last_of_equals = count == sorted.size() || sorted[count].probability < sorted[count - 1].probability;
-        if (count >= needed && last_of_equals && right > 0 &&
-            boost::math::ibeta(right, wrong + 1, wanted, detail::MathPolicy()) <= tail) {
-            found = sorted[count - 1].probability;
-        }
-    }
-    using Outcome = ThresholdAdvice::Outcome;
-    if (found) {
-        return {Outcome::found, estimate_precision(sorted, *found, confidence), needed};
-    }
-    const PrecisionEstimate surest = estimate_precision(
-        sorted, sorted.empty() ? 1 : sorted[std::min(needed, sorted.size()) - 1].probability, confidence);
-    return {sorted.size() >= needed && surest.high < wanted ? Outcome::out_of_reach : Outcome::too_few, surest, needed};
-}
+                                                             double confidence = 0.95);
 
 }  // namespace crowdsage
+
+#include <crowdsage/inference/detail/precision_on_demand.hpp>

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <boost/math/special_functions/beta.hpp>
 #include <crowdsage/campaign/detail/journal.hpp>
 #include <crowdsage/campaign/detail/settling.hpp>
-#include <crowdsage/core/math.hpp>
+#include <crowdsage/core/beta.hpp>
 #include <optional>
 
 // Experts' labels, and what they say about the campaign's precision.
@@ -46,14 +44,9 @@ SpotChecks count_spot_checks(const CampaignState<Scalar>& state, double confiden
     for (const auto& claim : state.claims) {
         checks.right += state.evidence.known(claim.first) == claim.second ? 1 : 0;
     }
-    const auto least_share = [&](std::size_t count) {
-        const auto others = static_cast<double>(checks.checked - count);
-        return count > 0
-                   ? boost::math::ibeta_inv(static_cast<double>(count), others + 1, (1 - confidence) / 2, MathPolicy())
-                   : 0.0;
-    };
-    checks.low = least_share(checks.right);
-    checks.high = 1 - least_share(checks.checked - checks.right);
+    const Interval interval = clopper_pearson(checks.right, checks.checked, confidence);
+    checks.low = interval.low;
+    checks.high = interval.high;
     return checks;
 }
 
