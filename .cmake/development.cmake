@@ -11,23 +11,34 @@ function(crowdsage_gcc_flags target scope)
   endif()
 endfunction()
 
-# Everything of the project's own links this.
-add_library(crowdsage_internal INTERFACE)
-target_link_libraries(crowdsage_internal INTERFACE crowdsage::compiled)
-
-set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-    $<$<BOOL:${CROWDSAGE_WARNINGS_AS_ERRORS}>:-Werror>)
 # With __FILE__ relative to the repository, an object is the same in every clone.
-set(relative_paths "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
-crowdsage_gcc_flags(crowdsage_internal INTERFACE ${warnings} ${relative_paths})
-crowdsage_gcc_flags(crowdsage_compiled PRIVATE ${warnings} ${relative_paths})
+set(flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+    $<$<BOOL:${CROWDSAGE_WARNINGS_AS_ERRORS}>:-Werror> "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
+add_library(crowdsage_flags INTERFACE)
+crowdsage_gcc_flags(crowdsage_flags INTERFACE ${flags})
+crowdsage_gcc_flags(crowdsage_compiled PRIVATE ${flags})
 
-# To build without ccache, set CROWDSAGE_CCACHE to OFF. The base directory lets clones share its cache.
+# The programs, tests and benchmarks link this.
+add_library(crowdsage_internal INTERFACE)
+target_link_libraries(crowdsage_internal INTERFACE crowdsage::compiled crowdsage_flags)
+
+# To build without ccache, set CROWDSAGE_CCACHE to OFF. Clones share its cache, since it is told to ignore their paths.
 find_program(CROWDSAGE_CCACHE ccache)
 if(CROWDSAGE_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CROWDSAGE_CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+      CCACHE_IGNOREOPTIONS=-fsanitize-blacklist=* ${CROWDSAGE_CCACHE})
   set_target_properties(crowdsage_compiled PROPERTIES CXX_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}")
 endif()
 
-# A unity build compiles all of a target's sources as one, so it parses and instantiates the headers once.
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+option(CROWDSAGE_UNITY_BUILD "Compile the sources of a program, or of a folder of tests, as one" ON)
+option(CROWDSAGE_UNITY_LIBRARY "Do so for crowdsage::compiled too, which is less work but uses one core" OFF)
+
+# A unity build parses and instantiates the headers once for the whole target, and that is most of a source's time.
+function(crowdsage_unity_build target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CROWDSAGE_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+endfunction()
+
+if(CROWDSAGE_UNITY_LIBRARY)
+  crowdsage_unity_build(crowdsage_compiled)
+endif()

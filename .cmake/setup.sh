@@ -12,6 +12,7 @@ program_packages=(
     nlohmann-json3-dev:nlohmann/json.hpp libfast-float-dev:fast_float/fast_float.h
 )
 test_packages=("${program_packages[@]}" catch2:catch2/)
+clang_packages=(clang-16:clang++-16 libclang-rt-16-dev:../lib/llvm-16/lib/clang/16/lib)
 
 is_present() {
     local prefix IFS=:
@@ -59,4 +60,9 @@ configure() {
 # Takes a build folder and, optionally, --target NAME.
 compile() {
     cmake --build "$@" --parallel "$jobs" </dev/null >&2
+}
+
+# Takes a build folder and ctest's options.
+run_tests() {
+    ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$jobs" "${@:2}"
 }

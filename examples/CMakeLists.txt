@@ -3,7 +3,7 @@ add_subdirectory(support)
 
 file(GLOB aggregate_sources CONFIGURE_DEPENDS aggregate/*.cpp)
 add_executable(aggregate ${aggregate_sources})
-set_target_properties(aggregate PROPERTIES UNITY_BUILD ON)
+crowdsage_unity_build(aggregate)
 add_executable(quiz quiz.cpp)
 add_executable(assign assign.cpp)
 foreach(program aggregate quiz assign)

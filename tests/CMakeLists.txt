@@ -1,52 +1,61 @@
-find_package(Catch2 REQUIRED)
-if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
-  add_library(test_main INTERFACE)
-  target_link_libraries(test_main INTERFACE Catch2::Catch2WithMain)
-elseif(Catch2_VERSION VERSION_GREATER_EQUAL 2.13)
-  add_library(test_main STATIC support/main.cpp)
-  target_link_libraries(test_main PUBLIC Catch2::Catch2)
-  crowdsage_gcc_flags(test_main PRIVATE -O0)
-else()
-  message(FATAL_ERROR "The tests need Catch2 2.13 or later, and found ${Catch2_VERSION}")
-endif()
+set(CROWDSAGE_TEST_TAG "" CACHE STRING "Build and run only the tests with this Catch2 tag, such as threads")
 
 # All that tests/run.sh builds.
 add_custom_target(all_tests)
 
-# One program for each folder of tests.
+add_subdirectory(support)
+add_subdirectory(headers)
+if(NOT CROWDSAGE_TEST_TAG)
+  add_subdirectory(docs)
+  add_subdirectory(linking)
+endif()
+
+# Takes a program's name and sources.
+function(add_test_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE test_support)
+  # Tests take far longer to compile than to run, and the library that they call is optimised.
+  crowdsage_gcc_flags(${name} PRIVATE -O0)
+endfunction()
+
+# A folder of tests is one program, test_<topic>. For work on one file, that is also a program, test_<topic>_<file>.
+# Sources without a test go into each, and so do the libraries given after the topic.
 function(add_topic topic)
   file(GLOB sources CONFIGURE_DEPENDS ${topic}/*.cpp)
-  if(NOT sources)
+  foreach(source IN LISTS sources)
+    file(READ ${source} text)
+    if(NOT text MATCHES "TEST_CASE")
+      list(APPEND helpers ${source})
+    elseif(NOT CROWDSAGE_TEST_TAG OR text MATCHES "\\[${CROWDSAGE_TEST_TAG}\\]")
+      list(APPEND tests ${source})
+    endif()
+  endforeach()
+  if(NOT tests)
     return()
   endif()
-  add_executable(test_${topic} ${sources} ${ARGN})
-  target_include_directories(test_${topic} PRIVATE .)
-  target_link_libraries(test_${topic} PRIVATE crowdsage_internal test_main)
-  # The tests take far longer to compile than to run.
-  crowdsage_gcc_flags(test_${topic} PRIVATE $<$<CONFIG:Release>:-O1>)
-  set_target_properties(test_${topic} PROPERTIES UNITY_BUILD ON)
-  add_test(NAME ${topic} COMMAND test_${topic})
+
+  add_test_program(test_${topic} ${helpers} ${tests})
+  target_link_libraries(test_${topic} PRIVATE ${ARGN})
+  crowdsage_unity_build(test_${topic})
   add_dependencies(all_tests test_${topic})
+  if(CROWDSAGE_TEST_TAG)
+    set(filter "[${CROWDSAGE_TEST_TAG}]")
+  endif()
+  add_test(NAME ${topic} COMMAND test_${topic} ${filter})
+
+  foreach(source IN LISTS tests)
+    cmake_path(GET source STEM file)
+    add_test_program(test_${topic}_${file} EXCLUDE_FROM_ALL ${helpers} ${source})
+    target_link_libraries(test_${topic}_${file} PRIVATE ${ARGN})
+    set_target_properties(test_${topic}_${file} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endforeach()
 endfunction()
 
 foreach(topic core confusion training assignment inference evaluation campaign simulation)
   add_topic(${topic})
 endforeach()
-# These run in no time even without optimisation.
-foreach(topic core confusion training evaluation)
-  crowdsage_gcc_flags(test_${topic} PRIVATE -O0)
-endforeach()
-add_subdirectory(docs)
 
 if(CROWDSAGE_BUILD_EXAMPLES)
-  add_topic(programs fuzz/reader.cpp)
-  add_library(test_paths STATIC support/paths.cpp)
-  target_link_libraries(test_paths PRIVATE crowdsage_internal)
-  target_compile_definitions(test_paths PRIVATE CROWDSAGE_PROGRAMS="$<TARGET_FILE_DIR:aggregate>"
-                                                CROWDSAGE_SOURCE="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(test_programs PRIVATE crowdsage_support test_paths)
-  # Its time goes into the programs that it starts.
-  crowdsage_gcc_flags(test_programs PRIVATE -O0)
-  add_dependencies(test_programs aggregate quiz assign)
-  add_dependencies(all_tests programs)
+  add_subdirectory(fuzz)
+  add_topic(programs test_paths fuzz_reader)
 endif()

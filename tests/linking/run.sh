@@ -1,47 +1,72 @@
 #!/usr/bin/env bash
-# Uses the library from another project in each of the four ways, with two translation units.
+# Uses the library from another project in each of the four ways, both header-only and compiled.
 set -euo pipefail
 source "$(dirname -- "${BASH_SOURCE[0]}")/../../.cmake/setup.sh"
-need_packages "${program_packages[@]}" git:git
+need_packages "${program_packages[@]}" git:git ccache:ccache ninja-build:ninja
 
-consumer=$root/tests/linking/consumer
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-without_extras=(--no-warn-unused-cli -DCMAKE_DISABLE_FIND_PACKAGE_{Catch2,CLI11,nlohmann_json}=ON)
+cp -R "$root/tests/linking/consumer" "$work"
+cd "$work"
+
+# Each way in turn has the library in this one place and sees it with the same flags, so ccache compiles it only once.
+place="$work/a folder/crowdsage-src"
+export CCACHE_BASEDIR=$work
+options=(-G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_NO_SYSTEM_FROM_IMPORTED=ON
+    --no-warn-unused-cli -DCMAKE_DISABLE_FIND_PACKAGE_{Catch2,CLI11,nlohmann_json,FastFloat}=ON)
 
 quietly() {
-    "$@" >"$work/log" 2>&1 || { cat "$work/log" >&2 && return 1; }
+    "$@" >log 2>&1 || { cat log >&2 && return 1; }
 }
 
 # Takes the way and further options of CMake.
 use_with_cmake() {
-    quietly cmake -S "$consumer" -B "$work/$1" -DWAY="$1" "${without_extras[@]}" "${@:2}"
-    quietly cmake --build "$work/$1" --parallel "$jobs"
-    "$work/$1/consumer"
-    echo "linking: $1 works"
+    for link in crowdsage compiled; do
+        quietly cmake -S consumer -B "$1" -DWAY="$1" -DLINK=$link "${options[@]}" "${@:2}"
+        quietly cmake --build "$1" --parallel "$jobs"
+        "$1/consumer"
+        if [[ $link == crowdsage && -n $(find "$1" -name libcrowdsage_compiled.a) ]]; then
+            echo "crowdsage::compiled was built, though nothing links it" >&2 && return 1
+        fi
+        echo "linking: crowdsage::$link works with $1"
+    done
 }
 
-# Nothing is built before installing, and the installed files still work after they are moved.
-quietly cmake -S "$root" -B "$work/library" "${without_extras[@]}"
-quietly cmake --install "$work/library" --prefix "$work/installed"
-mv "$work/installed" "$work/moved prefix"
-use_with_cmake find_package -DCMAKE_PREFIX_PATH="$work/moved prefix"
+mkdir repository
+cp -R "$root"/{.cmake,CMakeLists.txt,LICENSE,include} repository
+git -C repository init --quiet --initial-branch main
+git -C repository add --all
+git -C repository -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet --message Copy
+use_with_cmake FetchContent -DSOURCE="file://$work/repository" -DFETCHCONTENT_BASE_DIR="${place%/*}" \
+    -DCROWDSAGE_INSTALL=ON
 
 # This one also takes the path for a Boost that has no config file.
-use_with_cmake add_subdirectory -DSOURCE="$root" -DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON
+use_with_cmake add_subdirectory -DSOURCE="$place" -DCROWDSAGE_INSTALL=ON -DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON
 
-mkdir "$work/repository"
-cp -R "$root"/{.cmake,CMakeLists.txt,LICENSE,include} "$work/repository"
-git -C "$work/repository" init --quiet --initial-branch main
-git -C "$work/repository" add --all
-git -C "$work/repository" -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet --message Copy
-use_with_cmake FetchContent -DSOURCE="file://$work/repository"
+# Nothing is built before installing, and the installed files still work after they are moved.
+quietly cmake -S "$root" -B library "${options[@]}"
+quietly cmake --install library --prefix installed
+rm -rf "$place"
+mv installed "$place"
+use_with_cmake find_package -DCMAKE_PREFIX_PATH="$place"
 
-# Here both units get every installed header, so a definition that is not inline would be defined twice.
-(cd "$work/moved prefix/include" && find crowdsage -name '*.hpp' | sed 's/.*/#include <&>/') >"$work/everything.hpp"
-eigen=$(sed -n 's/^Eigen3_DIR:PATH=//p' "$work/library/CMakeCache.txt")
+eigen=$(sed -n 's/^Eigen3_DIR:PATH=//p' library/CMakeCache.txt)
 eigen=${eigen%/share/*}/include
-"${CXX:-c++}" -std=c++20 -pthread -I "$work/moved prefix/include" -I "$eigen/eigen3" -I "$eigen" \
-    -include "$work/everything.hpp" "$consumer"/{main,labels}.cpp -o "$work/plain"
-"$work/plain"
+plainly() {
+    ccache "${CXX:-c++}" -std=c++20 -pthread -I "$place/include" -I "$eigen/eigen3" -I "$eigen" "$@"
+}
+
+# One unit calls the main parts and another gets every header, so a definition that is not inline is there twice.
+(cd "$place/include" && find crowdsage -name '*.hpp' | sort | sed 's/.*/#include <&>/') >everything.hpp
+plainly -c consumer/main.cpp
+plainly -c consumer/entry_points.cpp
+plainly -c consumer/labels/labels.cpp -include everything.hpp
+plainly {main,entry_points,labels}.o -o plain
+./plain
 echo "linking: a plain -I works"
+
+plainly -DCROWDSAGE_COMPILED -c consumer/main.cpp
+plainly -DCROWDSAGE_COMPILED -c consumer/labels/labels.cpp
+plainly {main,labels}.o find_package/labels/libcrowdsage_compiled.a -o plain
+./plain
+echo "linking: a plain -I works with CROWDSAGE_COMPILED"

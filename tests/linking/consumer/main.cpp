@@ -1,4 +1,4 @@
-#include "labels.hpp"
+#include "labels/labels.hpp"
 
 int main() {
     using namespace crowdsage;
