@@ -26,7 +26,7 @@ target_link_libraries(crowdsage_internal INTERFACE crowdsage::compiled crowdsage
 find_program(CROWDSAGE_CCACHE ccache)
 if(CROWDSAGE_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
-      CCACHE_IGNOREOPTIONS=-fsanitize-blacklist=* ${CROWDSAGE_CCACHE})
+      "CCACHE_IGNOREOPTIONS=-fsanitize-blacklist=* -fmodule-map-file=*" ${CROWDSAGE_CCACHE})
   set_target_properties(crowdsage_compiled PROPERTIES CXX_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}")
 endif()
 

@@ -4,6 +4,19 @@ if(CMAKE_VERSION VERSION_LESS 3.24)
   return()
 endif()
 
+# Most of a header's time would go on Eigen/Core. As a clang module, that is parsed once, and unlike a precompiled
+# header it is seen only where it is included.
+find_file(CROWDSAGE_EIGEN_CORE Eigen/Core HINTS ${EIGEN3_INCLUDE_DIR} PATH_SUFFIXES eigen3)
+if(CROWDSAGE_EIGEN_CORE AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND gcc_style)
+  file(CONFIGURE OUTPUT eigen.modulemap CONTENT "module Eigen [system] { header \"${CROWDSAGE_EIGEN_CORE}\" export * }")
+  add_compile_options(-fmodules -fno-implicit-module-maps -fmodules-cache-path=modules
+                      -fmodule-map-file=${CMAKE_CURRENT_BINARY_DIR}/eigen.modulemap)
+  if(CMAKE_CXX_COMPILER_LAUNCHER)
+    # What ccache needs in order to cache a use of modules.
+    list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_DEPEND=1 CCACHE_SLOPPINESS=modules)
+  endif()
+endif()
+
 # The target all_verify_interface_header_sets compiles each of these headers alone, as a user of `library` would.
 function(verify_headers name library)
   add_library(${name} INTERFACE)
