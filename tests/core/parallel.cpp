@@ -3,6 +3,8 @@
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/core/random.hpp>
 #include <limits>
+#include <new>
+#include <system_error>
 #include <thread>
 
 #include "support/catch.hpp"
@@ -55,6 +57,35 @@ TEST_CASE("A host's executor runs all the work", "[parallel]") {
     CHECK(ran_on == std::vector(50, std::this_thread::get_id()));
     CHECK(jobs_run == 3);
     CHECK_THROWS_WITH(parallel.for_blocks(9, [](std::size_t, std::size_t) { detail::fail("inside"); }), "inside");
+}
+
+namespace {
+
+/// Worker 3 and those after it fail to start.
+template <bool out_of_memory>
+struct ScarceThread : std::thread {
+    template <class Job>
+    ScarceThread(Job job, std::size_t worker) : std::thread(job, allowed(worker)) {}
+
+    static std::size_t allowed(std::size_t worker) {
+        if (worker < 3) {
+            return worker;
+        }
+        if (out_of_memory) {
+            throw std::bad_alloc();
+        }
+        throw std::system_error(std::make_error_code(std::errc::resource_unavailable_try_again));
+    }
+};
+
+}  // namespace
+
+TEST_CASE("When a thread cannot start, those that did start finish", "[parallel][threads]") {
+    const auto run =
+        GENERATE(&detail::run_on_threads<ScarceThread<true>>, &detail::run_on_threads<ScarceThread<false>>);
+    std::vector<int> ran(5);
+    run(ran.size(), [&](std::size_t worker) { ++ran.at(worker); });
+    CHECK(ran == std::vector{1, 1, 1, 0, 0});
 }
 
 TEST_CASE("Bad thread counts and grains are named", "[parallel]") {

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <exception>
 #include <functional>
-#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -16,6 +15,29 @@ namespace crowdsage {
 /// Lets a host run the library's work on its own pool. It must call job(0) to job(jobs - 1) once each, in any
 /// order and on any threads, and return when all have returned. Jobs never throw and never wait for each other.
 using Executor = std::function<void(std::size_t jobs, const std::function<void(std::size_t)>& job)>;
+
+namespace detail {
+
+/// Runs job(0) here and the others on threads of their own. Each job takes blocks until none is left, so if a thread
+/// cannot start, for want of memory or by the system's limit, the jobs before it do its share.
+template <class Thread = std::thread>
+void run_on_threads(std::size_t jobs, const std::function<void(std::size_t)>& job) {
+    std::vector<Thread> threads;
+    threads.reserve(jobs - 1);
+    for (std::size_t worker = 1; worker < jobs; ++worker) {
+        try {
+            threads.emplace_back(std::cref(job), worker);
+        } catch (...) {
+            break;  // To let it pass would destroy running threads, which ends the program.
+        }
+    }
+    job(0);
+    for (Thread& thread : threads) {
+        thread.join();
+    }
+}
+
+}  // namespace detail
 
 /// The library's one parallel primitive. Results never depend on the number of threads.
 class Parallel {
@@ -70,23 +92,12 @@ public:
     }
 
 private:
-    void run(std::size_t jobs, const std::function<void(std::size_t)>& job) const {
+    template <class Job>
+    void run(std::size_t jobs, const Job& job) const {
         if (executor_) {
-            executor_(jobs, job);
-            return;
-        }
-        std::vector<std::thread> helpers;
-        helpers.reserve(jobs - 1);
-        for (std::size_t worker = 1; worker < jobs; ++worker) {
-            try {
-                helpers.emplace_back(std::cref(job), worker);
-            } catch (const std::system_error&) {
-                break;  // The threads that did start take all the blocks.
-            }
-        }
-        job(0);
-        for (auto& helper : helpers) {
-            helper.join();
+            executor_(jobs, std::cref(job));
+        } else {
+            detail::run_on_threads(jobs, std::cref(job));
         }
     }
 
