@@ -21,6 +21,7 @@ crowdsage_part(CROWDSAGE_BUILD_EXAMPLES "Build the example programs" CLI11 nlohm
 crowdsage_part(CROWDSAGE_BUILD_TESTS "Build the tests" Catch2)
 crowdsage_part(CROWDSAGE_INSTALL "Let cmake --install install the library")
 option(CROWDSAGE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(CROWDSAGE_NO_LARGE_PAGES "Never ask the system for large pages" OFF)
 option(CROWDSAGE_WARNINGS_AS_ERRORS "Treat warnings in the project's own programs as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -37,6 +38,9 @@ add_library(crowdsage::crowdsage ALIAS crowdsage)
 target_include_directories(crowdsage INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_compile_features(crowdsage INTERFACE cxx_std_20)
 target_link_libraries(crowdsage INTERFACE Eigen3::Eigen Boost::headers Threads::Threads)
+if(CROWDSAGE_NO_LARGE_PAGES)
+  target_compile_definitions(crowdsage INTERFACE CROWDSAGE_NO_LARGE_PAGES)
+endif()
 
 set(crowdsage_COMPILED_FOLDER ${PROJECT_SOURCE_DIR}/include/crowdsage/compiled)
 include(.cmake/crowdsageCompiled.cmake)

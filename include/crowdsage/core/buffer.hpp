@@ -1,5 +1,7 @@
 #pragma once
 
+// Memory for large arrays, and other help for loops that wait on it.
+
 #include <algorithm>
 #include <cstddef>
 #include <memory>
@@ -13,27 +15,53 @@
 
 namespace crowdsage::detail {
 
-/// Asks for large pages behind a large array. Reading it out of order then takes about half the time.
-inline void use_large_pages([[maybe_unused]] void* array, [[maybe_unused]] std::size_t bytes) noexcept {
 #if defined(MADV_HUGEPAGE)
-    constexpr std::size_t page = std::size_t{1} << 21U;
-    if (bytes >= 4 * page && std::align(page, page, array, bytes) != nullptr) {
-        madvise(array, bytes / page * page, MADV_HUGEPAGE);  // It is only advice, so a refusal does no harm.
+
+/// From four large pages on, most of an array lies in whole ones, wherever it starts.
+inline constexpr std::size_t large_array_bytes = std::size_t{8} << 20U;
+
+/// A mapping of its own for a large array, on large pages, where reading it out of order takes about half the time.
+/// On the heap the advice would outlive the array, and change how the host's own memory is paged.
+inline void* map_array(std::size_t bytes) {
+    void* array = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (array == MAP_FAILED) {
+        throw std::bad_alloc();
     }
+    // The macro changes nothing else, so files that disagree on it can still free each other's arrays.
+#ifndef CROWDSAGE_NO_LARGE_PAGES
+    ::madvise(array, bytes, MADV_HUGEPAGE);  // It is only advice, so a refusal does no harm.
 #endif
+    return array;
 }
+
+#endif
 
 /// Leaves new elements uninitialised, so that the threads that fill a large array are the first to touch it.
 template <class Value>
-struct UninitializedAllocator : std::allocator<Value> {
-    UninitializedAllocator() = default;
+struct BufferAllocator {
+    using value_type = Value;
+
+    BufferAllocator() = default;
     template <class Other>
-    explicit UninitializedAllocator(const UninitializedAllocator<Other>& /*other*/) noexcept {}
+    explicit BufferAllocator(const BufferAllocator<Other>& /*other*/) noexcept {}
 
     [[nodiscard]] Value* allocate(std::size_t count) {
-        Value* array = std::allocator<Value>::allocate(count);
-        use_large_pages(array, count * sizeof(Value));
-        return array;
+#if defined(MADV_HUGEPAGE)
+        if (count * sizeof(Value) >= large_array_bytes) {
+            return static_cast<Value*>(map_array(count * sizeof(Value)));
+        }
+#endif
+        return std::allocator<Value>().allocate(count);
+    }
+
+    void deallocate(Value* array, std::size_t count) noexcept {
+#if defined(MADV_HUGEPAGE)
+        if (count * sizeof(Value) >= large_array_bytes) {
+            ::munmap(array, count * sizeof(Value));
+            return;
+        }
+#endif
+        std::allocator<Value>().deallocate(array, count);
     }
 
     template <class Other, class... Arguments>
@@ -44,10 +72,12 @@ struct UninitializedAllocator : std::allocator<Value> {
             ::new (static_cast<void*>(place)) Other(std::forward<Arguments>(arguments)...);
         }
     }
+
+    friend bool operator==(const BufferAllocator&, const BufferAllocator&) = default;
 };
 
 template <class Value>
-using Buffer = std::vector<Value, UninitializedAllocator<Value>>;
+using Buffer = std::vector<Value, BufferAllocator<Value>>;
 
 /// One worker's state, on cache lines that no other worker writes.
 template <class Value>
