@@ -1,8 +1,11 @@
 #include "support/cells.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -25,7 +28,7 @@ bool take_one_of(std::string_view& text, std::string_view characters) noexcept {
 
 std::optional<double> parse_plain(std::string_view text) noexcept {
     double value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const auto [end, error] = read_number(text, value);
     // Scores such as 1e-400, too small for a double, are 0.
     const bool read = error == std::errc{} || (error == std::errc::result_out_of_range && !text.starts_with('-') &&
                                                text.find('-') != std::string_view::npos);
@@ -54,6 +57,23 @@ std::size_t trailing_backslashes(std::string_view text) noexcept {
 }
 
 }  // namespace
+
+std::from_chars_result read_number(std::string_view text, double& value) noexcept {
+    double read = 0;
+    const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), read);
+    if (error != std::errc{}) {
+        return {end, error};
+    }
+    // Older versions of fast_float round to 0 or to infinity without saying so.
+    if (read == 0 || std::isinf(read)) {
+        const std::string_view number(text.data(), end);
+        if (number.find_first_of("123456789") < number.find_first_of("eE")) {
+            return {end, std::errc::result_out_of_range};
+        }
+    }
+    value = read;
+    return {end, error};
+}
 
 bool is_plain_number(std::string_view cell) noexcept {
     take_one_of(cell, "+-");

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <charconv>
+#include <concepts>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +27,13 @@ namespace support {
 /// Whether a label stands for no answer.
 [[nodiscard]] constexpr bool is_skip(std::string_view label) noexcept {
     return label.empty() || label == "NA" || label == "NaN" || label == "nan" || label == "<NA>";
+}
+
+/// std::from_chars on the whole text. libc++ has none for double before version 20.
+[[nodiscard]] std::from_chars_result read_number(std::string_view text, double& value) noexcept;
+template <std::integral Whole>
+[[nodiscard]] std::from_chars_result read_number(std::string_view text, Whole& value) noexcept {
+    return std::from_chars(text.data(), text.data() + text.size(), value);
 }
 
 /// Such as -3, +0.5 or 1e-7.

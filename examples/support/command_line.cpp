@@ -4,12 +4,12 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <limits>
 #include <thread>
 #include <utility>
 
+#include "support/cells.hpp"
 #include "support/errors.hpp"
 
 namespace support {
@@ -28,7 +28,7 @@ std::size_t usable_cores() {
 template <class Number>
 Number parse_within(const std::string& name, const std::string& text, Number low, Number high) {
     Number value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const auto [end, error] = read_number(text, value);
     const bool valid = error == std::errc{} && end == text.data() + text.size() && value >= low && value <= high;
     if (!valid) {
         refuse(name, " is ", shown(text), "; it must be a ", std::is_integral_v<Number> ? "whole " : "", "number from ",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <crowdsage/core/random.hpp>
+#include <limits>
 
 #include "fuzz/reader.hpp"
 #include "programs/program.hpp"
@@ -80,6 +81,16 @@ TEST_CASE("fractions are read as the C library reads them") {
 
 TEST_CASE("names are escaped in HTML") {
     CHECK(support::escape_html(R"(<b a="1">Q&A's</b>)") == "&lt;b a=&quot;1&quot;&gt;Q&amp;A&#39;s&lt;/b&gt;");
+}
+
+TEST_CASE("numbers at the ends of a double's range") {
+    CHECK(support::parse_number("1e-400", false) == 0);
+    CHECK(support::parse_number("-0e5", false) == 0);
+    CHECK(support::parse_number("5e-324", false) == std::numeric_limits<double>::denorm_min());
+    CHECK(support::parse_number("inf", false) == std::numeric_limits<double>::infinity());
+    for (const char* text : {"1e400", "-1e400", "-1e-400", "1e", "0x10", ""}) {
+        CHECK_FALSE(support::parse_number(text, false));
+    }
 }
 
 }  // namespace
