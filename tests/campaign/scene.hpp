@@ -1,6 +1,8 @@
 #pragma once
 
 #include <crowdsage/campaign/campaign.hpp>
+#include <crowdsage/campaign/detail/storage/changes.hpp>
+#include <crowdsage/campaign/detail/storage/framing.hpp>
 #include <cstdint>
 #include <initializer_list>
 #include <vector>

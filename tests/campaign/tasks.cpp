@@ -1,3 +1,4 @@
+#include <crowdsage/campaign/detail/state/sorted_set.hpp>
 #include <crowdsage/confusion/success.hpp>
 #include <set>
 

@@ -1,9 +1,11 @@
 #pragma once
 
+// A campaign's rules, and what its host supplies.
+
 #include <crowdsage/assignment/problem.hpp>
 #include <crowdsage/confusion/fading.hpp>
 #include <crowdsage/core/error.hpp>
-#include <crowdsage/inference/infer.hpp>
+#include <crowdsage/inference/method.hpp>
 #include <crowdsage/training/choice.hpp>
 #include <crowdsage/training/progression.hpp>
 #include <crowdsage/training/session.hpp>

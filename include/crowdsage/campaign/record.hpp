@@ -1,5 +1,7 @@
 #pragma once
 
+// What a host stores of a campaign.
+
 #include <cstddef>
 #include <cstdint>
 #include <vector>

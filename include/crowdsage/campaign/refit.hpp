@@ -1,7 +1,11 @@
 #pragma once
 
+// Fitting a campaign's model anew, in steps that let the host go on serving requests.
+
 #include <concepts>
-#include <crowdsage/campaign/detail/changes.hpp>
+#include <crowdsage/campaign/detail/refit_steps.hpp>
+#include <crowdsage/campaign/options.hpp>
+#include <crowdsage/campaign/results.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/inference/infer.hpp>
@@ -29,74 +33,19 @@ struct RefitOptions {
     ProgressCallback progress{};
 };
 
-namespace detail {
-
-/// What a fit needs of its campaign, apart from the evidence.
-template <class Scalar>
-struct RefitOrder {
-    Method method = Method::pooled;
-    EvidenceMark evidence{};
-    std::uint64_t stops = 0;
-    std::optional<PooledModel<Scalar>> start{};
-    bool needed = false;
-    bool keep_records = true;
-};
-
-}  // namespace detail
-
 /// A finished fit, for Campaign::apply(). It shares nothing that can change with the campaign.
 template <std::floating_point Scalar>
 class Refit {
 public:
     /// Fits; for the library's own use.
     Refit(detail::Unchecked /*tag*/, const Evidence<Scalar>& evidence, const detail::RefitOrder<Scalar>& order,
-          const RefitOptions& options)
-        : method_(order.method), change_{order.evidence} {
-        const Parallel parallel(options.threads, options.executor);
-        if (!order.needed) {
-            return;
-        }
-        bool stopped = false;
-        RefitOptions watched = options;
-        if (options.progress) {
-            watched.progress = [&](const Progress& progress) {
-                stopped = !options.progress(progress);
-                return !stopped;
-            };
-        }
-        const bool pooled = order.method == Method::pooled;
-        if (pooled && options.warm && order.start) {
-            result_ = infer_pooled(evidence, *order.start, running<PooledOptions>(watched));
-        } else {
-            auto cold = running<InferenceOptions>(watched);
-            cold.method = order.method;
-            result_ = infer(evidence, cold);
-        }
-        change_.stops = stopped && !result_->converged ? order.stops + 1 : 0;
-        // These two are done here, since apply() and the next vote hold the host's lock.
-        if (pooled) {
-            result_->model->prepare(parallel);
-        }
-        if (order.keep_records) {
-            write_change(change_.bytes, detail::SetModel{change_.evidence.age, change_.stops, pooled,
-                                                         pooled ? result_->model->save() : ModelData{}});
-        }
-    }
+          const RefitOptions& options);
 
     /// What inference returned. There is nothing if no refit was needed.
     [[nodiscard]] const std::optional<InferenceResult<Scalar>>& result() const noexcept { return result_; }
 
 private:
     friend Campaign<Scalar>;
-
-    template <class Options>
-    static Options running(const RefitOptions& options) {
-        Options given;
-        given.threads = options.threads;
-        given.executor = options.executor;
-        given.progress = options.progress;
-        return given;
-    }
 
     Method method_;
     detail::EncodedModel change_;
@@ -130,3 +79,7 @@ private:
 };
 
 }  // namespace crowdsage
+
+#ifndef CROWDSAGE_COMPILED
+#include <crowdsage/campaign/detail/refit_definitions.hpp>
+#endif

@@ -1,5 +1,7 @@
 #pragma once
 
+// What a campaign's calls return.
+
 #include <concepts>
 #include <crowdsage/core/ids.hpp>
 #include <crowdsage/training/progression.hpp>
@@ -9,7 +11,6 @@
 #include <optional>
 #include <vector>
 
-// What a campaign's calls return.
 namespace crowdsage {
 
 /// The points for a right quiz answer, and for a vote that its item's label bears out. Hesitation shares them.

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <crowdsage/campaign/detail/journal.hpp>
-#include <crowdsage/campaign/detail/scoring.hpp>
-#include <crowdsage/campaign/detail/settling.hpp>
+// Taking a campaign's evidence for a fit, and bringing the fit back.
+
+#include <crowdsage/campaign/detail/rules/scoring.hpp>
+#include <crowdsage/campaign/detail/rules/settling.hpp>
+#include <crowdsage/campaign/detail/state/journal.hpp>
 #include <crowdsage/campaign/refit.hpp>
 #include <cstdint>
 
-// Taking a campaign's evidence for a fit, and bringing the fit back.
 namespace crowdsage::detail {
 
 template <class Scalar>
@@ -26,7 +27,7 @@ bool check_refit(const CampaignState<Scalar>& state, Method method, const Encode
         fail("the fit saw the evidence up to record ", change.evidence.age,
              "; it must not be older than the current model, which saw it up to record ", state.model_age);
     }
-    const bool lacks_data = state.host.keep_records && change.bytes.bytes().empty();
+    const bool lacks_data = state.host.keep_records && change.bytes.empty();
     if (!state.lineage.has(change.evidence) || posterior.items() > state.items.size() ||
         posterior.classes() > state.evidence.classes() || lacks_data) {
         fail("the fit does not match this campaign; it must come from this campaign's begin_refit()");
@@ -65,7 +66,7 @@ Update apply_refit(Journal<Scalar>& journal, const EncodedModel& change, const I
             cut = shortened(item, fitted);
             fitted = cut.view(fitted.classes());
         }
-        if (largest_shift(fitted, state.posterior[item]) > resolution ||
+        if (largest_difference(fitted, state.posterior[item]) > resolution ||
             judge(state, item, fitted.top()) != state[item].standing) {
             settling.update(item_distribution(item, fitted));
         }

@@ -1,60 +1,24 @@
 #pragma once
 
-#include <crowdsage/campaign/detail/bytes.hpp>
-#include <crowdsage/campaign/detail/lineage.hpp>
-#include <crowdsage/campaign/options.hpp>
-#include <crowdsage/campaign/results.hpp>
-#include <crowdsage/core/answers.hpp>
-#include <crowdsage/core/distribution.hpp>
-#include <crowdsage/core/random.hpp>
-#include <crowdsage/inference/pooled_model.hpp>
-#include <cstdint>
-#include <tuple>
-#include <vector>
-
 // The vocabulary of the log and of snapshots. A change says what was decided, never how, so applying it runs no
 // inference and no policy. It is stored as its tag and then its fields.
 //
 // Hosts keep these for ever: never alter a tag, a list of fields or the value of a stored enum. To store something
 // more, add a change with a new tag and raise record_version.
+
+#include <crowdsage/campaign/detail/storage/bytes.hpp>
+#include <crowdsage/campaign/detail/storage/values.hpp>
+#include <crowdsage/campaign/options.hpp>
+#include <crowdsage/campaign/results.hpp>
+#include <crowdsage/core/answers.hpp>
+#include <crowdsage/core/distribution.hpp>
+#include <crowdsage/core/random.hpp>
+#include <crowdsage/inference/model_data.hpp>
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
 namespace crowdsage::detail {
-
-enum class Audit : std::uint8_t {
-    none,
-    drawn,  // It will be audited if it is validated without votes.
-    running,
-};
-
-struct Standing {
-    ItemStatus status = ItemStatus::open;
-    ClassId label = no_class;  // Only when validated or known.
-    Audit audit = Audit::none;
-
-    /// The label that its voters have been credited by.
-    [[nodiscard]] ClassId credited() const noexcept { return audit == Audit::running ? no_class : label; }
-    [[nodiscard]] bool wants_votes() const noexcept { return status == ItemStatus::open || audit == Audit::running; }
-
-    friend bool operator==(const Standing&, const Standing&) = default;
-};
-
-template <class Scalar>
-struct ItemDistribution {
-    ItemId item{};
-    std::vector<ClassProbability<Scalar>> listed{};
-    Scalar rest = 1;
-
-    [[nodiscard]] DistributionView<Scalar> view(std::size_t classes) const noexcept {
-        return {Unchecked{}, classes, listed, rest};
-    }
-};
-
-template <class Scalar>
-ItemDistribution<Scalar> item_distribution(ItemId item, const DistributionView<Scalar>& distribution) {
-    return {item, {distribution.listed().begin(), distribution.listed().end()}, distribution.rest()};
-}
-
-/// Each annotator has one of each kind, so that retraining does not end a session.
-enum class SessionKind : std::uint8_t { training, retraining };
 
 struct SetOptions {
     static constexpr std::uint32_t tag = 1;
@@ -104,7 +68,7 @@ struct SetPosterior {
 struct SetStanding {
     static constexpr std::uint32_t tag = 7;
     ItemId item;
-    Standing to;
+    ItemStanding to;
     static void fields(auto& self, auto& visit) { visit(self.item, self.to.status, self.to.label, self.to.audit); }
 };
 
@@ -114,12 +78,6 @@ struct SetClaim {
     ItemId item;
     ClassId label;
     static void fields(auto& self, auto& visit) { visit(self.item, self.label); }
-};
-
-/// What is kept of a voter who has had feedback on an item.
-struct Told {
-    std::vector<ClassId> answer{};  // Their vote until then, which alone earns points and skill. Empty for nothing.
-    bool by_expert = false;         // The label was an expert's, so their vote can no longer change.
 };
 
 struct SetVote {
@@ -150,7 +108,7 @@ struct EndLease {
     static void fields(auto& self, auto& visit) { visit(self.item, self.annotator); }
 };
 
-struct SetPlayer {
+struct SetAnnotator {
     static constexpr std::uint32_t tag = 12;
     AnnotatorId annotator;
     Expertise expertise;
@@ -202,7 +160,7 @@ struct MarkAnswered {
 
 struct SetModel {
     static constexpr std::uint32_t tag = 17;
-    std::uint64_t evidence;  // The number of the last change to the evidence that it saw.
+    std::uint64_t evidence;  // The number of the last commit to the evidence that it saw.
     std::uint64_t stops;  // How many fits of that evidence in a row were stopped early; 0 once one has run to its end.
     bool pooled;
     ModelData data;
@@ -211,7 +169,7 @@ struct SetModel {
     }
 };
 
-/// Snapshots only: the evidence's Lineage, and the number of the change that last touched each item's.
+/// Snapshots only: the evidence's Lineage, and the number of the commit that last touched each item's.
 struct SetAges {
     static constexpr std::uint32_t tag = 18;
     std::vector<EvidenceMark> evidence;
@@ -221,49 +179,14 @@ struct SetAges {
 
 template <class Scalar>
 using Changes = std::tuple<SetOptions, SetRandom, Grow, AddExamples, SetPrior<Scalar>, SetPosterior<Scalar>,
-                           SetStanding, SetClaim, SetVote, StartLease, EndLease, SetPlayer, Credit, AddQuizAnswer,
+                           SetStanding, SetClaim, SetVote, StartLease, EndLease, SetAnnotator, Credit, AddQuizAnswer,
                            StartSession, MarkAnswered, SetModel, SetAges>;
-
-template <class Scalar>
-struct Stored<ClassProbability<Scalar>> {
-    static void fields(auto& self, auto& visit) { visit(self.label, self.probability); }
-};
-template <>
-struct Stored<Question> {
-    static void fields(auto& self, auto& visit) { visit(self.example, self.true_class); }
-};
-template <>
-struct Stored<SessionQuiz> {
-    static void fields(auto& self, auto& visit) { visit(self.choices, self.questions); }
-};
-
-template <class Enum, class... Later>
-constexpr bool counts_from_zero(Enum first, Later... later) {
-    int expected = 0;
-    return static_cast<int>(first) == 0 && ((static_cast<int>(later) == ++expected) && ...);
-}
-
-static_assert(counts_from_zero(Method::majority, Method::vibcc, Method::vibcc2, Method::pooled) &&
-                  counts_from_zero(AssignmentMethod::greedy, AssignmentMethod::coverage, AssignmentMethod::optimal,
-                                   AssignmentMethod::random) &&
-                  counts_from_zero(SessionChoice::useful, SessionChoice::random) &&
-                  counts_from_zero(Expertise::beginner, Expertise::intermediate, Expertise::expert) &&
-                  counts_from_zero(ItemStatus::open, ItemStatus::validated, ItemStatus::needs_expert,
-                                   ItemStatus::known),
-              "stored records hold these values; add new ones at the end");
 
 template <class Change>
 void write_change(ByteWriter& writer, const Change& change) {
     writer(Change::tag);
     Change::fields(change, writer);
 }
-
-/// A SetModel as bytes, since a model takes too long to encode while the host holds its lock.
-struct EncodedModel {
-    EvidenceMark evidence{};
-    std::uint64_t stops = 0;
-    ByteWriter bytes{};
-};
 
 /// Calls take(change) with the next change.
 template <class Scalar, class Take>

@@ -1,8 +1,11 @@
 #pragma once
 
+// Cuts the bytes of a commit or a snapshot into records, and joins them again. A record's data is one byte of flags,
+// a link of 8 bytes, its share of the bytes, and a checksum of 8 bytes. The link is the checksum of the record before
+// it, so records of two histories cannot be mixed. A snapshot's first link is that of the commit that will follow it.
+
 #include <algorithm>
-#include <bit>
-#include <crowdsage/campaign/detail/bytes.hpp>
+#include <crowdsage/campaign/detail/storage/bytes.hpp>
 #include <crowdsage/campaign/record.hpp>
 #include <crowdsage/core/error.hpp>
 #include <cstddef>
@@ -11,9 +14,6 @@
 #include <tuple>
 #include <vector>
 
-// Cuts the bytes of a change or a snapshot into records, and joins them again. A record's data is one byte of flags,
-// a link of 8 bytes, its share of the bytes, and a checksum of 8 bytes. The link is the checksum of the record before
-// it, so records of two histories cannot be mixed. A snapshot's first link is that of the change that will follow it.
 namespace crowdsage::detail {
 
 enum class Source : std::uint8_t { log = 0, snapshot = 2 };
@@ -24,7 +24,7 @@ inline constexpr std::size_t checksum_size = 8;
 /// Catches accidents, such as a blob stored as text or a row under the wrong number. It is not a signature.
 [[nodiscard]] inline std::uint64_t checksum(const Record& record) noexcept {
     std::uint64_t sum = 0;
-    const auto add = [&sum](std::uint64_t word) { sum = std::rotl((sum ^ word) * 0x9e3779b97f4a7c15ULL, 29); };
+    const auto add = [&sum](std::uint64_t word) { sum = hash_word(sum, word); };
     const std::size_t size = record.data.size() - checksum_size;
     add(record.number);
     add(record.part);

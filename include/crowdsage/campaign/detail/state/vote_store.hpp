@@ -1,8 +1,10 @@
 #pragma once
 
+// The votes that stand on each item, with their times and what their voters were told.
+
 #include <algorithm>
-#include <crowdsage/campaign/detail/changes.hpp>
-#include <crowdsage/campaign/detail/parts.hpp>
+#include <crowdsage/campaign/detail/state/item_state.hpp>
+#include <crowdsage/campaign/detail/storage/changes.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -18,9 +20,9 @@ namespace crowdsage::detail {
     return labels;
 }
 
-/// What a campaign keeps of votes outside ItemState: those of crowded items, their times, and what voters were told.
+/// An item's first voters are in its ItemState, and only the late ones of a crowded item are here.
 /// Each call takes an item's id and its state.
-class Ballots {
+class VoteStore {
 public:
     /// The entries of the annotator's vote on the item, if there is one.
     [[nodiscard]] std::span<const Vote> vote(ItemId id, const ItemState& item, AnnotatorId annotator) const {

@@ -1,26 +1,16 @@
 #pragma once
 
+// The recent history of a campaign's evidence, which a fit is checked against.
+
 #include <algorithm>
 #include <bit>
-#include <crowdsage/campaign/detail/bytes.hpp>
+#include <crowdsage/campaign/detail/storage/bytes.hpp>
+#include <crowdsage/campaign/detail/storage/evidence_mark.hpp>
 #include <cstdint>
 #include <type_traits>
 #include <vector>
 
 namespace crowdsage::detail {
-
-/// A campaign's evidence at one moment.
-struct EvidenceMark {
-    std::uint64_t age = 0;   // The number of the last change to it.
-    std::uint64_t hash = 0;  // Of all the changes to it so far.
-
-    friend bool operator==(const EvidenceMark&, const EvidenceMark&) = default;
-};
-
-template <>
-struct Stored<EvidenceMark> {
-    static void fields(auto& self, auto& visit) { visit(self.age, self.hash); }
-};
 
 /// Each state that the evidence has been in since the current model saw it. A fit bears the mark of the state that it
 /// saw, which tells this campaign's from another's and from one of a run that was rolled back.
@@ -34,7 +24,7 @@ struct Lineage {
         return found != marks.end() && *found == mark;
     }
 
-    /// Notes that the change with number `age` brought these values.
+    /// Notes that the commit with number `age` brought these values.
     template <class... Values>
     void note(std::uint64_t age, const Values&... values) {
         if (latest().age != age) {
@@ -63,7 +53,7 @@ private:
             add(value.probability);
         } else {
             std::uint64_t& hash = marks.back().hash;
-            hash = std::rotl((hash ^ static_cast<std::uint64_t>(value)) * 0x9e3779b97f4a7c15ULL, 29);
+            hash = hash_word(hash, static_cast<std::uint64_t>(value));
         }
     }
 };

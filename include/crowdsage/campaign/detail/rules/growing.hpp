@@ -1,14 +1,15 @@
 #pragma once
 
+// Adding items and examples to a campaign.
+
 #include <algorithm>
-#include <crowdsage/campaign/detail/journal.hpp>
-#include <crowdsage/campaign/detail/scoring.hpp>
-#include <crowdsage/campaign/detail/settling.hpp>
+#include <crowdsage/campaign/detail/rules/scoring.hpp>
+#include <crowdsage/campaign/detail/rules/settling.hpp>
+#include <crowdsage/campaign/detail/state/journal.hpp>
 #include <cstddef>
 #include <span>
 #include <utility>
 
-// Adding items and examples to a campaign.
 namespace crowdsage::detail {
 
 template <class Scalar>

@@ -1,15 +1,14 @@
 #pragma once
 
+// What a campaign keeps of each item.
+
 #include <algorithm>
-#include <array>
-#include <crowdsage/campaign/detail/changes.hpp>
-#include <crowdsage/campaign/detail/sorted_set.hpp>
+#include <crowdsage/campaign/detail/storage/changes.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-// What a campaign keeps of each item and each annotator.
 namespace crowdsage::detail {
 
 /// An item with more voters than this is crowded, and no vote on it may take time in proportion to their number.
@@ -20,33 +19,12 @@ struct ItemState {
 
     std::vector<Vote> votes;   // Of its first few_voters voters, in VoteTable's order.
     std::vector<Task> leases;  // By annotator.
-    std::uint64_t age = 0;     // The number of the change that last touched its evidence.
-    Standing standing;
+    std::uint64_t age = 0;     // The number of the commit that last touched its evidence.
+    ItemStanding standing;
     std::uint32_t voters = 0;
-    std::uint32_t last_cast = never_cast;  // Where Ballots has the time of its latest vote.
-    bool any_told = false;                 // Ballots has a Told for one of its voters.
+    std::uint32_t last_cast = never_cast;  // Where VoteStore has the time of its latest vote.
+    bool any_told = false;                 // VoteStore has a Told for one of its voters.
     bool moved = false;                    // The index has yet to hear of a change.
-};
-
-struct SessionState {
-    static constexpr std::uint32_t unanswered = 0xffffffff;
-
-    std::uint64_t number = 0;
-    ItemId item{};
-    std::vector<SessionQuiz> quizzes;
-    std::vector<std::uint32_t> points;  // By position among all the questions.
-
-    [[nodiscard]] bool finished() const noexcept { return std::ranges::count(points, unanswered) == 0; }
-};
-
-struct Player {
-    SortedSet<ItemId> seen;
-    std::vector<Task> leases;  // By item.
-    std::uint64_t points = 0;
-    std::uint32_t quiz_answers = 0;
-    std::uint32_t votes = 0;
-    Expertise expertise = Expertise::beginner;
-    std::array<SessionState, 2> sessions;  // By SessionKind.
 };
 
 /// The first of the entries, sorted by `member`, that is not below `id`.

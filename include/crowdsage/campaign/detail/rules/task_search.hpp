@@ -1,7 +1,9 @@
 #pragma once
 
+// The best task for one annotator, in a time that does not depend on the number of items.
+
 #include <algorithm>
-#include <crowdsage/campaign/detail/state.hpp>
+#include <crowdsage/campaign/detail/state/campaign_state.hpp>
 #include <crowdsage/campaign/results.hpp>
 #include <crowdsage/core/random.hpp>
 #include <cstddef>
@@ -9,7 +11,6 @@
 #include <tuple>
 #include <vector>
 
-// The best task for one annotator, in a time that does not depend on the number of items.
 namespace crowdsage::detail {
 
 /// Nobody can be asked to train first where there is nothing to train on.
@@ -22,8 +23,9 @@ double least_success(const CampaignState<Scalar>& state) {
 /// doubtful. Such an item is under audit, has too few voters, or has none who named the label.
 template <class Scalar>
 double least_doubt(const CampaignState<Scalar>& state, const ItemState& item, Scalar top) {
+    constexpr double as_if = 0.125;  // Behind the items in real doubt, and ahead of those that are nearly validated.
     const bool sure = item.voters > 0 && top >= static_cast<Scalar>(state.options.threshold);
-    return item.standing.audit == Audit::running || state.lacks_voters(item) || sure ? 0.125 : 0;
+    return item.standing.audit == Audit::running || state.lacks_voters(item) || sure ? as_if : 0;
 }
 
 /// The chance that none of the item's tasks will bring a right vote.
@@ -49,13 +51,13 @@ class TaskSearch {
 public:
     TaskSearch(const CampaignState<Scalar>& state, AnnotatorId annotator, double now)
         : state_(state), annotator_(annotator), now_(now), rules_{.utility = state.host.utility} {
-        for (const Practice& record : state.skills.practice(annotator)) {
-            const double skill = state.skills.skill(record, now);
-            gains_.push_back({record.label, skill - state.skills.untrained()});
+        for (const Practice& practice : state.skills.practice(annotator)) {
+            const double skill = state.skills.skill(practice, now);
+            gains_.push_back({practice.label, skill - state.skills.untrained()});
             total_gain_ += gains_.back().probability;
             // Success is a mean of skills, so an item that qualifies has some class whose skill does.
             if (skill >= least_success(state) && skill > state.skills.untrained()) {
-                mastered_.push_back({record.label, skill});
+                mastered_.push_back({practice.label, skill});
             }
         }
     }
@@ -77,6 +79,18 @@ public:
 private:
     using Merit = std::tuple<double, double>;
 
+    /// Each reading of a shelf weighs at least this many items, so that there is a choice.
+    static constexpr std::size_t least_depth = 2;
+    /// How many seen items read() passes before it jumps. Passing one is far cheaper than weighing one.
+    static constexpr std::size_t first_patience = 16;
+    /// A search that found nothing is repeated with these multiples, so that a few repeats reach any unseen item.
+    static constexpr std::size_t retry_patience = 8;
+    static constexpr std::size_t retry_depth = 4;
+    /// One part in this many of search_limit goes to random items, which no mastered class leads to.
+    static constexpr std::size_t parts_per_sample = 8;
+    /// Where the second reading of a shelf starts: a little above even odds, so that it runs down through them.
+    static constexpr double near_even_odds = 0.6;
+
     [[nodiscard]] bool seen(ItemId item) const { return state_[annotator_].seen.contains(item); }
     [[nodiscard]] bool any_unseen(const Shelves& shelves) const {
         return !shelves.all.visit_from({}, [this](ItemId item) { return seen(item); });
@@ -88,13 +102,13 @@ private:
             sample(shelves.all, 1, 0, random);
             return best_.has_value();
         }
-        const std::size_t depth = std::max<std::size_t>(limit / (2 * mastered_.size() + 1), 2);
+        const std::size_t depth = std::max<std::size_t>(limit / (2 * mastered_.size() + 1), least_depth);
         const bool complete = search_classes(shelves, depth, random);
         for (bool again = !complete; again && !best_; again = gave_up_) {
-            patience_ *= 8;
-            search_classes(shelves, 4 * depth, random);
+            patience_ *= retry_patience;
+            search_classes(shelves, retry_depth * depth, random);
         }
-        const std::size_t few = limit / 8 + 1;
+        const std::size_t few = limit / parts_per_sample + 1;
         sample(shelves.waived, few, 0, random);
         if (!best_ || least_success(state_) <= state_.skills.untrained()) {
             sample(shelves.all, few, least_success(state_), random);
@@ -109,9 +123,10 @@ private:
         gave_up_ = false;
         const std::size_t first = mastered_.empty() ? 0 : uniform_index(random, mastered_.size());
         for (std::size_t i = 0; i < mastered_.size() && !(best_ && weighed_ >= state_.options.search_limit); ++i) {
-            const auto& known = mastered_[(first + i) % mastered_.size()];
-            const auto& shelf = shelves.by_class[index(known.label)];
-            const ShelfKey middle = shelf_key(shelf_level(std::max(0.6, least_success(state_) / known.probability)));
+            const auto& mastered = mastered_[(first + i) % mastered_.size()];
+            const auto& shelf = shelves.by_class[index(mastered.label)];
+            const ShelfKey middle =
+                shelf_key(shelf_level(std::max(near_even_odds, least_success(state_) / mastered.probability)));
             complete = read(shelf, 0, middle, depth, random) && complete;
             complete = read(shelf, middle, ~ShelfKey{0}, depth, random) && complete;
         }
@@ -231,8 +246,8 @@ private:
     double total_gain_ = 0;
     std::vector<ItemId> picked_;
     std::size_t weighed_ = 0;
-    std::size_t patience_ = 16;  // How many seen items read() passes before it jumps.
-    bool gave_up_ = false;       // The last search_classes() jumped.
+    std::size_t patience_ = first_patience;
+    bool gave_up_ = false;  // The last search_classes() jumped.
     std::optional<Task> best_;
     Merit best_merit_;
 };

@@ -1,18 +1,19 @@
 #pragma once
 
-#include <crowdsage/campaign/detail/journal.hpp>
-#include <crowdsage/campaign/detail/settling.hpp>
+// Experts' labels, and what they say about the campaign's precision.
+
+#include <crowdsage/campaign/detail/rules/settling.hpp>
+#include <crowdsage/campaign/detail/state/journal.hpp>
 #include <crowdsage/core/beta.hpp>
 #include <optional>
 
-// Experts' labels, and what they say about the campaign's precision.
 namespace crowdsage::detail {
 
 template <class Scalar>
 Update set_expert_label(Journal<Scalar>& journal, ItemId item, std::optional<ClassId> label, double now,
                         Selection selection) {
     const CampaignState<Scalar>& state = journal.state();
-    const Standing was = state[item].standing;
+    const ItemStanding was = state[item].standing;
     if (label) {
         check_id("label", *label, state.evidence.classes());
     }

@@ -1,7 +1,9 @@
 #pragma once
 
+// Finds the leases that have run out.
+
 #include <algorithm>
-#include <crowdsage/campaign/detail/parts.hpp>
+#include <crowdsage/campaign/detail/state/item_state.hpp>
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -46,7 +48,8 @@ private:
     }
 
     void sweep(std::span<const ItemState> items) {
-        if (heap_.size() > 2 * leases_ + 16) {
+        constexpr std::size_t small_heap = 16;  // Not worth sweeping.
+        if (heap_.size() > 2 * leases_ + small_heap) {
             std::erase_if(heap_, [items](const Entry& entry) { return find(entry, items) == nullptr; });
             std::make_heap(heap_.begin(), heap_.end(), std::greater());
         }

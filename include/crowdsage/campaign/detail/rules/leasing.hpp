@@ -1,22 +1,24 @@
 #pragma once
 
+// Handing out tasks, one at a time or in a batch.
+
 #include <algorithm>
 #include <crowdsage/assignment/assign.hpp>
-#include <crowdsage/campaign/detail/journal.hpp>
-#include <crowdsage/campaign/detail/task_search.hpp>
+#include <crowdsage/campaign/detail/rules/task_search.hpp>
+#include <crowdsage/campaign/detail/state/journal.hpp>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <cstddef>
 #include <span>
+#include <tuple>
 #include <vector>
 
-// Handing out tasks, one at a time or in a batch.
 namespace crowdsage::detail {
 
 /// The annotator's unexpired tasks, those that end soonest first.
-[[nodiscard]] inline std::vector<Task> live_tasks(const Player& player, double now) {
+[[nodiscard]] inline std::vector<Task> live_tasks(const AnnotatorState& annotator_state, double now) {
     check_time("now", now);
-    std::vector<Task> tasks = player.leases;
+    std::vector<Task> tasks = annotator_state.leases;
     std::erase_if(tasks, [now](const Task& task) { return task.expires <= now; });
     std::sort(tasks.begin(), tasks.end(),
               [](const Task& a, const Task& b) { return std::tie(a.expires, a.item) < std::tie(b.expires, b.item); });
@@ -105,11 +107,12 @@ std::vector<Task> lease_batch(Journal<Scalar>& journal, std::span<const Annotato
     }
     // An annotator's leases touch more memory than an item's, so they are put together.
     const auto by_annotator =
-        group_by<Task>(state.players.size(), tasks.size(), Parallel(),
+        group_by<Task>(state.annotators.size(), tasks.size(), Parallel(),
                        [&](std::size_t i, const auto& emit) { emit(index(tasks[i].annotator), tasks[i]); });
     const auto& ordered = by_annotator.values;
+    constexpr std::size_t ahead = 8;
     for (std::size_t i = 0; i < ordered.size(); ++i) {
-        prefetch(&state[ordered[std::min(i + 8, ordered.size() - 1)].item].leases);
+        prefetch(&state[ordered[std::min(i + ahead, ordered.size() - 1)].item].leases);
         journal.put(StartLease{ordered[i]});
     }
     journal.commit();

@@ -1,8 +1,10 @@
 #pragma once
 
+// The index that tasks and sessions search. A shelf lists the items that want votes and are likely to be of one class.
+
 #include <algorithm>
 #include <array>
-#include <crowdsage/campaign/detail/sorted_set.hpp>
+#include <crowdsage/campaign/detail/state/sorted_set.hpp>
 #include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/ids.hpp>
@@ -20,9 +22,11 @@ enum class Demand : std::uint8_t { available, leased_out, none };
 /// An item and how likely one class is for it, packed so that the likeliest sort first.
 using ShelfKey = std::uint64_t;
 
-/// Probabilities are rounded to steps of 1 / 64, so that most refits leave most items where they are.
+/// Probabilities are rounded to this many steps, so that most refits leave most items where they are.
+inline constexpr double shelf_levels = 64;
+
 [[nodiscard]] inline std::uint8_t shelf_level(double probability) noexcept {
-    return static_cast<std::uint8_t>(64 * (1 - std::clamp(probability, 0.0, 1.0)));
+    return static_cast<std::uint8_t>(shelf_levels * (1 - std::clamp(probability, 0.0, 1.0)));
 }
 [[nodiscard]] inline ShelfKey shelf_key(std::uint8_t level, ItemId item = {}) noexcept {
     return (ShelfKey{level} << 32U) | index(item);
@@ -36,7 +40,7 @@ using ShelfKey = std::uint64_t;
 
 /// Where one item stands in the index.
 struct Shelving {
-    static constexpr std::size_t max_classes = 3;
+    static constexpr std::size_t max_classes = 3;  // Each one more is another shelf to update after a vote.
 
     std::array<ClassId, max_classes> labels{};
     std::array<std::uint8_t, max_classes> levels{};
@@ -51,7 +55,7 @@ struct Shelving {
 /// An item stands under its likeliest class, and under the next two unless they are remote.
 template <class Scalar>
 Shelving shelving_of(Demand demand, bool waived, const DistributionView<Scalar>& posterior) {
-    constexpr Scalar remote = 0.0625;
+    constexpr Scalar remote = 0.0625;  // Knowing a class this unlikely adds too little to anyone's success.
     std::array<ClassProbability<Scalar>, Shelving::max_classes> best{};
     const auto listed = posterior.listed();
     const auto end = std::partial_sort_copy(listed.begin(), listed.end(), best.begin(), best.end(), likelier);
@@ -87,7 +91,8 @@ public:
     /// Moves each of the items to place_of(item).
     template <class PlaceOf>
     void update(std::span<const ItemId> items, const PlaceOf& place_of) {
-        const bool most = items.size() > 1024 && items.size() > places_.size() / 2;
+        constexpr std::size_t many = 1024;  // For fewer, moving each is quicker than sorting all the shelves afresh.
+        const bool most = items.size() > many && items.size() > places_.size() / 2;
         for (const ItemId item : items) {
             const Shelving to = place_of(item);
             if (!most && to != places_[index(item)]) {

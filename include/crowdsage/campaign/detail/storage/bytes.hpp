@@ -1,5 +1,8 @@
 #pragma once
 
+// How values become bytes. Whole numbers and enums are unsigned LEB128, reals are IEEE 754 doubles with the low byte
+// first, a list is its length and then its elements, and a struct is the members that its fields() names, in order.
+
 #include <algorithm>
 #include <bit>
 #include <concepts>
@@ -10,10 +13,9 @@
 #include <limits>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
-// How values become bytes. Whole numbers and enums are unsigned LEB128, reals are IEEE 754 doubles with the low byte
-// first, a list is its length and then its elements, and a struct is the members that its fields() names, in order.
 namespace crowdsage::detail {
 
 /// Specialised for each stored struct, with `static void fields(auto& value, auto& visit)`.
@@ -35,6 +37,11 @@ inline void store_word(std::uint8_t* bytes, std::uint64_t word) noexcept {
     put(0U, 1U, 2U, 3U, 4U, 5U, 6U, 7U);
 }
 
+/// One step of the hash behind checksums and evidence marks. Records hold its results, so it can never change.
+[[nodiscard]] inline std::uint64_t hash_word(std::uint64_t hash, std::uint64_t word) noexcept {
+    return std::rotl((hash ^ word) * 0x9e3779b97f4a7c15ULL, 29);
+}
+
 class ByteWriter {
 public:
     template <class... Values>
@@ -46,12 +53,20 @@ public:
 
     void clear() noexcept {
         size_ = 0;
-        if (bytes_.size() > 65536) {
-            bytes_ = Buffer<std::uint8_t>();  // Gives back the memory of a refit or a batch.
+        if (bytes_.size() > most_kept) {
+            bytes_ = Buffer<std::uint8_t>();
         }
     }
 
+    [[nodiscard]] Buffer<std::uint8_t> take() && {
+        bytes_.resize(size_);
+        return std::move(bytes_);
+    }
+
 private:
+    static constexpr std::size_t most_kept = 65536;  // Ordinary calls fit; a refit's or a batch's memory is given back.
+    static constexpr std::size_t longest_number = 10;  // 64 bits at 7 to a byte.
+
     template <class Value>
     void write(const Value& value) {
         if constexpr (std::floating_point<Value>) {
@@ -80,7 +95,7 @@ private:
 
     /// Space for one more number.
     std::uint8_t* room() {
-        if (bytes_.size() - size_ < 10) {
+        if (bytes_.size() - size_ < longest_number) {
             bytes_.resize(2 * size_ + 256);
         }
         return bytes_.data() + size_;

@@ -1,15 +1,16 @@
 #pragma once
 
+// One item's probabilities between refits.
+
 #include <algorithm>
 #include <cmath>
-#include <crowdsage/campaign/detail/state.hpp>
+#include <crowdsage/campaign/detail/state/campaign_state.hpp>
 #include <crowdsage/confusion/row.hpp>
 #include <crowdsage/core/distribution.hpp>
 #include <cstddef>
 #include <span>
 #include <vector>
 
-// One item's probabilities between refits.
 namespace crowdsage::detail {
 
 /// Quizzes and tasks have no use for more classes of a posterior, and every vote's record would carry them.
@@ -34,24 +35,24 @@ ItemDistribution<Scalar> shortened(ItemId item, const DistributionView<Scalar>& 
 template <class Scalar>
 ItemDistribution<Scalar> weigh_by_skill(const CampaignState<Scalar>& state, ItemId item,
                                         const DistributionView<Scalar>& start, std::span<const Vote> votes) {
-    constexpr double look_alikes = 9;
-    constexpr double ruled_out = 0.001;  // Spread over all classes, so that votes can win for one that scored 0.
+    constexpr double look_alikes = 9;      // The wrong choices of the largest quiz in the paper's sessions.
+    constexpr double least_error = 0.001;  // Nobody is taken to be infallible, so no vote has infinite weight.
     if (votes.empty()) {
         return shortened(item, start);
     }
     const auto classes = static_cast<double>(start.classes());
-    const auto floored = [&](double probability) { return std::log(std::max(probability, ruled_out / classes)); };
+    const auto floored = [&](double probability) { return std::log(std::max(probability, least_floor / classes)); };
     std::vector<ClassProbability<double>> scores;
     for (const auto& entry : start.listed()) {
         scores.push_back({entry.label, floored(entry.probability)});
     }
     const double unlisted = floored(start.rest_each());
     for (const Vote& vote : votes) {
-        const Practice* record = find_label(state.skills.practice(vote.annotator), vote.label);
-        const double skill = record != nullptr
-                                 ? smoothed_accuracy(record->right, record->answered, state.skills.options().prior)
+        const Practice* practice = find_label(state.skills.practice(vote.annotator), vote.label);
+        const double skill = practice != nullptr
+                                 ? smoothed_accuracy(practice->right, practice->answered, state.skills.options().prior)
                                  : state.skills.untrained();
-        const double ratio = std::min(classes - 1, look_alikes) * skill / std::max(1 - skill, ruled_out);
+        const double ratio = std::min(classes - 1, look_alikes) * skill / std::max(1 - skill, least_error);
         find_or_insert(scores, {vote.label, unlisted}).probability += vote.weight * std::log(std::max(ratio, 1.0));
     }
     const double peak = std::min_element(scores.begin(), scores.end(), likelier)->probability;
@@ -84,8 +85,8 @@ ItemDistribution<Scalar> score_item(const CampaignState<Scalar>& state, ItemId i
 
 /// The largest change in the probability of any class that either lists.
 template <class Scalar>
-double largest_shift(const DistributionView<Scalar>& a, const DistributionView<Scalar>& b) {
-    Scalar shift = 0;
+double largest_difference(const DistributionView<Scalar>& a, const DistributionView<Scalar>& b) {
+    Scalar largest = 0;
     auto left = a.listed();
     auto right = b.listed();
     while (!left.empty() || !right.empty()) {
@@ -97,9 +98,9 @@ double largest_shift(const DistributionView<Scalar>& a, const DistributionView<S
             }
             return std::exchange(entries, entries.subspan(1))[0].probability;
         };
-        shift = std::max(shift, std::abs(take(left, a) - take(right, b)));
+        largest = std::max(largest, std::abs(take(left, a) - take(right, b)));
     }
-    return shift;
+    return largest;
 }
 
 }  // namespace crowdsage::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+// The ordered set behind the item index and the items that an annotator has seen.
+
 #include <algorithm>
 #include <cstddef>
 #include <span>

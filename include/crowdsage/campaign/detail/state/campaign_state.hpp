@@ -1,17 +1,21 @@
 #pragma once
 
+// A campaign's state, and what each change does to it.
+
 #include <algorithm>
 #include <array>
-#include <crowdsage/campaign/detail/ballots.hpp>
-#include <crowdsage/campaign/detail/changes.hpp>
-#include <crowdsage/campaign/detail/expiries.hpp>
-#include <crowdsage/campaign/detail/item_index.hpp>
-#include <crowdsage/campaign/detail/lineage.hpp>
-#include <crowdsage/campaign/detail/parts.hpp>
+#include <crowdsage/campaign/detail/state/annotator_state.hpp>
+#include <crowdsage/campaign/detail/state/expiries.hpp>
+#include <crowdsage/campaign/detail/state/item_index.hpp>
+#include <crowdsage/campaign/detail/state/item_state.hpp>
+#include <crowdsage/campaign/detail/state/lineage.hpp>
+#include <crowdsage/campaign/detail/state/vote_store.hpp>
+#include <crowdsage/campaign/detail/storage/changes.hpp>
 #include <crowdsage/confusion/skills.hpp>
 #include <crowdsage/confusion/tensor.hpp>
 #include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/evidence.hpp>
+#include <crowdsage/inference/pooled_model.hpp>
 #include <crowdsage/training/examples.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -30,7 +34,7 @@ struct CampaignState {
     CampaignOptions options;
     HostOptions host;
     Random random;
-    std::uint64_t number = 0;       // Of the last finished change.
+    std::uint64_t number = 0;       // Of the last commit.
     std::uint64_t link = 0;         // The checksum of the last record written.
     std::uint64_t model_age = 0;    // The age of the evidence that the last refit saw.
     std::uint64_t model_stops = 0;  // As in SetModel.
@@ -39,8 +43,8 @@ struct CampaignState {
     Evidence<Scalar> evidence;
     DistributionTable<Scalar> posterior;
     Buffer<ItemState> items;
-    Ballots ballots;
-    Buffer<Player> players;
+    VoteStore vote_store;
+    Buffer<AnnotatorState> annotators;
     Examples examples;
     Skills<Scalar> skills;
     std::map<ItemId, ClassId> claims;
@@ -59,20 +63,20 @@ struct CampaignState {
         check_id("item", item, items.size());
         return items[index(item)];
     }
-    [[nodiscard]] const Player& operator[](AnnotatorId annotator) const {
-        check_id("annotator", annotator, players.size());
-        return players[index(annotator)];
+    [[nodiscard]] const AnnotatorState& operator[](AnnotatorId annotator) const {
+        check_id("annotator", annotator, annotators.size());
+        return annotators[index(annotator)];
     }
 
-    /// These three are as in Ballots.
+    /// These three are as in VoteStore.
     [[nodiscard]] std::span<const Vote> vote(ItemId id, AnnotatorId annotator) const {
-        return ballots.vote(id, (*this)[id], annotator);
+        return vote_store.vote(id, (*this)[id], annotator);
     }
     [[nodiscard]] std::span<const Vote> votes(ItemId id, std::vector<Vote>& scratch) const {
-        return ballots.votes(id, (*this)[id], scratch);
+        return vote_store.votes(id, (*this)[id], scratch);
     }
     [[nodiscard]] const Told* told(ItemId id, AnnotatorId annotator) const {
-        return ballots.told(id, (*this)[id], annotator);
+        return vote_store.told(id, (*this)[id], annotator);
     }
 
     [[nodiscard]] bool blind(ItemId item) const { return evidence.priors()[item].listed().empty(); }
@@ -136,7 +140,7 @@ struct CampaignState {
         evidence.grow(change.to);
         posterior.grow(change.to.items, change.to.classes);
         items.resize(change.to.items);
-        players.resize(change.to.annotators);
+        annotators.resize(change.to.annotators);
         examples.grow(change.to.classes);
         skills.grow(change.to);
         crowd.grow({.classes = change.to.classes, .annotators = 1});
@@ -184,7 +188,7 @@ struct CampaignState {
 
     void apply(const SetStanding& change) {
         ItemState& item = edit(change.item);
-        Standing& standing = item.standing;
+        ItemStanding& standing = item.standing;
         const bool known = change.to.status == ItemStatus::known;
         check_range("status", static_cast<std::size_t>(change.to.status), 0, counts.size() - 1);
         if (known || standing.status == ItemStatus::known) {
@@ -193,7 +197,7 @@ struct CampaignState {
         }
         if ((standing.status == ItemStatus::known && !known) ||
             (standing.credited() != no_class && change.to.credited() == no_class)) {
-            ballots.remember_feedback(change.item, item);
+            vote_store.remember_feedback(change.item, item);
         }
         --counts[static_cast<std::size_t>(standing.status)];
         audits -= standing.audit == Audit::running ? 1 : 0;
@@ -214,7 +218,7 @@ struct CampaignState {
     void apply(const SetVote& change) {
         evidence.add_vote(change.item, change.annotator, change.answer);
         apply(EndLease{change.item, change.annotator});
-        if (ballots.put(edit_evidence(change.item, change.annotator, change.answer), change)) {
+        if (vote_store.put(edit_evidence(change.item, change.annotator, change.answer), change)) {
             ++edit(change.annotator).votes;
         }
     }
@@ -223,29 +227,29 @@ struct CampaignState {
         const Task& task = change.task;
         apply(EndLease{task.item, task.annotator});
         auto& of_item = edit(task.item).leases;
-        auto& of_player = edit(task.annotator).leases;
+        auto& of_annotator = edit(task.annotator).leases;
         of_item.insert(place_of(of_item, task.annotator, &Task::annotator), task);
-        of_player.insert(place_of(of_player, task.item, &Task::item), task);
+        of_annotator.insert(place_of(of_annotator, task.item, &Task::item), task);
         expiries.add(task, items);
     }
 
     void apply(const EndLease& change) {
         auto& of_item = edit(change.item).leases;
-        Player& player = edit(change.annotator);
+        AnnotatorState& annotator_state = edit(change.annotator);
         const auto lease = place_of(of_item, change.annotator, &Task::annotator);
         if (lease == of_item.end() || lease->annotator != change.annotator) {
-            player.seen.insert(change.item);
+            annotator_state.seen.insert(change.item);
             return;
         }
         expiries.count_ended();
-        player.leases.erase(place_of(player.leases, change.item, &Task::item));
+        annotator_state.leases.erase(place_of(annotator_state.leases, change.item, &Task::item));
         of_item.erase(lease);
         if (of_item.empty()) {
             of_item.shrink_to_fit();
         }
     }
 
-    void apply(const SetPlayer& change) {
+    void apply(const SetAnnotator& change) {
         edit(change.annotator).expertise = change.expertise;
         edit(change.annotator).points = change.points;
     }
@@ -327,9 +331,9 @@ private:
         return item;
     }
 
-    Player& edit(AnnotatorId annotator) {
-        check_id("annotator", annotator, players.size());
-        return players[index(annotator)];
+    AnnotatorState& edit(AnnotatorId annotator) {
+        check_id("annotator", annotator, annotators.size());
+        return annotators[index(annotator)];
     }
 
     [[nodiscard]] DistributionView<Scalar> checked(const ItemDistribution<Scalar>& row) const {

@@ -1,8 +1,10 @@
 #pragma once
 
+// Training sessions and their answers.
+
 #include <algorithm>
-#include <crowdsage/campaign/detail/journal.hpp>
-#include <crowdsage/campaign/detail/settling.hpp>
+#include <crowdsage/campaign/detail/rules/settling.hpp>
+#include <crowdsage/campaign/detail/state/journal.hpp>
 #include <crowdsage/training/choice.hpp>
 #include <crowdsage/training/progression.hpp>
 #include <crowdsage/training/session.hpp>
@@ -12,14 +14,9 @@
 #include <utility>
 #include <vector>
 
-// Training sessions, their answers, and the ranking.
 namespace crowdsage::detail {
 
-[[nodiscard]] inline const SessionState& session_of(const Player& player, SessionKind kind) {
-    return player.sessions[static_cast<std::size_t>(kind)];
-}
-
-[[nodiscard]] inline Session shown(const SessionState& state) {
+[[nodiscard]] inline Session session_report(const SessionState& state) {
     Session session{state.number, state.item, state.quizzes, {}};
     auto points = state.points.begin();
     for (const SessionQuiz& quiz : state.quizzes) {
@@ -34,12 +31,12 @@ namespace crowdsage::detail {
 template <class Scalar>
 Session start_session(Journal<Scalar>& journal, AnnotatorId annotator, SessionKind kind, ItemId item,
                       TrainingSession session, const Random& random) {
-    const Player& player = journal.state()[annotator];
-    const std::uint64_t number = std::max(player.sessions[0].number, player.sessions[1].number) + 1;
+    const AnnotatorState& annotator_state = journal.state()[annotator];
+    const std::uint64_t number = std::max(annotator_state.sessions[0].number, annotator_state.sessions[1].number) + 1;
     journal.put(SetRandom{random.state()});
     journal.put(StartSession{annotator, kind, number, item, std::move(session.quizzes)});
     journal.commit();
-    return shown(session_of(player, kind));
+    return session_report(session_of(annotator_state, kind));
 }
 
 /// Items that want votes: all of them, or `count` at random.
@@ -57,10 +54,10 @@ inline std::vector<ItemId> items_to_train_for(const ItemIndex& shelves, std::siz
 template <class Scalar>
 std::optional<Session> continue_training(Journal<Scalar>& journal, AnnotatorId annotator, double now) {
     const CampaignState<Scalar>& state = journal.state();
-    const Player& player = state[annotator];
+    const AnnotatorState& annotator_state = state[annotator];
     check_time("now", now);
-    if (const SessionState& current = session_of(player, SessionKind::training); !current.finished()) {
-        return shown(current);
+    if (const SessionState& current = session_of(annotator_state, SessionKind::training); !current.finished()) {
+        return session_report(current);
     }
     const std::size_t teachable = state.examples.teachable().size();
     if (teachable < 2 || journal.shelves().size() == 0) {
@@ -72,8 +69,9 @@ std::optional<Session> continue_training(Journal<Scalar>& journal, AnnotatorId a
         size = std::min(size, teachable);
     }
     Random random = state.random;
-    const Trainee trainee{annotator,
-                          success_threshold(player.expertise, player.quiz_answers, state.options.progression), now};
+    const Trainee trainee{
+        annotator,
+        success_threshold(annotator_state.expertise, annotator_state.quiz_answers, state.options.progression), now};
     const std::vector<ItemId> items = items_to_train_for(journal.shelves(), options.sample, random);
     auto chosen =
         choose_session(trainee, state.posterior, items, state.crowd, state.skills, state.examples, random, options);
@@ -86,7 +84,7 @@ std::optional<Session> retrain_for(Journal<Scalar>& journal, ItemId item, Annota
     const auto posterior = state.posterior[item];
     const SessionState& current = session_of(state[annotator], SessionKind::retraining);
     if (!current.finished() && current.item == item) {
-        return shown(current);
+        return session_report(current);
     }
     // A task may have just expired or been settled by others, which is no fault of the caller's.
     if (!state[annotator].seen.contains(item)) {
@@ -117,10 +115,10 @@ std::uint64_t put_quiz_answer(Journal<Scalar>& journal, const QuizAnswer& quiz, 
 template <class Scalar>
 AnswerFeedback answer_question(Journal<Scalar>& journal, AnnotatorId annotator, const QuestionId& id,
                                std::span<const ClassId> answer, double now) {
-    const Player& player = journal.state()[annotator];
-    const bool training = session_of(player, SessionKind::training).number == id.session;
+    const AnnotatorState& annotator_state = journal.state()[annotator];
+    const bool training = session_of(annotator_state, SessionKind::training).number == id.session;
     const SessionKind kind = training ? SessionKind::training : SessionKind::retraining;
-    const SessionState& session = session_of(player, kind);
+    const SessionState& session = session_of(annotator_state, kind);
     if (id.session == 0 || session.number != id.session) {
         fail("session is ", id.session, "; it must be annotator ", annotator, "'s latest training or retraining");
     }
@@ -143,26 +141,6 @@ AnswerFeedback answer_question(Journal<Scalar>& journal, AnnotatorId annotator, 
         journal.commit();
     }
     return {given.true_class, session.points[position], repeated, session.finished()};
-}
-
-[[nodiscard]] inline AnnotatorStanding report_of(AnnotatorId annotator, const Player& player, std::size_t rank) {
-    return {annotator, player.expertise, player.points, rank, player.quiz_answers, player.votes};
-}
-
-[[nodiscard]] inline std::vector<AnnotatorStanding> leaders(std::span<const Player> players, std::size_t count) {
-    std::vector<std::pair<std::uint64_t, std::uint32_t>> order;
-    for (std::uint32_t id = 0; id < players.size(); ++id) {
-        order.emplace_back(~players[id].points, id);
-    }
-    count = std::min(count, order.size());
-    std::partial_sort(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(count), order.end());
-    std::vector<AnnotatorStanding> ranking;
-    for (std::size_t place = 0; place < count; ++place) {
-        const bool level = place > 0 && order[place].first == order[place - 1].first;
-        const std::uint32_t id = order[place].second;
-        ranking.push_back(report_of(AnnotatorId{id}, players[id], level ? ranking.back().rank : place + 1));
-    }
-    return ranking;
 }
 
 }  // namespace crowdsage::detail

@@ -1,24 +1,25 @@
 #pragma once
 
+// When an item is validated, reopened or sent to an expert, and what its voters get for it.
+
 #include <algorithm>
 #include <cmath>
-#include <crowdsage/campaign/detail/journal.hpp>
-#include <crowdsage/campaign/detail/scoring.hpp>
+#include <crowdsage/campaign/detail/rules/scoring.hpp>
+#include <crowdsage/campaign/detail/state/journal.hpp>
 #include <crowdsage/campaign/results.hpp>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
 
-// When an item is validated, reopened or sent to an expert, and what its voters get for it.
 namespace crowdsage::detail {
 
 /// Where an item should stand, given its likeliest class.
 template <class Scalar>
-Standing judge(const CampaignState<Scalar>& state, ItemId id, ClassProbability<Scalar> top) {
+ItemStanding judge(const CampaignState<Scalar>& state, ItemId id, ClassProbability<Scalar> top) {
     const CampaignOptions& options = state.options;
     const ItemState& item = state[id];
-    const Standing& was = item.standing;
+    const ItemStanding& was = item.standing;
     const bool informed = item.voters > 0 || !state.blind(id);
     const bool holds = was.status == ItemStatus::validated && top.label == was.label;
     const bool passes =
@@ -30,7 +31,7 @@ Standing judge(const CampaignState<Scalar>& state, ItemId id, ClassProbability<S
     const bool drawn = was.audit != Audit::none && item.voters == 0;
     // However sure the classifier, a label does not stand against an audit's worth of voters who all reject it.
     if ((passes || (close && holds)) &&
-        (item.voters < state.audit_votes() || state.ballots.named(id, item, top.label))) {
+        (item.voters < state.audit_votes() || state.vote_store.named(id, item, top.label))) {
         return {ItemStatus::validated, top.label, drawn || auditing ? Audit::running : Audit::none};
     }
     return {item.voters >= options.max_votes ? ItemStatus::needs_expert : ItemStatus::open, no_class,
@@ -108,9 +109,9 @@ public:
     }
 
 private:
-    void move(ItemId id, const Standing& to) {
+    void move(ItemId id, const ItemStanding& to) {
         const ItemState& item = state_[id];
-        const Standing from = item.standing;
+        const ItemStanding from = item.standing;
         if (to != from) {
             journal_.put(SetStanding{id, to});
             report(id, from, to);
@@ -120,7 +121,7 @@ private:
             if (!update_.feedback.empty() && update_.feedback.back().item == id) {
                 update_.feedback.pop_back();
             }
-            state_.ballots.for_each(id, item, [&](std::span<const Vote> vote, double time) {
+            state_.vote_store.for_each(id, item, [&](std::span<const Vote> vote, double time) {
                 take_back(id, vote, from.credited(), time);
                 give(id, vote, to.credited(), time);
             });
@@ -131,7 +132,7 @@ private:
         }
     }
 
-    void report(ItemId item, const Standing& from, const Standing& to) {
+    void report(ItemId item, const ItemStanding& from, const ItemStanding& to) {
         if (from.label != to.label && from.label != no_class) {
             update_.reopened.push_back(item);
         }
@@ -176,62 +177,5 @@ private:
     double now_;
     Update update_;
 };
-
-/// A vote's time is mostly spent waiting for memory, so the loads are started together.
-template <class Scalar>
-void prefetch_for_vote(const CampaignState<Scalar>& state, ItemId item, AnnotatorId annotator) {
-    prefetch(state.evidence.priors()[item].listed().data());
-    prefetch(state.posterior[item].listed().data());
-    prefetch(state[item].votes.data());
-    prefetch(state[item].leases.data());
-    prefetch(state[annotator].leases.data());
-    prefetch(state.skills.practice(annotator).data());
-    if (state.model) {
-        state.model->prefetch(Unchecked{}, item, annotator);
-        for (const Vote& vote :
-             std::span(state[item].votes).first(std::min<std::size_t>(state[item].votes.size(), 8))) {
-            state.model->prefetch(Unchecked{}, item, vote.annotator);
-        }
-    }
-}
-
-template <class Scalar>
-VoteResult cast_vote(Journal<Scalar>& journal, ItemId id, AnnotatorId annotator, std::span<const ClassId> answer,
-                     double now) {
-    const CampaignState<Scalar>& state = journal.state();
-    const ItemState& item = state[id];
-    check_id("annotator", annotator, state.players.size());
-    check_answer(answer, state.evidence.classes());
-    check_time("now", now);
-    prefetch_for_vote(state, id, annotator);
-    SetVote change{id, annotator, {answer.begin(), answer.end()}, now};
-    std::sort(change.answer.begin(), change.answer.end());
-    const auto earlier = state.vote(id, annotator);
-    if (std::ranges::equal(earlier, change.answer, {}, &Vote::label)) {
-        return {VoteStatus::repeated};
-    }
-    if (!earlier.empty()) {
-        const Told* told = state.told(id, annotator);
-        if (item.standing.status == ItemStatus::known || (told != nullptr && told->by_expert)) {
-            return {VoteStatus::too_late};
-        }
-        if (told != nullptr || item.standing.credited() != no_class) {
-            change.told = told != nullptr ? *told : Told{labels_of(earlier)};
-        }
-    }
-    const VoteStatus status = earlier.empty() ? VoteStatus::counted : VoteStatus::replaced;
-    const bool has_place = !earlier.empty() || lease_of(item, annotator) != nullptr ||
-                           item.voters + item.leases.size() < state.options.max_votes;
-    if (!has_place) {
-        const auto expired = std::ranges::find_if(item.leases, [now](const Task& task) { return task.expires <= now; });
-        if (expired == item.leases.end()) {
-            return {VoteStatus::no_room};
-        }
-        journal.put(EndLease{id, expired->annotator});
-    }
-    Settling settling(journal, now);
-    settling.vote(change);
-    return {status, settling.commit()};
-}
 
 }  // namespace crowdsage::detail

@@ -1,10 +1,15 @@
 #pragma once
 
-#include <crowdsage/campaign/detail/changes.hpp>
-#include <crowdsage/campaign/detail/framing.hpp>
-#include <crowdsage/campaign/detail/state.hpp>
+// Applies changes to the state and writes them to the log. The changes of one call are a commit, which has one number;
+// the public comments, whose readers never see the single changes, call a whole commit a change.
+
+#include <crowdsage/campaign/detail/refit_steps.hpp>
+#include <crowdsage/campaign/detail/state/campaign_state.hpp>
+#include <crowdsage/campaign/detail/storage/changes.hpp>
+#include <crowdsage/campaign/detail/storage/framing.hpp>
 #include <crowdsage/campaign/record.hpp>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -30,7 +35,7 @@ public:
     /// must last until the commit.
     void put(const EncodedModel& change, std::optional<PooledModel<Scalar>> model) {
         state_.set_model(std::move(model), change.evidence.age, change.stops);
-        encoded_ = change.bytes.bytes();
+        encoded_ = change.bytes;
         changed_ = true;
     }
 

@@ -1,0 +1,304 @@
+#pragma once
+
+// The members of Campaign. Each reads the state, or hands the call to rules/. Includes point one way:
+//     storage/ (changes, and how they become records) <- state/ (what changes do) <- rules/ (which changes a call
+//     makes)
+
+#include <algorithm>
+#include <crowdsage/campaign/campaign.hpp>
+#include <crowdsage/campaign/detail/rules/coaching.hpp>
+#include <crowdsage/campaign/detail/rules/experts.hpp>
+#include <crowdsage/campaign/detail/rules/growing.hpp>
+#include <crowdsage/campaign/detail/rules/leasing.hpp>
+#include <crowdsage/campaign/detail/rules/ranking.hpp>
+#include <crowdsage/campaign/detail/rules/refitting.hpp>
+#include <crowdsage/campaign/detail/rules/settling.hpp>
+#include <crowdsage/campaign/detail/rules/voting.hpp>
+#include <crowdsage/campaign/detail/state/journal.hpp>
+#include <crowdsage/campaign/detail/state/restore.hpp>
+#include <crowdsage/campaign/detail/state/snapshot.hpp>
+#include <memory>
+#include <utility>
+
+namespace crowdsage {
+
+template <std::floating_point Scalar>
+Campaign<Scalar>::Campaign(detail::Unchecked /*tag*/, detail::CampaignState<Scalar>&& start)
+    : journal_(std::make_unique<detail::Journal<Scalar>>(std::move(start))) {}
+
+template <std::floating_point Scalar>
+Campaign<Scalar>::Campaign(const Campaign& other)
+    : journal_(other.journal_ ? std::make_unique<detail::Journal<Scalar>>(*other.journal_) : nullptr) {}
+
+template <std::floating_point Scalar>
+Campaign<Scalar>::Campaign(Campaign&& other) noexcept = default;
+
+template <std::floating_point Scalar>
+Campaign<Scalar>& Campaign<Scalar>::operator=(const Campaign& other) {
+    *this = Campaign(other);
+    return *this;
+}
+
+template <std::floating_point Scalar>
+Campaign<Scalar>& Campaign<Scalar>::operator=(Campaign&& other) noexcept = default;
+
+template <std::floating_point Scalar>
+Campaign<Scalar>::~Campaign() = default;
+
+template <std::floating_point Scalar>
+const detail::CampaignState<Scalar>& Campaign<Scalar>::state() const noexcept {
+    return journal_->state();
+}
+
+template <std::floating_point Scalar>
+Campaign<Scalar>::Campaign(const CampaignOptions& options, HostOptions host)
+    : Campaign(detail::Unchecked{}, detail::CampaignState<Scalar>(std::move(host))) {
+    journal_->put(detail::SetOptions{options});
+    journal_->put(detail::SetRandom{Random(options.seed).state()});
+    journal_->commit();
+}
+
+template <std::floating_point Scalar>
+Campaign<Scalar> Campaign<Scalar>::restore(std::span<const Record> snapshot, std::span<const Record> log,
+                                           HostOptions host) {
+    return Campaign(detail::Unchecked{}, detail::restore_state<Scalar>(snapshot, log, std::move(host)));
+}
+
+template <std::floating_point Scalar>
+std::vector<Record> Campaign<Scalar>::take_records() noexcept {
+    return journal_->take_records();
+}
+
+template <std::floating_point Scalar>
+std::vector<Record> Campaign<Scalar>::snapshot() const {
+    return detail::save_state(state());
+}
+
+template <std::floating_point Scalar>
+std::uint64_t Campaign<Scalar>::last_record() const noexcept {
+    return state().number;
+}
+
+template <std::floating_point Scalar>
+const CampaignOptions& Campaign<Scalar>::options() const noexcept {
+    return state().options;
+}
+
+template <std::floating_point Scalar>
+Update Campaign<Scalar>::set_options(const CampaignOptions& options, double now) {
+    detail::check_options(options);
+    detail::check_time("now", now);
+    if (options == state().options) {
+        return {};
+    }
+    if (options.seed != state().options.seed) {
+        journal_->put(detail::SetRandom{Random(options.seed).state()});
+    }
+    journal_->put(detail::SetOptions{options});
+    detail::Settling settling(*journal_, now);
+    for (std::uint32_t item = 0; item < sizes().items; ++item) {
+        settling.review(ItemId{item});
+    }
+    return settling.commit();
+}
+
+template <std::floating_point Scalar>
+ClassId Campaign<Scalar>::add_class(std::span<const ExampleId> examples) {
+    const auto label = static_cast<ClassId>(sizes().classes);
+    detail::put_growth(*journal_, {.classes = 1});
+    add_examples(label, examples);
+    return label;
+}
+
+template <std::floating_point Scalar>
+void Campaign<Scalar>::add_examples(ClassId label, std::span<const ExampleId> examples) {
+    detail::put_examples(*journal_, label, examples);
+    journal_->commit();
+}
+
+template <std::floating_point Scalar>
+AnnotatorId Campaign<Scalar>::add_annotator(Expertise expertise) {
+    static_cast<void>(success_threshold(expertise, 0));  // Refuses a value that is none of the three.
+    const auto annotator = static_cast<AnnotatorId>(sizes().annotators);
+    detail::put_growth(*journal_, {.annotators = 1});
+    journal_->put(detail::SetAnnotator{annotator, expertise, 0});
+    journal_->commit();
+    return annotator;
+}
+
+template <std::floating_point Scalar>
+ItemReport<Scalar> Campaign<Scalar>::add_item(const DistributionView<Scalar>& prior) {
+    detail::check_prior_classes(state(), prior.classes());
+    const Distribution<Scalar> copy(prior);  // The view may be of this campaign's own tables.
+    detail::add_items(*journal_, 1, [&](std::size_t /*position*/) { return DistributionView<Scalar>(copy); });
+    return item(static_cast<ItemId>(sizes().items - 1));
+}
+
+template <std::floating_point Scalar>
+Update Campaign<Scalar>::add_items(const DistributionTable<Scalar>& priors) {
+    detail::check_prior_classes(state(), priors.classes());
+    if (&priors == &posteriors() || &priors == &evidence().priors()) {
+        return add_items(DistributionTable<Scalar>(priors));
+    }
+    return detail::add_items(*journal_, priors.items(),
+                             [&](std::size_t row) { return priors[static_cast<ItemId>(row)]; });
+}
+
+template <std::floating_point Scalar>
+Update Campaign<Scalar>::set_prior(ItemId item, const DistributionView<Scalar>& prior, double now) {
+    return detail::replace_prior(*journal_, item, prior, now);
+}
+
+template <std::floating_point Scalar>
+std::optional<Session> Campaign<Scalar>::next_session(AnnotatorId annotator, double now) {
+    return detail::continue_training(*journal_, annotator, now);
+}
+
+template <std::floating_point Scalar>
+std::optional<Session> Campaign<Scalar>::retrain(ItemId item, AnnotatorId annotator) {
+    return detail::retrain_for(*journal_, item, annotator);
+}
+
+template <std::floating_point Scalar>
+AnswerFeedback Campaign<Scalar>::answer(AnnotatorId annotator, const QuestionId& question,
+                                        std::span<const ClassId> labels, double now) {
+    return detail::answer_question(*journal_, annotator, question, labels, now);
+}
+
+template <std::floating_point Scalar>
+void Campaign<Scalar>::add_quiz_answer(const QuizAnswer& quiz, double now) {
+    detail::check_quiz_answer(detail::view(quiz), sizes());
+    detail::check_time("now", now);
+    detail::put_quiz_answer(*journal_, quiz, now);
+    journal_->commit();
+}
+
+template <std::floating_point Scalar>
+TaskOffer Campaign<Scalar>::next_task(AnnotatorId annotator, double now) {
+    return detail::lease_next(*journal_, annotator, now);
+}
+
+template <std::floating_point Scalar>
+std::vector<Task> Campaign<Scalar>::assign_tasks(std::span<const AnnotatorId> annotators, double now,
+                                                 std::size_t threads, const Executor& executor) {
+    return detail::lease_batch(*journal_, annotators, now, threads, executor);
+}
+
+template <std::floating_point Scalar>
+std::vector<Task> Campaign<Scalar>::tasks(AnnotatorId annotator, double now) const {
+    return detail::live_tasks(state()[annotator], now);
+}
+
+template <std::floating_point Scalar>
+void Campaign<Scalar>::skip(ItemId item, AnnotatorId annotator) {
+    const bool holds = detail::lease_of(state()[item], annotator) != nullptr;
+    if (!state()[annotator].seen.contains(item) || holds) {
+        journal_->put(detail::EndLease{item, annotator});
+        journal_->commit();
+    }
+}
+
+template <std::floating_point Scalar>
+VoteResult Campaign<Scalar>::vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> labels, double now) {
+    return detail::cast_vote(*journal_, item, annotator, labels, now);
+}
+
+template <std::floating_point Scalar>
+Update Campaign<Scalar>::set_expert_label(ItemId item, std::optional<ClassId> label, double now, Selection selection) {
+    return detail::set_expert_label(*journal_, item, label, now, selection);
+}
+
+template <std::floating_point Scalar>
+SpotChecks Campaign<Scalar>::spot_checks(double confidence) const {
+    return detail::count_spot_checks(state(), confidence);
+}
+
+template <std::floating_point Scalar>
+RefitJob<Scalar> Campaign<Scalar>::begin_refit() const {
+    return {evidence(), detail::order_refit(state())};
+}
+
+template <std::floating_point Scalar>
+Update Campaign<Scalar>::apply(const Refit<Scalar>& fit, double now) {
+    detail::check_time("now", now);
+    const bool fresh = fit.result_ && detail::check_refit(state(), fit.method_, fit.change_, fit.result_->posterior);
+    return fresh ? detail::apply_refit(*journal_, fit.change_, *fit.result_, now) : Update{};
+}
+
+template <std::floating_point Scalar>
+Update Campaign<Scalar>::refit(double now, const RefitOptions& options) {
+    detail::check_time("now", now);
+    return apply({detail::Unchecked{}, evidence(), detail::order_refit(state()), options}, now);
+}
+
+template <std::floating_point Scalar>
+Sizes Campaign<Scalar>::sizes() const noexcept {
+    return evidence().sizes();
+}
+
+template <std::floating_point Scalar>
+ItemCounts Campaign<Scalar>::counts() const noexcept {
+    const auto& by_status = state().counts;
+    return {by_status[0], by_status[1], by_status[2], by_status[3], state().audits};
+}
+
+template <std::floating_point Scalar>
+ItemReport<Scalar> Campaign<Scalar>::item(ItemId id) const {
+    const detail::ItemState& held = state()[id];
+    const auto top = posteriors()[id].top();
+    const bool audited = held.standing.audit == detail::Audit::running;
+    return {id, held.standing.status, top.label, top.probability, audited, held.voters, held.leases.size()};
+}
+
+template <std::floating_point Scalar>
+std::vector<ItemId> Campaign<Scalar>::items(ItemStatus status) const {
+    std::vector<ItemId> found;
+    for (std::uint32_t id = 0; id < sizes().items; ++id) {
+        if (state().items[id].standing.status == status) {
+            found.push_back(ItemId{id});
+        }
+    }
+    return found;
+}
+
+template <std::floating_point Scalar>
+std::vector<Vote> Campaign<Scalar>::votes(ItemId item) const {
+    std::vector<Vote> scratch;
+    const auto all = state().votes(item, scratch);
+    return {all.begin(), all.end()};
+}
+
+template <std::floating_point Scalar>
+const DistributionTable<Scalar>& Campaign<Scalar>::posteriors() const noexcept {
+    return state().posterior;
+}
+
+template <std::floating_point Scalar>
+const Evidence<Scalar>& Campaign<Scalar>::evidence() const noexcept {
+    return state().evidence;
+}
+
+template <std::floating_point Scalar>
+const std::optional<PooledModel<Scalar>>& Campaign<Scalar>::model() const noexcept {
+    return state().model;
+}
+
+template <std::floating_point Scalar>
+const Skills<Scalar>& Campaign<Scalar>::skills() const noexcept {
+    return state().skills;
+}
+
+template <std::floating_point Scalar>
+AnnotatorStanding Campaign<Scalar>::annotator(AnnotatorId id) const {
+    const detail::AnnotatorState& annotator_state = state()[id];
+    const auto ahead = std::ranges::count_if(
+        state().annotators, [&](const detail::AnnotatorState& other) { return other.points > annotator_state.points; });
+    return detail::report_of(id, annotator_state, static_cast<std::size_t>(ahead) + 1);
+}
+
+template <std::floating_point Scalar>
+std::vector<AnnotatorStanding> Campaign<Scalar>::ranking(std::size_t count) const {
+    return detail::leaders(state().annotators, count);
+}
+
+}  // namespace crowdsage

@@ -1,0 +1,71 @@
+#pragma once
+
+// Whether a vote is taken. What it then does to its item is in settling.hpp.
+
+#include <algorithm>
+#include <crowdsage/campaign/detail/rules/settling.hpp>
+#include <crowdsage/campaign/detail/state/journal.hpp>
+#include <crowdsage/campaign/results.hpp>
+#include <cstddef>
+#include <span>
+
+namespace crowdsage::detail {
+
+/// A vote's time is mostly spent waiting for memory, so the loads are started together.
+template <class Scalar>
+void prefetch_for_vote(const CampaignState<Scalar>& state, ItemId item, AnnotatorId annotator) {
+    prefetch(state.evidence.priors()[item].listed().data());
+    prefetch(state.posterior[item].listed().data());
+    prefetch(state[item].votes.data());
+    prefetch(state[item].leases.data());
+    prefetch(state[annotator].leases.data());
+    prefetch(state.skills.practice(annotator).data());
+    if (state.model) {
+        state.model->prefetch(Unchecked{}, item, annotator);
+        constexpr std::size_t loads_at_once = 8;
+        for (const Vote& vote : std::span(state[item].votes).first(std::min(state[item].votes.size(), loads_at_once))) {
+            state.model->prefetch(Unchecked{}, item, vote.annotator);
+        }
+    }
+}
+
+template <class Scalar>
+VoteResult cast_vote(Journal<Scalar>& journal, ItemId id, AnnotatorId annotator, std::span<const ClassId> answer,
+                     double now) {
+    const CampaignState<Scalar>& state = journal.state();
+    const ItemState& item = state[id];
+    check_id("annotator", annotator, state.annotators.size());
+    check_answer(answer, state.evidence.classes());
+    check_time("now", now);
+    prefetch_for_vote(state, id, annotator);
+    SetVote change{id, annotator, {answer.begin(), answer.end()}, now};
+    std::sort(change.answer.begin(), change.answer.end());
+    const auto earlier = state.vote(id, annotator);
+    if (std::ranges::equal(earlier, change.answer, {}, &Vote::label)) {
+        return {VoteStatus::repeated};
+    }
+    if (!earlier.empty()) {
+        const Told* told = state.told(id, annotator);
+        if (item.standing.status == ItemStatus::known || (told != nullptr && told->by_expert)) {
+            return {VoteStatus::too_late};
+        }
+        if (told != nullptr || item.standing.credited() != no_class) {
+            change.told = told != nullptr ? *told : Told{labels_of(earlier)};
+        }
+    }
+    const VoteStatus status = earlier.empty() ? VoteStatus::counted : VoteStatus::replaced;
+    const bool has_place = !earlier.empty() || lease_of(item, annotator) != nullptr ||
+                           item.voters + item.leases.size() < state.options.max_votes;
+    if (!has_place) {
+        const auto expired = std::ranges::find_if(item.leases, [now](const Task& task) { return task.expires <= now; });
+        if (expired == item.leases.end()) {
+            return {VoteStatus::no_room};
+        }
+        journal.put(EndLease{id, expired->annotator});
+    }
+    Settling settling(journal, now);
+    settling.vote(change);
+    return {status, settling.commit()};
+}
+
+}  // namespace crowdsage::detail

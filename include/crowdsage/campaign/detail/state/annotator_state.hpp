@@ -1,0 +1,40 @@
+#pragma once
+
+// What a campaign keeps of each annotator, apart from their votes and skills.
+
+#include <algorithm>
+#include <array>
+#include <crowdsage/campaign/detail/state/sorted_set.hpp>
+#include <crowdsage/campaign/detail/storage/values.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace crowdsage::detail {
+
+struct SessionState {
+    static constexpr std::uint32_t unanswered = 0xffffffff;
+
+    std::uint64_t number = 0;
+    ItemId item{};
+    std::vector<SessionQuiz> quizzes;
+    std::vector<std::uint32_t> points;  // By position among all the questions.
+
+    [[nodiscard]] bool finished() const noexcept { return std::ranges::count(points, unanswered) == 0; }
+};
+
+struct AnnotatorState {
+    SortedSet<ItemId> seen;    // The items that they have held, skipped or voted on.
+    std::vector<Task> leases;  // By item.
+    std::uint64_t points = 0;
+    std::uint32_t quiz_answers = 0;
+    std::uint32_t votes = 0;
+    Expertise expertise = Expertise::beginner;
+    std::array<SessionState, 2> sessions;  // By SessionKind.
+};
+
+[[nodiscard]] inline const SessionState& session_of(const AnnotatorState& annotator_state, SessionKind kind) {
+    return annotator_state.sessions[static_cast<std::size_t>(kind)];
+}
+
+}  // namespace crowdsage::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+// The values that changes carry. They are stored too, so the rules in changes.hpp hold for them.
+
+#include <crowdsage/campaign/detail/storage/bytes.hpp>
+#include <crowdsage/campaign/detail/storage/evidence_mark.hpp>
+#include <crowdsage/campaign/options.hpp>
+#include <crowdsage/campaign/results.hpp>
+#include <crowdsage/core/distribution.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace crowdsage::detail {
+
+enum class Audit : std::uint8_t {
+    none,
+    drawn,  // It will be audited if it is validated without votes.
+    running,
+};
+
+struct ItemStanding {
+    ItemStatus status = ItemStatus::open;
+    ClassId label = no_class;  // Only when validated or known.
+    Audit audit = Audit::none;
+
+    /// The label that its voters have been credited by.
+    [[nodiscard]] ClassId credited() const noexcept { return audit == Audit::running ? no_class : label; }
+    [[nodiscard]] bool wants_votes() const noexcept { return status == ItemStatus::open || audit == Audit::running; }
+
+    friend bool operator==(const ItemStanding&, const ItemStanding&) = default;
+};
+
+template <class Scalar>
+struct ItemDistribution {
+    ItemId item{};
+    std::vector<ClassProbability<Scalar>> listed{};
+    Scalar rest = 1;
+
+    [[nodiscard]] DistributionView<Scalar> view(std::size_t classes) const noexcept {
+        return {Unchecked{}, classes, listed, rest};
+    }
+};
+
+template <class Scalar>
+ItemDistribution<Scalar> item_distribution(ItemId item, const DistributionView<Scalar>& distribution) {
+    return {item, {distribution.listed().begin(), distribution.listed().end()}, distribution.rest()};
+}
+
+/// Each annotator has one of each kind, so that retraining does not end a session.
+enum class SessionKind : std::uint8_t { training, retraining };
+
+/// What is kept of a voter who has had feedback on an item.
+struct Told {
+    std::vector<ClassId> answer{};  // Their vote until then, which alone earns points and skill. Empty for nothing.
+    bool by_expert = false;         // The label was an expert's, so their vote can no longer change.
+};
+
+template <>
+struct Stored<EvidenceMark> {
+    static void fields(auto& self, auto& visit) { visit(self.age, self.hash); }
+};
+
+template <class Scalar>
+struct Stored<ClassProbability<Scalar>> {
+    static void fields(auto& self, auto& visit) { visit(self.label, self.probability); }
+};
+template <>
+struct Stored<Question> {
+    static void fields(auto& self, auto& visit) { visit(self.example, self.true_class); }
+};
+template <>
+struct Stored<SessionQuiz> {
+    static void fields(auto& self, auto& visit) { visit(self.choices, self.questions); }
+};
+
+template <class Enum, class... Later>
+constexpr bool counts_from_zero(Enum first, Later... later) {
+    int expected = 0;
+    return static_cast<int>(first) == 0 && ((static_cast<int>(later) == ++expected) && ...);
+}
+
+static_assert(counts_from_zero(Method::majority, Method::vibcc, Method::vibcc2, Method::pooled) &&
+                  counts_from_zero(AssignmentMethod::greedy, AssignmentMethod::coverage, AssignmentMethod::optimal,
+                                   AssignmentMethod::random) &&
+                  counts_from_zero(SessionChoice::useful, SessionChoice::random) &&
+                  counts_from_zero(Expertise::beginner, Expertise::intermediate, Expertise::expert) &&
+                  counts_from_zero(ItemStatus::open, ItemStatus::validated, ItemStatus::needs_expert,
+                                   ItemStatus::known),
+              "stored records hold these values; add new ones at the end");
+
+}  // namespace crowdsage::detail
