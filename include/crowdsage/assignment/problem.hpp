@@ -1,5 +1,7 @@
 #pragma once
 
+// What assign() takes and returns.
+
 #include <concepts>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/error.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Practice on a class, and how it is forgotten.
+
 #include <cmath>
 #include <crowdsage/core/error.hpp>
 #include <crowdsage/core/ids.hpp>
@@ -7,7 +9,7 @@
 
 namespace crowdsage {
 
-/// One annotator's record on one class.
+/// One annotator's answers on one class.
 struct Practice {
     ClassId label{};
     /// The weight of their right answers.

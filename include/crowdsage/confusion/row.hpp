@@ -1,5 +1,7 @@
 #pragma once
 
+// The answers that were given to one true class.
+
 #include <algorithm>
 #include <concepts>
 #include <crowdsage/core/answers.hpp>

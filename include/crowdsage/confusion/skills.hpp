@@ -1,5 +1,7 @@
 #pragma once
 
+// How good each annotator is at each class.
+
 #include <algorithm>
 #include <cmath>
 #include <concepts>
@@ -19,7 +21,7 @@ namespace crowdsage {
 
 /// How practice turns into skill.
 struct SkillOptions {
-    /// The skill of someone with no record on a class, and the weight of that belief.
+    /// The skill of someone with no practice on a class, and the weight of that belief.
     ConfusionPrior prior{};
     /// How a skill falls back to the prior's accuracy without practice. By default it never does.
     Fading fading{};
@@ -73,16 +75,16 @@ public:
         learners_.resize(to.classes);
     }
 
-    /// Adds to the annotator's record on a class. The record keeps the later of the two times.
+    /// Adds to the annotator's practice on a class, which keeps the later of the two times.
     void add(AnnotatorId annotator, const Practice& added) {
         detail::check_id("annotator", annotator, annotators());
         check(added);
-        Practice& record = detail::find_or_insert(practice_[index(annotator)], {added.label, 0, 0, added.time});
-        if (record.answered == 0) {
+        Practice& entry = detail::find_or_insert(practice_[index(annotator)], {added.label, 0, 0, added.time});
+        if (entry.answered == 0) {
             enrol(annotator, added.label);
         }
-        record = {added.label, record.right + added.right, record.answered + added.answered,
-                  std::max(record.time, added.time)};
+        entry = {added.label, entry.right + added.right, entry.answered + added.answered,
+                 std::max(entry.time, added.time)};
     }
 
     /// Counts a quiz answer, or a vote on an item that has been settled. Several classes share one answer's weight.
@@ -104,74 +106,74 @@ public:
         }
     }
 
-    /// Takes back what add() counted, as when an item's label is overturned. The record's time stays.
+    /// Takes back what add() counted, as when an item's label is overturned. The time of the practice stays.
     void remove(AnnotatorId annotator, const Practice& removed) {
-        constexpr double rounding = 1e-6;
+        constexpr double rounding = 1e-6;  // What sums of float weights may be off by.
         check(removed);
         const Practice* found = detail::find_label(practice(annotator), removed.label);
-        const Practice record = found != nullptr ? *found : Practice{};
-        detail::check_range("the weight of answers to remove", removed.answered, 0, record.answered + rounding);
-        detail::check_range("the weight of right answers to remove", removed.right, 0, record.right + rounding);
+        const Practice entry = found != nullptr ? *found : Practice{};
+        detail::check_range("the weight of answers to remove", removed.answered, 0, entry.answered + rounding);
+        detail::check_range("the weight of right answers to remove", removed.right, 0, entry.right + rounding);
         if (found == nullptr) {
             return;
         }
-        auto& records = practice_[index(annotator)];
-        const auto position = records.begin() + (found - records.data());
+        auto& entries = practice_[index(annotator)];
+        const auto position = entries.begin() + (found - entries.data());
         position->answered -= removed.answered;
         if (position->answered > rounding) {
-            position->right = std::clamp(record.right - removed.right, 0.0, position->answered);
+            position->right = std::clamp(entry.right - removed.right, 0.0, position->answered);
         } else {
-            records.erase(position);
+            entries.erase(position);
             withdraw(annotator, removed.label);
         }
     }
 
-    /// Replaces all of one annotator's records, which may come in any order.
-    void set(AnnotatorId annotator, std::vector<Practice> records) {
+    /// Replaces all of one annotator's practice, whose classes may come in any order.
+    void set(AnnotatorId annotator, std::vector<Practice> entries) {
         const auto old = practice(annotator);
-        std::sort(records.begin(), records.end(), detail::by_label);
-        for (std::size_t i = 0; i < records.size(); ++i) {
-            check(records[i]);
-            if (i > 0 && records[i].label == records[i - 1].label) {
-                detail::fail("class ", records[i].label, " is listed twice; each class may have one record");
+        std::sort(entries.begin(), entries.end(), detail::by_label);
+        for (std::size_t i = 0; i < entries.size(); ++i) {
+            check(entries[i]);
+            if (i > 0 && entries[i].label == entries[i - 1].label) {
+                detail::fail("class ", entries[i].label, " is listed twice; each class may have one record");
             }
         }
-        for (const Practice& record : old) {
-            if (detail::find_label(records, record.label) == nullptr) {
-                withdraw(annotator, record.label);
+        for (const Practice& entry : old) {
+            if (detail::find_label(entries, entry.label) == nullptr) {
+                withdraw(annotator, entry.label);
             }
         }
-        for (const Practice& record : records) {
-            if (detail::find_label(old, record.label) == nullptr) {
-                enrol(annotator, record.label);
+        for (const Practice& entry : entries) {
+            if (detail::find_label(old, entry.label) == nullptr) {
+                enrol(annotator, entry.label);
             }
         }
-        practice_[index(annotator)] = std::move(records);
+        practice_[index(annotator)] = std::move(entries);
     }
 
-    /// The annotator's records in rising order of class. Valid until the skills change.
+    /// The annotator's practice in rising order of class. Valid until the skills change.
     [[nodiscard]] std::span<const Practice> practice(AnnotatorId annotator) const {
         detail::check_id("annotator", annotator, annotators());
         return practice_[index(annotator)];
     }
 
-    /// Those who have a record on this class, in rising order. Valid until the skills change.
+    /// Those who have practised this class, in rising order. Valid until the skills change.
     [[nodiscard]] std::span<const AnnotatorId> learners(ClassId label) const {
         detail::check_id("class", label, classes());
         return learners_[index(label)];
     }
 
-    /// The skill of someone with no record on a class.
+    /// The skill of someone with no practice on a class.
     [[nodiscard]] Scalar untrained() const noexcept { return static_cast<Scalar>(options_.prior.accuracy); }
 
-    /// The skill that a record gives at time `now`.
-    [[nodiscard]] Scalar skill(const Practice& record, double now = 0) const {
+    /// The skill that this practice gives at time `now`.
+    [[nodiscard]] Scalar skill(const Practice& entry, double now = 0) const {
         detail::check_time("now", now);
-        const double fresh = detail::smoothed_accuracy(record.right, record.answered, options_.prior);
-        if (!options_.fading || now <= record.time) {
+        const double fresh = detail::smoothed_accuracy(entry.right, entry.answered, options_.prior);
+        if (!options_.fading || now <= entry.time) {
             return static_cast<Scalar>(fresh);
         }
-        const double kept = options_.fading(record, now - record.time);
+        const double kept = options_.fading(entry, now - entry.time);
         detail::check_probability("the fading model's result", kept);
         return static_cast<Scalar>(kept * fresh + (1 - kept) * options_.prior.accuracy);
     }
@@ -179,21 +181,21 @@ public:
     /// The annotator's chance, at time `now`, of being right on an item of this class.
     [[nodiscard]] Scalar skill(AnnotatorId annotator, ClassId label, double now = 0) const {
         detail::check_id("class", label, classes());
-        const Practice* record = detail::find_label(practice(annotator), label);
-        return record != nullptr ? skill(*record, now) : untrained();
+        const Practice* entry = detail::find_label(practice(annotator), label);
+        return entry != nullptr ? skill(*entry, now) : untrained();
     }
 
-    /// Skills are equal when their records are; options are not compared.
+    /// Skills are equal when their practice is; options are not compared.
     friend bool operator==(const Skills& a, const Skills& b) {
         return a.practice_ == b.practice_ && a.learners_ == b.learners_;
     }
 
 private:
-    void check(const Practice& record) const {
-        detail::check_id("class", record.label, classes());
-        detail::check_positive("the weight of answers", record.answered);
-        detail::check_range("the weight of right answers", record.right, 0, record.answered);
-        detail::check_time("time", record.time);
+    void check(const Practice& entry) const {
+        detail::check_id("class", entry.label, classes());
+        detail::check_positive("the weight of answers", entry.answered);
+        detail::check_range("the weight of right answers", entry.right, 0, entry.answered);
+        detail::check_time("time", entry.time);
     }
 
     void enrol(AnnotatorId annotator, ClassId label) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// An annotator's chance of being right on an item.
+
 #include <algorithm>
 #include <crowdsage/confusion/skills.hpp>
 #include <crowdsage/core/distribution.hpp>
@@ -28,13 +30,13 @@ template <class Scalar>
     const double untrained = skills.untrained();
     double success = untrained;
     auto listed = item.listed().begin();
-    for (const Practice& record : skills.practice(annotator)) {
-        while (listed != item.listed().end() && listed->label < record.label) {
+    for (const Practice& practice : skills.practice(annotator)) {
+        while (listed != item.listed().end() && listed->label < practice.label) {
             ++listed;
         }
-        const bool found = listed != item.listed().end() && listed->label == record.label;
+        const bool found = listed != item.listed().end() && listed->label == practice.label;
         if (const double probability = found ? listed->probability : item.rest_each(); probability > 0) {
-            success += probability * (skills.skill(record, now) - untrained);
+            success += probability * (skills.skill(practice, now) - untrained);
         }
     }
     return static_cast<Scalar>(std::clamp(success, 0.0, 1.0));

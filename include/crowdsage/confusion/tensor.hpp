@@ -1,5 +1,7 @@
 #pragma once
 
+// Who mistakes which class for which.
+
 #include <Eigen/Core>
 #include <Eigen/SparseCore>
 #include <algorithm>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Votes and quiz answers.
+
 #include <algorithm>
 #include <crowdsage/core/error.hpp>
 #include <crowdsage/core/ids.hpp>
@@ -77,10 +79,11 @@ inline void check_answer(std::span<const ClassId> answer, std::size_t classes) {
 }
 
 inline void check_quiz_answer(const QuizAnswerView& quiz, const Sizes& sizes) {
+    constexpr double heaviest = 1e9;  // Sums of such weights stay far from the largest float.
     check_id("annotator", quiz.annotator, sizes.annotators);
     check_id("true class", quiz.true_class, sizes.classes);
     check_positive("weight", quiz.weight);
-    check_range("weight", quiz.weight, 0, 1e9);
+    check_range("weight", quiz.weight, 0, heaviest);
     check_answer(quiz.answer, sizes.classes);
     check_class_list("choice", quiz.choices, sizes.classes);
     if (quiz.choices.empty()) {

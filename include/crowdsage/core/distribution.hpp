@@ -1,5 +1,7 @@
 #pragma once
 
+// One item's probabilities over the classes.
+
 #include <Eigen/Core>
 #include <algorithm>
 #include <concepts>
@@ -44,7 +46,7 @@ auto find_label(Range&& sorted, ClassId label) -> decltype(&*sorted.begin()) {
 
 /// Checks a caller's probabilities, sorts them by class and returns the remaining mass.
 template <class Scalar>
-Scalar settle(std::span<ClassProbability<Scalar>> listed, std::size_t classes) {
+Scalar check_and_sort(std::span<ClassProbability<Scalar>> listed, std::size_t classes) {
     // Room for probabilities that were rounded to a few digits, but not for scores of another kind.
     constexpr double largest_sum = 1.001;
     std::sort(listed.begin(), listed.end(), by_label);
@@ -185,7 +187,7 @@ public:
     /// If they cover all classes they are scaled to sum to 1. A sum above 1, beyond rounding, is refused.
     explicit Distribution(std::size_t classes, std::vector<Entry> listed = {}) : entries_(std::move(listed)) {
         detail::check_count("classes", classes);
-        const Scalar rest = detail::settle(std::span(entries_), classes);
+        const Scalar rest = detail::check_and_sort(std::span(entries_), classes);
         View::operator=(View(detail::Unchecked{}, classes, entries_, rest));
     }
 

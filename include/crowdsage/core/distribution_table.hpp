@@ -1,5 +1,7 @@
 #pragma once
 
+// The probabilities of many items, in one flat array.
+
 #include <Eigen/Core>
 #include <Eigen/SparseCore>
 #include <algorithm>
@@ -97,7 +99,7 @@ public:
         pending_.assign(listed.begin(), listed.end());
         Scalar rest = 1;
         try {
-            rest = detail::settle(std::span(pending_), classes_);
+            rest = detail::check_and_sort(std::span(pending_), classes_);
         } catch (const InvalidArgument& error) {
             detail::fail("item ", item, ": ", error.what());
         }

@@ -1,5 +1,7 @@
 #pragma once
 
+// The one exception, and the checks that throw it.
+
 #include <array>
 #include <charconv>
 #include <cmath>

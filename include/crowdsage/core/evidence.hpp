@@ -1,5 +1,7 @@
 #pragma once
 
+// The input of inference.
+
 #include <Eigen/Core>
 #include <algorithm>
 #include <concepts>

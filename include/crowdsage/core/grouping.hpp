@@ -1,5 +1,7 @@
 #pragma once
 
+// Lists by key in one flat array, and two ways to build them.
+
 #include <algorithm>
 #include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/ids.hpp>
@@ -38,7 +40,10 @@ struct Groups {
 template <class Value, class Visit>
 Groups<Value> group_by(std::size_t groups, std::size_t sources, const Parallel& parallel, const Visit& visit) {
     // Each part has a counter per key, so more parts than this would cost more memory than they save time.
-    const std::size_t parts = std::clamp<std::size_t>(sources / 16384, 1, std::min<std::size_t>(parallel.threads(), 4));
+    constexpr std::size_t most_parts = 4;
+    constexpr std::size_t least_sources_per_part = 16384;
+    const std::size_t parts =
+        std::clamp<std::size_t>(sources / least_sources_per_part, 1, std::min(parallel.threads(), most_parts));
     std::vector<std::vector<std::uint32_t>> cursors(parts);
     const auto for_part = [&](std::size_t part, const auto& emit) {
         for (std::size_t source = sources * part / parts; source < sources * (part + 1) / parts; ++source) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// The ids of items, annotators and classes.
+
 #include <concepts>
 #include <crowdsage/core/error.hpp>
 #include <cstddef>

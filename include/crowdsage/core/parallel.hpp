@@ -1,5 +1,7 @@
 #pragma once
 
+// Loops on several threads.
+
 #include <algorithm>
 #include <atomic>
 #include <crowdsage/core/error.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Random draws that are the same with any standard library.
+
 #include <array>
 #include <bit>
 #include <cmath>

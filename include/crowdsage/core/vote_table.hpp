@@ -1,5 +1,7 @@
 #pragma once
 
+// Reading the votes back, item by item.
+
 #include <algorithm>
 #include <atomic>
 #include <crowdsage/core/answers.hpp>

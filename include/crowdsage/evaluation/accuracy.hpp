@@ -1,5 +1,7 @@
 #pragma once
 
+// How often, and how nearly, the likeliest class is the true one.
+
 #include <algorithm>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/math.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Whether probabilities can be trusted: precision against recall, and calibration.
+
 #include <algorithm>
 #include <cmath>
 #include <crowdsage/core/distribution_table.hpp>
@@ -45,23 +47,25 @@ struct ReliabilityBin {
 namespace detail {
 
 template <class Scalar>
-struct Claim {
+struct Prediction {
     Scalar confidence;
     bool right;
 };
 
-/// What the table claims about each labelled item, the most confident first.
+/// What the table predicts for each labelled item, the most confident first.
 template <class Scalar>
-std::vector<Claim<Scalar>> claims_of(const DistributionTable<Scalar>& table, std::span<const TrueLabel> truth) {
+std::vector<Prediction<Scalar>> predictions_of(const DistributionTable<Scalar>& table,
+                                               std::span<const TrueLabel> truth) {
     check_truth(table, truth);
-    std::vector<Claim<Scalar>> claims;
-    claims.reserve(truth.size());
+    std::vector<Prediction<Scalar>> predictions;
+    predictions.reserve(truth.size());
     for (const TrueLabel& known : truth) {
         const auto top = table[known.item].top();
-        claims.push_back({top.probability, top.label == known.label});
+        predictions.push_back({top.probability, top.label == known.label});
     }
-    std::sort(claims.begin(), claims.end(), [](const auto& a, const auto& b) { return a.confidence > b.confidence; });
-    return claims;
+    std::sort(predictions.begin(), predictions.end(),
+              [](const auto& a, const auto& b) { return a.confidence > b.confidence; });
+    return predictions;
 }
 
 inline std::vector<double> bin_edges(const ReliabilityOptions& options) {
@@ -89,18 +93,19 @@ inline std::vector<double> bin_edges(const ReliabilityOptions& options) {
 template <class Scalar>
 [[nodiscard]] std::vector<PrecisionRecallPoint> precision_recall_curve(const DistributionTable<Scalar>& table,
                                                                        std::span<const TrueLabel> truth) {
-    const auto claims = detail::claims_of(table, truth);
-    const auto all_right = std::count_if(claims.begin(), claims.end(), [](const auto& claim) { return claim.right; });
+    const auto predictions = detail::predictions_of(table, truth);
+    const auto all_right =
+        std::count_if(predictions.begin(), predictions.end(), [](const auto& prediction) { return prediction.right; });
     std::vector<PrecisionRecallPoint> curve;
     double right = 0;
-    for (std::size_t accepted = 1; accepted <= claims.size(); ++accepted) {
-        const auto& claim = claims[accepted - 1];
-        right += claim.right ? 1 : 0;
-        if (accepted == claims.size() || claims[accepted].confidence != claim.confidence) {
-            curve.push_back({.threshold = claim.confidence,
+    for (std::size_t accepted = 1; accepted <= predictions.size(); ++accepted) {
+        const auto& prediction = predictions[accepted - 1];
+        right += prediction.right ? 1 : 0;
+        if (accepted == predictions.size() || predictions[accepted].confidence != prediction.confidence) {
+            curve.push_back({.threshold = prediction.confidence,
                              .precision = detail::mean_of(right, accepted),
                              .recall = all_right > 0 ? right / static_cast<double>(all_right) : 0,
-                             .coverage = detail::mean_of(static_cast<double>(accepted), claims.size())});
+                             .coverage = detail::mean_of(static_cast<double>(accepted), predictions.size())});
         }
     }
     return curve;
@@ -120,17 +125,18 @@ template <class Scalar>
                                                             std::span<const TrueLabel> truth,
                                                             const ReliabilityOptions& options = {}) {
     const std::vector<double> edges = detail::bin_edges(options);
-    const auto claims = detail::claims_of(table, truth);
+    const auto predictions = detail::predictions_of(table, truth);
     std::vector<ReliabilityBin> bins(edges.size() - 1);
-    auto claim = claims.begin();
+    auto prediction = predictions.begin();
     for (std::size_t bin = bins.size(); bin-- > 0;) {
         std::size_t items = 0;
         double confidence = 0;
         double right = 0;
         // In the table's own precision, 0.9F is at the edge 0.9 and not just below it.
-        for (; claim != claims.end() && claim->confidence >= static_cast<Scalar>(edges[bin]); ++claim, ++items) {
-            confidence += claim->confidence;
-            right += claim->right ? 1 : 0;
+        for (; prediction != predictions.end() && prediction->confidence >= static_cast<Scalar>(edges[bin]);
+             ++prediction, ++items) {
+            confidence += prediction->confidence;
+            right += prediction->right ? 1 : 0;
         }
         bins[bin] = {edges[bin], edges[bin + 1], items, detail::mean_of(confidence, items),
                      detail::mean_of(right, items)};

@@ -1,5 +1,7 @@
 #pragma once
 
+// The true labels that results are scored against.
+
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/error.hpp>
 #include <crowdsage/core/ids.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The options of a simulated crowd.
+
 #include <crowdsage/core/error.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <cstddef>

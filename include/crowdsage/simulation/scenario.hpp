@@ -1,5 +1,7 @@
 #pragma once
 
+// What simulate() takes and returns.
+
 #include <concepts>
 #include <crowdsage/campaign/options.hpp>
 #include <crowdsage/core/distribution_table.hpp>
@@ -11,7 +13,6 @@
 #include <functional>
 #include <vector>
 
-// What simulate() takes and returns.
 namespace crowdsage {
 
 /// The three strategies of the paper's Fig. 8.

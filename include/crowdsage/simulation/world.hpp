@@ -1,17 +1,16 @@
 #pragma once
 
-#include <algorithm>
+// The items, classes and classifier of a simulation.
+
 #include <concepts>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/error.hpp>
 #include <crowdsage/core/ids.hpp>
-#include <crowdsage/simulation/detail/classifier.hpp>
-#include <crowdsage/simulation/detail/draws.hpp>
-#include <crowdsage/simulation/detail/flora.hpp>
+#include <crowdsage/core/random.hpp>
+#include <crowdsage/simulation/detail/look_alikes.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
 namespace crowdsage {
@@ -36,38 +35,10 @@ template <std::floating_point Scalar = double>
 class World {
 public:
     /// Invents a long-tailed set of look-alike classes, items of them, and an overconfident classifier.
-    explicit World(const WorldOptions& options = {}) {
-        detail::check_range("the number of classes", options.classes, 2, max_count);
-        detail::check_range("tail", options.tail, 0, 10);
-        detail::check_probability("classifier_accuracy", options.classifier_accuracy);
-        detail::check_range("overconfidence", options.overconfidence, -1, 1);
-        detail::check_range("listed", options.listed, 1, max_count);
-        detail::check_range("the number of items", options.items, 0, max_count / options.listed);
-        Random random = detail::stream(options.seed, detail::Stream::classes);
-        const std::vector<double> frequencies = detail::long_tail(options.classes, options.tail, random);
-        look_alikes_ = detail::make_families(options.classes, random);
-        const detail::Lottery common(frequencies);
-        truth_.resize(options.items);
-        std::generate(truth_.begin(), truth_.end(), [&] { return static_cast<ClassId>(common(random)); });
-        random = detail::stream(options.seed, detail::Stream::classifier);
-        priors_ = detail::SimulatedClassifier(truth_, look_alikes_, frequencies, random)
-                      .probabilities<Scalar>(options.classifier_accuracy,
-                                             options.classifier_accuracy + options.overconfidence, options.listed);
-    }
+    explicit World(const WorldOptions& options = {});
 
     /// From a real classifier's output and each item's true class. The classes that it confuses look alike.
-    World(DistributionTable<Scalar> priors, std::vector<ClassId> truth)
-        : priors_(std::move(priors)), truth_(std::move(truth)) {
-        detail::check_range("the number of classes", classes(), 2, max_count);
-        if (truth_.size() != priors_.items()) {
-            detail::fail("there are ", truth_.size(), " true classes for ", priors_.items(),
-                         " items; each item must have one");
-        }
-        for (const ClassId label : truth_) {
-            detail::check_id("true class", label, classes());
-        }
-        look_alikes_ = detail::observed_look_alikes(priors_, truth_);
-    }
+    World(DistributionTable<Scalar> priors, std::vector<ClassId> truth);
 
     [[nodiscard]] std::size_t items() const noexcept { return truth_.size(); }
     [[nodiscard]] std::size_t classes() const noexcept { return priors_.classes(); }
@@ -87,3 +58,7 @@ private:
 };
 
 }  // namespace crowdsage
+
+#ifndef CROWDSAGE_COMPILED
+#include <crowdsage/simulation/detail/world_definitions.hpp>
+#endif

@@ -1,5 +1,7 @@
 #pragma once
 
+// Choosing an annotator's next training session.
+
 #include <algorithm>
 #include <concepts>
 #include <crowdsage/confusion/skills.hpp>
@@ -127,6 +129,8 @@ public:
     }
 
 private:
+    /// A class this unlikely is no reason to teach it. A sure item keeps this much worth, so that such items still
+    /// rank.
     static constexpr double negligible = 0.005;
 
     struct Step {
@@ -184,11 +188,13 @@ template <class Scalar, RandomBits Generator>
         return std::nullopt;
     }
     detail::check_options(options, examples);
+    // A useful candidate is drawn for the most doubtful of this many items, so mostly for the most doubtful quarter.
+    constexpr int items_per_candidate = 8;
     Generator draws = generator;  // A refused call leaves the caller's generator as it was.
     std::vector<ChosenSession<Scalar>> candidates(options.candidates);
     for (auto& candidate : candidates) {
-        candidate.item =
-            detail::doubtful_item(probabilities, open_items, options.choice == SessionChoice::useful ? 8 : 1, draws);
+        candidate.item = detail::doubtful_item(
+            probabilities, open_items, options.choice == SessionChoice::useful ? items_per_candidate : 1, draws);
         const auto distribution = probabilities[candidate.item];
         candidate.session = detail::outline_session(distribution, examples, options.session, draws);
         for (const SessionQuiz& quiz : candidate.session.quizzes) {

@@ -1,5 +1,7 @@
 #pragma once
 
+// How hard a quiz is, from the mistakes that the crowd has made.
+
 #include <algorithm>
 #include <array>
 #include <crowdsage/confusion/success.hpp>

@@ -1,5 +1,7 @@
 #pragma once
 
+// The labelled examples that quizzes show.
+
 #include <algorithm>
 #include <crowdsage/core/ids.hpp>
 #include <cstddef>

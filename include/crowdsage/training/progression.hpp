@@ -1,5 +1,7 @@
 #pragma once
 
+// How quizzes get harder as an annotator gains experience.
+
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -1,5 +1,7 @@
 #pragma once
 
+// Generating single quizzes of a given difficulty.
+
 #include <algorithm>
 #include <concepts>
 #include <crowdsage/confusion/tensor.hpp>
@@ -50,13 +52,14 @@ namespace detail {
 /// The positions of the candidates that meet the threshold or, if none does, of the easiest quarter.
 template <class Candidates>
 std::vector<std::size_t> easy_enough(const Candidates& candidates, double threshold) {
+    constexpr std::size_t quarters = 4;  // The one easiest would be the same quiz for everyone.
     std::vector<double> ranked;
     ranked.reserve(candidates.size());
     for (const auto& candidate : candidates) {
         ranked.push_back(candidate.expected_success);
     }
     std::sort(ranked.begin(), ranked.end(), std::greater());
-    const double least = ranked.front() >= threshold ? threshold : ranked[(ranked.size() - 1) / 4];
+    const double least = ranked.front() >= threshold ? threshold : ranked[(ranked.size() - 1) / quarters];
     std::vector<std::size_t> positions;
     for (std::size_t i = 0; i < candidates.size(); ++i) {
         if (candidates[i].expected_success >= least) {
@@ -78,7 +81,9 @@ void draw_quizzes(std::span<Quiz<Scalar>> quizzes, const DistributionTable<Scala
                   std::span<const ItemId> items, const ConfusionTensor<Scalar>& confusion, Generator& generator,
                   const QuizOptions& options) {
     const auto fetch = [](const auto& entries) {
-        for (std::size_t i = 0; i < std::min<std::size_t>(entries.size(), 32); i += 4) {
+        constexpr std::size_t most = 32;
+        constexpr std::size_t per_cache_line = 4;
+        for (std::size_t i = 0; i < std::min(entries.size(), most); i += per_cache_line) {
             prefetch(&entries[i]);
         }
     };
@@ -144,7 +149,7 @@ template <class Scalar, RandomBits Generator>
     const auto draw = [&](std::span<Quiz<Scalar>> some) {
         detail::draw_quizzes(some, probabilities, items, confusion, draws, options);
     };
-    constexpr std::size_t together = 16;
+    constexpr std::size_t together = 16;  // Enough to hide the waits. It also sets the order of the draws.
     std::vector<Quiz<Scalar>> quizzes(items.empty() ? 0 : options.count);
     for (std::size_t first = 0; first < quizzes.size(); first += together) {
         draw({&quizzes[first], std::min(together, quizzes.size() - first)});

@@ -1,5 +1,7 @@
 #pragma once
 
+// Sessions: quizzes on one item, with their questions.
+
 #include <algorithm>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/random.hpp>

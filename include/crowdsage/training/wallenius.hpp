@@ -1,5 +1,7 @@
 #pragma once
 
+// Drawing a quiz's classes from an item's probabilities.
+
 #include <array>
 #include <bit>
 #include <crowdsage/confusion/success.hpp>

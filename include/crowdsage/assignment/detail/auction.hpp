@@ -1,6 +1,12 @@
 #pragma once
 
+// Weighted b-matching by auction, after Bertsekas. Each matched pair splits its weight between its two ends. A node's
+// price is its smallest share, or 0 while it has a free place. The auction ends with
+//     price(item) + price(annotator) >= (1 - slack) * weight
+// on every unmatched pair, and by linear programming duality the matching then has 1 - slack of the optimum.
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <crowdsage/assignment/detail/graph.hpp>
 #include <crowdsage/core/grouping.hpp>
@@ -11,11 +17,6 @@
 #include <span>
 #include <utility>
 #include <vector>
-
-// Weighted b-matching by auction, after Bertsekas. Each matched pair splits its weight between its two ends. A node's
-// price is its smallest share, or 0 while it has a free place. The auction ends with
-//     price(item) + price(annotator) >= (1 - slack) * weight
-// on every unmatched pair, and by linear programming duality the matching then has 1 - slack of the optimum.
 
 namespace crowdsage::detail {
 
@@ -68,7 +69,7 @@ public:
             if (free_[first] > 0) {
                 waiting.push_back(first);
             }
-            if (waiting.size() >= 4096 || first + 1 == edges_.size()) {
+            if (waiting.size() >= bidders_at_once || first + 1 == edges_.size()) {
                 while (!waiting.empty()) {
                     for (const std::uint32_t node : std::exchange(waiting, {})) {
                         effort -= std::min(effort, free_[node] > 0 ? edges_[node].size() : 0);
@@ -106,6 +107,7 @@ public:
     }
 
 private:
+    static constexpr std::size_t bidders_at_once = 4096;  // Their sellers fit in the cache.
     static constexpr std::uint32_t nobody = std::numeric_limits<std::uint32_t>::max();
 
     struct Place {
@@ -225,18 +227,22 @@ inline std::vector<Match> match_by_auction(PairGraph graph, const Capacities& ca
     }
     AuctionSide items(std::move(graph.edges), capacities.items);
     AuctionSide annotators(std::move(by_annotator), capacities.annotators);
-    constexpr float fine = 0.0095F;
+    // The last slack is just under the 1% that is promised, which leaves room for rounding. Each is about a fifth of
+    // the one before, as is usual when an auction is scaled.
+    constexpr std::array slacks{0.2F, 0.04F, 0.0095F};
+    // A fine round that looks at each pair more often than this is in a price war, which coarse rounds end sooner.
+    constexpr std::size_t looks_per_pair = 16;
     // When one side has few places, it finds partners with little rivalry, and one fine round from prices of 0 is
     // enough.
     const bool few_annotators = annotators.places() < items.places();
     AuctionSide& scarce = few_annotators ? annotators : items;
     AuctionSide& ample = few_annotators ? items : annotators;
     scarce.start(ample);
-    const bool settled = scarce.bid(ample, fine, 16 * pairs);
+    const bool settled = scarce.bid(ample, slacks.back(), looks_per_pair * pairs);
     if (!settled) {
         // Coarse rounds find the prices roughly, so that the fine one has few steps to climb. A price that was carried
         // over may be too high to sell at, which the annotators' turn at bidding puts right.
-        for (const float slack : {0.2F, 0.04F, fine}) {
+        for (const float slack : slacks) {
             items.start(annotators);
             items.bid(annotators, slack);
             items.hand_over(annotators);

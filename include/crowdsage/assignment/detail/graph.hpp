@@ -1,5 +1,8 @@
 #pragma once
 
+// The graph of qualified pairs that the methods work on. Items and annotators are numbered by their position in the
+// batch.
+
 #include <algorithm>
 #include <crowdsage/core/parallel.hpp>
 #include <cstddef>
@@ -7,9 +10,10 @@
 #include <span>
 #include <vector>
 
-// The methods work on positions: items and annotators are numbered by their place in the batch.
-
 namespace crowdsage::detail {
+
+/// A thread's share of light work on items: enough to be worth handing out.
+inline constexpr std::size_t assignment_grain = 4096;
 
 /// A qualified pair, seen from one of its ends.
 struct Edge {
@@ -36,11 +40,12 @@ struct PairGraph {
 
     template <class Before>
     void sort(const Parallel& parallel, const Before& before) {
-        parallel.for_ranges(edges.size(), 4096, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-            for (std::size_t item = begin; item < end; ++item) {
-                std::sort(edges[item].begin(), edges[item].end(), before);
-            }
-        });
+        parallel.for_ranges(edges.size(), assignment_grain,
+                            [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                                for (std::size_t item = begin; item < end; ++item) {
+                                    std::sort(edges[item].begin(), edges[item].end(), before);
+                                }
+                            });
     }
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+// The two methods that take pairs one at a time: `greedy` and `coverage`.
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -35,9 +37,10 @@ inline Match take_first(std::uint32_t item, std::span<Edge>& edges, Capacities& 
 /// Calls visit(item) for each of the items, whose edges lie all over memory and so are fetched ahead.
 template <class Visit>
 void visit_items(std::span<const std::uint32_t> items, const PairGraph& graph, const Visit& visit) {
+    constexpr std::size_t ahead = 8;
     for (std::size_t i = 0; i < items.size(); ++i) {
-        prefetch(&graph.edges[items[std::min(i + 16, items.size() - 1)]]);
-        prefetch(graph.edges[items[std::min(i + 8, items.size() - 1)]].data());
+        prefetch(&graph.edges[items[std::min(i + 2 * ahead, items.size() - 1)]]);
+        prefetch(graph.edges[items[std::min(i + ahead, items.size() - 1)]].data());
         visit(items[i]);
     }
 }
@@ -72,6 +75,7 @@ inline std::vector<float> scarcity_discounts(const PairGraph& graph, const Capac
     }
     for (std::size_t annotator = 0; annotator < needs.size(); ++annotator) {
         const float per_place = needs[annotator] / static_cast<float>(std::max(left.annotators[annotator], 1U));
+        // A fourth root, so that scarcity decides only between annotators of similar success.
         needs[annotator] = 1 / std::sqrt(std::sqrt(1 + per_place));
     }
     return needs;
@@ -86,11 +90,13 @@ inline std::vector<Match> match_for_coverage(PairGraph graph, Capacities left, s
     graph.sort(parallel, [&discounts](const Edge& a, const Edge& b) {
         return std::pair(b.weight * discounts[b.other], a.other) < std::pair(a.weight * discounts[a.other], b.other);
     });
+    // A level is a float without its lowest bits. Nine bits of the fraction are left, and 2^-9 is 0.2%.
+    constexpr unsigned dropped_bits = 14;
     std::map<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> levels;
     const auto level = [&](std::uint32_t item) {
         const bool possible = left.items[item] > 0 && skip_full(graph.edges[item], left);
         const float gain = possible ? static_cast<float>(missing[item] * graph.edges[item].front().weight) : 0.0F;
-        return gain > 0 ? std::bit_cast<std::uint32_t>(gain) >> 14U : 0;
+        return gain > 0 ? std::bit_cast<std::uint32_t>(gain) >> dropped_bits : 0;
     };
     const auto enqueue = [&](std::uint32_t item) {
         if (const std::uint32_t reached = level(item); reached > 0) {

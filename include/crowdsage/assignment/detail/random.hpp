@@ -1,5 +1,7 @@
 #pragma once
 
+// The `random` method.
+
 #include <algorithm>
 #include <crowdsage/assignment/detail/graph.hpp>
 #include <crowdsage/assignment/detail/roster.hpp>
@@ -47,11 +49,12 @@ public:
 
 private:
     static constexpr std::size_t none = max_count;
+    static constexpr std::size_t barred_per_draw = 16;  // So items with the usual few voters take one a turn.
 
     /// Returns whether the item may take another turn. Marking those who are barred takes time in proportion to their
     /// number, so an item with many takes several annotators a turn, which keeps its total time linear.
     bool take_turn(std::uint32_t item, Capacities& left, std::vector<Match>& matches) {
-        std::size_t wanted = std::min<std::size_t>(1 + bar(item, matches) / 16, left.items[item]);
+        std::size_t wanted = std::min<std::size_t>(1 + bar(item, matches) / barred_per_draw, left.items[item]);
         // Those who have been drawn move behind the part of the pool that is drawn from.
         for (std::size_t size = pool_.size(); size > 0 && wanted > 0; --size) {
             std::swap(pool_[uniform_index(random_, size)], pool_[size - 1]);

@@ -1,5 +1,7 @@
 #pragma once
 
+// A batch's annotators, indexed by the classes that they have learned.
+
 #include <algorithm>
 #include <crowdsage/assignment/problem.hpp>
 #include <crowdsage/confusion/skills.hpp>
@@ -67,14 +69,14 @@ struct Roster {
         costs.resize(ids.size());
         for (std::uint32_t position = 0; position < ids.size(); ++position) {
             positions[index(ids[position])] = position;
-            for (const Practice& record : skills.practice(ids[position])) {
-                const double skill = skills.skill(record, options.now);
+            for (const Practice& practice : skills.practice(ids[position])) {
+                const double skill = skills.skill(practice, options.now);
                 const double gain = skill - untrained;
-                profiles.values.push_back({record.label, gain});
+                profiles.values.push_back({practice.label, gain});
                 total_gains[position] += gain;
                 costs[position] += skill >= options.min_success ? 1 : 0;
-                best_gains[index(record.label)] = std::max(best_gains[index(record.label)], gain);
-                filters[position].add(record.label);
+                best_gains[index(practice.label)] = std::max(best_gains[index(practice.label)], gain);
+                filters[position].add(practice.label);
             }
             check_count("skills", profiles.values.size());
             profiles.close();

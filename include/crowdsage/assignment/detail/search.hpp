@@ -1,5 +1,7 @@
 #pragma once
 
+// Finds the qualified pairs without trying every annotator on every item.
+
 #include <algorithm>
 #include <atomic>
 #include <crowdsage/assignment/detail/graph.hpp>
@@ -54,7 +56,12 @@ private:
     // Effort is counted in glances at an index entry. Its bound keeps a batch's time in proportion to max_pairs.
     static constexpr std::size_t effort_per_pair = 128;
     static constexpr std::size_t effort_per_profile = 16;
+    /// Bounds are loosened by this much, so that rounding to float never hides a qualified annotator.
     static constexpr double rounding = 1e-6;
+    /// A success that equals min_success qualifies, in whatever order it was summed.
+    static constexpr double summing_error = 1e-12;
+    /// Reading this many entries of a profile takes about as long as searching it for one.
+    static constexpr std::size_t reads_per_search = 16;
 
     /// The most that a listed class can add to anyone's success.
     struct Lead {
@@ -142,7 +149,7 @@ private:
         effort_ -= std::min(effort_, effort_per_profile);
         // Rounded as success_probability() rounds it, so that the two agree on who qualifies.
         const double chance = static_cast<Scalar>(std::clamp(success(annotator), 0.0, 1.0));
-        if (chance >= options_.min_success - 1e-12) {
+        if (chance >= options_.min_success - summing_error) {
             edges_->push_back({annotator, static_cast<float>(utility(options_, chance))});
             effort_ = edges_->size() < wanted_ ? effort_ : 0;
         }
@@ -151,7 +158,7 @@ private:
     [[nodiscard]] double success(std::uint32_t annotator) const noexcept {
         const auto profile = roster_.profiles[annotator];
         double sum = roster_.untrained + rest_each_ * roster_.total_gains[annotator];
-        if (profile.size() <= 16 * item_.listed().size()) {
+        if (profile.size() <= reads_per_search * item_.listed().size()) {
             for (const Roster::Gain& entry : profile) {
                 sum += excess_[index(entry.label)] * entry.gain;
             }
@@ -182,10 +189,11 @@ private:
 /// For a walk through the items in order. They lie all over memory, so those that follow are fetched ahead.
 template <class Scalar>
 const OpenItem<Scalar>& item_at(std::span<const OpenItem<Scalar>* const> items, std::size_t position) {
-    if (position + 8 < items.size()) {
-        prefetch(items[position + 8]);
-        prefetch(&items[position + 8]->covered);
-        prefetch(items[position + 4]->probabilities.listed().data());
+    constexpr std::size_t ahead = 8;
+    if (position + ahead < items.size()) {
+        prefetch(items[position + ahead]);
+        prefetch(&items[position + ahead]->covered);
+        prefetch(items[position + ahead / 2]->probabilities.listed().data());
     }
     return *items[position];
 }
@@ -194,6 +202,7 @@ template <class Scalar>
 PairGraph find_pairs(std::span<const OpenItem<Scalar>* const> items, const Roster& roster, const Capacities& capacities,
                      const AssignmentOptions& options, const Parallel& parallel) {
     constexpr std::size_t grain = 1024;
+    constexpr std::size_t least_pairs_per_place = 4;  // Some of them will be taken by other items.
     PairGraph graph;
     graph.edges.resize(items.size());
     graph.blocks.resize((items.size() + grain - 1) / grain);
@@ -205,7 +214,7 @@ PairGraph find_pairs(std::span<const OpenItem<Scalar>* const> items, const Roste
         std::vector<std::size_t> offsets{0};
         for (std::size_t item = begin; item < end; ++item) {
             const std::size_t wanted =
-                std::max(options.max_pairs / items.size(), std::size_t{4} * capacities.items[item]);
+                std::max(options.max_pairs / items.size(), least_pairs_per_place * capacities.items[item]);
             if (!search.run(item_at(items, item), wanted, found)) {
                 exhaustive.store(false, std::memory_order_relaxed);
             }

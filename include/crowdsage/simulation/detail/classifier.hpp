@@ -1,5 +1,7 @@
 #pragma once
 
+// An invented classifier of a given accuracy and confidence.
+
 #include <algorithm>
 #include <cmath>
 #include <crowdsage/core/distribution_table.hpp>
@@ -21,20 +23,19 @@ public:
     SimulatedClassifier(std::span<const ClassId> truth, const LookAlikes& look_alikes,
                         const std::vector<double>& frequencies, Random& random)
         : classes_(look_alikes.size()) {
-        constexpr int strangers = 12;
         const Lottery common(frequencies);
         for (const ClassId label : truth) {
             auto& scores = scores_.emplace_back();
-            const double ease = std::exp(0.5 * normal(random));
+            const double ease = std::exp(ease_spread * normal(random));
             const auto add = [&](ClassId scored, double signal) {
                 if (std::ranges::count(scores, scored, &Score::label) == 0) {
-                    const double bias = 0.2 * std::log(frequencies[index(scored)]);
+                    const double bias = frequency_bias * std::log(frequencies[index(scored)]);
                     scores.push_back({scored, ease * signal, normal(random) + bias});
                 }
             };
             add(label, 1);
             for (const LookAlike& other : look_alikes[index(label)]) {
-                add(other.label, 0.75 * std::sqrt(other.similarity));
+                add(other.label, look_alike_signal * std::sqrt(other.similarity));
             }
             for (int drawn = 0; drawn < strangers; ++drawn) {
                 add(static_cast<ClassId>(common(random)), 0);
@@ -62,6 +63,12 @@ public:
     }
 
 private:
+    // Guesses at a real classifier's character. Its accuracy and confidence are fitted whatever these are.
+    static constexpr int strangers = 12;        // Enough to fill the list of an item whose class has few look-alikes.
+    static constexpr double ease_spread = 0.5;  // Of the logarithm of an item's signal: some photos are plainer.
+    static constexpr double frequency_bias = 0.2;      // It leans to the classes that it had most examples of.
+    static constexpr double look_alike_signal = 0.75;  // Below 1, so that enough strength gets any item right.
+
     struct Score {
         ClassId label;
         double signal;
@@ -98,14 +105,17 @@ private:
             needed.push_back(least);
         }
         std::sort(needed.begin(), needed.end());
-        return 1.0001 * needed[static_cast<std::size_t>(accuracy * static_cast<double>(needed.size() - 1))];
+        constexpr double past_the_tie = 1.0001;
+        return past_the_tie * needed[static_cast<std::size_t>(accuracy * static_cast<double>(needed.size() - 1))];
     }
 
     [[nodiscard]] double sharpness_for(double confidence, double strength) const {
-        const auto sample = std::span(scores_).first(std::min<std::size_t>(scores_.size(), 4096));
-        double low = 0.01;
-        double high = 100;
-        while (high > 1.01 * low) {
+        constexpr std::size_t sample_size = 4096;  // Gives the mean confidence to within 0.01.
+        constexpr double tolerance = 1.01;         // Finer than the sample can tell.
+        const auto sample = std::span(scores_).first(std::min(scores_.size(), sample_size));
+        double low = 0.01;  // Nearly uniform.
+        double high = 100;  // Nearly all on one class.
+        while (high > tolerance * low) {
             const double middle = std::sqrt(low * high);
             double sum = 0;
             for (const auto& scores : sample) {

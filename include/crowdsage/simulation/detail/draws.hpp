@@ -1,5 +1,7 @@
 #pragma once
 
+// The simulation's generators and distributions.
+
 #include <algorithm>
 #include <cmath>
 #include <crowdsage/core/random.hpp>

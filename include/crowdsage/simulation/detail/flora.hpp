@@ -1,9 +1,12 @@
 #pragma once
 
+// The classes of a simulation: how common they are, and which look alike.
+
 #include <algorithm>
 #include <cmath>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/simulation/detail/draws.hpp>
+#include <crowdsage/simulation/detail/look_alikes.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -11,16 +14,7 @@
 #include <span>
 #include <vector>
 
-// The classes of a simulation: how common they are, and which look alike.
 namespace crowdsage::detail {
-
-struct LookAlike {
-    ClassId label;
-    double similarity;  // From 0 to 1.
-};
-
-/// Each class's look-alikes, in rising order of class.
-using LookAlikes = std::vector<std::vector<LookAlike>>;
 
 inline std::vector<ClassId> shuffled_classes(std::size_t classes, Random& random) {
     std::vector<ClassId> order(classes);
@@ -34,23 +28,27 @@ inline std::vector<ClassId> shuffled_classes(std::size_t classes, Random& random
 /// The Zipf-Mandelbrot law. Ids say nothing of frequency, so a tie that goes to the lowest id gains nothing.
 inline std::vector<double> long_tail(std::size_t classes, double exponent, Random& random) {
     std::vector<double> frequencies(classes);
-    double rank = 10;
+    constexpr double head = 10;  // About this many classes are nearly as common as the commonest.
+    double rank = head;
     for (const ClassId label : shuffled_classes(classes, random)) {
-        frequencies[index(label)] = std::pow(10 / rank++, exponent);
+        frequencies[index(label)] = std::pow(head / rank++, exponent);
     }
     return frequencies;
 }
 
-/// Families of 20 classes that look a little alike, in genera of about 5 that look much alike.
+/// Families of classes that look a little alike, in genera that look much alike.
 inline LookAlikes make_families(std::size_t classes, Random& random) {
-    constexpr std::size_t family = 20;
+    constexpr std::size_t family = 20;  // More than any quiz holds.
+    constexpr double new_genus = 0.2;   // So a genus has about five classes, and fills most of a small quiz.
+    constexpr double border = 0.2;      // Similarities are even above this within a genus, and below it between genera.
     const std::vector<ClassId> order = shuffled_classes(classes, random);
     LookAlikes look_alikes(classes);
     std::size_t genus_start = 0;
     for (std::size_t i = 0; i < classes; ++i) {
-        genus_start = i % family == 0 || happens(0.2, random) ? i : genus_start;
+        genus_start = i % family == 0 || happens(new_genus, random) ? i : genus_start;
         for (std::size_t j = i - i % family; j < i; ++j) {
-            const double similarity = j >= genus_start ? 0.2 + 0.8 * uniform(random) : 0.2 * uniform(random);
+            const double similarity =
+                j >= genus_start ? border + (1 - border) * uniform(random) : border * uniform(random);
             look_alikes[index(order[i])].push_back({order[j], similarity});
             look_alikes[index(order[j])].push_back({order[i], similarity});
         }
@@ -64,7 +62,7 @@ inline LookAlikes make_families(std::size_t classes, Random& random) {
 /// The wrong classes that a real classifier gives most probability to, for each true class. The first has similarity 1.
 template <class Scalar>
 LookAlikes observed_look_alikes(const DistributionTable<Scalar>& priors, std::span<const ClassId> truth) {
-    constexpr std::size_t most = 20;
+    constexpr std::size_t most = 20;  // As many as an invented family has.
     std::vector<std::map<ClassId, double>> masses(priors.classes());
     for (std::size_t item = 0; item < truth.size(); ++item) {
         for (const auto& entry : priors[static_cast<ItemId>(item)].listed()) {

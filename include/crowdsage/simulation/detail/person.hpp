@@ -1,12 +1,15 @@
 #pragma once
 
-#include <algorithm>
+// The hidden behaviour of a simulated annotator. No confusion matrix describes it: an answer depends on the picture,
+// on the classes that the person has met, and on how long ago that was.
+
 #include <cmath>
 #include <crowdsage/confusion/row.hpp>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/simulation/crowd.hpp>
 #include <crowdsage/simulation/detail/draws.hpp>
-#include <crowdsage/simulation/detail/flora.hpp>
+#include <crowdsage/simulation/detail/photo.hpp>
+#include <crowdsage/simulation/detail/visits.hpp>
 #include <crowdsage/training/progression.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -15,38 +18,7 @@
 #include <utility>
 #include <vector>
 
-// The hidden behaviour of a simulated annotator. No confusion matrix describes it: an answer depends on the picture,
-// on the classes that the person has met, and on how long ago that was.
 namespace crowdsage::detail {
-
-inline constexpr double seconds_per_day = 86'400;
-
-/// An item or an example as it looks to everyone, which is why people's mistakes on it are correlated.
-struct Photo {
-    ClassId truth;
-    double clarity;                       // From 0 to 1.
-    std::vector<LookAlike> resemblances;  // Of each class that it brings to mind, the true one too, by class.
-};
-
-/// The same generator gives the same photo.
-inline Photo make_photo(ClassId truth, const LookAlikes& look_alikes, const CrowdOptions& crowd, Random random) {
-    Photo photo{truth, 1 - 0.9 * std::pow(uniform(random), 4), look_alikes[index(truth)]};
-    for (LookAlike& other : photo.resemblances) {
-        other.similarity *= crowd.confusability * exponential(random);
-    }
-    find_or_insert(photo.resemblances, {truth, photo.clarity});
-    return photo;
-}
-
-/// What misleads the classifier on an item also misleads people, in part.
-template <class Scalar>
-void share_errors(Photo& photo, const DistributionView<Scalar>& prior, const CrowdOptions& crowd) {
-    for (const auto& entry : prior.listed()) {
-        if (entry.label != photo.truth) {
-            find_or_insert(photo.resemblances, {entry.label, 0}).similarity += crowd.shared_error * entry.probability;
-        }
-    }
-}
 
 enum class Habit : std::uint8_t { earnest, random, copier };
 
@@ -60,10 +32,11 @@ public:
                  : habit > 1 - crowd.copier_share ? Habit::copier
                                                   : Habit::earnest;
         const double level = uniform(traits);
-        expertise_ = level < 0.65 ? Expertise::beginner : (level < 0.9 ? Expertise::intermediate : Expertise::expert);
+        expertise_ = level < beginners ? Expertise::beginner
+                                       : (level < non_experts ? Expertise::intermediate : Expertise::expert);
         const double rank = static_cast<double>(expertise_);
-        talent_ = std::exp(0.35 * normal(traits) + 0.2 * rank);
-        pace_ = crowd.learning_rate * std::exp(0.4 * normal(traits));
+        talent_ = std::exp(talent_spread * normal(traits) + talent_per_rank * rank);
+        pace_ = crowd.learning_rate * std::exp(pace_spread * normal(traits));
         skip_ = 1 - std::pow(1 - crowd.skip, 1 + rank);
         const double known = crowd.known_share * static_cast<double>(classes) * rank * rank / 4;
         for (auto left = static_cast<std::size_t>(known + uniform(traits)); left > 0; --left) {
@@ -140,6 +113,12 @@ public:
     }
 
 private:
+    // Guesses at a public crowd: mostly beginners, who differ more among themselves than expertise explains.
+    static constexpr double beginners = 0.65;
+    static constexpr double non_experts = 0.9;
+    static constexpr double talent_spread = 0.35;  // These three are of logarithms.
+    static constexpr double talent_per_rank = 0.2;
+    static constexpr double pace_spread = 0.4;
     static constexpr double slip = 0.01;  // The pull of a choice that looks nothing like the picture.
 
     struct Memory {
@@ -172,33 +151,5 @@ private:
     double skip_;
     std::vector<Memory> memories_;
 };
-
-struct Visit {
-    double time;
-    AnnotatorId annotator;
-    bool studies;
-    bool abandons;
-};
-
-/// Who comes when. People join throughout, come back a few times and then leave. It does not depend on the policy.
-inline std::vector<Visit> plan_visits(const CrowdOptions& crowd, double days, std::uint64_t seed) {
-    std::vector<Visit> visits;
-    for (std::uint32_t id = 0; id < crowd.annotators; ++id) {
-        Random random = stream(seed, Stream::visits, id);
-        const double returns = (crowd.visits - 1) * std::min(std::exp(1.2 * normal(random) - 0.72), 99.0);
-        const double joins = std::pow(uniform(random), 2);
-        visits.push_back({joins, AnnotatorId{id}, true, happens(crowd.abandon, random)});
-        const double stays = (1 - joins) * uniform(random);
-        for (auto left = static_cast<std::size_t>(returns + uniform(random)); left > 0; --left) {
-            visits.push_back({joins + stays * uniform(random), AnnotatorId{id}, happens(crowd.study, random),
-                              happens(crowd.abandon, random)});
-        }
-    }
-    std::ranges::stable_sort(visits, {}, &Visit::time);
-    for (Visit& visit : visits) {
-        visit.time *= days * seconds_per_day;
-    }
-    return visits;
-}
 
 }  // namespace crowdsage::detail

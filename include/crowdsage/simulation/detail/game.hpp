@@ -1,0 +1,177 @@
+#pragma once
+
+// The loop of a simulation: visits, refits and scores.
+
+#include <algorithm>
+#include <crowdsage/campaign/campaign.hpp>
+#include <crowdsage/simulation/detail/person.hpp>
+#include <crowdsage/simulation/detail/photo.hpp>
+#include <crowdsage/simulation/detail/visits.hpp>
+#include <crowdsage/simulation/scenario.hpp>
+#include <crowdsage/simulation/world.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace crowdsage::detail {
+
+/// Plays the host and the annotators of one campaign. The truth reaches the people, as photos, and the scores.
+template <class Scalar>
+class Game {
+public:
+    Game(const World<Scalar>& world, const SimulationOptions& options)
+        : world_(world),
+          options_(options),
+          campaign_(rules(options), {.utility = options.utility, .fading = options.fading, .keep_records = false}) {
+        for (std::size_t label = 0; label < world.classes(); ++label) {
+            std::vector<ExampleId> examples;
+            while (trains() && examples.size() < examples_per_class) {
+                examples.push_back(ExampleId{label * examples_per_class + examples.size()});
+            }
+            campaign_.add_class(examples);
+        }
+        campaign_.add_items(world.priors());
+        for (std::size_t id = 0; id < options.crowd.annotators; ++id) {
+            campaign_.add_annotator(people_.emplace_back(options.crowd, world.classes(), options.seed, id).expertise());
+        }
+        result_.by_examples_seen.resize(examples_tallied);
+    }
+
+    SimulationResult<Scalar> play() && {
+        const std::vector<Visit> visits = plan_visits(options_.crowd, options_.days, options_.seed);
+        const double budget = options_.votes_per_item * static_cast<double>(world_.items());
+        std::size_t next = 0;
+        for (bool going = score(); going && stage_.round < options_.rounds; going = score()) {
+            ++stage_.round;
+            for (; next < visits.size() * stage_.round / options_.rounds; ++next) {
+                now_ = visits[next].time;
+                host(visits[next], budget * static_cast<double>(next + 1) / static_cast<double>(visits.size()));
+            }
+            campaign_.refit(now_, {.threads = options_.threads});
+        }
+        result_.evidence = campaign_.evidence();
+        result_.posterior = campaign_.posteriors();
+        return std::move(result_);
+    }
+
+private:
+    static constexpr std::size_t examples_per_class = 14;  // The paper had 13,900 for 1,000 classes.
+    static constexpr std::size_t examples_tallied = 20;    // From 0 to 19, as SimulationResult promises.
+
+    static CampaignOptions rules(const SimulationOptions& options) {
+        CampaignOptions policy = options.policy;
+        if (options.scenario != Scenario::trained_assigned) {
+            policy.assignment = AssignmentMethod::random;
+        }
+        return policy;
+    }
+
+    [[nodiscard]] bool trains() const noexcept { return options_.scenario != Scenario::untrained_random; }
+
+    [[nodiscard]] Photo photo(ClassId truth, std::uint64_t number) const {
+        return make_photo(truth, world_.look_alikes({}), options_.crowd, stream(options_.seed, Stream::photos, number));
+    }
+
+    /// One visit, which may take the campaign's votes up to `allowed`.
+    void host(const Visit& visit, double allowed) {
+        bool studied = visit.studies && study(visit.annotator);
+        for (std::size_t looked = 0;
+             looked < options_.crowd.patience && static_cast<double>(stage_.votes.total + 1) <= allowed; ++looked) {
+            const TaskOffer offer = campaign_.next_task(visit.annotator, now_);
+            if (offer.task) {
+                work(*offer.task);
+            } else if (offer.reason == NoTask::train_first && !studied) {
+                studied = study(visit.annotator);
+            } else {
+                return;
+            }
+        }
+        result_.abandoned += visit.abandons && campaign_.next_task(visit.annotator, now_).task ? 1 : 0;
+    }
+
+    bool study(AnnotatorId annotator) {
+        const auto session = campaign_.next_session(annotator, now_);
+        if (session) {
+            const std::vector<bool> right = sit(annotator, *session);
+            result_.by_question.resize(std::max(result_.by_question.size(), right.size()));
+            for (std::size_t question = 0; question < right.size(); ++question) {
+                result_.by_question[question].add(right[question]);
+            }
+        }
+        return session.has_value();
+    }
+
+    /// Returns which answers were right.
+    std::vector<bool> sit(AnnotatorId annotator, const Session& session) {
+        Person& person = people_[index(annotator)];
+        std::vector<bool> right;
+        for (std::size_t quiz = 0; quiz < session.quizzes.size(); ++quiz) {
+            const auto& [choices, questions] = session.quizzes[quiz];
+            for (std::size_t place = 0; place < questions.size(); ++place) {
+                const auto [example, truth] = questions[place];
+                const ClassId answer =
+                    person.answer(photo(truth, world_.items() + static_cast<std::uint64_t>(example)), choices, now_);
+                right.push_back(answer == truth);
+                stage_.quiz_answers.add(right.back());
+                if (const std::size_t seen = person.examples_seen(truth); seen < result_.by_examples_seen.size()) {
+                    result_.by_examples_seen[seen].add(right.back());
+                }
+                person.learn(campaign_.answer(annotator, {session.number, quiz, place}, answer, now_).true_class, now_);
+            }
+        }
+        return right;
+    }
+
+    void work(const Task& task) {
+        Person& person = people_[index(task.annotator)];
+        const auto prior = world_.priors()[task.item];
+        Photo shown = photo(world_.truth()[index(task.item)], index(task.item));
+        share_errors(shown, prior, options_.crowd);
+        const bool copies = person.habit() == Habit::copier && !prior.listed().empty();
+        std::optional<ClassId> label = copies ? prior.top().label : person.identify(shown, now_);
+        const auto lesson = !label && trains() && person.decides(options_.crowd.retrain)
+                                ? campaign_.retrain(task.item, task.annotator)
+                                : std::nullopt;
+        if (lesson) {
+            sit(task.annotator, *lesson);
+            label = person.identify(shown, now_);
+        }
+        if (!label && person.skips()) {
+            campaign_.skip(task.item, task.annotator);
+            ++result_.skipped;
+            return;
+        }
+        const ClassId vote = label ? *label : person.guess();
+        campaign_.vote(task.item, task.annotator, vote, now_);
+        stage_.votes.add(vote == shown.truth);
+        if (lesson) {
+            result_.retrained_votes.add(vote == shown.truth);
+        }
+    }
+
+    /// Adds a stage to the result, and returns whether to go on.
+    bool score() {
+        stage_.labels = stage_.validated = {};
+        for (std::uint32_t item = 0; item < world_.items(); ++item) {
+            const auto report = campaign_.item(ItemId{item});
+            stage_.labels.add(report.label == world_.truth()[item]);
+            if (report.status == ItemStatus::validated) {
+                stage_.validated.add(report.label == world_.truth()[item]);
+            }
+        }
+        result_.stages.push_back(stage_);
+        return !options_.progress || options_.progress(stage_);
+    }
+
+    const World<Scalar>& world_;
+    const SimulationOptions& options_;
+    Campaign<Scalar> campaign_;
+    std::vector<Person> people_;
+    double now_ = 0;
+    SimulationStage stage_;
+    SimulationResult<Scalar> result_;
+};
+
+}  // namespace crowdsage::detail
