@@ -16,8 +16,8 @@
 namespace {
 
 using namespace crowdsage;
-using detail::uniform;
-using detail::uniform_index;
+using portable::uniform;
+using portable::uniform_index;
 
 constexpr const char* usage =
     "usage: crowd_speed WORK ITEMS CLASSES ANNOTATORS THREADS [PER_ITEM PER_ANNOTATOR]\n"
@@ -37,7 +37,7 @@ public:
         for (std::size_t i = 0; i < size_; ++i) {
             labels[i] = static_cast<ClassId>(family * size_ + i);
         }
-        detail::shuffle(labels, random);
+        portable::shuffle(labels, random);
         labels.resize(std::min(members, size_));
         return labels;
     }

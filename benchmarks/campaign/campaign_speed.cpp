@@ -19,8 +19,8 @@ namespace {
 
 using namespace crowdsage;
 using namespace measure;
-using detail::uniform;
-using detail::uniform_index;
+using portable::uniform;
+using portable::uniform_index;
 
 /// Classes come in families of look-alikes, and each annotator has learned two families.
 constexpr std::size_t family_size = 5;
@@ -178,7 +178,7 @@ private:
 
     /// With no next_task() between them, votes also keep the index of open items up to date.
     void time_votes_alone(std::vector<Task> tasks) {
-        detail::shuffle(tasks, random_);
+        portable::shuffle(tasks, random_);
         Latencies times;
         for (const Task& task : std::span(tasks).first(std::min(tasks.size(), timed_calls))) {
             time_vote(task, times);
@@ -232,7 +232,7 @@ Seconds time_crowded_item(std::uint32_t votes) {
     std::vector<std::uint32_t> voters(votes);
     std::iota(voters.begin(), voters.end(), 0);
     Random random(3);
-    detail::shuffle(voters, random);
+    portable::shuffle(voters, random);
     return seconds([&] {
         for (const std::uint32_t voter : voters) {
             campaign.vote(ItemId{0}, AnnotatorId{voter}, static_cast<ClassId>(voter % family_size), 0);

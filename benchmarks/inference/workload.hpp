@@ -66,14 +66,14 @@ public:
     }
 
 private:
-    double uniform() { return crowdsage::detail::uniform(random_); }
-    std::size_t below(std::size_t count) { return crowdsage::detail::uniform_index(random_, count); }
+    double uniform() { return crowdsage::portable::uniform(random_); }
+    std::size_t below(std::size_t count) { return crowdsage::portable::uniform_index(random_, count); }
     [[nodiscard]] crowdsage::ClassId label(std::size_t rank) const { return crowdsage::ClassId{class_ids_[rank]}; }
 
     std::vector<std::uint32_t> shuffled(std::size_t count) {
         std::vector<std::uint32_t> ids(count);
         std::iota(ids.begin(), ids.end(), 0);
-        crowdsage::detail::shuffle(ids, random_);
+        crowdsage::portable::shuffle(ids, random_);
         return ids;
     }
 

@@ -25,10 +25,10 @@ struct RandomBatch {
           probabilities(sizes.items, sizes.classes),
           seen(sizes.items) {
         Random random(seed);
-        const auto below = [&](std::size_t count) { return detail::uniform_index(random, count); };
+        const auto below = [&](std::size_t count) { return portable::uniform_index(random, count); };
         for (std::uint32_t id = 0; id < sizes.annotators; ++id) {
             for (std::size_t left = below(2 * sizes.classes); left > 0; --left) {
-                const double right = below(8) == 0 ? 0 : 40 - 12 * detail::uniform(random);
+                const double right = below(8) == 0 ? 0 : 40 - 12 * portable::uniform(random);
                 skills.add(AnnotatorId{id}, {static_cast<ClassId>(below(sizes.classes)), right, 40, -1.0 * id});
             }
             annotators.push_back({AnnotatorId{id}, below(12)});
@@ -37,7 +37,7 @@ struct RandomBatch {
             std::vector<ClassProbability<Scalar>> listed;
             double mass = 1;
             for (std::size_t label = below(sizes.classes), left = below(5); left > 0; --left, ++label) {
-                const double share = mass * std::sqrt(detail::uniform(random));
+                const double share = mass * std::sqrt(portable::uniform(random));
                 listed.push_back({static_cast<ClassId>(label % sizes.classes), static_cast<Scalar>(share)});
                 mass -= share;
             }
@@ -45,7 +45,7 @@ struct RandomBatch {
             seen[id] = {static_cast<AnnotatorId>(below(sizes.annotators)), static_cast<AnnotatorId>(below(2))};
         }
         for (std::uint32_t id = 0; id < sizes.items; ++id) {
-            items.push_back({ItemId{id}, probabilities[ItemId{id}], seen[id], below(6), detail::uniform(random) / 2});
+            items.push_back({ItemId{id}, probabilities[ItemId{id}], seen[id], below(6), portable::uniform(random) / 2});
         }
     }
 

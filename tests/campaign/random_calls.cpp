@@ -19,7 +19,7 @@ public:
         : random_(seed), campaign_(scene<Scalar>(some_options(), host())), twin_(campaign_) {}
 
     void step() {
-        now_ += detail::uniform(random_) * 2 - 0.25;
+        now_ += portable::uniform(random_) * 2 - 0.25;
         failing_ = below(40) == 0;
         const std::size_t kind = below(100);
         if (kind < 6) {
@@ -66,7 +66,7 @@ private:
     using Pair = std::pair<ItemId, AnnotatorId>;
     using Target = Campaign<Scalar>&;
 
-    std::size_t below(std::size_t count) { return detail::uniform_index(random_, count); }
+    std::size_t below(std::size_t count) { return portable::uniform_index(random_, count); }
     /// One id in thirty is out of range. Recent items are favoured, since they are the open ones.
     template <class Id>
     Id some(std::size_t count, std::size_t recent = max_count) {
@@ -81,7 +81,7 @@ private:
 
     Distribution<Scalar> some_prior(ItemId item) {
         const std::size_t classes = campaign_.sizes().classes + (below(20) == 0 ? 1 : 0);
-        const auto sure = static_cast<Scalar>(below(4) == 0 ? 0.9999 : detail::uniform(random_));
+        const auto sure = static_cast<Scalar>(below(4) == 0 ? 0.9999 : portable::uniform(random_));
         using Entries = std::vector<ClassProbability<Scalar>>;
         return Distribution<Scalar>(
             classes, below(8) == 0 ? Entries{} : Entries{{truth(item), sure}, {ClassId{4}, (1 - sure) / 2}});

@@ -122,7 +122,7 @@ TEST_CASE("Asking until refused yields exactly the items that qualify", "[tasks]
     std::multiset<ItemId> expected;
     for (std::uint32_t i = 0; i < 400; ++i) {
         const ItemId item = add_between(campaign, ClassId{i % 5}, ClassId{(i % 5 + 1 + i % 3) % 5},
-                                        0.5 + 0.4 * detail::uniform(random));
+                                        0.5 + 0.4 * portable::uniform(random));
         const double success = success_probability(campaign.posteriors()[item], campaign.skills(), ann);
         if (method == AssignmentMethod::random || success >= campaign.options().min_success) {
             expected.insert(item);
@@ -222,7 +222,7 @@ TEST_CASE("The sorted set agrees with std::set", "[tasks]") {
     detail::SortedSet<std::uint64_t> set;
     std::set<std::uint64_t> expected;
     for (int step = 0; step < 30'000; ++step) {
-        const std::uint64_t key = detail::uniform_index(random, 3000);
+        const std::uint64_t key = portable::uniform_index(random, 3000);
         if (step / 5000 % 2 == 0) {
             set.insert(key);
             expected.insert(key);

@@ -21,10 +21,10 @@ std::vector<QuizAnswer> mixed_answers(std::size_t count, Random& random) {
         for (std::uint32_t label = 0; label < tensor_sizes.classes; ++label) {
             quiz.choices.push_back(ClassId{label});
         }
-        detail::shuffle(quiz.choices, random);
+        portable::shuffle(quiz.choices, random);
         quiz.choices.resize(4);
-        quiz.annotator = static_cast<AnnotatorId>(detail::uniform_index(random, tensor_sizes.annotators));
-        quiz.true_class = quiz.choices[detail::uniform_index(random, 4)];
+        quiz.annotator = static_cast<AnnotatorId>(portable::uniform_index(random, tensor_sizes.annotators));
+        quiz.true_class = quiz.choices[portable::uniform_index(random, 4)];
         quiz.answer.assign(quiz.choices.begin(), quiz.choices.begin() + 1 + static_cast<int>(random() % 3));
         quiz.weight = 0.1 + static_cast<double>(random() % 3);
         if (random() % 3 == 0) {
@@ -107,7 +107,7 @@ TEST_CASE("A tensor built from evidence is the same in any order of answers") {
     };
     const auto first = build();
     check_counts(first, answers);
-    detail::shuffle(answers, random);
+    portable::shuffle(answers, random);
     CHECK(build() == first);
     CHECK(std::ranges::is_sorted(first.rows(AnnotatorId{1}), {}, &ConfusionRow<float>::true_class));
 }

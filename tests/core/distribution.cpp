@@ -13,7 +13,7 @@ using testing::says;
 TEMPLATE_TEST_CASE("A distribution reads like its dense form", "[distribution]", float, double) {
     Random random(1);
     for (int trial = 0; trial < 500; ++trial) {
-        const std::size_t classes = 2 + detail::uniform_index(random, 7);
+        const std::size_t classes = 2 + portable::uniform_index(random, 7);
         const auto listed = testing::some_entries<TestType>(random, classes);
         const auto dense = testing::spelled_out(listed, classes);
         const Distribution<TestType> distribution(classes, listed);

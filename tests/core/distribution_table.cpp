@@ -16,9 +16,9 @@ TEMPLATE_TEST_CASE("A table that is rewritten and grown reads like a list of row
             table.grow(table.items() + 1, table.classes() + 2);
             rows.emplace_back();
         }
-        const std::size_t item = detail::uniform_index(random, rows.size());
+        const std::size_t item = portable::uniform_index(random, rows.size());
         if (step % 5 == 0) {  // The source is a view into the table itself.
-            const std::size_t source = detail::uniform_index(random, rows.size());
+            const std::size_t source = portable::uniform_index(random, rows.size());
             table.set(static_cast<ItemId>(item), table[static_cast<ItemId>(source)]);
             rows[item] = rows[source];
         } else {

@@ -14,7 +14,7 @@ inline std::vector<crowdsage::ClassId> some_classes(crowdsage::Random& random, s
     for (std::size_t label = 0; label < classes; ++label) {
         labels.push_back(static_cast<crowdsage::ClassId>(label));
     }
-    crowdsage::detail::shuffle(labels, random);
+    crowdsage::portable::shuffle(labels, random);
     labels.resize(count);
     return labels;
 }
@@ -22,7 +22,7 @@ inline std::vector<crowdsage::ClassId> some_classes(crowdsage::Random& random, s
 /// Valid entries that leave some class unlisted. They are sixty-fourths, which sum exactly and often tie.
 template <class Scalar>
 std::vector<crowdsage::ClassProbability<Scalar>> some_entries(crowdsage::Random& random, std::size_t classes) {
-    using crowdsage::detail::uniform_index;
+    using crowdsage::portable::uniform_index;
     std::vector<crowdsage::ClassProbability<Scalar>> listed;
     std::size_t left = 64;
     for (const auto label : some_classes(random, classes, uniform_index(random, classes))) {

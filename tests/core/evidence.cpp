@@ -24,9 +24,9 @@ template <class Scalar>
 std::vector<std::vector<Vote>> cast_votes(Evidence<Scalar>& evidence, std::size_t count, Random random) {
     std::map<std::pair<ItemId, AnnotatorId>, std::vector<ClassId>> latest;
     for (std::size_t vote = 0; vote < count; ++vote) {
-        const auto item = static_cast<ItemId>(detail::uniform_index(random, evidence.items()));
-        const auto annotator = static_cast<AnnotatorId>(detail::uniform_index(random, evidence.annotators()));
-        const auto answer = testing::some_classes(random, evidence.classes(), 1 + detail::uniform_index(random, 3));
+        const auto item = static_cast<ItemId>(portable::uniform_index(random, evidence.items()));
+        const auto annotator = static_cast<AnnotatorId>(portable::uniform_index(random, evidence.annotators()));
+        const auto answer = testing::some_classes(random, evidence.classes(), 1 + portable::uniform_index(random, 3));
         evidence.add_vote(item, annotator, answer);
         latest[{item, annotator}] = answer;
     }

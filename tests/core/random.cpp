@@ -54,16 +54,17 @@ TEST_CASE("A saved state continues the sequence", "[random]") {
 TEMPLATE_TEST_CASE("Draws follow their laws with any generator", "[random]", Random, std::mt19937, std::mt19937_64) {
     constexpr double rare = 49.7;  // Exceeded one time in 1,000 with 23 degrees of freedom.
     TestType random(11);
-    CHECK(chi_square(24, [&] { return detail::uniform_index(random, 24); }) < rare);
-    CHECK(chi_square(24, [&] { return static_cast<int>(24 * detail::uniform(random)); }) < rare);
+    CHECK(chi_square(24, [&] { return portable::uniform_index(random, 24); }) < rare);
+    CHECK(chi_square(24, [&] { return static_cast<int>(24 * portable::uniform(random)); }) < rare);
     CHECK(chi_square(24, [&] { return static_cast<int>(24 * std::exp(-detail::exponential(random))); }) < rare);
     const auto shuffled = [&] {
         std::array order{0, 1, 2, 3};
-        detail::shuffle(order, random);
+        portable::shuffle(order, random);
         return order;
     };
     CHECK(chi_square(24, shuffled) < rare);
-    CHECK(detail::uniform_index(random, 1) == 0);
+    CHECK(portable::uniform_index(random, 1) == 0);
+    CHECK_THROWS_WITH(portable::uniform_index(random, 0), testing::says("count is 0"));
 }
 
 TEST_CASE("The special functions have their known values", "[math]") {

@@ -67,9 +67,9 @@ TEST_CASE("Calibration error is the amount of overconfidence", "[confidence]") {
     DistributionTable<double> table(20'000, 2);
     std::vector<ClassId> labels;
     for (std::uint32_t item = 0; item < table.items(); ++item) {
-        const double claimed = item % 100 == 0 ? 1 : 0.5 + detail::uniform(random) / 2;
+        const double claimed = item % 100 == 0 ? 1 : 0.5 + portable::uniform(random) / 2;
         table.set(ItemId{item}, Distribution<double>(2, {{ClassId{0}, claimed}}));
-        labels.push_back(ClassId{detail::uniform(random) < claimed - excess ? 0U : 1U});
+        labels.push_back(ClassId{portable::uniform(random) < claimed - excess ? 0U : 1U});
     }
     CHECK_THAT(calibration_error(table, true_labels(labels)), near(excess, 0.015));
     CHECK(reliability_table(table, true_labels(labels), {.bins = 1}).at(0).items == table.items());

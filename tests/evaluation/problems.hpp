@@ -16,7 +16,7 @@ struct Scored {
 /// Probabilities in sixteenths, so that listed and unlisted classes often tie. Two items in three have a true label.
 template <class Scalar>
 Scored<Scalar> coarse_problem(std::uint64_t seed) {
-    using crowdsage::detail::uniform_index;
+    using crowdsage::portable::uniform_index;
     crowdsage::Random random(seed);
     const std::size_t classes = 1 + uniform_index(random, 8);
     Scored<Scalar> problem{{60, classes}, {}};

@@ -29,9 +29,9 @@ TEST_CASE("Equal methods are called different one time in twenty", "[significanc
         Scores first(12);
         Scores second(12);
         for (std::size_t i = 0; i < first.size(); ++i) {
-            const double difficulty = 10 * detail::uniform(random);
-            first[i] = difficulty + detail::uniform(random);
-            second[i] = difficulty + detail::uniform(random);
+            const double difficulty = 10 * portable::uniform(random);
+            first[i] = difficulty + portable::uniform(random);
+            second[i] = difficulty + portable::uniform(random);
         }
         alarms += paired_t_test(first, second).p_value < 0.05 ? 1 : 0;
     }

@@ -90,35 +90,51 @@ std::uint64_t bits(Generator& generator) {
     }
 }
 
+}  // namespace detail
+
+/// The library's own draws, for programs whose seeds should give the same with any standard library, as
+/// std::shuffle and the standard distributions do not.
+namespace portable {
+
 /// Uniform on the open interval (0, 1).
 template <RandomBits Generator>
-double uniform(Generator& generator) {
-    return (static_cast<double>(bits(generator) >> 12U) + 0.5) * 0x1p-52;
+[[nodiscard]] double uniform(Generator& generator) {
+    return (static_cast<double>(detail::bits(generator) >> 12U) + 0.5) * 0x1p-52;
 }
 
 /// Uniform on 0 .. count - 1, without bias. The count is at least 1.
 template <RandomBits Generator>
-std::size_t uniform_index(Generator& generator, std::size_t count) {
+[[nodiscard]] std::size_t uniform_index(Generator& generator, std::size_t count) {
+    detail::check_at_least("count", count, 1);
     const std::uint64_t mask = std::numeric_limits<std::uint64_t>::max() >>
                                static_cast<unsigned>(std::countl_zero(std::uint64_t{count - 1} | 1U));
     for (;;) {
-        if (const std::uint64_t draw = bits(generator) & mask; draw < count) {
+        if (const std::uint64_t draw = detail::bits(generator) & mask; draw < count) {
             return static_cast<std::size_t>(draw);
         }
     }
 }
 
-template <RandomBits Generator>
-double exponential(Generator& generator) {
-    return -std::log(uniform(generator));
-}
-
+/// Puts a range with random access in an order of which all are equally likely.
 template <class Range, RandomBits Generator>
 void shuffle(Range&& range, Generator& generator) {
     using std::swap;
     for (std::size_t left = std::size(range); left > 1; --left) {
-        swap(range[left - 1], range[uniform_index(generator, left)]);
+        swap(range[left - 1], range[portable::uniform_index(generator, left)]);
     }
+}
+
+}  // namespace portable
+
+namespace detail {
+
+using portable::shuffle;
+using portable::uniform;
+using portable::uniform_index;
+
+template <RandomBits Generator>
+double exponential(Generator& generator) {
+    return -std::log(uniform(generator));
 }
 
 }  // namespace detail
