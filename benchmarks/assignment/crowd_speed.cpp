@@ -10,6 +10,8 @@
 #include <cstdio>
 #include <exception>
 #include <numeric>
+#include <stdexcept>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -89,7 +91,7 @@ void time_quizzes(bool whole, const Sizes& sizes, std::span<const ItemId> items,
             Random draws(block);
             std::size_t count = whole ? generate_quizzes(table, items, confusion, draws, options).size() : 0;
             while (count < options.count) {
-                count += sample_classes(table[detail::random_element(items, draws)], options.size, draws).size() /
+                count += sample_classes(table[items[uniform_index(draws, items.size())]], options.size, draws).size() /
                          options.size;
             }
             counts[block] = count;
@@ -121,14 +123,15 @@ void time_assignment(const Sizes& sizes, std::span<const ItemId> items, const As
 std::size_t parse_count(std::string_view word) {
     std::size_t count = 0;
     if (std::from_chars(word.begin(), word.end(), count).ptr != word.end() || count < 1 || count > max_count) {
-        detail::fail("\"", word, "\" is not a whole number from 1 to ", max_count);
+        throw std::invalid_argument('"' + std::string(word) + "\" is not a whole number from 1 to " +
+                                    std::to_string(max_count));
     }
     return count;
 }
 
 void run(const std::vector<std::string_view>& words) {
     if (words.size() != 5 && words.size() != 7) {
-        detail::fail("there are ", words.size(), " arguments; there must be 5 or 7");
+        throw std::invalid_argument("there are " + std::to_string(words.size()) + " arguments; there must be 5 or 7");
     }
     const Sizes sizes{parse_count(words[2]), parse_count(words[1]), parse_count(words[3])};
     AssignmentOptions options{.threads = parse_count(words[4])};
@@ -147,7 +150,7 @@ void run(const std::vector<std::string_view>& words) {
     } else if (words[0] == "quiz" || words[0] == "sample") {
         time_quizzes(words[0] == "quiz", sizes, items, options.threads);
     } else {
-        detail::fail("\"", words[0], "\" is not a kind of work");
+        throw std::invalid_argument('"' + std::string(words[0]) + "\" is not a kind of work");
     }
 }
 

@@ -10,6 +10,7 @@
 #include <numeric>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -273,7 +274,9 @@ int main(int count, char** arguments) {
         std::array<std::size_t, 4> given{1'200'000, 100'000, 10'000, 2};
         for (int i = 1; i < count; ++i) {
             given.at(i - 1) = std::stoul(arguments[i]);
-            detail::check_range("an argument", given.at(i - 1), 1, max_count);
+            if (given.at(i - 1) < 1 || given.at(i - 1) > max_count) {
+                throw std::invalid_argument("each argument must be from 1 to " + std::to_string(max_count));
+            }
         }
         std::cout << "measure,value,unit\n";
         Benchmark({.classes = given[2], .items = given[0], .annotators = given[1]}, given[3]).run();

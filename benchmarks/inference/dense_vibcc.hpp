@@ -1,8 +1,8 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <boost/math/special_functions/digamma.hpp>
 #include <crowdsage/core/evidence.hpp>
-#include <crowdsage/core/math.hpp>
 #include <crowdsage/core/vote_table.hpp>
 #include <cstddef>
 
@@ -18,7 +18,9 @@ struct DenseResult {
 inline DenseResult dense_vibcc(const crowdsage::Evidence<float>& evidence) {
     const crowdsage::VoteTable votes(evidence);
     const auto classes = static_cast<Eigen::Index>(evidence.classes());
-    const auto digamma = [](float value) { return static_cast<float>(crowdsage::detail::digamma(value)); };
+    // In double, as the library calls it. Boost's default of long double would slow this baseline unfairly.
+    using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+    const auto digamma = [](double value) { return static_cast<float>(boost::math::digamma(value, InDouble())); };
     const auto for_votes = [&](Eigen::Index item, const auto& visit) {
         for (const crowdsage::Vote& vote : votes[static_cast<crowdsage::ItemId>(item)]) {
             visit(static_cast<Eigen::Index>(vote.annotator) * classes + static_cast<Eigen::Index>(vote.label));

@@ -7,10 +7,13 @@
 #include <fstream>
 #include <iostream>
 #include <limits>
+#include <numeric>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "dense_vibcc.hpp"
+#include "support/large_array.hpp"
 #include "workload.hpp"
 
 namespace {
@@ -31,10 +34,10 @@ double accuracy_of(const Workload& work, const auto& label_of) {
 }
 
 /// No iteration can be faster than this: one pass in order that reads a float and writes one for each pair of a vote
-/// and a candidate class.
+/// and a candidate class. Its arrays are on large pages, as the library's are.
 double floor_seconds(std::size_t pairs, const crowdsage::Parallel& parallel) {
-    const crowdsage::detail::Buffer<float> given(pairs, 1);
-    crowdsage::detail::Buffer<float> written(pairs, 0);
+    const auto given = support::large_array<float>(pairs, 1);
+    auto written = support::large_array<float>(pairs, 0);
     double best = std::numeric_limits<double>::infinity();
     for (int pass = 0; pass < 5; ++pass) {
         const double start = now();
@@ -122,9 +125,9 @@ void run(const std::vector<std::string>& words) {
                                   .votes = std::stoul(words[5]),
                                   .crowded_item = words[6] == "crowded-item" ? 100'000U : 0,
                                   .busy_annotator = words[6] == "busy-annotator"};
-    crowdsage::detail::check_at_least("ITEMS", shape.sizes.items, 1);
-    crowdsage::detail::check_at_least("CLASSES", shape.sizes.classes, 10);
-    crowdsage::detail::check_at_least("ANNOTATORS", shape.sizes.annotators, 1);
+    if (shape.sizes.items < 1 || shape.sizes.classes < 10 || shape.sizes.annotators < 1) {
+        throw std::invalid_argument("ITEMS and ANNOTATORS must be at least 1, and CLASSES at least 10");
+    }
     const Workload made = benchmarks::WorkloadMaker(shape).make();
     if (*work == "files") {
         write_files(made, words[7]);

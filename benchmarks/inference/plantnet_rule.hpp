@@ -5,8 +5,8 @@
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/vote_table.hpp>
-#include <crowdsage/inference/candidates.hpp>
 #include <cstddef>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -23,17 +23,18 @@ inline crowdsage::DistributionTable<float> plantnet_rule(const crowdsage::Eviden
         std::vector<std::pair<crowdsage::AnnotatorId, crowdsage::ClassId>> agreed;
         for (std::uint32_t id = 0; id < evidence.items(); ++id) {
             const crowdsage::ItemId item{id};
-            std::vector<crowdsage::detail::Tally> tallies;
+            std::map<crowdsage::ClassId, double> tallies;
             double total = 0;
             for (const crowdsage::Vote& vote : votes[item]) {
-                tallies.push_back({vote.label, vote.weight * weights[index(vote.annotator)]});
-                total += tallies.back().probability;
+                const double weight = vote.weight * weights[index(vote.annotator)];
+                tallies[vote.label] += weight;
+                total += weight;
             }
-            crowdsage::detail::merge_tallies(tallies);
-            std::vector<crowdsage::ClassProbability<float>> listed(tallies.size());
-            std::ranges::transform(tallies, listed.begin(), [total](const auto& tally) {
-                return crowdsage::ClassProbability<float>{tally.label, static_cast<float>(tally.probability / total)};
-            });
+            std::vector<crowdsage::ClassProbability<float>> listed;
+            listed.reserve(tallies.size());
+            for (const auto& [label, weight] : tallies) {
+                listed.push_back({label, static_cast<float>(weight / total)});
+            }
             shares.set(item, listed);
             const crowdsage::ClassId consensus = evidence.known(item).value_or(shares[item].top().label);
             for (const crowdsage::Vote& vote : votes[item]) {

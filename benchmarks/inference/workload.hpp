@@ -57,8 +57,8 @@ public:
                 item = 0;
                 annotator = (shape_.votes - vote) % annotator_ids_.size();
             }
-            const double accuracy =
-                0.97 - 0.5 * std::pow(static_cast<double>(crowdsage::detail::mix(annotator) % 1000) / 1000, 2);
+            const std::uint64_t hash = crowdsage::Random(annotator).state()[0];
+            const double accuracy = 0.97 - 0.5 * std::pow(static_cast<double>(hash % 1000) / 1000, 2);
             work.evidence.add_vote(static_cast<crowdsage::ItemId>(item), static_cast<crowdsage::AnnotatorId>(annotator),
                                    label(uniform() < accuracy ? ranks_[item] : mistake(ranks_[item])));
         }

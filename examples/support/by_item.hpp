@@ -1,13 +1,15 @@
 #pragma once
 
 #include <algorithm>
-#include <crowdsage/core/grouping.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include "support/errors.hpp"
+#include "support/large_array.hpp"
 #include "support/records.hpp"
 
 // Takes a file's rows item by item, once their keys have become ids.
@@ -44,31 +46,60 @@ void for_each_run(const Records<Row>& records, const Visit& visit) {
     }
 }
 
+/// Where a run of neighbouring rows with one item starts.
+struct RunStart {
+    std::uint32_t block;
+    std::uint32_t begin;
+};
+
+/// A counting sort by item. Files mostly keep an item's rows together, so only the start of each run is sorted.
+class RunsByItem {
+public:
+    template <class Row>
+    RunsByItem(const Records<Row>& records, std::size_t items) : ends_(items) {
+        for_each_start(records, [&](Key item, RunStart /*start*/) { ++ends_[item]; });
+        std::uint32_t total = 0;
+        for (std::uint32_t& end : ends_) {
+            total += std::exchange(end, total);
+        }
+        starts_ = large_array<RunStart>(total);
+        for_each_start(records, [&](Key item, RunStart start) { starts_[ends_[item]++] = start; });
+    }
+
+    /// In order of the file.
+    [[nodiscard]] std::span<const RunStart> operator[](std::size_t item) const noexcept {
+        return {starts_.data() + (item > 0 ? ends_[item - 1] : 0), starts_.data() + ends_[item]};
+    }
+
+private:
+    template <class Row, class Visit>
+    static void for_each_start(const Records<Row>& records, const Visit& visit) {
+        for (std::uint32_t block = 0; block < records.blocks.size(); ++block) {
+            const std::span<const Row> rows = records.blocks[block].rows;
+            for (std::uint32_t i = 0; i < rows.size(); ++i) {
+                if (i == 0 || rows[i].item != rows[i - 1].item) {
+                    visit(rows[i].item, RunStart{block, i});
+                }
+            }
+        }
+    }
+
+    std::vector<std::uint32_t> ends_;  // Of each item's part of starts_.
+    std::vector<RunStart> starts_;
+};
+
 /// Calls visit(item, rows) for each item that has rows, in order of item, with pointers to them in order of the file.
 template <class Row, class Visit>
 void for_each_item(const Records<Row>& records, std::size_t items, const Visit& visit) {
-    crowdsage::detail::check_count("rows", records.size());
+    check_count("rows", records.size());
     if (is_in_item_order(records)) {
         return for_each_run(records, visit);
     }
-    // Files mostly keep an item's rows together, so only the start of each such run is sorted.
-    struct Run {
-        std::uint32_t block;
-        std::uint32_t begin;
-    };
-    const auto runs = crowdsage::detail::group_by<Run>(
-        items, records.blocks.size(), crowdsage::Parallel(), [&](std::size_t block, const auto& emit) {
-            const std::vector<Row>& rows = records.blocks[block].rows;
-            for (std::uint32_t i = 0; i < rows.size(); ++i) {
-                if (i == 0 || rows[i].item != rows[i - 1].item) {
-                    emit(rows[i].item, Run{static_cast<std::uint32_t>(block), i});
-                }
-            }
-        });
+    const RunsByItem runs(records, items);
     std::vector<const Row*> found;
     for (std::size_t item = 0; item < items; ++item) {
         found.clear();
-        for (const Run& run : runs[item]) {
+        for (const RunStart& run : runs[item]) {
             const std::vector<Row>& rows = records.blocks[run.block].rows;
             for (std::size_t i = run.begin; i < rows.size() && rows[i].item == item; ++i) {
                 found.push_back(&rows[i]);

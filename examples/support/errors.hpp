@@ -1,11 +1,14 @@
 #pragma once
 
-#include <crowdsage/core/error.hpp>
+#include <array>
+#include <charconv>
+#include <crowdsage/core/ids.hpp>
 #include <cstddef>
 #include <functional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 namespace support {
 
@@ -15,17 +18,35 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// A number is written with the fewest digits that read back as it.
+template <class Part>
+void append_part(std::string& text, const Part& part) {
+    if constexpr (std::is_arithmetic_v<Part>) {
+        std::array<char, 48> digits{};
+        text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), part).ptr);
+    } else {
+        text += std::string_view(part);
+    }
+}
+
 /// Joins text and numbers.
 template <class... Parts>
 [[nodiscard]] std::string join(const Parts&... parts) {
     std::string text;
-    (crowdsage::detail::append(text, parts), ...);
+    (append_part(text, parts), ...);
     return text;
 }
 
 template <class... Parts>
 [[noreturn]] void refuse(const Parts&... parts) {
     throw InputError(join(parts...));
+}
+
+/// Refuses more of something than 32-bit ids can number.
+inline void check_count(std::string_view name, std::size_t count) {
+    if (count > crowdsage::max_count) {
+        refuse("the number of ", name, " is ", count, "; it must be at most ", crowdsage::max_count);
+    }
 }
 
 /// Refuses with the system's reason for the call that has just failed.

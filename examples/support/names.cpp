@@ -200,7 +200,7 @@ void Numbering::number_texts(const std::vector<NameCollector>& collectors, const
         }
         text_ids_[entries[i].collector][entries[i].index] = static_cast<std::uint32_t>(names.size() - 1);
     }
-    crowdsage::detail::check_count("names", names.size());
+    check_count("names", names.size());
 }
 
 }  // namespace support
