@@ -10,15 +10,15 @@
 
 #include "support/errors.hpp"
 #include "support/large_array.hpp"
-#include "support/records.hpp"
+#include "support/file_rows.hpp"
 
 // Takes a file's rows item by item, once their keys have become ids.
 namespace support {
 
 template <class Row>
-[[nodiscard]] bool is_in_item_order(const Records<Row>& records) noexcept {
+[[nodiscard]] bool is_in_item_order(const FileRows<Row>& all) noexcept {
     Key last = 0;
-    for (const Block<Row>& block : records.blocks) {
+    for (const Block<Row>& block : all.blocks) {
         for (const Row& row : block.rows) {
             if (row.item < std::exchange(last, row.item)) {
                 return false;
@@ -30,9 +30,9 @@ template <class Row>
 
 /// Calls visit(item, rows) for each run of neighbouring rows that have one item.
 template <class Row, class Visit>
-void for_each_run(const Records<Row>& records, const Visit& visit) {
+void for_each_run(const FileRows<Row>& all, const Visit& visit) {
     std::vector<const Row*> run;
-    for (const Block<Row>& block : records.blocks) {
+    for (const Block<Row>& block : all.blocks) {
         for (const Row& row : block.rows) {
             if (!run.empty() && run.back()->item != row.item) {
                 visit(crowdsage::ItemId{run.back()->item}, run);
@@ -56,14 +56,14 @@ struct RunStart {
 class RunsByItem {
 public:
     template <class Row>
-    RunsByItem(const Records<Row>& records, std::size_t items) : ends_(items) {
-        for_each_start(records, [&](Key item, RunStart /*start*/) { ++ends_[item]; });
+    RunsByItem(const FileRows<Row>& all, std::size_t items) : ends_(items) {
+        for_each_start(all, [&](Key item, RunStart /*start*/) { ++ends_[item]; });
         std::uint32_t total = 0;
         for (std::uint32_t& end : ends_) {
             total += std::exchange(end, total);
         }
         starts_ = large_array<RunStart>(total);
-        for_each_start(records, [&](Key item, RunStart start) { starts_[ends_[item]++] = start; });
+        for_each_start(all, [&](Key item, RunStart start) { starts_[ends_[item]++] = start; });
     }
 
     /// In order of the file.
@@ -73,9 +73,9 @@ public:
 
 private:
     template <class Row, class Visit>
-    static void for_each_start(const Records<Row>& records, const Visit& visit) {
-        for (std::uint32_t block = 0; block < records.blocks.size(); ++block) {
-            const std::span<const Row> rows = records.blocks[block].rows;
+    static void for_each_start(const FileRows<Row>& all, const Visit& visit) {
+        for (std::uint32_t block = 0; block < all.blocks.size(); ++block) {
+            const std::span<const Row> rows = all.blocks[block].rows;
             for (std::uint32_t i = 0; i < rows.size(); ++i) {
                 if (i == 0 || rows[i].item != rows[i - 1].item) {
                     visit(rows[i].item, RunStart{block, i});
@@ -90,17 +90,17 @@ private:
 
 /// Calls visit(item, rows) for each item that has rows, in order of item, with pointers to them in order of the file.
 template <class Row, class Visit>
-void for_each_item(const Records<Row>& records, std::size_t items, const Visit& visit) {
-    check_count("rows", records.size());
-    if (is_in_item_order(records)) {
-        return for_each_run(records, visit);
+void for_each_item(const FileRows<Row>& all, std::size_t items, const Visit& visit) {
+    check_count("rows", all.size());
+    if (is_in_item_order(all)) {
+        return for_each_run(all, visit);
     }
-    const RunsByItem runs(records, items);
+    const RunsByItem runs(all, items);
     std::vector<const Row*> found;
     for (std::size_t item = 0; item < items; ++item) {
         found.clear();
         for (const RunStart& run : runs[item]) {
-            const std::vector<Row>& rows = records.blocks[run.block].rows;
+            const std::vector<Row>& rows = all.blocks[run.block].rows;
             for (std::size_t i = run.begin; i < rows.size() && rows[i].item == item; ++i) {
                 found.push_back(&rows[i]);
             }

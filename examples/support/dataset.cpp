@@ -11,7 +11,7 @@
 #include "support/by_item.hpp"
 #include "support/mismatches.hpp"
 #include "support/progress.hpp"
-#include "support/records.hpp"
+#include "support/file_rows.hpp"
 #include "support/row_parser.hpp"
 
 namespace support {
@@ -31,9 +31,9 @@ struct Ids {
 
     /// Replaces the keys in the rows by ids.
     template <class Row>
-    void renumber(Records<Row>& records, const crowdsage::Parallel& parallel) const {
-        parallel.for_blocks(records.blocks.size(), [&](std::size_t position, std::size_t /*worker*/) {
-            Block<Row>& block = records.blocks[position];
+    void renumber(FileRows<Row>& all, const crowdsage::Parallel& parallel) const {
+        parallel.for_blocks(all.blocks.size(), [&](std::size_t position, std::size_t /*worker*/) {
+            Block<Row>& block = all.blocks[position];
             for (Row& row : block.rows) {
                 if constexpr (std::is_same_v<Row, QuizRow>) {
                     row.truth = labels.id(block.worker, row.truth);
@@ -56,7 +56,7 @@ struct Ids {
     Numbering labels;
 };
 
-void add_votes(const Records<VoteRow>& votes, const std::string& duplicates, Dataset& data, Notes& notes) {
+void add_votes(const FileRows<VoteRow>& votes, const std::string& duplicates, Dataset& data, Notes& notes) {
     const bool keep_last = duplicates == "last";
     std::size_t repeats = 0;
     std::vector<ClassId> answer;
@@ -94,7 +94,7 @@ void add_votes(const Records<VoteRow>& votes, const std::string& duplicates, Dat
     }
 }
 
-void add_quiz_answers(const Records<QuizRow>& quizzes, Dataset& data) {
+void add_quiz_answers(const FileRows<QuizRow>& quizzes, Dataset& data) {
     std::vector<ClassId> labels;
     for (const Block<QuizRow>& block : quizzes.blocks) {
         labels.resize(block.labels.size());
@@ -111,7 +111,7 @@ void add_quiz_answers(const Records<QuizRow>& quizzes, Dataset& data) {
     }
 }
 
-crowdsage::DistributionTable<Scalar> tabulate(const Records<PriorRow>& priors, const Dataset& data, Notes& notes) {
+crowdsage::DistributionTable<Scalar> tabulate(const FileRows<PriorRow>& priors, const Dataset& data, Notes& notes) {
     // Sums this close to 1 are rounding.
     constexpr double rounding = 1e-3;
     crowdsage::DistributionTable<Scalar> table(data.items.size(), data.classes.size());
@@ -157,7 +157,7 @@ crowdsage::DistributionTable<Scalar> tabulate(const Records<PriorRow>& priors, c
 
 /// Calls visit(item, label) once for each labelled item.
 template <class Visit>
-void for_each_label(const Records<LabelRow>& labels, const Names& items, const Names& classes, const Visit& visit) {
+void for_each_label(const FileRows<LabelRow>& labels, const Names& items, const Names& classes, const Visit& visit) {
     for_each_item(labels, items.size(), [&](ItemId item, const std::vector<const LabelRow*>& rows) {
         for (const LabelRow* row : rows) {
             if (row->label != rows[0]->label) {
@@ -183,7 +183,7 @@ void add_evidence(const InputFiles& files, Reading& reading, Dataset& data) {
     read_classes(open(files.classes, reading), names, reading);
     {
         Ids ids(std::move(names), reading.parallel);
-        std::apply([&](auto&... records) { (ids.renumber(records, reading.parallel), ...); },
+        std::apply([&](auto&... all) { (ids.renumber(all, reading.parallel), ...); },
                    std::tie(votes, priors, quizzes, known));
         data.items = std::move(ids.items.names);
         data.annotators = std::move(ids.annotators.names);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "support/dataset.hpp"
-#include "support/records.hpp"
+#include "support/file_rows.hpp"
 
 namespace support {
 
@@ -19,17 +19,17 @@ struct Usage {
 
 /// The rows must hold ids, not keys.
 template <class Row>
-[[nodiscard]] Usage usage(const Records<Row>& records, const Dataset& data) {
+[[nodiscard]] Usage usage(const FileRows<Row>& all, const Dataset& data) {
     constexpr bool is_quiz = std::is_same_v<Row, QuizRow>;
     constexpr bool has_annotator = is_quiz || std::is_same_v<Row, VoteRow>;
-    Usage used{records.file ? records.file->name() : ""};
-    if (records.size() == 0) {
+    Usage used{all.file ? all.file->name() : ""};
+    if (all.size() == 0) {
         return used;
     }
     used.items.resize(is_quiz ? 0 : data.items.size());
     used.annotators.resize(has_annotator ? data.annotators.size() : 0);
     used.labels.resize(data.classes.size());
-    for (const Block<Row>& block : records.blocks) {
+    for (const Block<Row>& block : all.blocks) {
         for (const Row& row : block.rows) {
             if constexpr (is_quiz) {
                 used.labels[row.truth] = 1;

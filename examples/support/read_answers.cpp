@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "support/records.hpp"
+#include "support/file_rows.hpp"
 #include "support/table_reader.hpp"
 
 namespace support {
@@ -59,8 +59,8 @@ private:
 
 }  // namespace
 
-Records<QuizRow> read_quiz_answers(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading) {
-    Records<QuizRow> quizzes{std::move(file), {}};
+FileRows<QuizRow> read_quiz_answers(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading) {
+    FileRows<QuizRow> quizzes{std::move(file), {}};
     if (quizzes.file) {
         const TableReader reader(
             *quizzes.file, {{Role::annotator, Role::truth, Role::answer}, {Role::choices, Role::status}}, reading);
@@ -69,8 +69,8 @@ Records<QuizRow> read_quiz_answers(std::unique_ptr<TextFile> file, Collectors& n
     return quizzes;
 }
 
-Records<LabelRow> read_labels(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading) {
-    Records<LabelRow> labels{std::move(file), {}};
+FileRows<LabelRow> read_labels(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading) {
+    FileRows<LabelRow> labels{std::move(file), {}};
     if (labels.file) {
         const TableReader reader(*labels.file, {{Role::item, Role::true_label}, {Role::status}}, reading);
         labels.blocks = reader.read<LabelRow>(names, [&](Cells cells, RowParser& parser, auto& block) {

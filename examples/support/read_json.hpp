@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "support/records.hpp"
+#include "support/file_rows.hpp"
 
 namespace support {
 

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <utility>
 
-#include "support/records.hpp"
+#include "support/file_rows.hpp"
 #include "support/table_reader.hpp"
 
 namespace support {
@@ -75,8 +75,8 @@ std::vector<Block<PriorRow>> read_wide(const TableReader& reader, Collectors& na
 
 }  // namespace
 
-Records<PriorRow> read_priors(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading) {
-    Records<PriorRow> priors{std::move(file), {}};
+FileRows<PriorRow> read_priors(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading) {
+    FileRows<PriorRow> priors{std::move(file), {}};
     if (priors.file) {
         const TableReader reader(*priors.file, {{Role::item, Role::label, Role::probability}, {}, "class"}, reading);
         priors.blocks = reader.table.is_wide() ? read_wide(reader, names, reading.options)

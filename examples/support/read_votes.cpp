@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "support/read_json.hpp"
-#include "support/records.hpp"
+#include "support/file_rows.hpp"
 #include "support/table_reader.hpp"
 #include "support/unicode.hpp"
 
@@ -107,8 +107,8 @@ std::vector<Block<VoteRow>> read_wide(const TableReader& reader, Collectors& nam
 
 }  // namespace
 
-Records<VoteRow> read_votes(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading) {
-    Records<VoteRow> votes{std::move(file), {}};
+FileRows<VoteRow> read_votes(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading) {
+    FileRows<VoteRow> votes{std::move(file), {}};
     if (!votes.file) {
         return votes;
     }

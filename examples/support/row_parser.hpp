@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "support/cells.hpp"
-#include "support/records.hpp"
+#include "support/file_rows.hpp"
 
 namespace support {
 

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/records.hpp"
+#include "support/file_rows.hpp"
 #include "support/row_parser.hpp"
 #include "support/table.hpp"
 

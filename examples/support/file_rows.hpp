@@ -60,7 +60,7 @@ struct Block {
 };
 
 template <class Row>
-struct Records {
+struct FileRows {
     std::unique_ptr<TextFile> file;
     std::vector<Block<Row>> blocks;
 
@@ -101,10 +101,10 @@ struct Reading {
 };
 
 /// Each returns no rows if there is no file. read_votes() takes CSV or JSON.
-Records<VoteRow> read_votes(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
-Records<PriorRow> read_priors(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
-Records<QuizRow> read_quiz_answers(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
-Records<LabelRow> read_labels(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
+FileRows<VoteRow> read_votes(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
+FileRows<PriorRow> read_priors(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
+FileRows<QuizRow> read_quiz_answers(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
+FileRows<LabelRow> read_labels(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
 void read_classes(std::unique_ptr<TextFile> file, Collectors& names, Reading& reading);
 
 }  // namespace support
