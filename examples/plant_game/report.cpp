@@ -61,7 +61,7 @@ std::string mistake_table(const World& world, const Table& posterior, const supp
         ranked.push_back(entry.second);
     }
     std::ranges::stable_sort(ranked, std::greater(), &Mistake::made);
-    const auto name = [&](ClassId label) { return classes.size() > 0 ? classes[label] : join(label); };
+    const auto name = [&](ClassId label) { return classes.size() > 0 ? classes[label] : join(index(label)); };
     std::string html = "<table>" + row({"True class", "Classifier's label", "Items", "Corrected"}, "th");
     for (const Mistake& mistake : std::span(ranked).first(std::min(shown, ranked.size()))) {
         html += row({name(mistake.truth), name(mistake.label), join(mistake.made), join(mistake.corrected)});

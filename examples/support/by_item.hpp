@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "support/errors.hpp"
-#include "support/large_array.hpp"
 #include "support/file_rows.hpp"
+#include "support/large_array.hpp"
 
 // Takes a file's rows item by item, once their keys have become ids.
 namespace support {

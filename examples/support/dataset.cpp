@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "support/by_item.hpp"
+#include "support/file_rows.hpp"
 #include "support/mismatches.hpp"
 #include "support/progress.hpp"
-#include "support/file_rows.hpp"
 #include "support/row_parser.hpp"
 
 namespace support {

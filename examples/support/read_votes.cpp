@@ -1,8 +1,8 @@
 #include <string>
 #include <utility>
 
-#include "support/read_json.hpp"
 #include "support/file_rows.hpp"
+#include "support/read_json.hpp"
 #include "support/table_reader.hpp"
 #include "support/unicode.hpp"
 
