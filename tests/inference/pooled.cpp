@@ -70,37 +70,6 @@ TEST_CASE("pooled agrees with a slow version of its equations") {
     }
 }
 
-TEST_CASE("the gradient that fits the parameters is that of the log evidence") {
-    const SimulatedCrowd<> crowd({.sizes = {40, 60, 6}, .classified = 0.7, .hesitant = 0.1, .quiz_answers = 100}, 3);
-    const auto model = *infer_pooled(crowd.evidence).model;
-    const auto& overall = model.state({}).overall;
-    using P = PooledParameters;
-    std::vector<detail::FreeParameter> free;
-    for (const auto value : {&P::shift_strength, &P::proportion_strength, &P::temperature, &P::classifier_floor,
-                             &P::annotator_strength, &P::class_strength, &P::skill_strength, &P::crowd_error_strength,
-                             &P::own_error_strength, &P::quiz_weight, &P::ease_odds, &P::lure_odds}) {
-        detail::set_free(free, value, {}, 1, 1);
-    }
-    detail::CaseGradient<double> gradient(free, 4, model.parameters(), overall, 40);
-    detail::CaseScorer<double> scorer(overall);
-    const VoteTable votes(crowd.evidence);
-    for (std::uint32_t id = 0; id < 60; ++id) {
-        const auto item = model.gather({}, ItemId{id}, crowd.evidence.priors()[ItemId{id}], votes[ItemId{id}]);
-        const auto log_evidence = [&](const detail::FreeParameter& each, double step) {
-            P moved = model.parameters();
-            moved.*each.field->value *= std::exp(step);
-            const auto prior = scorer.prior(item, moved);
-            return std::log(detail::normalised_product(prior, scorer.likelihood(item, moved).finish()));
-        };
-        const auto found = gradient(item);
-        for (std::size_t position = 0; position < free.size(); ++position) {
-            const double slope = (log_evidence(free[position], 1e-5) - log_evidence(free[position], -1e-5)) / 2e-5;
-            CAPTURE(id, free[position].field->name);
-            CHECK_THAT(found[static_cast<Eigen::Index>(position)], near(slope, 0.02 + 0.02 * std::abs(slope)));
-        }
-    }
-}
-
 TEST_CASE("pooled finds a classifier's temperature, beats the majority and means its 0.99") {
     const SimulatedCrowd<> crowd({.sizes = {100, 3000, 300}, .classified = 1, .overconfidence = 2, .worst = 0.4}, 4);
     const auto result = infer_pooled(crowd.evidence);

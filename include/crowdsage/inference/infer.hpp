@@ -28,10 +28,11 @@ template <std::floating_point Scalar>
         case Method::majority:
             return infer_majority(evidence, {.threads = options.threads, .executor = options.executor});
         case Method::vibcc:
+            return infer_vibcc(
+                evidence, {.threads = options.threads, .executor = options.executor, .progress = options.progress});
         case Method::vibcc2:
-            return detail::infer_variational(
-                evidence, {.threads = options.threads, .executor = options.executor, .progress = options.progress},
-                options.method == Method::vibcc2);
+            return infer_vibcc2(
+                evidence, {.threads = options.threads, .executor = options.executor, .progress = options.progress});
         case Method::pooled:
             return infer_pooled(
                 evidence, {.threads = options.threads, .executor = options.executor, .progress = options.progress});

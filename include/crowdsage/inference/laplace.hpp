@@ -1,68 +1,16 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <crowdsage/core/error.hpp>
 #include <crowdsage/core/math.hpp>
+#include <crowdsage/inference/detail/variational/gamma_row.hpp>
 #include <cstddef>
-#include <span>
 #include <type_traits>
 #include <vector>
 
 namespace crowdsage {
-
-namespace detail {
-
-/// One Dirichlet parameter theta of a confusion row, with its Gamma prior. By appendix D, all the cells that have no
-/// count and the same beta can be a single GammaCell whose alpha and theta are their sums.
-template <class Scalar>
-struct GammaCell {
-    Scalar alpha;
-    Scalar beta;
-    Scalar theta;
-};
-
-/// Moves a row's theta to the fixed point of equations 26 and 31,
-///     theta <- (alpha + theta (psi(theta + N) - psi(theta))) / (beta + psi(sum theta + sum N) - psi(sum theta)),
-/// until no cell changes by more than the share `tolerance`. Returns whether it got there.
-/// `expected_log` receives E[log pi] (equation 27) for each cell whose count is not negative; a negative count marks
-/// a cell that is empty and whose value nobody needs.
-template <class Scalar>
-bool solve_gamma_row(std::span<GammaCell<Scalar>> cells, const double* counts, double tolerance, std::size_t rounds,
-                     double* expected_log) {
-    double count = 0;
-    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-        count += std::max(counts[cell], 0.0);
-    }
-    for (std::size_t round = 0; round < rounds; ++round) {
-        double total = 0;
-        for (const auto& cell : cells) {
-            total += cell.theta;
-        }
-        const Digammas row = digammas(total, count);
-        bool settled = true;
-        for (std::size_t position = 0; position < cells.size(); ++position) {
-            GammaCell<Scalar>& cell = cells[position];
-            double shape = cell.alpha;
-            if (counts[position] >= 0) {
-                const Digammas own = digammas(cell.theta, counts[position]);
-                expected_log[position] = own.value - row.value;
-                shape += cell.theta * own.rise;
-            }
-            const auto theta = static_cast<Scalar>(shape / (cell.beta + row.rise));
-            settled = settled && std::abs(theta - cell.theta) <= tolerance * theta;
-            cell.theta = theta;
-        }
-        if (settled) {
-            return true;
-        }
-    }
-    return false;
-}
-
-}  // namespace detail
 
 /// The Gaussian approximation to one confusion row's Dirichlet parameters theta (equation 25).
 /// Its covariance is diag(diagonal) + factor factor^T, which takes one number per cell twice over.
@@ -109,7 +57,9 @@ template <std::floating_point Scalar>
     }
     const std::vector<double> observed(counts.begin(), counts.end());
     std::vector<double> unused(cells.size());
-    const bool converged = detail::solve_gamma_row<double>(cells, observed.data(), 1e-13, 100000, unused.data());
+    constexpr double tolerance = 1e-13;  // About what a double's rounding allows.
+    constexpr std::size_t rounds = 100'000;
+    const bool converged = detail::solve_gamma_row<double>(cells, observed.data(), tolerance, rounds, unused.data());
 
     // The Hessian of equation 26 is -diag(1 / variance) + coupling 1 1^T; Sherman-Morrison inverts it.
     Eigen::VectorXd mode(size);

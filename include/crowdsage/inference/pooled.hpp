@@ -2,42 +2,28 @@
 
 #include <concepts>
 #include <crowdsage/core/evidence.hpp>
-#include <crowdsage/inference/detail/pooled_fit.hpp>
+#include <crowdsage/core/random.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <crowdsage/inference/pooled_options.hpp>
 #include <crowdsage/inference/result.hpp>
 
 namespace crowdsage {
 
-namespace detail {
-
-template <class Scalar>
-InferenceResult<Scalar> fit_pooled(const Evidence<Scalar>& evidence, const PooledState* start,
-                                   const PooledOptions& options) {
-    check_at_least("max_iterations", options.max_iterations, 1);
-    check_at_least("tolerance", options.tolerance, 0);
-    static_cast<void>(with_fixed({}, options.fixed));
-    return PooledFit<Scalar>(evidence, start, options).run();
-}
-
-}  // namespace detail
-
 /// The default method, and the one whose probabilities are meant to be taken at their word. It shares evidence from
 /// the crowd to the annotator to the class, scores each vote by the other votes only, discounts annotators who do not
 /// look and votes that are correlated, and fits its own parameters. docs/model.md has the equations.
 template <std::floating_point Scalar>
-[[nodiscard]] InferenceResult<Scalar> infer_pooled(const Evidence<Scalar>& evidence,
-                                                   const PooledOptions& options = {}) {
-    return detail::fit_pooled(evidence, nullptr, options);
-}
+[[nodiscard]] InferenceResult<Scalar> infer_pooled(const Evidence<Scalar>& evidence, const PooledOptions& options = {});
 
-/// The same, started from a fit to an earlier state of the same evidence, which saves most iterations.
+/// The same, started from a fit to an earlier state of the same evidence, which saves about half of the iterations.
 /// The earlier fit is only a starting point: nothing is counted twice. It is not used once the votes and quiz answers
 /// have grown by a quarter since the last fit that started afresh.
 template <std::floating_point Scalar>
 [[nodiscard]] InferenceResult<Scalar> infer_pooled(const Evidence<Scalar>& evidence, const PooledModel<Scalar>& start,
-                                                   const PooledOptions& options) {
-    return detail::fit_pooled(evidence, &start.state(detail::Unchecked{}), options);
-}
+                                                   const PooledOptions& options);
 
 }  // namespace crowdsage
+
+#ifndef CROWDSAGE_COMPILED
+#include <crowdsage/inference/detail/pooled/fit_definitions.hpp>
+#endif

@@ -4,12 +4,10 @@
 #include <concepts>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/evidence.hpp>
-#include <crowdsage/inference/detail/sums.hpp>
 #include <crowdsage/inference/fitted_confusion.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <cstddef>
 #include <optional>
-#include <vector>
 
 namespace crowdsage {
 
@@ -41,31 +39,6 @@ void check_result_fits(const InferenceResult<Scalar>& result, const Evidence<Sca
              " classes, and the evidence ", evidence.items(), " and ", evidence.classes(),
              "; it must be the evidence that the result was inferred from");
     }
-}
-
-template <class Scalar>
-Eigen::VectorX<Scalar> mean_distribution(const DistributionTable<Scalar>& table, const Parallel& parallel) {
-    const std::size_t classes = table.classes();
-    SharedSums sums(classes + 1, table.items(), parallel);  // The last key is what every class gets.
-    parallel.for_ranges(table.items(), 4096, [&](std::size_t begin, std::size_t end, std::size_t worker) {
-        const auto part = sums.part(worker);
-        for (std::size_t item = begin; item < end; ++item) {
-            const auto row = table[static_cast<ItemId>(item)];
-            const double unlisted = row.rest_each();
-            part.add(classes, unlisted);
-            for (const auto& entry : row.listed()) {
-                part.add(index(entry.label), entry.probability - unlisted);
-            }
-        }
-    });
-    const std::vector<double> totals = sums.totals();
-    Eigen::VectorX<Scalar> mean(classes);
-    for (std::size_t label = 0; label < classes; ++label) {
-        const double total = std::max(totals[label] + totals.back(), 0.0);
-        mean[static_cast<Eigen::Index>(label)] = static_cast<Scalar>(
-            table.items() > 0 ? total / static_cast<double>(table.items()) : 1 / static_cast<double>(classes));
-    }
-    return mean;
 }
 
 }  // namespace detail

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <concepts>
+#include <crowdsage/confusion/tensor.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/inference/candidates.hpp>
-#include <crowdsage/inference/detail/variational.hpp>
+#include <crowdsage/inference/laplace.hpp>
 #include <crowdsage/inference/progress.hpp>
 #include <crowdsage/inference/result.hpp>
 #include <cstddef>
@@ -40,40 +40,19 @@ struct VibccOptions {
     ProgressCallback progress{};
 };
 
-namespace detail {
-
-template <class Scalar>
-InferenceResult<Scalar> infer_variational(const Evidence<Scalar>& evidence, const VibccOptions& options, bool gamma) {
-    const double wrong = options.prior_wrong.value_or(1);
-    const double all_wrong = wrong * (static_cast<double>(evidence.classes()) - 1);
-    const double correct = options.prior_correct.value_or(std::max(4.0, all_wrong / 4));
-    check_range("prior_wrong", wrong, 1e-9, 1e12);
-    check_range("prior_correct", correct, 1e-9, 1e15);
-    check_range("gamma_strength", options.gamma_strength, 1e-6, 1e15);
-    check_range("class_prior", options.class_prior, 1e-9, 1e12);
-    check_at_least("max_iterations", options.max_iterations, 1);
-    check_at_least("tolerance", options.tolerance, 0);
-    const RowPrior prior{evidence.classes(), correct, wrong,
-                         gamma ? std::optional(options.gamma_strength) : std::nullopt};
-    return VariationalFit<Scalar>(evidence, prior, options)
-        .run(options.max_iterations, options.tolerance, options.progress);
-}
-
-}  // namespace detail
-
 /// Variational independent Bayesian classifier combination (Simpson and others; the paper's equation 2): each annotator
 /// has a confusion matrix with a Dirichlet prior, to which quiz answers add plain counts. An item's classifier
 /// probabilities take the place of the class proportions. Its probabilities are overconfident; infer_pooled's are not.
 template <std::floating_point Scalar>
-[[nodiscard]] InferenceResult<Scalar> infer_vibcc(const Evidence<Scalar>& evidence, const VibccOptions& options = {}) {
-    return detail::infer_variational(evidence, options, false);
-}
+[[nodiscard]] InferenceResult<Scalar> infer_vibcc(const Evidence<Scalar>& evidence, const VibccOptions& options = {});
 
 /// The paper's method (equation 3 and Algorithm 2): VIBCC whose Dirichlet parameters have Gamma priors. A quiz answer
 /// is an accept for the class chosen and a reject for the others on offer; a class never offered stays uncertain.
 template <std::floating_point Scalar>
-[[nodiscard]] InferenceResult<Scalar> infer_vibcc2(const Evidence<Scalar>& evidence, const VibccOptions& options = {}) {
-    return detail::infer_variational(evidence, options, true);
-}
+[[nodiscard]] InferenceResult<Scalar> infer_vibcc2(const Evidence<Scalar>& evidence, const VibccOptions& options = {});
 
 }  // namespace crowdsage
+
+#ifndef CROWDSAGE_COMPILED
+#include <crowdsage/inference/detail/variational/definitions.hpp>
+#endif

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <crowdsage/core/parallel.hpp>
@@ -8,52 +9,73 @@
 #include <cstdint>
 #include <vector>
 
+// Sums whose totals do not depend on the number of threads.
+
 namespace crowdsage::detail {
 
-/// Sums that several workers add to. They are kept in fixed point, where addition is exact, so the totals do not
-/// depend on which worker took which terms.
+/// How many items a worker takes at a time.
+inline constexpr std::size_t item_grain = 512;
+
+/// A sum for each key, which several workers add to. They are kept in fixed point, where addition is exact, so the
+/// totals do not depend on which worker took which terms. Value is a double, or a struct of nothing but doubles.
+template <class Value = double>
 class SharedSums {
+    static constexpr std::size_t width = sizeof(Value) / sizeof(std::int64_t);
+    using Reals = std::array<double, width>;
+    using Cell = std::array<std::int64_t, width>;
+
 public:
-    /// One worker's share.
+    /// One worker's sums.
     class Part {
     public:
-        Part(std::int64_t* cells, double scale) : cells_(cells), scale_(scale) {}
-        void add(std::size_t key, double term) const noexcept {
-            cells_[key] += static_cast<std::int64_t>(term * scale_);
+        Part(Cell* cells, double scale) : cells_(cells), scale_(scale) {}
+        void add(std::size_t key, const Value& term) const noexcept {
+            const auto reals = std::bit_cast<Reals>(term);
+            for (std::size_t member = 0; member < width; ++member) {
+                cells_[key][member] += static_cast<std::int64_t>(reals[member] * scale_);
+            }
         }
 
     private:
-        std::int64_t* cells_;
+        Cell* cells_;
         double scale_;
     };
 
     /// No sum may pass `bound` in size.
     SharedSums(std::size_t keys, std::size_t bound, const Parallel& parallel)
         : keys_(keys),
-          scale_(std::ldexp(1.0, 62 - static_cast<int>(std::bit_width(bound + 1023)))),
+          scale_(std::ldexp(1.0, usable_bits - static_cast<int>(std::bit_width(bound + slack)))),
           parts_(parallel.threads()) {}
 
     [[nodiscard]] Part part(std::size_t worker) {
-        parts_[worker].resize(keys_ + 16);  // The margin keeps workers off each other's cache lines.
+        parts_[worker].resize(keys_ + padding);
         return {parts_[worker].data(), scale_};
     }
 
-    [[nodiscard]] std::vector<double> totals() const {
-        std::vector<double> totals(keys_);
+    [[nodiscard]] std::vector<Value> totals() const {
+        std::vector<Value> totals(keys_);
         for (std::size_t key = 0; key < keys_; ++key) {
-            std::int64_t sum = 0;
-            for (const auto& part : parts_) {
-                sum += part.empty() ? 0 : part[key];
+            Reals reals{};
+            for (std::size_t member = 0; member < width; ++member) {
+                std::int64_t sum = 0;
+                for (const auto& part : parts_) {
+                    sum += part.empty() ? 0 : part[key][member];
+                }
+                reals[member] = static_cast<double>(sum) / scale_;
             }
-            totals[key] = static_cast<double>(sum) / scale_;
+            totals[key] = std::bit_cast<Value>(reals);
         }
         return totals;
     }
 
 private:
+    static constexpr int usable_bits = 62;      // Of 64, less the sign and one for rounding.
+    static constexpr std::size_t slack = 1023;  // Room above a small bound.
+    static constexpr std::size_t padding = 16;  // Keeps workers off each other's cache lines.
+
     std::size_t keys_;
     double scale_;
-    std::vector<std::vector<std::int64_t>> parts_;
+    std::vector<std::vector<Cell>> parts_;
 };
 
 /// Adds up term(block, worker) over blocks, in order.

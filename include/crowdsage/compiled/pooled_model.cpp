@@ -1,0 +1,22 @@
+// What a fit answers afterwards: scores, explanations and reports.
+
+#include <crowdsage/inference/detail/annotator_report_definitions.hpp>
+#include <crowdsage/inference/detail/pooled/explanation_definitions.hpp>
+#include <crowdsage/inference/detail/pooled/model_definitions.hpp>
+
+namespace crowdsage {
+
+template class PooledModel<float>;
+template Explanation explain(const PooledModel<float>&, ItemId, const DistributionView<float>&, std::span<const Vote>);
+template Explanation explain(const InferenceResult<float>&, const Evidence<float>&, ItemId);
+template std::vector<AnnotatorReport> report_annotators(const InferenceResult<float>&, const Evidence<float>&,
+                                                        const AnnotatorReportOptions&);
+
+template class PooledModel<double>;
+template Explanation explain(const PooledModel<double>&, ItemId, const DistributionView<double>&,
+                             std::span<const Vote>);
+template Explanation explain(const InferenceResult<double>&, const Evidence<double>&, ItemId);
+template std::vector<AnnotatorReport> report_annotators(const InferenceResult<double>&, const Evidence<double>&,
+                                                        const AnnotatorReportOptions&);
+
+}  // namespace crowdsage

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/core/distribution.hpp>
+#include <crowdsage/core/evidence.hpp>
+#include <crowdsage/core/grouping.hpp>
+#include <crowdsage/core/vote_table.hpp>
+#include <crowdsage/inference/candidates.hpp>
+#include <crowdsage/inference/detail/tally.hpp>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+// Which classes are an item's candidates. CandidateOptions has the numbers that a caller can change.
+
+namespace crowdsage::detail {
+
+/// A classifier whose leading classes hold less than this has probably missed, so look-alikes of the votes are added.
+inline constexpr double vague_mass = 0.5;
+/// Two classes are look-alikes when they have been mixed up more often than this. Once may be chance.
+inline constexpr double chance_mix_ups = 1;
+
+/// Picks an item's candidates.
+struct CandidateRule {
+    CandidateOptions options;
+    Groups<ClassId> mistaken_for;  // By answer: the true classes that most often lie behind it.
+    std::vector<ClassId> common;   // The most voted classes.
+
+    /// Appends the candidates to `labels` in rising order. `known` may be no_class.
+    template <class Scalar>
+    void select(const DistributionView<Scalar>& prior, std::span<const Vote> votes, ClassId known,
+                std::vector<ClassId>& labels, std::vector<Tally>& scratch) const {
+        if (prior.classes() <= options.all_up_to) {
+            for (std::size_t label = 0; label < prior.classes(); ++label) {
+                labels.push_back(static_cast<ClassId>(label));
+            }
+            return;
+        }
+        const auto begin = static_cast<std::ptrdiff_t>(labels.size());
+        const bool vague = take_leading(prior, labels, scratch) < vague_mass;
+        const auto add = [&](ClassId label) {
+            const auto place = std::lower_bound(labels.begin() + begin, labels.end(), label);
+            if (place == labels.end() || *place != label) {
+                labels.insert(place, label);
+            }
+        };
+        tally_votes(votes, scratch);
+        keep_heaviest(scratch, options.voted);
+        for (const Tally& voted : scratch) {
+            add(voted.label);
+            if (vague) {
+                std::ranges::for_each(mistaken_for.find(index(voted.label)), add);
+            }
+        }
+        if (prior.listed().empty()) {
+            std::ranges::for_each(common, add);
+        }
+        if (known != no_class) {
+            add(known);
+        }
+    }
+
+private:
+    /// Appends the classifier's leading classes in rising order, and returns their mass.
+    template <class Scalar>
+    double take_leading(const DistributionView<Scalar>& prior, std::vector<ClassId>& labels,
+                        std::vector<Tally>& scratch) const {
+        scratch.clear();
+        for (const auto& entry : prior.listed()) {
+            scratch.push_back({entry.label, entry.probability});
+        }
+        keep_heaviest(scratch, options.classifier);
+        for (const Tally& leading : scratch) {
+            labels.push_back(leading.label);
+        }
+        return total_weight(scratch);
+    }
+};
+
+/// Calls emit(answer, {true class, weight}) for each wrong quiz answer and each disagreement with an item's plurality.
+/// Sources count the items first and the quiz answers after them.
+template <class Scalar, class Emit>
+void emit_mix_ups(const Evidence<Scalar>& evidence, const VoteTable& table, std::size_t source, const Emit& emit) {
+    if (source >= table.items()) {
+        const QuizAnswerView quiz = evidence.quiz_answer(source - table.items());
+        for (const ClassId answer : quiz.answer) {
+            if (answer != quiz.true_class) {
+                emit(index(answer), Tally{quiz.true_class, quiz.weight / static_cast<double>(quiz.answer.size())});
+            }
+        }
+        return;
+    }
+    const auto votes = table[static_cast<ItemId>(source)];
+    if (std::ranges::all_of(votes, [&](const Vote& vote) { return vote.label == votes.front().label; })) {
+        return;
+    }
+    std::vector<Tally> tallies;
+    tally_votes(votes, tallies);
+    const ClassId leader = std::ranges::min(tallies, heavier).label;
+    for (const Tally& other : tallies) {
+        if (other.label != leader) {
+            emit(index(other.label), Tally{leader, 1});
+            emit(index(leader), Tally{other.label, 1});
+        }
+    }
+}
+
+/// Appends the labels of the `count` heaviest tallies that weigh more than `least`, in rising order.
+inline void append_heaviest(std::vector<Tally> tallies, double least, std::size_t count, std::vector<ClassId>& labels) {
+    std::erase_if(tallies, [least](const Tally& tally) { return tally.weight <= least; });
+    keep_heaviest(tallies, count);
+    for (const Tally& tally : tallies) {
+        labels.push_back(tally.label);
+    }
+}
+
+template <class Scalar>
+CandidateRule make_candidate_rule(const Evidence<Scalar>& evidence, const VoteTable& votes,
+                                  const CandidateOptions& options, const Parallel& parallel) {
+    check_at_least("candidates.voted", options.voted, 1);
+    check_at_least("candidates.classifier", options.classifier, 1);
+    CandidateRule rule{options, {}, {}};
+    if (evidence.classes() <= options.all_up_to) {
+        return rule;
+    }
+    const auto mix_ups =
+        group_by<Tally>(evidence.classes(), votes.items() + evidence.quiz_answers(), parallel,
+                        [&](std::size_t source, const auto& emit) { emit_mix_ups(evidence, votes, source, emit); });
+    constexpr std::size_t class_grain = 256;
+    rule.mistaken_for =
+        build_groups<ClassId>(evidence.classes(), class_grain, parallel, [&](std::size_t answer, auto& labels) {
+            std::vector<Tally> tallies(mix_ups[answer].begin(), mix_ups[answer].end());
+            merge_tallies(tallies);
+            append_heaviest(std::move(tallies), chance_mix_ups, options.confused, labels);
+        });
+
+    std::vector<Tally> totals(evidence.classes());
+    for (std::size_t label = 0; label < totals.size(); ++label) {
+        totals[label].label = static_cast<ClassId>(label);
+    }
+    for (const Vote& vote : votes.groups({}).values) {
+        totals[index(vote.label)].weight += vote.weight;
+    }
+    append_heaviest(std::move(totals), 0, options.common, rule.common);
+    return rule;
+}
+
+}  // namespace crowdsage::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <crowdsage/inference/detail/pooled/class_table.hpp>
+#include <crowdsage/inference/detail/pooled/contribution.hpp>
+#include <crowdsage/inference/detail/pooled/statistics.hpp>
+#include <crowdsage/inference/detail/quiz_cells.hpp>
+#include <cstddef>
+#include <span>
+
+// Adds up one annotator's statistics.
+
+namespace crowdsage::detail::pooled {
+
+/// An annotator's totals and rows, and their cells for one label at a time. No confusion matrix is ever whole: a worker
+/// has one of these, and uses it again for the next annotator.
+class AnnotatorCounter {
+public:
+    AnnotatorTotals totals;
+    ClassTable<Row<>> rows;    // By true class.
+    ClassTable<Cell<>> cells;  // By true class, for the label of start_label().
+
+    /// Starts afresh, from an annotator's quiz answers.
+    void start(std::span<const QuizCell> quizzes, std::size_t classes) {
+        quizzes_ = quizzes;
+        classes_ = classes;
+        totals = {};
+        rows.reset(classes);
+        for (const QuizCell& cell : quizzes) {
+            rows.use(cell.true_class).quizzes += cell.outcomes();
+            totals.quizzes += cell.outcomes();
+        }
+    }
+
+    /// Adds a vote to the totals and the rows.
+    template <class Shares>
+    void operator+=(const VoteContribution<Shares>& vote) noexcept {
+        for (std::size_t slot = 0; slot < vote.shares.size(); ++slot) {
+            rows.use(vote.shares[slot].label).votes += vote.row(vote.shares[slot], slot == vote.named);
+        }
+        totals.votes += part_of_totals(vote);
+    }
+
+    /// Starts the cells afresh, from the quiz answers that name this label.
+    void start_label(ClassId label) {
+        cells.reset(classes_);
+        for (const QuizCell& cell : with_label(quizzes_, label)) {
+            cells.use(cell.true_class).quizzes = cell.weight;
+        }
+    }
+
+    /// Adds a vote for that label to the cells.
+    template <class Shares>
+    void add_to_cells(const VoteContribution<Shares>& vote) noexcept {
+        for (const Shares& share : vote.shares) {
+            cells.use(share.label).votes += vote.cell(share);
+        }
+    }
+
+    template <class Shares>
+    [[nodiscard]] VoteOutcomes part_of_totals(const VoteContribution<Shares>& vote) const noexcept {
+        return vote.totals(!quizzes_.empty(), [this](ClassId label) { return rows[label].trained(); });
+    }
+
+private:
+    std::span<const QuizCell> quizzes_;
+    std::size_t classes_ = 0;
+};
+
+/// An annotator's use of one label in quizzes, to which label_use() adds their votes.
+[[nodiscard]] inline LabelUse quiz_use(std::span<const QuizCell> quizzes, ClassId label) {
+    LabelUse use;
+    for (const QuizCell& cell : with_label(quizzes, label)) {
+        use.verified += cell.outcomes();
+    }
+    return use;
+}
+
+}  // namespace crowdsage::detail::pooled

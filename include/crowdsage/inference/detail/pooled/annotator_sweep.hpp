@@ -1,0 +1,164 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/inference/detail/pooled/annotator_counter.hpp>
+#include <crowdsage/inference/detail/pooled/arrays.hpp>
+#include <crowdsage/inference/detail/pooled/sample.hpp>
+#include <crowdsage/inference/detail/pooled/witnesses.hpp>
+#include <cstddef>
+#include <span>
+
+// The first half of an iteration: from the items' beliefs to the probability of each vote under each candidate.
+
+namespace crowdsage::detail::pooled {
+
+/// One worker's sweep. For each annotator of a batch it adds up their votes' contributions, and then takes each vote
+/// with the statistics less its own. Both calls return the outcomes of the batch's votes.
+///
+/// `predicted` says whether a sweep over items has yet predicted the votes. Until then inattention stays as it is.
+template <class Scalar>
+class AnnotatorSweep {
+public:
+    explicit AnnotatorSweep(Arrays<Scalar>& arrays) : arrays_(arrays) {}
+
+    /// Scores every vote.
+    VoteOutcomes score(std::size_t batch, bool predicted) {
+        const Model& model = arrays_.model;
+        const CrowdTerms<Scalar> crowd(model.parameters, model.crowd.totals, arrays_.classes());
+        const EaseFactor<Scalar> ease_factor(model.parameters);
+        return for_ballots(
+            batch, predicted, [](const Ballot& /*ballot*/) { return true; },
+            [&](const Ballot& ballot, const VoteCounts& vote, const auto& pair) {
+                arrays_.scored(ballot).score(vote, arrays_.contribution(ballot).shares, ballot.named, pair,
+                                             ease_factor(given(ballot)[Given::ease]), crowd);
+            });
+    }
+
+    /// Copies the counts behind the sample's votes to their cases, so that they can be scored under other parameters.
+    VoteOutcomes fill(Sample<Scalar>& sample, std::size_t batch, bool predicted) {
+        return for_ballots(
+            batch, predicted, [&](const Ballot& ballot) { return sample.has(ballot.item); },
+            [&](const Ballot& ballot, const VoteCounts& vote, const auto& pair) {
+                Case<Scalar>& entry = sample[ballot.item];
+                const std::size_t position = ballot.vote - arrays_.layout.votes().offsets[index(ballot.item)];
+                entry.votes[position] = vote;
+                for (std::size_t slot = 0; slot < ballot.slots; ++slot) {
+                    entry.pairs[position * ballot.slots + slot] = pair(slot, slot == ballot.named);
+                }
+            });
+    }
+
+private:
+    /// The slots of this many votes are still in the cache when an annotator's votes are read again.
+    static constexpr std::size_t cached_ballots = 1000;
+
+    [[nodiscard]] const Scalar* given(const Ballot& ballot) const noexcept {
+        return arrays_.given.data() + ballot.block;
+    }
+    [[nodiscard]] Shortcuts chances(const Ballot& ballot) const noexcept {
+        return {given(ballot)[Given::by_habit], given(ballot)[Given::by_copy]};
+    }
+    [[nodiscard]] Shortcuts ratios(const Ballot& ballot) const noexcept {
+        return shortcut_ratios(chances(ballot), arrays_.scored(ballot).predicted(),
+                               given(ballot)[Given::checked_weight]);
+    }
+    void prefetch_after(const Ballot& ballot) const noexcept {
+        const Ballot& next = arrays_.layout.ahead(ballot);
+        arrays_.prefetch_slots(next.first_slot, next.slots);
+    }
+
+    /// Calls visit(ballot, vote, pair) for each vote that is wanted, with arguments as in ScoredVote::score.
+    template <class Wanted, class Visit>
+    VoteOutcomes for_ballots(std::size_t batch, bool predicted, const Wanted& wanted, const Visit& visit) {
+        const Layout& layout = arrays_.layout;
+        VoteOutcomes outcomes;
+        for (std::size_t annotator = layout.batches[batch]; annotator < layout.batches[batch + 1]; ++annotator) {
+            const std::span<const Ballot> ballots = layout.ballots[annotator];
+            if (ballots.empty()) {
+                continue;
+            }
+            count(annotator);
+            outcomes += counter_.totals.votes;
+            const Shortcuts odds = judge_attention(annotator, predicted);
+            for_label_runs(ballots, [&](std::span<const Ballot> run) {
+                if (std::none_of(run.begin(), run.end(), wanted)) {
+                    return;
+                }
+                // The only vote for its label would be added to the cells just to be taken out again.
+                const bool in_cells = run.size() > 1;
+                count_cells(run, in_cells);
+                for (const Ballot& ballot : run) {
+                    if (ballots.size() > cached_ballots) {
+                        prefetch_after(ballot);
+                    }
+                    if (wanted(ballot)) {
+                        leave_out(ballot, predicted ? without(odds, ratios(ballot)) : odds, in_cells, visit);
+                    }
+                }
+            });
+        }
+        return outcomes;
+    }
+
+    void count(std::size_t annotator) {
+        counter_.start(arrays_.model.quizzes[annotator], arrays_.classes());
+        for (const Ballot& ballot : arrays_.layout.ballots[annotator]) {
+            prefetch_after(ballot);
+            counter_ += arrays_.contribution(ballot);
+        }
+    }
+
+    void count_cells(std::span<const Ballot> run, bool with_votes) {
+        counter_.start_label(run[0].label);
+        if (with_votes) {
+            for (const Ballot& ballot : run) {
+                counter_.add_to_cells(arrays_.contribution(ballot));
+            }
+        }
+    }
+
+    /// Updates the annotator's inattention, and returns its odds. Without predictions no vote's own part is known, so
+    /// an average part is left out here.
+    Shortcuts judge_attention(std::size_t annotator, bool predicted) {
+        const std::span<const Ballot> ballots = arrays_.layout.ballots[annotator];
+        Inattention& inattention = arrays_.model.inattention[annotator];
+        if (!predicted) {
+            return inattention.odds(1 - 1 / static_cast<double>(ballots.size()));
+        }
+        inattention = {};
+        for (std::size_t begin = 0; begin < ballots.size(); begin += ratios_per_product) {
+            Shortcuts product{1, 1};  // It saves most of the logarithms.
+            for (const Ballot& ballot : ballots.subspan(begin, std::min(ratios_per_product, ballots.size() - begin))) {
+                const Shortcuts own = ratios(ballot);
+                product = {product.habit * own.habit, product.copy * own.copy};
+            }
+            inattention += product;
+        }
+        return inattention.odds();
+    }
+
+    template <class Visit>
+    void leave_out(const Ballot& ballot, const Shortcuts& odds, bool in_cells, const Visit& visit) const {
+        const auto own = arrays_.contribution(ballot);
+        const VoteCounts vote{.label = ballot.label,
+                              .weight = ballot.weight,
+                              .annotator = counter_.totals.without(counter_.part_of_totals(own)),
+                              .base_rate = given(ballot)[Given::base_rate],
+                              .attention = attention(odds, chances(ballot))};
+        const Scalar* mix_ups = given(ballot) + Given::mix_ups;
+        const bool any_cells = !counter_.cells.empty();
+        visit(ballot, vote, [&](std::size_t slot, bool is_named) {
+            const Slot<Scalar>& share = own.shares[slot];
+            return PairCounts<Scalar>{
+                convert<Scalar>(counter_.rows[share.label].without(own.row(share, is_named))),
+                any_cells ? convert<Scalar>(counter_.cells[share.label].without(in_cells ? own.cell(share) : 0))
+                          : Cell<Scalar>{},
+                mix_ups[slot]};
+        });
+    }
+
+    Arrays<Scalar>& arrays_;
+    AnnotatorCounter counter_;
+};
+
+}  // namespace crowdsage::detail::pooled

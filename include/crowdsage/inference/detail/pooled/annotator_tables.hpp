@@ -1,0 +1,139 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/inference/detail/layout.hpp>
+#include <crowdsage/inference/detail/pooled/annotator_counter.hpp>
+#include <crowdsage/inference/detail/pooled/model.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <tuple>
+#include <vector>
+
+// Every annotator's statistics in a fitted model, in sorted tables. They are added up from the model's contributions
+// as the sweep over annotators adds them up from the slots.
+
+namespace crowdsage::detail::pooled {
+
+class AnnotatorTables {
+public:
+    struct Summary {
+        AnnotatorTotals totals;
+        double votes = 0;  // Checked or not.
+    };
+    struct RowEntry {
+        ClassId label;  // The true class.
+        Row<float> counts;
+    };
+    struct CellEntry {
+        ClassId label;
+        ClassId true_class;
+        Cell<float> counts;
+    };
+    struct UseEntry {
+        ClassId label;
+        LabelUse counts;
+    };
+
+    // By annotator. Entries are ordered by their classes.
+    std::vector<Summary> summaries;
+    Groups<RowEntry> rows;
+    Groups<CellEntry> cells;
+    Groups<UseEntry> uses;
+
+    AnnotatorTables(const Model& model, const Parallel& parallel) : summaries(model.inattention.size()) {
+        const std::size_t annotators = summaries.size();
+        const Groups<Cast> casts = casts_by_annotator(model, parallel);
+        const std::size_t grain = coarse_grain(annotators);
+        const std::size_t classes = model.crowd.classes.size();
+        rows = build_groups<RowEntry>(annotators, grain, parallel,
+                                      [&, counter = AnnotatorCounter()](std::size_t annotator, auto& out) mutable {
+                                          counter.start(model.quizzes[annotator], classes);
+                                          for (const Cast& cast : casts[annotator]) {
+                                              counter += contribution(cast, casts, model);
+                                          }
+                                          summaries[annotator] = {counter.totals, total_weight(casts[annotator])};
+                                          for (const ClassId true_class : counter.rows.sorted_classes()) {
+                                              out.push_back({true_class, convert<float>(counter.rows[true_class])});
+                                          }
+                                      });
+        uses = build_groups<UseEntry>(annotators, grain, parallel, [&](std::size_t annotator, auto& out) {
+            add_uses(casts[annotator], model.quizzes[annotator], out);
+        });
+        cells = build_groups<CellEntry>(
+            annotators, grain, parallel, [&, counter = AnnotatorCounter()](std::size_t annotator, auto& out) mutable {
+                counter.start(model.quizzes[annotator], classes);
+                for (const UseEntry& use : uses[annotator]) {
+                    counter.start_label(use.label);
+                    for (const Cast& cast : with_label(casts[annotator], use.label)) {
+                        counter.add_to_cells(contribution(cast, casts, model));
+                    }
+                    for (const ClassId true_class : counter.cells.sorted_classes()) {
+                        out.push_back({use.label, true_class, convert<float>(counter.cells[true_class])});
+                    }
+                }
+            });
+    }
+
+private:
+    /// A vote, as its annotator cast it.
+    struct Cast {
+        ClassId label;
+        float weight;
+        float checked_weight;
+        ClassId known;
+        std::uint32_t first_share;  // Its item's, in the model.
+        std::uint32_t shares;
+        std::uint32_t named;
+    };
+
+    /// Each annotator's are ordered by label and item.
+    static Groups<Cast> casts_by_annotator(const Model& model, const Parallel& parallel) {
+        auto casts = group_by<Cast>(
+            model.inattention.size(), model.facts.size(), parallel, [&](std::size_t item, const auto& emit) {
+                const Contribution<Share<float>> whole(model.facts[item], model.votes[item], model.shares[item]);
+                for (const Vote& vote : whole.votes()) {
+                    const auto own = whole.of_vote(vote.label, vote.weight);
+                    emit(index(vote.annotator),
+                         Cast{vote.label, vote.weight, static_cast<float>(own.weight), whole.facts().known,
+                              model.shares.offsets[item], static_cast<std::uint32_t>(own.shares.size()),
+                              static_cast<std::uint32_t>(own.named)});
+                }
+            });
+        parallel.for_ranges(
+            casts.groups(), coarse_grain(casts.groups()),
+            [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                for (std::size_t annotator = begin; annotator < end; ++annotator) {
+                    std::sort(casts[annotator].begin(), casts[annotator].end(), [](const Cast& a, const Cast& b) {
+                        return std::tie(a.label, a.first_share) < std::tie(b.label, b.first_share);
+                    });
+                }
+            });
+        return casts;
+    }
+
+    /// It also asks for the shares of a vote that comes soon.
+    static VoteContribution<Share<float>> contribution(const Cast& cast, const Groups<Cast>& all, const Model& model) {
+        const Share<float>* shares = model.shares.values.data();
+        const Cast& next = ahead_of(cast, all.values);
+        prefetch(shares + next.first_share);
+        prefetch(shares + next.first_share + next.shares);
+        return {cast.label, cast.checked_weight, {shares + cast.first_share, cast.shares}, cast.named};
+    }
+
+    /// Appends an entry for each label that the annotator has named in a vote or a quiz.
+    static void add_uses(std::span<const Cast> casts, std::span<const QuizCell> quizzes, std::vector<UseEntry>& out) {
+        while (!casts.empty() || !quizzes.empty()) {
+            const ClassId label =
+                std::min(casts.empty() ? no_class : casts[0].label, quizzes.empty() ? no_class : quizzes[0].label);
+            LabelUse use = quiz_use(quizzes, label);
+            quizzes = quizzes.subspan(with_label(quizzes, label).size());
+            for (; !casts.empty() && casts[0].label == label; casts = casts.subspan(1)) {
+                use += label_use(label, casts[0].weight, casts[0].known);
+            }
+            out.push_back({label, use});
+        }
+    }
+};
+
+}  // namespace crowdsage::detail::pooled

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/core/ids.hpp>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+// Scratch space for sparse sums over classes.
+
+namespace crowdsage::detail::pooled {
+
+/// The grain for work on `count` keys that sets up a ClassTable for each range: enough ranges to keep the threads busy,
+/// and so few that setting up costs nothing.
+[[nodiscard]] inline std::size_t coarse_grain(std::size_t count) noexcept {
+    constexpr std::size_t ranges = 64;
+    return std::max<std::size_t>(count / ranges, 1);
+}
+
+/// A value for each class, found without hashing, and emptied in time that follows only the entries that were used.
+template <class Value>
+class ClassTable {
+public:
+    /// Empties the table and makes room for this many classes.
+    void reset(std::size_t classes) {
+        for (const ClassId label : std::span(used_).first(count_)) {
+            values_[index(label)] = {};
+            marks_[index(label)] = Mark::unused;
+        }
+        count_ = 0;
+        if (values_.size() < classes) {
+            values_.resize(classes);
+            marks_.resize(classes);
+            used_.resize(classes + 1);
+        }
+    }
+
+    [[nodiscard]] bool empty() const noexcept { return count_ == 0; }
+    [[nodiscard]] const Value& operator[](ClassId label) const noexcept { return values_[index(label)]; }
+
+    /// The entry to add to. Whether it is new cannot be predicted, so there is no branch on that.
+    [[nodiscard]] Value& use(ClassId label) noexcept {
+        used_[count_] = label;
+        count_ += marks_[index(label)] == Mark::unused ? 1 : 0;
+        marks_[index(label)] = Mark::used;
+        return values_[index(label)];
+    }
+
+    /// The classes that were used, in rising order.
+    [[nodiscard]] std::span<const ClassId> sorted_classes() {
+        std::sort(used_.data(), used_.data() + count_);
+        return std::span(used_).first(count_);
+    }
+
+private:
+    enum class Mark : bool { unused, used };
+
+    std::vector<Value> values_;
+    std::vector<Mark> marks_;
+    std::vector<ClassId> used_;
+    std::size_t count_ = 0;
+};
+
+}  // namespace crowdsage::detail::pooled

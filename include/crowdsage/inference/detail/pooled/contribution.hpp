@@ -1,0 +1,163 @@
+#pragma once
+
+#include <crowdsage/core/answers.hpp>
+#include <crowdsage/core/distribution.hpp>
+#include <crowdsage/inference/detail/pooled/statistics.hpp>
+#include <crowdsage/inference/detail/tally.hpp>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+// What one item adds to the statistics. Counting adds these very values and leaving an item out subtracts them, in the
+// sweeps, in the fit of the parameters and in a fitted model alike, so the two cannot drift apart.
+
+namespace crowdsage::detail::pooled {
+
+/// What an item has besides its votes.
+struct ItemFacts {
+    ClassId known = no_class;
+    ClassId classifier_top = no_class;  // no_class if it has no classifier.
+
+    [[nodiscard]] bool classified() const noexcept { return classifier_top != no_class; }
+
+    /// Whether it contributes at all.
+    [[nodiscard]] bool informed(std::span<const Vote> votes) const noexcept {
+        return known != no_class || !votes.empty();
+    }
+
+    /// Whether the votes say anything about their voters. One that nothing can contradict would always seem right.
+    [[nodiscard]] bool checks(std::span<const Vote> votes) const noexcept {
+        return !votes.empty() &&
+               (known != no_class || classified() || votes.front().annotator != votes.back().annotator);
+    }
+};
+
+/// How much of an item counts as one of its candidates, by three measures. It has no initialisers, so that the threads
+/// that fill a large array of them are the first to touch it.
+template <class Real>
+struct Share {
+    ClassId label;
+    Real belief;    // By all the evidence, with votes taken as independent.
+    Real guess;     // By the item's own evidence: the first guess.
+    Real tempered;  // By the tempered classifier; 0 without one.
+
+    /// To the class's items.
+    [[nodiscard]] ClassItems<Real> items(bool classified) const noexcept {
+        return {belief, classified ? belief : 0, tempered};
+    }
+};
+
+/// To an annotator's use of a vote's label. `known` is the item's known label, or no_class.
+[[nodiscard]] inline LabelUse label_use(ClassId label, double weight, ClassId known) noexcept {
+    return {weight, Outcomes<>::of(label == known, known != no_class ? weight : 0)};
+}
+
+/// What one vote adds. Shares is a Share, or a type derived from one.
+template <class Shares>
+struct VoteContribution {
+    ClassId label;
+    double weight;                   // 0 if nothing can contradict the vote.
+    std::span<const Shares> shares;  // Of its item.
+    std::size_t named;               // The slot of its label.
+
+    /// To the crowd's mix-ups of a candidate with the vote's label.
+    [[nodiscard]] double mix_ups(const Shares& share) const noexcept { return weight * share.guess; }
+
+    /// To its annotator's cell for a candidate and the vote's label.
+    [[nodiscard]] double cell(const Shares& share) const noexcept { return weight * share.belief; }
+
+    /// To its annotator's row for a candidate, which is or is not the one that it names.
+    [[nodiscard]] Outcomes<> row(const Shares& share, bool is_named) const noexcept {
+        return Outcomes<>::of(is_named, cell(share));
+    }
+
+    /// To its annotator's totals, where the lump counts as untrained. trained(class) says whether they have had a class
+    /// in quizzes, and is asked only if they have had any.
+    template <class Trained>
+    [[nodiscard]] VoteOutcomes totals(bool quizzed, const Trained& trained) const noexcept {
+        const double right = named < shares.size() ? cell(shares[named]) : 0;
+        const Outcomes<> all{right, positive(weight - right)};
+        if (!quizzed) {
+            return {{}, all};
+        }
+        double on_trained = 0;
+        for (const Shares& share : shares) {
+            on_trained += static_cast<int>(trained(share.label)) * cell(share);  // A product has no branch to miss.
+        }
+        const double trained_right = static_cast<int>(trained(label)) * right;
+        const Outcomes<> part{trained_right, on_trained - trained_right};
+        return {part, all.without(part)};
+    }
+};
+
+/// What a whole item adds. One that is not informed has no shares, and adds nothing. It borrows its lists.
+template <class Shares>
+class Contribution {
+public:
+    Contribution() = default;
+    /// The votes are in VoteTable's order, and the shares in rising order of label.
+    Contribution(const ItemFacts& facts, std::span<const Vote> votes, std::span<const Shares> shares)
+        : facts_(facts), votes_(votes), shares_(shares), weight_(total_weight(votes)), checked_(facts.checks(votes)) {
+        constexpr std::size_t few_votes = 8;  // So few are faster to read again than to sort.
+        if (votes.size() > few_votes) {
+            tally_votes(votes, tallies_);
+        }
+    }
+
+    [[nodiscard]] const ItemFacts& facts() const noexcept { return facts_; }
+    [[nodiscard]] std::span<const Vote> votes() const noexcept { return votes_; }
+
+    /// To the number of informed items.
+    [[nodiscard]] double informed() const noexcept { return facts_.informed(votes_) ? 1 : 0; }
+
+    /// The share of any class; all 0 unless it is a candidate.
+    [[nodiscard]] Shares share(ClassId label) const noexcept {
+        const Shares* found = find_label(shares_, label);
+        Shares result = found != nullptr ? *found : Shares{};
+        result.label = label;
+        return result;
+    }
+
+    /// To the votes that name a class.
+    [[nodiscard]] double named(ClassId label) const noexcept {
+        if (!tallies_.empty()) {
+            const Tally* tally = find_label(tallies_, label);
+            return tally != nullptr ? tally->weight : 0;
+        }
+        double sum = 0;
+        for (const Vote& vote : votes_) {
+            sum += vote.label == label ? vote.weight : 0;
+        }
+        return sum;
+    }
+
+    /// To the crowd's answers to a candidate.
+    [[nodiscard]] Outcomes<> answers(const Shares& share) const noexcept {
+        const double guess = checked_ ? share.guess : 0;
+        const double right = named(share.label);
+        return {guess * right, guess * (weight_ - right)};
+    }
+
+    /// The crowd's answers to a candidate without those.
+    [[nodiscard]] ClassAnswers left_of(const ClassAnswers& all, const Shares& share,
+                                       const CrowdTotals& totals) const noexcept {
+        return all.without(ClassAnswers::of(answers(share), totals.first_accuracy));
+    }
+
+    /// The part of a vote with this label and weight.
+    [[nodiscard]] VoteContribution<Shares> of_vote(ClassId label, double weight) const noexcept {
+        const Shares* found = find_label(shares_, label);
+        return {label, checked_ ? weight : 0, shares_,
+                found != nullptr ? static_cast<std::size_t>(found - shares_.data()) : shares_.size()};
+    }
+
+private:
+    ItemFacts facts_;
+    std::span<const Vote> votes_;
+    std::span<const Shares> shares_;
+    std::vector<Tally> tallies_;
+    double weight_ = 0;
+    bool checked_ = false;
+};
+
+}  // namespace crowdsage::detail::pooled

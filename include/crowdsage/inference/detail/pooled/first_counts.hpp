@@ -1,0 +1,141 @@
+#pragma once
+
+#include <crowdsage/inference/detail/first_guess.hpp>
+#include <crowdsage/inference/detail/pooled/arrays.hpp>
+#include <crowdsage/inference/detail/pooled/classifier.hpp>
+#include <crowdsage/inference/detail/pooled/given.hpp>
+#include <crowdsage/inference/detail/sums.hpp>
+#include <cstddef>
+#include <vector>
+
+// The start of a fit: each item's first guess, and the crowd's counts, which follow from those and never change.
+
+namespace crowdsage::detail::pooled {
+
+template <class Scalar>
+class FirstCounts {
+public:
+    explicit FirstCounts(Arrays<Scalar>& arrays)
+        : arrays_(arrays),
+          model_(arrays.model),
+          sureness_(arrays.items()),
+          named_(arrays.classes(), arrays.layout.table.size(), arrays.parallel),
+          answers_(arrays.classes(), arrays.layout.table.size(), arrays.parallel) {}
+
+    /// Fills all of the arrays that does not depend on the parameters. The beliefs start as the first guess.
+    void run() && {
+        model_.quizzes = quiz_cells(arrays_.evidence, arrays_.parallel);
+        model_.inattention.resize(arrays_.evidence.annotators());
+        model_.facts.resize(arrays_.items());
+        model_.first_floor = find_first_floor(arrays_.evidence.priors());
+        count_votes();
+        count_quizzes();
+        give_crowd_counts(arrays_, std::move(sureness_));
+        give_habits(arrays_);
+    }
+
+private:
+    struct ItemSums {
+        std::size_t voted = 0;
+        std::size_t informed = 0;
+        SurenessSums sureness;
+
+        void operator+=(const ItemSums& more) noexcept {
+            voted += more.voted;
+            informed += more.informed;
+            sureness += more.sureness;
+        }
+    };
+
+    void note_facts(std::size_t item, ItemSums& sums) {
+        const bool voted = !arrays_.votes(item).empty();
+        ItemFacts& facts = model_.facts[item];
+        facts.known = arrays_.evidence.known(static_cast<ItemId>(item)).value_or(no_class);
+        if (const auto prior = arrays_.prior(item); !prior.listed().empty()) {
+            const auto top = prior.top();
+            facts.classifier_top = top.label;
+            if (voted) {
+                sureness_[item] = static_cast<Scalar>(sureness(top.probability));
+                sums.sureness += SurenessSums::of(sureness_[item]);
+            }
+        }
+        sums.voted += voted ? 1 : 0;
+        sums.informed += arrays_.informed(item) ? 1 : 0;
+    }
+
+    void fill_slots(std::size_t item, FirstGuess<Scalar>& first_guess) {
+        const auto labels = arrays_.layout.candidates[item];
+        const auto guess = first_guess(arrays_.prior(item), arrays_.votes(item), model_.facts[item].known, labels);
+        for_lures(arrays_.prior(item), labels, [&, slots = arrays_.slots_of(item)](std::size_t slot, Scalar lure) {
+            slots[slot] = {
+                {.label = labels[slot], .belief = guess[slot], .guess = guess[slot], .tempered = 0}, lure, {}};
+        });
+    }
+
+    ItemSums count_items(std::size_t begin, std::size_t end, std::size_t worker) {
+        FirstGuess<Scalar> first_guess(model_.first_floor);
+        const auto named = named_.part(worker);
+        const auto answers = answers_.part(worker);
+        ItemSums sums;
+        for (std::size_t item = begin; item < end; ++item) {
+            note_facts(item, sums);
+            if (!arrays_.informed(item)) {
+                continue;
+            }
+            fill_slots(item, first_guess);
+            const auto contribution = arrays_.contribution(item);
+            for (const Vote& vote : contribution.votes()) {
+                named.add(index(vote.label), vote.weight);
+            }
+            for (const Slot<Scalar>& slot : arrays_.slots_of(item)) {
+                answers.add(index(slot.label), contribution.answers(slot));
+            }
+        }
+        return sums;
+    }
+
+    void count_votes() {
+        const auto sums = sum_ranges<ItemSums>(
+            arrays_.items(), item_grain, arrays_.parallel,
+            [this](std::size_t begin, std::size_t end, std::size_t worker) { return count_items(begin, end, worker); });
+        arrays_.voted_items = sums.voted;
+        model_.ease = sums.sureness.scale();
+
+        const std::vector<double> named = named_.totals();
+        const std::vector<Outcomes<>> answers = answers_.totals();
+        Outcomes<> all;
+        std::ranges::for_each(answers, [&](const Outcomes<>& each) { all += each; });
+        CrowdTotals& totals = model_.crowd.totals;
+        totals.informed_items = static_cast<double>(sums.informed);
+        totals.untrained_accuracy = totals.first_accuracy = accuracy_of(all);
+        totals.errors = all.wrong;
+        model_.crowd.classes.resize(arrays_.classes());
+        for (std::size_t label = 0; label < arrays_.classes(); ++label) {
+            model_.crowd.classes[label] = {named[label], ClassAnswers::of(answers[label], totals.first_accuracy), {}};
+            totals.votes += named[label];
+        }
+    }
+
+    void count_quizzes() {
+        Outcomes<> all;
+        for (const QuizCell& cell : model_.quizzes.values) {
+            all += cell.outcomes();
+        }
+        CrowdTotals& totals = model_.crowd.totals;
+        totals.quiz_answers = all.total();
+        totals.errors += all.wrong;
+        totals.trained_accuracy = arrays_.quiz_accuracy = accuracy_of(all);
+        for (const QuizCell& cell : model_.quizzes.values) {
+            model_.crowd.classes[index(cell.true_class)].answers +=
+                ClassAnswers::of(cell.outcomes(), arrays_.quiz_accuracy);
+        }
+    }
+
+    Arrays<Scalar>& arrays_;
+    Model& model_;
+    std::vector<Scalar> sureness_;  // By item; set for those with votes and a classifier.
+    SharedSums<> named_;            // By class, as is the next.
+    SharedSums<Outcomes<>> answers_;
+};
+
+}  // namespace crowdsage::detail::pooled

@@ -1,0 +1,244 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <crowdsage/inference/detail/pooled/annotator_sweep.hpp>
+#include <crowdsage/inference/detail/pooled/calibration.hpp>
+#include <crowdsage/inference/detail/pooled/correlation.hpp>
+#include <crowdsage/inference/detail/pooled/first_counts.hpp>
+#include <crowdsage/inference/detail/pooled/item_sweep.hpp>
+#include <crowdsage/inference/detail/pooled/sample.hpp>
+#include <crowdsage/inference/detail/pooled/tuning.hpp>
+#include <crowdsage/inference/detail/posterior.hpp>
+#include <crowdsage/inference/pooled_options.hpp>
+#include <crowdsage/inference/result.hpp>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+// The iteration: the two sweeps in turn, with the parameters fitted between them. Start reading at Fit::run().
+
+namespace crowdsage::detail::pooled {
+
+template <class Scalar>
+class Fit {
+public:
+    /// `start` is an earlier fit, or null.
+    Fit(const Evidence<Scalar>& evidence, const Model* start, const PooledOptions& options)
+        : options_(options),
+          arrays_(evidence, options.candidates, Parallel(options.threads, options.executor)),
+          model_(arrays_.model),
+          sweeps_(arrays_.parallel.threads(), {AnnotatorSweep<Scalar>(arrays_)}) {
+        FirstCounts<Scalar>(arrays_).run();
+        model_.cold_answers = model_.crowd.totals.votes + model_.crowd.totals.quiz_answers;
+        model_.parameters.classifier_floor = model_.first_floor;
+        if (start != nullptr && start->crowd.totals.informed_items > 0 &&
+            model_.cold_answers <= largest_warm_growth * start->cold_answers) {
+            resume(*start);
+        }
+        model_.parameters = with_fixed(model_.parameters, options.fixed);
+    }
+
+    /// Fills all of the result but its confusion and its model, and returns the model.
+    Model run(InferenceResult<Scalar>& result) && {
+        Sample<Scalar> sample(arrays_, options_.tuning_pairs);
+        set_tempered();
+        double drift = 1;  // How far the beliefs have moved since the sample was filled.
+        std::size_t next_tuning = 0;
+        const auto tuning_due = [&] { return drift > largest_drift && next_tuning <= last_tuning; };
+        for (bool stop = model_.crowd.totals.informed_items == 0; !stop;) {
+            const bool first = result.iterations == 0;
+            if (tuning_due() && result.iterations >= next_tuning) {
+                fill(sample, /*predicted=*/!first);
+                retune(sample, first);
+                drift = 0;
+                next_tuning = result.iterations + tuning_interval;
+            }
+            sweep_annotators([&](auto& sweep, std::size_t batch) { return sweep.score(batch, /*predicted=*/!first); });
+            const double change = sweep_items();
+            drift += change;
+            ++result.iterations;
+            // Inattention is judged by what an earlier iteration predicted, so one is never enough.
+            result.converged = change <= options_.tolerance && !first && !tuning_due();
+            stop = (options_.progress && !options_.progress({result.iterations, change})) || result.converged ||
+                   result.iterations == options_.max_iterations;
+        }
+        if (drift > largest_drift && result.iterations > 0) {
+            fill(sample, /*predicted=*/true);
+        }
+        const auto cases = sample.cases();
+        estimate_correlations(cases, options_.fixed, arrays_.parallel, model_);
+        calibrate(cases, options_.fixed, arrays_.parallel, model_);
+        set_posterior(result);
+        return take_model();
+    }
+
+private:
+    /// Starts from an earlier fit's values, and from its beliefs about the items that have not changed.
+    void resume(const Model& start) {
+        model_.parameters = start.parameters;
+        model_.cold_answers = start.cold_answers;
+        model_.crowd.totals.untrained_accuracy = start.crowd.totals.untrained_accuracy;
+        if (start.crowd.totals.quiz_answers > 0) {
+            model_.crowd.totals.trained_accuracy = start.crowd.totals.trained_accuracy;
+        }
+        std::copy_n(start.inattention.begin(), std::min(start.inattention.size(), model_.inattention.size()),
+                    model_.inattention.begin());
+        for_informed([&](std::size_t item) {
+            if (item < start.facts.size() && !start.votes[item].empty() &&
+                model_.facts[item].known == start.facts[item].known &&
+                std::ranges::equal(arrays_.votes(item), start.votes[item])) {
+                for (Slot<Scalar>& slot : arrays_.slots_of(item)) {
+                    const auto* earlier = find_label(start.shares[item], slot.label);
+                    slot.belief = earlier != nullptr ? earlier->belief : 0;
+                }
+            }
+        });
+    }
+
+    /// Calls visit(item) for each item that has votes or a known label.
+    template <class Visit>
+    void for_informed(const Visit& visit) {
+        arrays_.parallel.for_ranges(arrays_.items(), item_grain,
+                                    [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                                        for (std::size_t item = begin; item < end; ++item) {
+                                            if (arrays_.informed(item)) {
+                                                visit(item);
+                                            }
+                                        }
+                                    });
+    }
+
+    /// Calls change(sweep, item, moved) for each informed item, and counts each class's items anew from their
+    /// contributions. Returns what the calls added to `moved`.
+    template <class Change>
+    double change_shares(const Change& change) {
+        SharedSums<ClassItems<>> sums(arrays_.classes(), arrays_.items(), arrays_.parallel);
+        const auto change_range = [&](std::size_t begin, std::size_t end, std::size_t worker) {
+            ItemSweep<Scalar> sweep(arrays_);
+            const auto part = sums.part(worker);
+            double moved = 0;
+            for (std::size_t item = begin; item < end; ++item) {
+                if (arrays_.informed(item)) {
+                    change(sweep, item, moved);
+                    for (const Slot<Scalar>& slot : arrays_.slots_of(item)) {
+                        part.add(index(slot.label), convert<double>(slot.items(model_.facts[item].classified())));
+                    }
+                }
+            }
+            return moved;
+        };
+        const auto all_moved = sum_ranges<double>(arrays_.items(), item_grain, arrays_.parallel, change_range);
+        const std::vector<ClassItems<>> totals = sums.totals();
+        for (std::size_t label = 0; label < totals.size(); ++label) {
+            model_.crowd.classes[label].items = totals[label];
+            arrays_.class_items[label] = convert<Scalar>(totals[label]);
+        }
+        return all_moved;
+    }
+
+    /// Updates the beliefs, and returns how much probability moved for each voted item.
+    double sweep_items() {
+        const double all_moved = change_shares([&](ItemSweep<Scalar>& sweep, std::size_t item, double& moved) {
+            if (!arrays_.votes(item).empty()) {
+                moved += sweep.update(item);
+            }
+        });
+        return all_moved / static_cast<double>(std::max<std::size_t>(arrays_.voted_items, 1));
+    }
+
+    /// Calls visit(sweep, batch) for each batch of annotators, and updates the crowd's accuracies.
+    template <class Visit>
+    void sweep_annotators(const Visit& visit) {
+        const auto votes = sum_blocks<VoteOutcomes>(
+            arrays_.layout.batch_count(), arrays_.parallel,
+            [&](std::size_t batch, std::size_t worker) { return visit(sweeps_[worker].value, batch); });
+        CrowdTotals& totals = model_.crowd.totals;
+        totals.trained_accuracy = (votes.trained.right + quiz_accuracy_strength * arrays_.quiz_accuracy) /
+                                  (votes.trained.total() + quiz_accuracy_strength);
+        totals.untrained_accuracy = accuracy_of(votes.untrained);
+    }
+
+    void fill(Sample<Scalar>& sample, bool predicted) {
+        sweep_annotators([&](auto& sweep, std::size_t batch) { return sweep.fill(sample, batch, predicted); });
+    }
+
+    /// Works out what depends on the temperature and the floor.
+    void set_tempered() {
+        change_shares([](ItemSweep<Scalar>& sweep, std::size_t item, double& /*moved*/) { sweep.set_tempered(item); });
+    }
+
+    /// Works out what depends on the two strengths in ClassTerms.
+    void set_terms() {
+        const CrowdStatistics& crowd = model_.crowd;
+        const CrowdTerms<Scalar> terms(model_.parameters, crowd.totals, arrays_.classes());
+        for_informed([&](std::size_t item) {
+            const auto own = arrays_.contribution(item);
+            for (Slot<Scalar>& slot : arrays_.slots_of(item)) {
+                const ClassStatistics& counts = crowd.classes[index(slot.label)];
+                slot.terms = class_terms(own.left_of(counts.answers, slot, crowd.totals),
+                                         crowd.totals.other_rate(counts.named, arrays_.classes()), terms);
+            }
+        });
+    }
+
+    /// Fits the parameters. Four of them take a pass over all items to change, so they stay unless that is worth it.
+    void retune(Sample<Scalar>& sample, bool first) {
+        using P = PooledParameters;
+        const P before = model_.parameters;
+        tune(sample.cases(), options_.fixed, arrays_.parallel, climber_, model_);
+        P& now = model_.parameters;
+        const auto moved = [&](double P::*value) { return std::abs(std::log(now.*value / before.*value)); };
+        if (moved(&P::temperature) > temperature_resolution || moved(&P::classifier_floor) > strength_resolution) {
+            set_tempered();
+        } else {
+            now.temperature = before.temperature;
+            now.classifier_floor = before.classifier_floor;
+        }
+        if (first || std::max(moved(&P::class_strength), moved(&P::crowd_error_strength)) > strength_resolution) {
+            set_terms();
+        } else {
+            now.class_strength = before.class_strength;
+            now.crowd_error_strength = before.crowd_error_strength;
+        }
+    }
+
+    // The last two steps free what is no longer needed first, so that they do not raise the peak of memory.
+
+    void set_posterior(InferenceResult<Scalar>& result) {
+        arrays_.given = Buffer<Scalar>();
+        arrays_.layout.ballots = {};
+        result.posterior = make_posterior<Scalar>(
+            arrays_.classes(), arrays_.layout.candidates, arrays_.parallel,
+            [sweep = ItemSweep<Scalar>(arrays_)](std::size_t item, std::span<ClassProbability<Scalar>> row) mutable {
+                return sweep.finish(item, row);
+            });
+        result.class_proportions = mean_distribution(result.posterior, arrays_.parallel);
+    }
+
+    Model take_model() {
+        arrays_.scores = Buffer<Scalar>();
+        model_.shares = build_groups<Share<float>>(
+            arrays_.items(), item_grain, arrays_.parallel, [&](std::size_t item, auto& kept) {
+                if (arrays_.informed(item)) {
+                    for (const Slot<Scalar>& slot : arrays_.slots_of(item)) {
+                        if (slot.belief >= negligible) {
+                            kept.push_back({slot.label, static_cast<float>(slot.belief), 0, 0});
+                        }
+                    }
+                }
+            });
+        model_.votes = std::move(arrays_.layout.table).groups(Unchecked{});
+        model_.rule = std::move(arrays_.layout.rule);
+        return std::move(model_);
+    }
+
+    const PooledOptions& options_;
+    Arrays<Scalar> arrays_;
+    Model& model_;                                        // In the arrays.
+    std::vector<Padded<AnnotatorSweep<Scalar>>> sweeps_;  // By worker.
+    Climber climber_;
+};
+
+}  // namespace crowdsage::detail::pooled

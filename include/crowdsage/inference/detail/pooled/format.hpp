@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/inference/detail/pooled/encoding.hpp>
+#include <crowdsage/inference/detail/pooled/format_v1.hpp>
+#include <crowdsage/inference/detail/pooled/model.hpp>
+#include <crowdsage/inference/model_data.hpp>
+#include <cstddef>
+#include <cstdint>
+
+// Saves a model, and restores one of any version.
+
+namespace crowdsage::detail::pooled {
+
+inline constexpr std::uint32_t newest_version = 1;
+
+/// Makes sure that no lookup can leave a table and no formula can meet a negative count.
+inline void check_model(const Model& model) {
+    const std::size_t classes = model.crowd.classes.size();
+    const auto check_table = [](const auto& table, std::size_t keys, const auto& valid) {
+        check_data(!table.offsets.empty() && table.groups() == keys && table.offsets.front() == 0 &&
+                       std::ranges::is_sorted(table.offsets) && table.offsets.back() == table.values.size(),
+                   "a table's offsets do not fit");
+        check_data(std::ranges::all_of(table.values, valid), "an entry is out of range");
+    };
+    const auto is_class = [classes](ClassId label) { return index(label) < classes; };
+    const auto is_rate = [](double value) { return value > 0 && value < 1; };
+    check_parameters(model.parameters);
+    const CrowdTotals& totals = model.crowd.totals;
+    check_data(is_rate(totals.trained_accuracy) && is_rate(totals.untrained_accuracy) &&
+                   is_rate(totals.first_accuracy) && is_rate(model.first_floor) &&
+                   std::min({totals.votes, totals.errors, totals.quiz_answers, totals.informed_items}) >= 0,
+               "the crowd's totals are out of range");
+    check_data(model.rule.options.voted > 0 && model.rule.options.classifier > 0 &&
+                   std::ranges::all_of(model.rule.common, is_class),
+               "the rule for candidates is out of range");
+    for (const auto& [named, answers, items] : model.crowd.classes) {
+        check_data(std::min({named, answers.given.right, answers.given.wrong, answers.expected, items.all, items.found,
+                             items.claimed}) >= 0,
+                   "a class has a negative count");
+    }
+    for (const ItemFacts& facts : model.facts) {
+        check_data(facts.known == no_class || is_class(facts.known), "a known label is out of range");
+    }
+    check_table(model.rule.mistaken_for, classes <= model.rule.options.all_up_to ? 0 : classes, is_class);
+    check_table(model.crowd.mix_ups, classes,
+                [&](const ClassWeight<float>& entry) { return is_class(entry.label) && entry.weight >= 0; });
+    check_table(model.shares, model.facts.size(),
+                [&](const Share<float>& share) { return is_class(share.label) && share.belief >= 0; });
+    check_table(model.votes, model.facts.size(), [&](const Vote& vote) {
+        return index(vote.annotator) < model.inattention.size() && is_class(vote.label) && vote.weight > 0 &&
+               vote.weight <= 1;
+    });
+    check_table(model.quizzes, model.inattention.size(), [&](const QuizCell& cell) {
+        return is_class(cell.label) && is_class(cell.true_class) && cell.weight > 0;
+    });
+    for (std::size_t annotator = 0; annotator < model.inattention.size(); ++annotator) {
+        check_data(std::ranges::is_sorted(model.quizzes[annotator], by_label), "quiz answers are out of order");
+    }
+}
+
+[[nodiscard]] inline ModelData save(const Model& model) {
+    return encode(1, v1::store(model));
+}
+
+[[nodiscard]] inline Model restore(const ModelData& data) {
+    check_data(!data.integers.empty(), "it is empty");
+    check_range("the model data's version", data.integers.front(), 1, newest_version);
+    Model model = v1::restore(Decoder::decode<v1::Stored>(data));
+    check_model(model);
+    return model;
+}
+
+}  // namespace crowdsage::detail::pooled

@@ -1,0 +1,172 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/inference/detail/pooled/annotator_counter.hpp>
+#include <crowdsage/inference/detail/pooled/arrays.hpp>
+#include <crowdsage/inference/detail/pooled/class_table.hpp>
+#include <crowdsage/inference/detail/pooled/witnesses.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+// Fills Arrays::given: hands each vote, once, the counts of the other items that no iteration changes. The sweeps then
+// never search a table.
+
+namespace crowdsage::detail::pooled {
+
+/// A vote as a pass over labels sees it.
+template <class Scalar>
+struct LabelVote {
+    std::uint32_t first_slot;  // As in Ballot, as are the next three.
+    std::uint32_t slots;
+    std::uint32_t block;
+    float weight;
+    Scalar ease;
+    ClassId classifier_top;
+    bool checked;
+};
+
+/// Counts the true classes behind one label at a time, and gives each vote for it the counts without its item.
+template <class Scalar>
+class MixUpCounter {
+public:
+    /// The votes and the quiz answers are grouped by label, and the latter name their true class.
+    MixUpCounter(Arrays<Scalar>& arrays, const Groups<LabelVote<Scalar>>& votes, const Groups<Tally>& quizzes)
+        : arrays_(arrays), votes_(votes), quizzes_(quizzes) {}
+
+    /// Appends the label's entries of CrowdStatistics::mix_ups.
+    void operator()(std::size_t key, std::vector<ClassWeight<float>>& mix_ups) {
+        const auto label = static_cast<ClassId>(key);
+        const std::span<const LabelVote<Scalar>> votes = votes_[key];
+        count(label);
+        for (std::size_t begin = 0, end = 0; begin < votes.size(); begin = end) {
+            while (end < votes.size() && votes[end].first_slot == votes[begin].first_slot) {
+                ++end;
+            }
+            give(label, votes.subspan(begin, end - begin));
+        }
+        for (const ClassId true_class : counts_.sorted_classes()) {
+            if (const auto weight = static_cast<float>(counts_[true_class]);
+                weight >= negligible && true_class != label) {
+                mix_ups.push_back({true_class, weight});
+            }
+        }
+    }
+
+private:
+    /// Of votes with this weight on the item of `vote`. Mix-ups do not ask for the slot of their label.
+    [[nodiscard]] VoteContribution<Slot<Scalar>> contribution(ClassId label, const LabelVote<Scalar>& vote,
+                                                              double weight) const noexcept {
+        return {label, vote.checked ? weight : 0, {arrays_.slots.data() + vote.first_slot, vote.slots}, vote.slots};
+    }
+
+    void count(ClassId label) {
+        counts_.reset(arrays_.classes());
+        for (const Tally& quiz : quizzes_[index(label)]) {
+            counts_.use(quiz.label) += quiz.weight;
+        }
+        for (const LabelVote<Scalar>& vote : votes_[index(label)]) {
+            const LabelVote<Scalar>& next = ahead_of(vote, votes_.values);
+            arrays_.prefetch_slots(next.first_slot, next.slots);
+            const auto own = contribution(label, vote, vote.weight);
+            for (const Slot<Scalar>& slot : own.shares) {
+                counts_.use(slot.label) += own.mix_ups(slot);
+            }
+        }
+    }
+
+    /// Takes all the votes for the label on one item.
+    void give(ClassId label, std::span<const LabelVote<Scalar>> votes) {
+        const LabelVote<Scalar>& next = ahead_of(votes.back(), votes_.values);
+        arrays_.prefetch_slots(next.first_slot, next.slots);
+        prefetch(arrays_.given.data() + next.block);
+        prefetch(arrays_.given.data() + next.block + Given::mix_ups + next.slots - 1);
+
+        const CrowdStatistics& crowd = arrays_.model.crowd;
+        const double weight = total_weight(votes);
+        const double base_rate = crowd.totals.base_rate(crowd.classes[index(label)].named - weight, arrays_.classes());
+        const auto own = contribution(label, votes[0], weight);
+        for (const LabelVote<Scalar>& vote : votes) {
+            Scalar* block = arrays_.given.data() + vote.block;
+            block[Given::base_rate] = static_cast<Scalar>(base_rate);
+            block[Given::by_copy] = static_cast<Scalar>(copy_chance(label, vote.classifier_top, base_rate));
+            block[Given::ease] = vote.ease;
+            block[Given::checked_weight] = vote.checked ? vote.weight : 0;
+            Scalar* out = block + Given::mix_ups;
+            for (const Slot<Scalar>& slot : own.shares) {
+                *out++ = static_cast<Scalar>(positive(counts_[slot.label] - own.mix_ups(slot)));
+            }
+        }
+    }
+
+    Arrays<Scalar>& arrays_;
+    const Groups<LabelVote<Scalar>>& votes_;
+    const Groups<Tally>& quizzes_;
+    ClassTable<double> counts_;  // By true class.
+};
+
+/// Counts the crowd's mix-ups, and fills each block but for its habit. `sureness` is by item.
+template <class Scalar>
+void give_crowd_counts(Arrays<Scalar>& arrays, std::vector<Scalar> sureness) {
+    const Layout& layout = arrays.layout;
+    Model& model = arrays.model;
+    const auto votes = group_by<LabelVote<Scalar>>(
+        arrays.classes(), arrays.items(), arrays.parallel, [&](std::size_t item, const auto& emit) {
+            const ItemFacts& facts = model.facts[item];
+            const auto ease = static_cast<Scalar>(facts.classified() ? model.ease(sureness[item]) : 0);
+            std::uint32_t position = layout.votes().offsets[item];
+            for (const Vote& vote : arrays.votes(item)) {
+                emit(index(vote.label), LabelVote<Scalar>{layout.candidates.offsets[item],
+                                                          static_cast<std::uint32_t>(layout.candidates[item].size()),
+                                                          layout.blocks[position++], vote.weight, ease,
+                                                          facts.classifier_top, facts.checks(arrays.votes(item))});
+            }
+        });
+    sureness = std::vector<Scalar>();
+    const auto quizzes = group_by<Tally>(arrays.classes(), model.quizzes.values.size(), arrays.parallel,
+                                         [&](std::size_t position, const auto& emit) {
+                                             const QuizCell& cell = model.quizzes.values[position];
+                                             emit(index(cell.label), Tally{cell.true_class, cell.weight});
+                                         });
+    arrays.given.resize(layout.block_values);
+    model.crowd.mix_ups =
+        build_groups<ClassWeight<float>>(arrays.classes(), coarse_grain(arrays.classes()), arrays.parallel,
+                                         MixUpCounter<Scalar>(arrays, votes, quizzes));
+}
+
+/// Gives each vote what its annotator's use of its label says: its chances under the shortcuts, and
+/// ScoredVote::refuted.
+template <class Scalar>
+void give_habits(Arrays<Scalar>& arrays) {
+    const Layout& layout = arrays.layout;
+    const Model& model = arrays.model;
+    // Looking an item up is a jump in memory, which most evidence can do without.
+    const bool any_known =
+        std::ranges::any_of(model.facts, [](const ItemFacts& facts) { return facts.known != no_class; });
+    const auto give = [&](std::span<const Ballot> run, std::span<const QuizCell> quizzes, double all_votes) {
+        LabelUse use = quiz_use(quizzes, run[0].label);
+        for (const Ballot& ballot : run) {
+            use += label_use(ballot.label, ballot.weight, any_known ? model.facts[index(ballot.item)].known : no_class);
+        }
+        for (const Ballot& ballot : run) {
+            Scalar* block = arrays.given.data() + ballot.block;
+            const Shortcuts chances = shortcut_chances(use.votes - ballot.weight, all_votes - ballot.weight,
+                                                       block[Given::base_rate], block[Given::by_copy]);
+            block[Given::by_habit] = static_cast<Scalar>(chances.habit);
+            block[Given::by_copy] = static_cast<Scalar>(chances.copy);
+            arrays.scored(ballot).set_refuted(use.refuted());
+        }
+    };
+    arrays.scores.resize(layout.block_values);
+    arrays.parallel.for_blocks(layout.batch_count(), [&](std::size_t batch, std::size_t /*worker*/) {
+        for (std::size_t annotator = layout.batches[batch]; annotator < layout.batches[batch + 1]; ++annotator) {
+            const std::span<const Ballot> ballots = layout.ballots[annotator];
+            const double all_votes = total_weight(ballots);
+            for_label_runs(ballots,
+                           [&](std::span<const Ballot> run) { give(run, model.quizzes[annotator], all_votes); });
+        }
+    });
+}
+
+}  // namespace crowdsage::detail::pooled

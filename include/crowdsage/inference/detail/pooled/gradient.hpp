@@ -1,0 +1,127 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <crowdsage/inference/detail/pooled/case.hpp>
+#include <crowdsage/inference/detail/pooled/climber.hpp>
+#include <crowdsage/inference/detail/pooled/constants.hpp>
+#include <crowdsage/inference/detail/pooled/tunables.hpp>
+#include <cstddef>
+#include <vector>
+
+// The gradient of the log probability of one item's votes and known label, by finite differences. By Fisher's identity
+// it is the mean over the beliefs of the gradient for each true class, so unlikely classes can be left out.
+
+namespace crowdsage::detail::pooled {
+
+template <class Scalar>
+class CaseGradient {
+    using P = PooledParameters;
+
+    /// The formulas for a vote run once, on arrays: lane 0 has the parameters as they are, and each later lane has one
+    /// of them nudged. There is a lane for every VoteTunable, rounded up to whole vector registers.
+    static constexpr int lane_count = (1 + vote_tunables.size() + 3) / 4 * 4;
+    using Lanes = Eigen::Array<Scalar, lane_count, 1>;
+
+public:
+    /// The arguments must outlive it.
+    CaseGradient(const FreeParameters& free, const P& parameters, const CrowdTotals& totals, std::size_t classes)
+        : free_(free),
+          parameters_(parameters),
+          nudged_(nudge_each(free, parameters)),
+          scorer_(totals),
+          crowd_([this](double P::*value) { return lanes(value); }, totals, classes),
+          ease_factor_(parameters),
+          ease_rise_(lanes(&P::ease_odds) / static_cast<Scalar>(parameters.ease_odds) - Scalar(1)) {}
+
+    [[nodiscard]] ParameterVector operator()(const Case<Scalar>& item) {
+        scorer_.believe(item, parameters_, prior_, beliefs_);
+        const Lanes rise = votes_rise(item);
+        ParameterVector gradient = ParameterVector::Zero();
+        for (std::size_t position = 0; position < nudged_.size(); ++position) {
+            gradient[static_cast<Eigen::Index>(position)] =
+                (position < free_.of_prior ? prior_rise(item, nudged_[position]) : rise[lane_of(position)]) / nudge;
+        }
+        return gradient;
+    }
+
+private:
+    struct Likely {
+        std::size_t slot;
+        ClassTerms<Lanes> terms;
+    };
+
+    static std::vector<P> nudge_each(const FreeParameters& free, const P& parameters) {
+        std::vector<P> nudged;
+        nudged.reserve(free.all.size());
+        for (const FreeParameter& each : free.all) {
+            nudged.push_back(each.nudged(parameters));
+        }
+        return nudged;
+    }
+
+    [[nodiscard]] Eigen::Index lane_of(std::size_t position) const noexcept {
+        return static_cast<Eigen::Index>(1 + position - free_.of_prior);
+    }
+
+    [[nodiscard]] Lanes lanes(double P::*value) const {
+        Lanes values = Lanes::Constant(static_cast<Scalar>(parameters_.*value));
+        for (std::size_t position = free_.of_prior; position < nudged_.size(); ++position) {
+            values[lane_of(position)] = static_cast<Scalar>(nudged_[position].*value);
+        }
+        return values;
+    }
+
+    /// How far the log probability rises through the prior under other parameters.
+    double prior_rise(const Case<Scalar>& item, const P& other) {
+        const bool tempers =
+            other.temperature != parameters_.temperature || other.classifier_floor != parameters_.classifier_floor;
+        const auto prior = tempers ? scorer_.prior(item, other) : scorer_.prior_again(item, other);
+        double ratio = 0;
+        for (std::size_t slot = 0; slot < prior.size(); ++slot) {
+            ratio += beliefs_[slot] * prior[slot] / (prior_[slot] + tiny);
+        }
+        return std::log(ratio);
+    }
+
+    /// How far it rises through the votes, in each lane.
+    [[nodiscard]] Lanes votes_rise(const Case<Scalar>& item) {
+        likely_.clear();
+        for (std::size_t slot = 0; slot < item.labels.size(); ++slot) {
+            if (beliefs_[slot] >= negligible_belief) {
+                likely_.push_back({slot, item.terms(slot, crowd_)});
+            }
+        }
+        const Lanes ease_factors = (ease_rise_ * item.ease + Scalar(1)) * ease_factor_(item.ease);  // To first order.
+        Lanes rise = Lanes::Zero();
+        for (std::size_t position = 0; position < item.votes.size(); ++position) {
+            const VoteCounts& vote = item.votes[position];
+            const auto pairs = item.pairs_of(position);
+            const auto formula = item.formula(vote, ease_factors, crowd_);
+            const auto add = [&](double belief, const Lanes& looking) {
+                const double probability = vote.attention.mix(looking[0]) + least_vote_probability;
+                rise += (looking - looking[0]) *
+                        static_cast<Scalar>(vote.weight * belief * vote.attention.looks / probability);
+            };
+            for (const auto& [slot, terms] : likely_) {
+                add(beliefs_[slot],
+                    formula(item.labels[slot] == vote.label, pairs[slot], terms, item.candidates[slot].lure));
+            }
+            add(beliefs_.back() + least_belief, formula.lump());
+        }
+        return rise;
+    }
+
+    const FreeParameters& free_;
+    const P& parameters_;
+    std::vector<P> nudged_;  // By free parameter.
+    CaseScorer<Scalar> scorer_;
+    CrowdTerms<Scalar, Lanes> crowd_;
+    EaseFactor<Scalar> ease_factor_;
+    Lanes ease_rise_;  // The share by which ease_odds is nudged.
+    std::vector<double> prior_;
+    std::vector<double> beliefs_;
+    std::vector<Likely> likely_;
+};
+
+}  // namespace crowdsage::detail::pooled

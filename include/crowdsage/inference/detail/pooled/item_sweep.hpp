@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cmath>
+#include <crowdsage/inference/detail/pooled/arrays.hpp>
+#include <crowdsage/inference/detail/pooled/item.hpp>
+#include <crowdsage/inference/detail/pooled/report.hpp>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+// The second half of an iteration: from the probabilities of each item's votes to its beliefs.
+
+namespace crowdsage::detail::pooled {
+
+/// One worker's sweep, an item at a time.
+template <class Scalar>
+class ItemSweep {
+public:
+    explicit ItemSweep(Arrays<Scalar>& arrays) : arrays_(arrays), model_(arrays.model) {}
+
+    /// Brings an informed item's shares up to date with the temperature and the floor.
+    void set_tempered(std::size_t item) {
+        temper(arrays_.prior(item), arrays_.layout.candidates[item], model_.parameters, tempered_);
+        const auto slots = arrays_.slots_of(item);
+        for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+            slots[slot].tempered = tempered_[slot];
+        }
+    }
+
+    /// Updates the beliefs of an informed item and predicts its votes. Returns how much probability moved.
+    double update(std::size_t item) {
+        load(item);
+        scored_.believe(model_.facts[item].known);
+        scored_.predict_votes();
+        const auto slots = arrays_.slots_of(item);
+        Scalar change = 0;
+        for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+            change += std::abs(scored_.belief(slot) - slots[slot].belief);
+            slots[slot].belief = scored_.belief(slot);
+        }
+        return change / 2;  // What one class loses another gains.
+    }
+
+    /// Writes the probabilities that are reported for any item, and returns the remaining mass.
+    double finish(std::size_t item, std::span<ClassProbability<Scalar>> row) {
+        load(item);
+        if (const ClassId known = model_.facts[item].known; known != no_class) {
+            scored_.believe(known);
+        } else {
+            report(scored_, model_.crowd.totals, model_.parameters);
+        }
+        for (std::size_t slot = 0; slot < row.size(); ++slot) {
+            row[slot].probability = static_cast<Scalar>(scored_.weights[slot]);
+        }
+        return scored_.weights.back();
+    }
+
+private:
+    /// Sets the item's votes, and its prior from the classes' items less its own contribution.
+    void load(std::size_t item) {
+        const Layout& layout = arrays_.layout;
+        const auto labels = layout.candidates[item];
+        const bool classified = model_.facts[item].classified();
+        scored_.labels = labels;
+        scored_.classes = arrays_.classes();
+        scored_.classified = classified;
+        scored_.votes.clear();
+        for (std::size_t position = layout.votes().offsets[item]; position < layout.votes().offsets[item + 1];
+             ++position) {
+            layout.prefetch_block(arrays_.scores, position);
+            const Vote& vote = layout.votes().values[position];
+            scored_.votes.emplace_back(vote.label, vote.weight, arrays_.scores.data() + layout.blocks[position]);
+        }
+        const auto all = [labels, items = arrays_.class_items.data()](std::size_t slot) {
+            return items[index(labels[slot])];
+        };
+        const double informed_items = model_.crowd.totals.informed_items;
+        if (arrays_.informed(item)) {
+            const auto slots = arrays_.slots_of(item);
+            scored_.set_prior([&](std::size_t slot) { return slots[slot].tempered; },
+                              [&](std::size_t slot) { return all(slot).without(slots[slot].items(classified)); },
+                              informed_items - 1, model_.parameters);
+        } else {
+            temper(arrays_.prior(item), labels, model_.parameters, tempered_);
+            scored_.set_prior([&](std::size_t slot) { return tempered_[slot]; }, all, informed_items,
+                              model_.parameters);
+        }
+    }
+
+    Arrays<Scalar>& arrays_;
+    const Model& model_;
+    std::vector<Scalar> tempered_;
+    ScoredItem<Scalar> scored_;
+};
+
+}  // namespace crowdsage::detail::pooled

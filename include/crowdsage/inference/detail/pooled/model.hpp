@@ -1,0 +1,44 @@
+#pragma once
+
+#include <crowdsage/core/grouping.hpp>
+#include <crowdsage/inference/detail/candidate_rule.hpp>
+#include <crowdsage/inference/detail/pooled/classifier.hpp>
+#include <crowdsage/inference/detail/pooled/contribution.hpp>
+#include <crowdsage/inference/detail/pooled/statistics.hpp>
+#include <crowdsage/inference/detail/pooled/witnesses.hpp>
+#include <crowdsage/inference/detail/quiz_cells.hpp>
+#include <crowdsage/inference/pooled_parameters.hpp>
+#include <vector>
+
+// What a fit leaves behind. format.hpp saves it, through structs of its own, so this one is free to change.
+
+namespace crowdsage::detail::pooled {
+
+/// A model drops counts and beliefs below this.
+inline constexpr float negligible = 1e-3F;
+
+/// Its tables may be shorter than the caller's sizes, or empty. Annotators' statistics are not here: they follow from
+/// the contributions, and AnnotatorTables adds them up when they are needed.
+struct Model {
+    PooledParameters parameters;
+    CandidateRule rule;
+    CrowdStatistics crowd;
+    double first_floor = least_floor;  // The classifier_floor of the first guess.
+    EaseScale ease;
+    double cold_answers = 0;  // The votes and quiz answers of the last fit that started afresh.
+
+    // By annotator.
+    std::vector<Inattention> inattention;
+    Groups<QuizCell> quizzes;
+
+    // By item: its contribution.
+    std::vector<ItemFacts> facts;
+    Groups<Vote> votes;
+    Groups<Share<float>> shares;
+
+    [[nodiscard]] Inattention inattention_of(AnnotatorId annotator) const noexcept {
+        return index(annotator) < inattention.size() ? inattention[index(annotator)] : Inattention{};
+    }
+};
+
+}  // namespace crowdsage::detail::pooled

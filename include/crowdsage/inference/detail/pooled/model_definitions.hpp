@@ -1,0 +1,128 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/inference/detail/pooled/format.hpp>
+#include <crowdsage/inference/detail/pooled/lookup.hpp>
+#include <crowdsage/inference/detail/pooled/report.hpp>
+#include <crowdsage/inference/pooled_model.hpp>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+// The definitions for pooled_model.hpp.
+
+namespace crowdsage {
+namespace detail::pooled {
+
+struct SharedModel {
+    Model model;
+    std::once_flag once;
+    std::optional<Lookup> lookup;
+
+    explicit SharedModel(Model&& fitted) : model(std::move(fitted)) {}
+};
+
+/// A repeated vote is not new evidence, so no annotator's parts may weigh more than one vote.
+inline void check_one_vote_each(std::span<const Vote> votes) {
+    constexpr double one_with_rounding = 1.001;
+    std::vector<Vote> sorted;
+    const auto by_annotator = [](const Vote& a, const Vote& b) { return a.annotator < b.annotator; };
+    if (!std::is_sorted(votes.begin(), votes.end(), by_annotator)) {
+        sorted.assign(votes.begin(), votes.end());
+        std::sort(sorted.begin(), sorted.end(), by_annotator);
+        votes = sorted;
+    }
+    double weight = 0;
+    for (std::size_t position = 0; position < votes.size(); ++position) {
+        const bool same = position > 0 && votes[position].annotator == votes[position - 1].annotator;
+        weight = votes[position].weight + (same ? weight : 0);
+        if (weight > one_with_rounding) {
+            fail("annotator ", votes[position].annotator, " has votes that weigh ", weight, "; each may have one vote");
+        }
+    }
+}
+
+/// Checks a caller's item, and gathers its counts.
+template <class Scalar>
+[[nodiscard]] Case<Scalar> gather(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
+                                  std::span<const Vote> votes) {
+    check_range("the prior's number of classes", prior.classes(),
+                std::max<std::size_t>(model.state({}).crowd.classes.size(), 1), max_count);
+    for (const Vote& vote : votes) {
+        check_id("the vote's label", vote.label, prior.classes());
+        check_positive("the vote's weight", vote.weight);
+        check_probability("the vote's weight", vote.weight);
+    }
+    check_one_vote_each(votes);
+    return model.lookup({}).gather(index(item), prior, votes);
+}
+
+}  // namespace detail::pooled
+
+template <std::floating_point Scalar>
+PooledModel<Scalar>::PooledModel() : PooledModel(detail::Unchecked{}, detail::pooled::Model()) {}
+
+template <std::floating_point Scalar>
+PooledModel<Scalar>::PooledModel(const ModelData& data)
+    : PooledModel(detail::Unchecked{}, detail::pooled::restore(data)) {}
+
+template <std::floating_point Scalar>
+PooledModel<Scalar>::PooledModel(detail::Unchecked /*tag*/, detail::pooled::Model&& model)
+    : shared_(std::make_shared<detail::pooled::SharedModel>(std::move(model))) {}
+
+template <std::floating_point Scalar>
+const PooledParameters& PooledModel<Scalar>::parameters() const noexcept {
+    return shared_->model.parameters;
+}
+
+template <std::floating_point Scalar>
+Distribution<Scalar> PooledModel<Scalar>::rescore(ItemId item, const DistributionView<Scalar>& prior,
+                                                  std::span<const Vote> votes) const {
+    const auto& totals = shared_->model.crowd.totals;
+    const auto entry = detail::pooled::gather(*this, item, prior, votes);
+    detail::pooled::CaseScorer<Scalar> scorer(totals);
+    auto& scored = scorer.score(entry, parameters());
+    report(scored, totals, parameters());
+    std::vector<ClassProbability<Scalar>> listed(entry.labels.size());
+    for (std::size_t slot = 0; slot < listed.size(); ++slot) {
+        listed[slot] = {entry.labels[slot], static_cast<Scalar>(scored.weights[slot])};
+    }
+    return {detail::Unchecked{}, prior.classes(), std::move(listed), static_cast<Scalar>(scored.weights.back())};
+}
+
+template <std::floating_point Scalar>
+double PooledModel<Scalar>::inattention(AnnotatorId annotator) const {
+    return 1 - looks(shared_->model.inattention_of(annotator).odds());
+}
+
+template <std::floating_point Scalar>
+void PooledModel<Scalar>::prepare(const Parallel& parallel) const {
+    std::call_once(shared_->once, [&] { shared_->lookup.emplace(shared_->model, parallel); });
+}
+
+template <std::floating_point Scalar>
+ModelData PooledModel<Scalar>::save() const {
+    return detail::pooled::save(shared_->model);
+}
+
+template <std::floating_point Scalar>
+const detail::pooled::Model& PooledModel<Scalar>::state(detail::Unchecked /*tag*/) const noexcept {
+    return shared_->model;
+}
+
+template <std::floating_point Scalar>
+const detail::pooled::Lookup& PooledModel<Scalar>::lookup(detail::Unchecked /*tag*/) const {
+    prepare();
+    return *shared_->lookup;
+}
+
+template <std::floating_point Scalar>
+void PooledModel<Scalar>::prefetch(detail::Unchecked tag, ItemId item, AnnotatorId voter) const {
+    lookup(tag).prefetch(index(item), voter);
+}
+
+}  // namespace crowdsage

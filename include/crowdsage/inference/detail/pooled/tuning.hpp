@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/inference/detail/pooled/climber.hpp>
+#include <crowdsage/inference/detail/pooled/gradient.hpp>
+#include <crowdsage/inference/detail/pooled/tunables.hpp>
+#include <crowdsage/inference/detail/sums.hpp>
+#include <cstddef>
+#include <span>
+
+// Fits the parameters of tunables.hpp to a sample of items, by how well each is predicted from all the others.
+
+namespace crowdsage::detail::pooled {
+
+template <class Scalar>
+[[nodiscard]] Features features_of(std::span<const Case<Scalar>> cases, const CrowdTotals& totals) {
+    Features has{.quizzed = totals.quiz_answers > 0};
+    double several = 0;
+    std::size_t known = 0;
+    for (const Case<Scalar>& item : cases) {
+        (item.classified() ? has.classified : has.unclassified) = true;
+        has.wrong_choice = item.prior.classes() > 2;
+        several += total_weight(item.votes) > several_votes ? 1 : 0;
+        known += item.known != no_class ? 1 : 0;
+    }
+    has.witnessed = several >= witnessed_share * static_cast<double>(cases.size()) || known >= witnessed_known;
+    return has;
+}
+
+/// Moves the model's parameters. The climber carries what it has learned from one call to the next.
+template <class Scalar>
+void tune(std::span<const Case<Scalar>> cases, const FixedParameters& fixed, const Parallel& parallel, Climber& climber,
+          Model& model) {
+    const FreeParameters free(features_of(cases, model.crowd.totals), fixed, model.first_floor);
+    const auto slopes_of = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+        CaseGradient<Scalar> gradient(free, model.parameters, model.crowd.totals, model.crowd.classes.size());
+        Slopes sum;
+        for (const Case<Scalar>& item : cases.subspan(begin, end - begin)) {
+            sum.add(gradient(item));
+        }
+        return sum;
+    };
+    const double worth = std::max(least_gain, least_gain_per_item * static_cast<double>(cases.size()));
+    climber.restart();
+    for (int step = 0; step < tuning_steps && !free.all.empty(); ++step) {
+        const auto slopes = sum_ranges<Slopes>(cases.size(), case_grain, parallel, slopes_of);
+        if (climber.climb(slopes, free.all, worth, model.parameters) < last_gain_factor * worth) {
+            break;
+        }
+    }
+}
+
+}  // namespace crowdsage::detail::pooled

@@ -1,0 +1,215 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <crowdsage/inference/detail/pooled/constants.hpp>
+#include <crowdsage/inference/detail/pooled/statistics.hpp>
+#include <crowdsage/inference/detail/pooled/witnesses.hpp>
+#include <crowdsage/inference/pooled_parameters.hpp>
+#include <cstddef>
+
+// The probability of one vote under each true class, for an annotator who looks: "One vote" in docs/model.md. Every
+// count that comes in here leaves out the vote or the item that is being scored, so nothing confirms itself.
+//
+// Real is the type of whatever depends on a parameter. It is Scalar, or in gradient.hpp an Eigen array that tries
+// several values at once. So results are given their type and never `auto`, which would keep an Eigen expression.
+
+namespace crowdsage::detail::pooled {
+
+/// What is known of one vote, whatever the true class.
+struct VoteCounts {
+    ClassId label{};
+    float weight = 1;
+    AnnotatorTotals annotator;
+    double base_rate = 0;  // Of its label.
+    Attention<> attention;
+    bool refuted = false;  // As in LabelUse. The sweeps keep it elsewhere.
+};
+
+/// What is known of one vote for one candidate.
+template <class Scalar>
+struct PairCounts {
+    Row<Scalar> row;     // The annotator's answers to that class.
+    Cell<Scalar> cell;   // Those of them that named this vote's label.
+    Scalar mix_ups = 0;  // The same from everyone.
+};
+
+template <class Real, class Scalar>
+[[nodiscard]] Real at_most(const Real& value, Scalar most) noexcept {
+    if constexpr (std::floating_point<Real>) {
+        return value < most ? value : most;
+    } else {
+        return value.min(most);
+    }
+}
+
+/// What is the same for all votes.
+template <class Scalar, class Real = Scalar>
+struct CrowdTerms {
+    // The parameters of the same names.
+    Real annotator_strength;
+    Real class_strength;
+    Real skill_strength;
+    Real crowd_error_strength;
+    Real own_error_strength;
+    Real quiz_weight;
+    Real lured;       // The share of wrong votes that follow the classifier, where there is one.
+    Real lump_share;  // Times a label's base rate: its share of the wrong answers to a class in the lump.
+    // As in CrowdTotals.
+    Scalar trained_accuracy;
+    Scalar untrained_accuracy;
+    Scalar first_accuracy;
+    bool quizzed;
+
+    /// value(member) gives a member of PooledParameters as a Real.
+    template <std::invocable<double PooledParameters::*> Value>
+    CrowdTerms(const Value& value, const CrowdTotals& totals, std::size_t classes)
+        : annotator_strength(value(&P::annotator_strength)),
+          class_strength(value(&P::class_strength)),
+          skill_strength(value(&P::skill_strength)),
+          crowd_error_strength(value(&P::crowd_error_strength)),
+          own_error_strength(value(&P::own_error_strength)),
+          quiz_weight(value(&P::quiz_weight)),
+          lured(value(&P::lure_odds) / (value(&P::lure_odds) + Scalar(1))),
+          lump_share(crowd_error_strength / (crowd_error_strength + mean_errors(totals, classes))),
+          trained_accuracy(inside(totals.trained_accuracy, least_rate)),
+          untrained_accuracy(inside(totals.untrained_accuracy, least_rate)),
+          first_accuracy(inside(totals.first_accuracy, first_accuracy_margin)),
+          quizzed(totals.quiz_answers > 0) {}
+
+    CrowdTerms(const PooledParameters& parameters, const CrowdTotals& totals, std::size_t classes)
+        : CrowdTerms([&](double P::*member) { return static_cast<Real>(parameters.*member); }, totals, classes) {}
+
+private:
+    using P = PooledParameters;
+
+    static Scalar inside(double share, double margin) {
+        return static_cast<Scalar>(std::clamp(share, margin, 1 - margin));
+    }
+    static Scalar mean_errors(const CrowdTotals& totals, std::size_t classes) {
+        return static_cast<Scalar>(totals.errors / static_cast<double>(std::max<std::size_t>(classes, 1)));
+    }
+};
+
+/// What is the same for all votes on one item, under one candidate.
+template <class Real>
+struct ClassTerms {
+    Real odds;    // d: the crowd's odds of a right answer to this class, over those to an average class.
+    Real spread;  // One over the denominator of c: the crowd's wrong answers to it, with their prior.
+};
+
+/// `other_rate` is the class's CrowdTotals::other_rate.
+template <class Scalar, class Real>
+[[nodiscard]] ClassTerms<Real> class_terms(const ClassAnswers& others, double other_rate,
+                                           const CrowdTerms<Scalar, Real>& crowd) {
+    const Real right = crowd.class_strength * crowd.first_accuracy;
+    const Real wrong = crowd.class_strength - right;
+    const auto given = convert<Scalar>(others.given);
+    const auto expected =
+        convert<Scalar>(Outcomes<>{others.expected, positive(others.given.total() - others.expected)});
+    return {(right + given.right) * (wrong + expected.wrong) / ((right + expected.right) * (wrong + given.wrong)),
+            Scalar(1) / (given.wrong + crowd.crowd_error_strength * static_cast<Scalar>(other_rate))};
+}
+
+/// What multiplies the odds of a right vote on an item with this ease.
+template <class Scalar>
+class EaseFactor {
+public:
+    explicit EaseFactor(const PooledParameters& parameters)
+        : log_odds_(static_cast<Scalar>(std::log(parameters.ease_odds))) {}
+    [[nodiscard]] Scalar operator()(Scalar ease) const { return std::exp(log_odds_ * ease); }
+
+private:
+    Scalar log_odds_;
+};
+
+template <class Scalar, class Real = Scalar>
+class VoteFormula {
+public:
+    /// `lure` is that of the vote's label, from for_lures(). The crowd's terms must outlive the formula.
+    VoteFormula(const VoteCounts& vote, Scalar lure, const Real& ease_factor, const CrowdTerms<Scalar, Real>& crowd)
+        : crowd_(crowd),
+          ease_factor_(ease_factor),
+          prior_mix_ups_(crowd.crowd_error_strength * static_cast<Scalar>(vote.base_rate)),
+          lured_(crowd.lured * (lure / (1 + lure))),
+          unlured_(Scalar(1) - crowd.lured * Scalar(lure > 0 ? 1 : 0)),
+          odds_(annotator_odds(vote.annotator, crowd)),
+          lump_((unlured_ * crowd.lump_share * static_cast<Scalar>(vote.base_rate) + lured_) /
+                (odds_[0] * ease_factor + Scalar(1))) {}
+
+    /// r: the probability of naming a candidate if it is the true class.
+    [[nodiscard]] Real right(const PairCounts<Scalar>& pair, const ClassTerms<Real>& terms) const noexcept {
+        const Outcomes<Real> chances = weigh(pair.row, terms);
+        return chances.right / chances.total();
+    }
+
+    /// (1 - r) q: the probability of this vote if another candidate is, whose lure is given.
+    [[nodiscard]] Real wrong(const PairCounts<Scalar>& pair, const ClassTerms<Real>& terms,
+                             Scalar lure) const noexcept {
+        const Outcomes<Real> chances = weigh(pair.row, terms);
+        const Real of_crowd = at_most<Real>((pair.mix_ups + prior_mix_ups_) * terms.spread, Scalar(1));
+        const Real errors = answers(pair.row.votes.wrong, pair.row.quizzes.wrong) + crowd_.own_error_strength;
+        const Real same = answers(pair.cell.votes, pair.cell.quizzes) + crowd_.own_error_strength * of_crowd;
+        return chances.wrong * (unlured_ * same + lured_ * (1 + lure) * errors) / (chances.total() * errors);
+    }
+
+    /// The probability of this vote under a candidate that it does or does not name.
+    [[nodiscard]] Real operator()(bool named, const PairCounts<Scalar>& pair, const ClassTerms<Real>& terms,
+                                  Scalar lure) const noexcept {
+        return named ? right(pair, terms) : wrong(pair, terms, lure);
+    }
+
+    /// The same under a class in the lump: a wrong answer that nothing links to it.
+    [[nodiscard]] const Real& lump() const noexcept { return lump_; }
+
+private:
+    /// The odds of a, on a class that the annotator has not had in quizzes and on one that they have.
+    static std::array<Real, 2> annotator_odds(const AnnotatorTotals& totals, const CrowdTerms<Scalar, Real>& crowd) {
+        const auto pooled_odds = [&](const auto& right, const auto& wrong, const auto& mean, const auto& mean_errors) {
+            return at_most<Real>(
+                (right + crowd.annotator_strength * mean) / (wrong + crowd.annotator_strength * mean_errors),
+                static_cast<Scalar>(1 / least_rate));
+        };
+        const auto untrained = convert<Scalar>(totals.votes.untrained);
+        if (!crowd.quizzed) {
+            const Real odds =
+                pooled_odds(untrained.right, untrained.wrong, crowd.untrained_accuracy, 1 - crowd.untrained_accuracy);
+            return {odds, odds};
+        }
+        const auto trained = convert<Scalar>(totals.votes.trained);
+        const auto quizzes = convert<Scalar>(totals.quizzes);
+        const Real right = crowd.quiz_weight * quizzes.right + trained.right;
+        const Real wrong = crowd.quiz_weight * quizzes.wrong + trained.wrong;
+        const Real on_trained = pooled_odds(right, wrong, crowd.trained_accuracy, 1 - crowd.trained_accuracy);
+        // Someone who beats the crowd on the classes that they trained on probably beats it as far on the others.
+        const Real mean = on_trained * ((1 - crowd.trained_accuracy) * crowd.untrained_accuracy);
+        const Scalar mean_errors = (1 - crowd.untrained_accuracy) * crowd.trained_accuracy;
+        const Real scale = Scalar(1) / (mean + mean_errors);
+        return {pooled_odds(untrained.right, untrained.wrong, Real(mean * scale), Real(mean_errors * scale)),
+                on_trained};
+    }
+
+    [[nodiscard]] Real answers(Scalar votes, Scalar quizzes) const noexcept {
+        return crowd_.quiz_weight * quizzes + votes;
+    }
+
+    /// r and 1 - r, up to a common factor, which saves a division.
+    [[nodiscard]] Outcomes<Real> weigh(const Row<Scalar>& row, const ClassTerms<Real>& terms) const noexcept {
+        const Real odds = odds_[row.trained() ? 1 : 0] * terms.odds;
+        const Real scale = odds + Scalar(1);
+        return {(answers(row.votes.right, row.quizzes.right) * scale + crowd_.skill_strength * odds) * ease_factor_,
+                answers(row.votes.wrong, row.quizzes.wrong) * scale + crowd_.skill_strength};
+    }
+
+    const CrowdTerms<Scalar, Real>& crowd_;
+    Real ease_factor_;
+    Real prior_mix_ups_;  // The numerator of c without any counts.
+    Real lured_;          // The share of wrong votes that follow the classifier to this vote's label.
+    Real unlured_;        // The share that does not follow it.
+    std::array<Real, 2> odds_;
+    Real lump_;
+};
+
+}  // namespace crowdsage::detail::pooled

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <crowdsage/core/answers.hpp>
+#include <crowdsage/core/ids.hpp>
+#include <cstddef>
+#include <span>
+#include <tuple>
+#include <vector>
+
+// Adding up weights: by class, and by right and wrong.
+
+namespace crowdsage::detail {
+
+/// max(value, 0) without a branch, which rounding around 0 would make unpredictable.
+template <std::floating_point Real>
+[[nodiscard]] Real positive(Real value) noexcept {
+    return (value + std::abs(value)) / 2;
+}
+
+/// The weight of right answers and of wrong ones.
+template <class Real = double>
+struct Outcomes {
+    Real right{};
+    Real wrong{};
+
+    /// One answer.
+    [[nodiscard]] static Outcomes of(bool is_right, Real weight) noexcept {
+        return {is_right ? weight : 0, is_right ? 0 : weight};
+    }
+    [[nodiscard]] Real total() const noexcept { return right + wrong; }
+    void operator+=(const Outcomes& more) noexcept {
+        right += more.right;
+        wrong += more.wrong;
+    }
+    [[nodiscard]] Outcomes without(const Outcomes& part) const noexcept {
+        return {positive(right - part.right), positive(wrong - part.wrong)};
+    }
+};
+
+template <class To, class From>
+[[nodiscard]] Outcomes<To> convert(const Outcomes<From>& outcomes) noexcept {
+    return {static_cast<To>(outcomes.right), static_cast<To>(outcomes.wrong)};
+}
+
+/// A class and the weight that it has gathered.
+template <class Real>
+struct ClassWeight {
+    ClassId label;
+    Real weight;
+};
+using Tally = ClassWeight<double>;
+
+/// Orders tallies by falling weight, and equals by rising id.
+inline constexpr auto heavier = [](const Tally& a, const Tally& b) {
+    return a.weight != b.weight ? a.weight > b.weight : a.label < b.label;
+};
+
+/// The sum of the weights of votes, or of anything else that has one.
+template <class Votes>
+[[nodiscard]] double total_weight(const Votes& votes) noexcept {
+    double sum = 0;
+    for (const auto& vote : votes) {
+        sum += vote.weight;
+    }
+    return sum;
+}
+
+/// Sorts by class and adds up the entries of each, in an order that does not depend on how they came.
+inline void merge_tallies(std::vector<Tally>& tallies) {
+    std::sort(tallies.begin(), tallies.end(),
+              [](const Tally& a, const Tally& b) { return std::tie(a.label, a.weight) < std::tie(b.label, b.weight); });
+    std::size_t kept = 0;
+    for (const Tally& tally : tallies) {
+        if (kept > 0 && tallies[kept - 1].label == tally.label) {
+            tallies[kept - 1].weight += tally.weight;
+        } else {
+            tallies[kept++] = tally;
+        }
+    }
+    tallies.resize(kept);
+}
+
+/// Replaces `tallies` by the weight of the votes for each class that has any, sorted by class.
+inline void tally_votes(std::span<const Vote> votes, std::vector<Tally>& tallies) {
+    tallies.clear();
+    for (const Vote& vote : votes) {
+        tallies.push_back({vote.label, vote.weight});
+    }
+    if (tallies.size() > 1) {
+        merge_tallies(tallies);
+    }
+}
+
+/// Drops all but the `count` heaviest of tallies that are sorted by class, and leaves them so.
+inline void keep_heaviest(std::vector<Tally>& tallies, std::size_t count) {
+    if (tallies.size() > count) {
+        std::nth_element(tallies.begin(), tallies.begin() + static_cast<std::ptrdiff_t>(count), tallies.end(), heavier);
+        tallies.resize(count);
+        merge_tallies(tallies);
+    }
+}
+
+/// The run of entries with this label in a range sorted by label.
+template <class Entry>
+[[nodiscard]] std::span<const Entry> with_label(std::span<const Entry> sorted, ClassId label) {
+    const auto first =
+        std::partition_point(sorted.begin(), sorted.end(), [label](const Entry& entry) { return entry.label < label; });
+    return {first,
+            std::partition_point(first, sorted.end(), [label](const Entry& entry) { return entry.label == label; })};
+}
+
+/// Calls visit(run) for each run of entries with the same label.
+template <class Entry, class Visit>
+void for_label_runs(std::span<const Entry> sorted, const Visit& visit) {
+    for (std::size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {
+        while (end < sorted.size() && sorted[end].label == sorted[begin].label) {
+            ++end;
+        }
+        visit(sorted.subspan(begin, end - begin));
+    }
+}
+
+}  // namespace crowdsage::detail

@@ -1,0 +1,170 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <crowdsage/core/math.hpp>
+#include <crowdsage/inference/detail/variational/rows.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+// The sweep over annotators of VIBCC and VIBCC2.
+
+namespace crowdsage::detail {
+
+/// The confusion rows that one batch of annotators' votes can touch, and the update of q(pi) for them.
+/// All other rows keep their prior and cost nothing.
+template <class Scalar>
+class VariationalCells {
+public:
+    /// One worker's space.
+    struct Scratch {
+        std::vector<double> counts;
+        std::vector<double> expected_log;
+    };
+
+    VariationalCells() = default;
+
+    VariationalCells(const DirichletRows<Scalar>& fit, std::size_t batch) {
+        const Layout& layout = fit.layout;
+        ballots_ = std::span(layout.ballots.values.data() + layout.ballots.offsets[layout.batches[batch]],
+                             layout.ballots.values.data() + layout.ballots.offsets[layout.batches[batch + 1]]);
+        if (ballots_.empty()) {
+            return;
+        }
+        pair_cells_.resize(ballots_.back().block + ballots_.back().slots - ballots_.front().block);
+        Lists lists;
+        for (std::size_t annotator = layout.batches[batch]; annotator < layout.batches[batch + 1]; ++annotator) {
+            add_annotator(fit, static_cast<AnnotatorId>(annotator), lists);
+        }
+        cells_.shrink_to_fit();
+        rows_.shrink_to_fit();
+    }
+
+    /// Equations 13, 26 and 31. Writes each pair's weight x E[log pi], and returns these rows' part of the free energy
+    /// if asked to.
+    double update(const DirichletRows<Scalar>& fit, double tolerance, bool energy, Scratch& scratch, Scalar* pairs) {
+        scratch.counts.assign(cells_.size(), 0);
+        scratch.expected_log.resize(cells_.size());
+        const std::uint32_t* cell = pair_cells_.data();
+        for (const Ballot& ballot : ballots_) {
+            prefetch(fit.belief.data() + fit.layout.ahead(ballot).first_slot);
+            for (std::size_t slot = 0; slot < ballot.slots; ++slot) {
+                scratch.counts[*cell++] += ballot.weight * fit.belief[ballot.first_slot + slot];
+            }
+        }
+        double sum = 0;
+        std::size_t begin = 0;
+        for (const Row& row : rows_) {
+            const std::span cells(cells_.data() + begin, row.cells);
+            double* counts = scratch.counts.data() + begin;
+            double* expected_log = scratch.expected_log.data() + begin;
+            if (fit.prior.strength) {
+                std::fill(counts + row.voted, counts + row.cells, -1.0);
+                solve_gamma_row(cells, counts, tolerance, rounds_per_iteration, expected_log);
+            } else {
+                const double whole = digamma(row_total(cells, counts, row.voted));
+                for (std::size_t position = 0; position < row.voted; ++position) {
+                    expected_log[position] = digamma(cells[position].theta + counts[position]) - whole;
+                }
+            }
+            sum += energy ? row_energy(cells, counts, expected_log, row.voted, fit.prior.strength.has_value()) : 0;
+            begin += row.cells;
+        }
+        cell = pair_cells_.data();
+        for (const Ballot& ballot : ballots_) {
+            for (std::size_t slot = 0; slot < ballot.slots; ++slot) {
+                pairs[ballot.block + slot] = static_cast<Scalar>(ballot.weight * scratch.expected_log[*cell++]);
+            }
+        }
+        return sum;
+    }
+
+private:
+    /// A row that needs more goes on from there in the next iteration.
+    static constexpr std::size_t rounds_per_iteration = 200;
+
+    struct Row {
+        std::uint32_t voted;  // The cells that votes can fill; they come first.
+        std::uint32_t cells;
+    };
+    struct Pair {
+        std::uint64_t key;  // True class, then answer.
+        std::uint32_t position;
+    };
+    struct Lists {
+        std::vector<Pair> pairs;
+        std::vector<ClassId> answers;
+        std::vector<ClassId> others;
+    };
+
+    void add_annotator(const DirichletRows<Scalar>& fit, AnnotatorId annotator, Lists& lists) {
+        lists.pairs.clear();
+        for (const Ballot& ballot : fit.layout.ballots[index(annotator)]) {
+            prefetch(fit.layout.labels(fit.layout.ahead(ballot)).data());
+            std::uint32_t position = ballot.block - ballots_.front().block;
+            for (const ClassId true_class : fit.layout.labels(ballot)) {
+                lists.pairs.push_back({(std::uint64_t{index(true_class)} << 32U) | index(ballot.label), position++});
+            }
+        }
+        std::ranges::sort(lists.pairs, {}, &Pair::key);
+        const ConfusionRow<Scalar> untrained;
+        const auto trained = fit.quizzes.rows(annotator);
+        auto quizzes = trained.begin();
+        for (auto pair = lists.pairs.begin(); pair != lists.pairs.end();) {
+            const auto true_class = static_cast<ClassId>(pair->key >> 32U);
+            lists.answers.clear();
+            for (; pair != lists.pairs.end() && pair->key >> 32U == index(true_class); ++pair) {
+                const auto answer = static_cast<ClassId>(static_cast<std::uint32_t>(pair->key));
+                if (lists.answers.empty() || lists.answers.back() != answer) {
+                    lists.answers.push_back(answer);
+                }
+                pair_cells_[pair->position] = static_cast<std::uint32_t>(cells_.size() + lists.answers.size() - 1);
+            }
+            while (quizzes != trained.end() && quizzes->true_class < true_class) {
+                ++quizzes;
+            }
+            const bool met = quizzes != trained.end() && quizzes->true_class == true_class;
+            const std::size_t before = cells_.size();
+            fit.prior.template append_row<Scalar>(true_class, lists.answers, met ? *quizzes : untrained, cells_,
+                                                  lists.others);
+            rows_.push_back(
+                {static_cast<std::uint32_t>(lists.answers.size()), static_cast<std::uint32_t>(cells_.size() - before)});
+        }
+        check_count("confusion cells", cells_.size());
+    }
+
+    static double row_total(std::span<const GammaCell<Scalar>> cells, const double* counts, std::size_t voted) {
+        double total = 0;
+        for (std::size_t position = 0; position < cells.size(); ++position) {
+            total += cells[position].theta + (position < voted ? counts[position] : 0);
+        }
+        return total;
+    }
+
+    /// -KL(q(pi) || Dirichlet(theta)), and for VIBCC2 how far theta's log prior lies below its peak.
+    static double row_energy(std::span<const GammaCell<Scalar>> cells, const double* counts, const double* expected_log,
+                             std::size_t voted, bool gamma) {
+        double energy = log_gamma(row_total(cells, counts, 0)) - log_gamma(row_total(cells, counts, voted));
+        for (std::size_t position = 0; position < cells.size(); ++position) {
+            const double theta = cells[position].theta;
+            if (position < voted) {
+                energy +=
+                    log_gamma(theta + counts[position]) - log_gamma(theta) - counts[position] * expected_log[position];
+            }
+            if (gamma) {
+                const double excess = theta * cells[position].beta / cells[position].alpha - 1;
+                energy += cells[position].alpha * (std::log1p(excess) - excess);
+            }
+        }
+        return energy;
+    }
+
+    std::span<const Ballot> ballots_;
+    std::vector<Row> rows_;
+    std::vector<GammaCell<Scalar>> cells_;
+    Buffer<std::uint32_t> pair_cells_;
+};
+
+}  // namespace crowdsage::detail
