@@ -5,6 +5,7 @@
 #include <cmath>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/random.hpp>
+#include <crowdsage/inference/pooled_parameters.hpp>
 #include <cstddef>
 #include <vector>
 
@@ -118,6 +119,14 @@ private:
         evidence.set_prior(item, listed);
     }
 };
+
+inline crowdsage::FixedParameters all_fixed(const crowdsage::PooledParameters& parameters) {
+    crowdsage::FixedParameters fixed;
+    for (const auto& field : crowdsage::parameter_fields) {
+        fixed.*field.fixed = parameters.*field.value;
+    }
+    return fixed;
+}
 
 /// The largest difference between two matrices.
 template <class A, class B>

@@ -40,6 +40,26 @@ TEST_CASE("a model gives a fitted item the probabilities that the fit gave it") 
     }
 }
 
+TEST_CASE("an item with a new prior is rescored as a refit would score it") {
+    const SimulatedCrowd<> crowd({.sizes = {1000, 2000, 25}, .classified = 1, .worst = 0.4}, 3);
+    const PooledModel<double> model = *infer_pooled(crowd.evidence).model;
+    const VoteTable votes(crowd.evidence);
+    double distance = 0;
+    for (std::uint32_t id = 0; id < 60; ++id) {
+        const ItemId item{id};
+        Evidence<double> evidence = crowd.evidence;
+        const ClassId least =
+            std::ranges::min(evidence.priors()[item].listed(), {}, &ClassProbability<double>::probability).label;
+        evidence.set_prior(item, {{least, 0.6}, {ClassId{(static_cast<std::uint32_t>(least) + 5) % 1000}, 0.3}});
+        const auto refit = infer_pooled(evidence, {.fixed = all_fixed(model.parameters())});
+        const auto rescored = model.rescore(item, evidence.priors()[item], votes[item]);
+        CAPTURE(id);
+        CHECK(rescored.top().label == refit.posterior[item].top().label);
+        distance += farthest(rescored.to_dense(), refit.posterior[item].to_dense());
+    }
+    CHECK(distance / 60 < 0.01);  // In a refit the item also moves its neighbours, and they move it.
+}
+
 TEST_CASE("a model scores new items, annotators and classes without a refit") {
     const auto crowd = model_crowd(5, 600);
     const PooledModel<double> model = *infer_pooled(crowd.evidence).model;
@@ -105,7 +125,7 @@ TEST_CASE("damaged model data is refused or harmless") {
         return PooledModel<double>(data);
     };
     CHECK_THROWS_WITH(changed([](ModelData& data) { data = {}; }), says("it is empty"));
-    CHECK_THROWS_WITH(changed([](ModelData& data) { data.integers[0] = 2; }), says("version is 2"));
+    CHECK_THROWS_WITH(changed([](ModelData& data) { data.integers[0] = 3; }), says("version is 3"));
     CHECK_THROWS_WITH(changed([](ModelData& data) { data.reals.pop_back(); }), says("damaged"));
     CHECK_THROWS_WITH(changed([](ModelData& data) { data.integers.push_back(0); }), says("past its end"));
     CHECK_THROWS_WITH(changed([](ModelData& data) { data.reals[20] = std::nan(""); }), says("not finite"));

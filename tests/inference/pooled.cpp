@@ -13,14 +13,6 @@ using namespace testing;
 
 namespace {
 
-FixedParameters all_fixed(const PooledParameters& parameters) {
-    FixedParameters fixed;
-    for (const ParameterField& field : parameter_fields) {
-        fixed.*field.fixed = parameters.*field.value;
-    }
-    return fixed;
-}
-
 /// The share of items that reach 0.99, and the share of those that are right.
 std::pair<double, double> validated_and_right(const SimulatedCrowd<>& crowd, const InferenceResult<double>& result) {
     std::vector<TrueLabel> truth = true_labels(crowd.truth);

@@ -47,6 +47,11 @@ struct Share {
     }
 };
 
+template <class To, class From>
+[[nodiscard]] Share<To> convert(const Share<From>& share) noexcept {
+    return {share.label, static_cast<To>(share.belief), static_cast<To>(share.guess), static_cast<To>(share.tempered)};
+}
+
 /// To an annotator's use of a vote's label. `known` is the item's known label, or no_class.
 [[nodiscard]] inline LabelUse label_use(ClassId label, double weight, ClassId known) noexcept {
     return {weight, Outcomes<>::of(label == known, known != no_class ? weight : 0)};

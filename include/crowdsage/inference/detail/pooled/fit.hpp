@@ -219,16 +219,14 @@ private:
 
     Model take_model() {
         arrays_.scores = Buffer<Scalar>();
-        model_.shares = build_groups<Share<float>>(
-            arrays_.items(), item_grain, arrays_.parallel, [&](std::size_t item, auto& kept) {
-                if (arrays_.informed(item)) {
-                    for (const Slot<Scalar>& slot : arrays_.slots_of(item)) {
-                        if (slot.belief >= negligible) {
-                            kept.push_back({slot.label, static_cast<float>(slot.belief), 0, 0});
-                        }
-                    }
-                }
-            });
+        model_.shares = build_groups<Share<float>>(arrays_.items(), item_grain, arrays_.parallel,
+                                                   [&](std::size_t item, auto& kept) {
+                                                       if (arrays_.informed(item)) {
+                                                           for (const Slot<Scalar>& slot : arrays_.slots_of(item)) {
+                                                               kept.push_back(convert<float>(slot));
+                                                           }
+                                                       }
+                                                   });
         model_.votes = std::move(arrays_.layout.table).groups(Unchecked{});
         model_.rule = std::move(arrays_.layout.rule);
         return std::move(model_);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <crowdsage/inference/detail/pooled/encoding.hpp>
 #include <crowdsage/inference/detail/pooled/format_v1.hpp>
+#include <crowdsage/inference/detail/pooled/format_v2.hpp>
 #include <crowdsage/inference/detail/pooled/model.hpp>
 #include <crowdsage/inference/model_data.hpp>
 #include <cstddef>
@@ -12,7 +14,7 @@
 
 namespace crowdsage::detail::pooled {
 
-inline constexpr std::uint32_t newest_version = 1;
+inline constexpr std::uint32_t newest_version = 2;
 
 /// Makes sure that no lookup can leave a table and no formula can meet a negative count.
 inline void check_model(const Model& model) {
@@ -25,6 +27,7 @@ inline void check_model(const Model& model) {
     };
     const auto is_class = [classes](ClassId label) { return index(label) < classes; };
     const auto is_rate = [](double value) { return value > 0 && value < 1; };
+    const auto is_amount = [](float value) { return value >= 0 && std::isfinite(value); };
     check_parameters(model.parameters);
     const CrowdTotals& totals = model.crowd.totals;
     check_data(is_rate(totals.trained_accuracy) && is_rate(totals.untrained_accuracy) &&
@@ -45,8 +48,9 @@ inline void check_model(const Model& model) {
     check_table(model.rule.mistaken_for, classes <= model.rule.options.all_up_to ? 0 : classes, is_class);
     check_table(model.crowd.mix_ups, classes,
                 [&](const ClassWeight<float>& entry) { return is_class(entry.label) && entry.weight >= 0; });
-    check_table(model.shares, model.facts.size(),
-                [&](const Share<float>& share) { return is_class(share.label) && share.belief >= 0; });
+    check_table(model.shares, model.facts.size(), [&](const Share<float>& share) {
+        return is_class(share.label) && is_amount(share.belief) && is_amount(share.guess) && is_amount(share.tempered);
+    });
     check_table(model.votes, model.facts.size(), [&](const Vote& vote) {
         return index(vote.annotator) < model.inattention.size() && is_class(vote.label) && vote.weight > 0 &&
                vote.weight <= 1;
@@ -60,13 +64,14 @@ inline void check_model(const Model& model) {
 }
 
 [[nodiscard]] inline ModelData save(const Model& model) {
-    return encode(1, v1::store(model));
+    return model.beliefs_only ? encode(1, v1::store(model)) : encode(2, v2::store(model));
 }
 
 [[nodiscard]] inline Model restore(const ModelData& data) {
     check_data(!data.integers.empty(), "it is empty");
     check_range("the model data's version", data.integers.front(), 1, newest_version);
-    Model model = v1::restore(Decoder::decode<v1::Stored>(data));
+    Model model = data.integers.front() == 1 ? v1::restore(Decoder::decode<v1::Stored>(data))
+                                             : v2::restore(Decoder::decode<v2::Stored>(data));
     check_model(model);
     return model;
 }

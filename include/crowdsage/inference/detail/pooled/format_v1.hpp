@@ -172,6 +172,7 @@ void convert_table(const Table<From>& from, Groups<To>& to, const Convert& conve
 [[nodiscard]] inline Model restore(const Stored& from) {
     const auto label = [](Id value) { return ClassId{value}; };
     Model to;
+    to.beliefs_only = true;
     for (std::size_t position = 0; position < from.parameters.size(); ++position) {
         to.parameters.*parameter_order[position] = from.parameters[position];
     }

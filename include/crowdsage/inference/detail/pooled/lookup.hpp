@@ -52,9 +52,11 @@ public:
         Case<Scalar> item(prior, std::move(labels), model_);
         if (fitted >= model_.facts.size()) {
             fill(item, votes, Past());
-        } else {
+        } else if (model_.beliefs_only) {
             const std::vector<Share<float>> shares = rebuild_shares(model_, fitted, prior);
             fill(item, votes, Past(model_.facts[fitted], model_.votes[fitted], shares));
+        } else {
+            fill(item, votes, Past(model_.facts[fitted], model_.votes[fitted], model_.shares[fitted]));
         }
         return item;
     }

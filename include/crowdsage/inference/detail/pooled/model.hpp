@@ -14,7 +14,7 @@
 
 namespace crowdsage::detail::pooled {
 
-/// A model drops counts and beliefs below this.
+/// A model drops mix-ups below this.
 inline constexpr float negligible = 1e-3F;
 
 /// Its tables may be shorter than the caller's sizes, or empty. Annotators' statistics are not here: they follow from
@@ -35,6 +35,7 @@ struct Model {
     std::vector<ItemFacts> facts;
     Groups<Vote> votes;
     Groups<Share<float>> shares;
+    bool beliefs_only = false;  // It was saved in version 1, and shares_v1.hpp makes up for what that lacks.
 
     [[nodiscard]] Inattention inattention_of(AnnotatorId annotator) const noexcept {
         return index(annotator) < inattention.size() ? inattention[index(annotator)] : Inattention{};
