@@ -22,22 +22,43 @@ SimulatedCrowd<> model_crowd(std::size_t classes, std::size_t items) {
 }  // namespace
 
 TEST_CASE("a model gives a fitted item the probabilities that the fit gave it") {
-    for (const std::size_t classes : {5, 60}) {
-        const auto evidence = model_crowd(classes, 300).evidence;
-        const auto result = infer_pooled(evidence, {.tolerance = 1e-7});
-        const VoteTable votes(evidence);
-        double sum = 0;
-        for (std::uint32_t id = 0; id < 300; ++id) {
-            const ItemId item{id};
-            if (!evidence.known(item)) {
-                const auto again = result.model->rescore(item, evidence.priors()[item], votes[item]);
-                const double distance = farthest(again.to_dense(), result.posterior[item].to_dense());
-                CHECK(distance < 0.05);
-                sum += distance;
-            }
+    const std::size_t classes = GENERATE(5, 60, 1000);
+    const std::size_t annotators = GENERATE(25, 1500);
+    const double hesitant = GENERATE(0.0, 0.05);
+    const SimulatedCrowd<> crowd({.sizes = {classes, 1000, annotators},
+                                  .classified = 0.7,
+                                  .known = 0.05,
+                                  .hesitant = hesitant,
+                                  .quiz_answers = 300,
+                                  .overconfidence = 1.5},
+                                 classes);
+    const Evidence<double>& evidence = crowd.evidence;
+    const auto result = infer_pooled(evidence, {.tolerance = 1e-9});
+    const VoteTable votes(evidence);
+    std::array<double, 2> worst{};  // Without and with a hesitant vote.
+    for (std::uint32_t id = 0; id < evidence.items(); ++id) {
+        const ItemId item{id};
+        const bool hesitates = std::ranges::any_of(votes[item], [](const Vote& vote) { return vote.weight < 1; });
+        const double distance = farthest(result.model->rescore(item, evidence.priors()[item], votes[item]).to_dense(),
+                                         result.posterior[item].to_dense());
+        if (!evidence.known(item)) {
+            worst[hesitates ? 1 : 0] = std::max(worst[hesitates ? 1 : 0], distance);
         }
-        CHECK(sum / 300 < 0.002);
     }
+    CAPTURE(classes, annotators, hesitant);
+    CHECK(worst[0] < 2e-4);  // A model keeps floats.
+    CHECK(worst[1] < 0.02);  // It leaves out all of a hesitant vote, and the fit only the class that it is scoring.
+}
+
+TEST_CASE("a fit that was stopped early does not write off someone who voted once") {
+    SimulatedCrowd<> crowd({.sizes = {1000, 500, 25}, .classified = 1}, 2);
+    const ItemId item = crowd.evidence.add_item();
+    const Vote vote{crowd.evidence.add_annotator(), ClassId{7}};
+    crowd.evidence.set_prior(item, {{ClassId{7}, 0.3}, {ClassId{8}, 0.6}});
+    crowd.evidence.add_vote(item, vote.annotator, vote.label);
+    const auto result = infer_pooled(crowd.evidence, {.max_iterations = 1});
+    const auto again = result.model->rescore(item, crowd.evidence.priors()[item], std::array{vote});
+    CHECK(farthest(again.to_dense(), result.posterior[item].to_dense()) < 0.05);
 }
 
 TEST_CASE("an item with a new prior is rescored as a refit would score it") {

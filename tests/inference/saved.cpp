@@ -6,6 +6,7 @@
 #include "inference/crowds.hpp"
 #include "inference/saved_evidence.hpp"
 #include "inference/saved_v1.hpp"
+#include "inference/saved_v2.hpp"
 #include "support/catch.hpp"
 
 using namespace crowdsage;
@@ -33,4 +34,8 @@ void check_opens_whole(const ModelData& data, const std::vector<double>& probabi
 
 TEST_CASE("a model of version 1 opens whole") {
     check_opens_whole(saved_v1, saved_v1_probabilities);
+}
+
+TEST_CASE("a model of version 2 opens whole") {
+    check_opens_whole(saved_v2, saved_v2_probabilities);
 }

@@ -13,7 +13,7 @@
 namespace crowdsage::detail::pooled {
 
 /// One worker's sweep. For each annotator of a batch it adds up their votes' contributions, and then takes each vote
-/// with the statistics less its own. Both calls return the outcomes of the batch's votes.
+/// with the statistics less its own. score() and fill() return the outcomes of the batch's votes.
 ///
 /// `predicted` says whether a sweep over items has yet predicted the votes. Until then inattention stays as it is.
 template <class Scalar>
@@ -48,6 +48,17 @@ public:
             });
     }
 
+    /// Gives the model each vote's ratios, and the inattention that they add up to.
+    void keep_ratios(std::size_t batch) {
+        const Layout& layout = arrays_.layout;
+        for (std::size_t annotator = layout.batches[batch]; annotator < layout.batches[batch + 1]; ++annotator) {
+            add_up_inattention(annotator);
+            for (const Ballot& ballot : layout.ballots[annotator]) {
+                arrays_.model.ratios[ballot.vote] = convert<float>(ratios(ballot));
+            }
+        }
+    }
+
 private:
     /// The slots of this many votes are still in the cache when an annotator's votes are read again.
     static constexpr std::size_t cached_ballots = 1000;
@@ -55,10 +66,10 @@ private:
     [[nodiscard]] const Scalar* given(const Ballot& ballot) const noexcept {
         return arrays_.given.data() + ballot.block;
     }
-    [[nodiscard]] Shortcuts chances(const Ballot& ballot) const noexcept {
+    [[nodiscard]] Shortcuts<> chances(const Ballot& ballot) const noexcept {
         return {given(ballot)[Given::by_habit], given(ballot)[Given::by_copy]};
     }
-    [[nodiscard]] Shortcuts ratios(const Ballot& ballot) const noexcept {
+    [[nodiscard]] Shortcuts<> ratios(const Ballot& ballot) const noexcept {
         return shortcut_ratios(chances(ballot), arrays_.scored(ballot).predicted(),
                                given(ballot)[Given::checked_weight]);
     }
@@ -79,7 +90,7 @@ private:
             }
             count(annotator);
             outcomes += counter_.totals.votes;
-            const Shortcuts odds = judge_attention(annotator, predicted);
+            const Shortcuts<> odds = judge_attention(annotator, predicted);
             for_label_runs(ballots, [&](std::span<const Ballot> run) {
                 if (std::none_of(run.begin(), run.end(), wanted)) {
                     return;
@@ -119,26 +130,31 @@ private:
 
     /// Updates the annotator's inattention, and returns its odds. Without predictions no vote's own part is known, so
     /// an average part is left out here.
-    Shortcuts judge_attention(std::size_t annotator, bool predicted) {
+    Shortcuts<> judge_attention(std::size_t annotator, bool predicted) {
+        const Inattention& inattention = arrays_.model.inattention[annotator];
+        if (!predicted) {
+            return inattention.odds(1 - 1 / static_cast<double>(arrays_.layout.ballots[annotator].size()));
+        }
+        add_up_inattention(annotator);
+        return inattention.odds();
+    }
+
+    void add_up_inattention(std::size_t annotator) {
         const std::span<const Ballot> ballots = arrays_.layout.ballots[annotator];
         Inattention& inattention = arrays_.model.inattention[annotator];
-        if (!predicted) {
-            return inattention.odds(1 - 1 / static_cast<double>(ballots.size()));
-        }
         inattention = {};
         for (std::size_t begin = 0; begin < ballots.size(); begin += ratios_per_product) {
-            Shortcuts product{1, 1};  // It saves most of the logarithms.
+            Shortcuts<> product{1, 1};  // It saves most of the logarithms.
             for (const Ballot& ballot : ballots.subspan(begin, std::min(ratios_per_product, ballots.size() - begin))) {
-                const Shortcuts own = ratios(ballot);
+                const Shortcuts<> own = ratios(ballot);
                 product = {product.habit * own.habit, product.copy * own.copy};
             }
             inattention += product;
         }
-        return inattention.odds();
     }
 
     template <class Visit>
-    void leave_out(const Ballot& ballot, const Shortcuts& odds, bool in_cells, const Visit& visit) const {
+    void leave_out(const Ballot& ballot, const Shortcuts<>& odds, bool in_cells, const Visit& visit) const {
         const auto own = arrays_.contribution(ballot);
         const VoteCounts vote{.label = ballot.label,
                               .weight = ballot.weight,

@@ -83,7 +83,8 @@ public:
 
     /// The item with its prior and its votes, ready for believe() or report().
     ScoredItem<Scalar>& score(const Case<Scalar>& item, const PooledParameters& parameters) {
-        prior(item, parameters);
+        temper(item.prior, item.labels, parameters, tempered_);
+        set_prior(item, parameters);
         score_votes(item, parameters);
         return scored_;
     }

@@ -70,6 +70,7 @@ public:
         const auto cases = sample.cases();
         estimate_correlations(cases, options_.fixed, arrays_.parallel, model_);
         calibrate(cases, options_.fixed, arrays_.parallel, model_);
+        keep_ratios();
         set_posterior(result);
         return take_model();
     }
@@ -202,6 +203,13 @@ private:
             now.class_strength = before.class_strength;
             now.crowd_error_strength = before.crowd_error_strength;
         }
+    }
+
+    void keep_ratios() {
+        model_.ratios.resize(arrays_.layout.table.size());
+        arrays_.parallel.for_blocks(arrays_.layout.batch_count(), [&](std::size_t batch, std::size_t worker) {
+            sweeps_[worker].value.keep_ratios(batch);
+        });
     }
 
     // The last two steps free what is no longer needed first, so that they do not raise the peak of memory.

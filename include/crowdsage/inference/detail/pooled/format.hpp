@@ -55,6 +55,10 @@ inline void check_model(const Model& model) {
         return index(vote.annotator) < model.inattention.size() && is_class(vote.label) && vote.weight > 0 &&
                vote.weight <= 1;
     });
+    for (const Shortcuts<float>& ratios : model.ratios) {
+        check_data(std::isnormal(ratios.habit) && std::isnormal(ratios.copy) && std::min(ratios.habit, ratios.copy) > 0,
+                   "a vote's ratios are out of range");
+    }
     check_table(model.quizzes, model.inattention.size(), [&](const QuizCell& cell) {
         return is_class(cell.label) && is_class(cell.true_class) && cell.weight > 0;
     });

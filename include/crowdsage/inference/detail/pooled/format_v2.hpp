@@ -21,10 +21,16 @@ struct RestOfShare {
     static void fields(auto& self, auto& visit) { visit(self.guess, self.tempered); }
 };
 
+struct Ratios {
+    FloatBits habit, copy;
+    static void fields(auto& self, auto& visit) { visit(self.habit, self.copy); }
+};
+
 struct Stored {
     v1::Stored base;
     std::vector<RestOfShare> shares;  // One for each entry of base.beliefs.
-    static void fields(auto& self, auto& visit) { visit(self.base, self.shares); }
+    std::vector<Ratios> ratios;       // One for each entry of base.votes.
+    static void fields(auto& self, auto& visit) { visit(self.base, self.shares, self.ratios); }
 };
 
 // --- Conversions ---
@@ -36,6 +42,9 @@ struct Stored {
     v1::convert_list(model.shares.values, to.shares, [&](const Share<float>& from) {
         return RestOfShare{bits(from.guess), bits(from.tempered)};
     });
+    v1::convert_list(model.ratios, to.ratios, [&](const Shortcuts<float>& from) {
+        return Ratios{bits(from.habit), bits(from.copy)};
+    });
     return to;
 }
 
@@ -43,11 +52,15 @@ struct Stored {
     const auto real = [](FloatBits bits) { return std::bit_cast<float>(bits); };
     Model to = v1::restore(from.base);
     to.beliefs_only = false;
-    check_data(from.shares.size() == to.shares.values.size(), "two lists differ in length");
+    check_data(from.shares.size() == to.shares.values.size() && from.ratios.size() == to.votes.values.size(),
+               "two lists differ in length");
     for (std::size_t position = 0; position < from.shares.size(); ++position) {
         to.shares.values[position].guess = real(from.shares[position].guess);
         to.shares.values[position].tempered = real(from.shares[position].tempered);
     }
+    v1::convert_list(from.ratios, to.ratios, [&](const Ratios& each) {
+        return Shortcuts<float>{real(each.habit), real(each.copy)};
+    });
     return to;
 }
 

@@ -47,8 +47,7 @@ public:
             give(label, votes.subspan(begin, end - begin));
         }
         for (const ClassId true_class : counts_.sorted_classes()) {
-            if (const auto weight = static_cast<float>(counts_[true_class]);
-                weight >= negligible && true_class != label) {
+            if (const auto weight = static_cast<float>(counts_[true_class]); weight > 0 && true_class != label) {
                 mix_ups.push_back({true_class, weight});
             }
         }
@@ -151,8 +150,8 @@ void give_habits(Arrays<Scalar>& arrays) {
         }
         for (const Ballot& ballot : run) {
             Scalar* block = arrays.given.data() + ballot.block;
-            const Shortcuts chances = shortcut_chances(use.votes - ballot.weight, all_votes - ballot.weight,
-                                                       block[Given::base_rate], block[Given::by_copy]);
+            const Shortcuts<> chances = shortcut_chances(use.votes - ballot.weight, all_votes - ballot.weight,
+                                                         block[Given::base_rate], block[Given::by_copy]);
             block[Given::by_habit] = static_cast<Scalar>(chances.habit);
             block[Given::by_copy] = static_cast<Scalar>(chances.copy);
             arrays.scored(ballot).set_refuted(use.refuted());

@@ -36,6 +36,9 @@ public:
         };
         load(item, model_.votes, model_.shares);
         load(index(voter), annotators_.cells, annotators_.rows, annotators_.uses);
+        if (!model_.beliefs_only && item < model_.facts.size()) {
+            detail::prefetch(model_.ratios.data() + model_.votes.offsets[item]);
+        }
         const std::size_t annotator = std::min(index(voter), model_.inattention.size());
         detail::prefetch(model_.facts.data() + std::min(item, model_.facts.size()));
         detail::prefetch(annotators_.summaries.data() + annotator);
@@ -95,11 +98,24 @@ private:
         return model_.crowd.totals.base_rate(model_.crowd[label].named - past.named(label), classes);
     }
 
-    [[nodiscard]] Shortcuts chances(const Vote& vote, ClassId classifier_top, double rate,
-                                    std::span<const Vote> earlier) const noexcept {
+    [[nodiscard]] Shortcuts<> chances(const Vote& vote, ClassId classifier_top, double rate,
+                                      std::span<const Vote> earlier) const noexcept {
         return shortcut_chances(use_of(vote).votes - total_weight(with_label(earlier, vote.label)),
                                 summary_of(vote.annotator).votes - total_weight(earlier), rate,
                                 copy_chance(vote.label, classifier_top, rate));
+    }
+
+    /// The annotator's odds of each shortcut without their earlier vote, which must lie in the model.
+    [[nodiscard]] Shortcuts<> shortcut_odds(AnnotatorId annotator, std::span<const Vote> earlier) const {
+        const Inattention inattention = model_.inattention_of(annotator);
+        if (model_.beliefs_only) {  // Its own part is lost, so an average part is left out.
+            return inattention.odds(1 - total_weight(earlier) / std::max(summary_of(annotator).votes, 1.0));
+        }
+        Shortcuts<> odds = inattention.odds();
+        for (const Vote& part : earlier) {
+            odds = without(odds, convert<double>(model_.ratios[&part - model_.votes.values.data()]));
+        }
+        return odds;
     }
 
     [[nodiscard]] VoteCounts vote_counts(const Vote& vote, ClassId classifier_top, std::size_t classes,
@@ -111,8 +127,7 @@ private:
             totals = totals.without(past.of_vote(part.label, part.weight).totals(totals.quizzes.total() > 0, trained));
         }
         const double rate = base_rate(vote.label, classes, past);
-        const Shortcuts odds =
-            model_.inattention_of(vote.annotator).odds(1 - total_weight(earlier) / std::max(summary.votes, 1.0));
+        const Shortcuts<> odds = shortcut_odds(vote.annotator, earlier);
         return {.label = vote.label,
                 .weight = vote.weight,
                 .annotator = totals,

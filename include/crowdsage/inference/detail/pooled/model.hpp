@@ -14,9 +14,6 @@
 
 namespace crowdsage::detail::pooled {
 
-/// A model drops mix-ups below this.
-inline constexpr float negligible = 1e-3F;
-
 /// Its tables may be shorter than the caller's sizes, or empty. Annotators' statistics are not here: they follow from
 /// the contributions, and AnnotatorTables adds them up when they are needed.
 struct Model {
@@ -35,7 +32,8 @@ struct Model {
     std::vector<ItemFacts> facts;
     Groups<Vote> votes;
     Groups<Share<float>> shares;
-    bool beliefs_only = false;  // It was saved in version 1, and shares_v1.hpp makes up for what that lacks.
+    Buffer<Shortcuts<float>> ratios;  // Each vote's shortcut_ratios, in the order of the votes.
+    bool beliefs_only = false;        // It was saved in version 1, and shares_v1.hpp makes up for what that lacks.
 
     [[nodiscard]] Inattention inattention_of(AnnotatorId annotator) const noexcept {
         return index(annotator) < inattention.size() ? inattention[index(annotator)] : Inattention{};
