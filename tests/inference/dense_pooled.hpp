@@ -11,14 +11,16 @@
 namespace testing {
 
 /// The pooled model as docs/model.md states it, for plain votes and given parameters. Every count is summed anew over
-/// the other items, where the library subtracts from totals.
+/// the other items, where the library subtracts from totals. Each class of an item's lump has an entry of its own.
 class DensePooled {
 public:
-    DensePooled(const crowdsage::Evidence<double>& evidence, const crowdsage::PooledParameters& parameters)
+    /// An item's candidates are the classes that `candidates` lists for it. Their probabilities are not read.
+    DensePooled(const crowdsage::Evidence<double>& evidence, const crowdsage::PooledParameters& parameters,
+                const crowdsage::DistributionTable<double>& candidates)
         : p_(parameters), classes_(static_cast<int>(evidence.classes())) {
         const crowdsage::VoteTable table(evidence);
         for (std::uint32_t id = 0; id < evidence.items(); ++id) {
-            add_item(evidence, crowdsage::ItemId{id}, table);
+            add_item(evidence, crowdsage::ItemId{id}, table, candidates[crowdsage::ItemId{id}]);
         }
         for (std::size_t position = 0; position < evidence.quiz_answers(); ++position) {
             const auto quiz = evidence.quiz_answer(position);
@@ -27,7 +29,9 @@ public:
         quiz_accuracy_ =
             (quizzes([](Quiz q) { return q.shown == q.label; }) + 2) / (quizzes([](Quiz) { return true; }) + 3);
         first_accuracy_ = (votes(-1, [&](const Cast& v) { return items_[v.item].guess[v.label]; }) + 2) /
-                          (votes(-1, [](const Cast&) { return 1; }) + 3);
+                          (votes(-1, [&](const Cast& v) { return items_[v.item].guess.sum(); }) + 3);
+        errors_ = votes(-1, [&](const Cast& v) { return items_[v.item].guess.sum() - items_[v.item].guess[v.label]; }) +
+                  quizzes([](Quiz q) { return q.shown != q.label; });
         set_ease();
         while (iterate() > 1e-11) {
         }
@@ -38,9 +42,10 @@ public:
         const double exponent = 1 / (1 + p_.vote_correlation * (items_[i].votes - 1) +
                                      (items_[i].classified ? p_.classifier_correlation : 0));
         const double lift = 0.001 * (std::pow(classes_, -exponent) - 1.0 / classes_);
-        const Array odds =
-            (items_[i].classified ? Array(prior(i) / prior(i).sum() + lift) : Array(prior(i).pow(exponent))) *
-            likelihood(i).pow(exponent);
+        const Array before = with_look_alikes(i);
+        const Array odds = (items_[i].classified ? Array(before / before.sum() + lift * items_[i].candidate)
+                                                 : Array(before.pow(exponent))) *
+                           likelihood(i).pow(exponent);
         return (1 - p_.shared_error) * odds / odds.sum() + p_.shared_error / classes_;
     }
 
@@ -52,7 +57,9 @@ private:
         int votes;
         int top;
         double ease;
-        Array tempered{}, lure{}, guess{}, belief{};
+        std::vector<int> candidates{};
+        Array candidate{}, lump{};                    // 1 for the candidates, and each other class's share of the lump.
+        Array tempered{}, lure{}, guess{}, belief{};  // The guess leaves out the lump.
     };
     struct Cast {
         int item, annotator, label;
@@ -85,13 +92,19 @@ private:
         return (named + 1 + all / classes_) / (2 * all + classes_);
     }
 
-    void add_item(const crowdsage::Evidence<double>& evidence, crowdsage::ItemId id,
-                  const crowdsage::VoteTable& table) {
+    void add_item(const crowdsage::Evidence<double>& evidence, crowdsage::ItemId id, const crowdsage::VoteTable& table,
+                  const crowdsage::DistributionView<double>& candidates) {
         const Array scores = evidence.priors()[id].to_dense();
         const double floor = 0.001 / classes_;
         Item item{!evidence.priors()[id].listed().empty(), evidence.known(id) ? number(*evidence.known(id)) : -1,
                   number(table[id].size()), number(evidence.priors()[id].top().label),
                   -std::log(1.001 - scores.maxCoeff())};
+        item.candidate = Array::Zero(classes_);
+        for (const auto& entry : candidates.listed()) {
+            item.candidates.push_back(number(entry.label));
+            item.candidate[number(entry.label)] = 1;
+        }
+        item.lump = (1 - item.candidate) / std::max(classes_ - item.candidate.sum(), 1.0);
         item.tempered =
             (1 - p_.classifier_floor) * scores.pow(1 / p_.temperature) / scores.pow(1 / p_.temperature).sum() +
             p_.classifier_floor / classes_;
@@ -100,10 +113,10 @@ private:
         for (const auto& vote : table[id]) {
             casts_.push_back({number(id), number(vote.annotator), number(vote.label)});
             double& guess = item.guess[number(vote.label)];
-            guess = item.classified ? guess * std::max(2 * (classes_ - 1), 8) : guess + 1;
+            guess = item.classified ? guess * std::clamp(2 * (classes_ - 1), 8, 20) : guess + 1;
         }
-        item.belief = item.guess =
-            item.known >= 0 ? Array(Eigen::VectorXd::Unit(classes_, item.known)) : item.guess / item.guess.sum();
+        item.belief = item.guess = item.known >= 0 ? Array(Eigen::VectorXd::Unit(classes_, item.known))
+                                                   : item.candidate * item.guess / item.guess.sum();
         items_.push_back(item);
     }
 
@@ -126,16 +139,22 @@ private:
     }
 
     /// The right votes and all votes of annotator k, or of everyone, on classes that their voter has or has not trained
-    /// on.
+    /// on. The lump is untrained.
     [[nodiscard]] std::pair<double, double> record(int k, bool on_trained, int without) const {
-        const auto share = [&](const Cast& v, int j) {
-            return (k < 0 || v.annotator == k) && trained(v.annotator, j) == on_trained ? items_[v.item].belief[j] : 0;
+        const auto right = [&](const Cast& v) {
+            return one(trained(v.annotator, v.label) == on_trained) * items_[v.item].belief[v.label];
         };
-        double all = 0;
-        for (int j = 0; j < classes_; ++j) {
-            all += votes(without, [&](const Cast& v) { return share(v, j); });
-        }
-        return {votes(without, [&](const Cast& v) { return share(v, v.label); }), all};
+        const auto all = [&](const Cast& v) {
+            double share = 0;
+            for (const int j : items_[v.item].candidates) {
+                share += one(trained(v.annotator, j)) * items_[v.item].belief[j];
+            }
+            return on_trained ? share : 1 - share;
+        };
+        const auto sum = [&](const auto& term) {
+            return votes(without, [&](const Cast& v) { return k < 0 || v.annotator == k ? term(v) : 0; });
+        };
+        return {sum(right), sum(all)};
     }
 
     /// An annotator's odds of a right answer on untrained and on trained classes.
@@ -163,7 +182,8 @@ private:
         const auto own = [&](const auto& answers) {
             return votes(vote.item,
                          [&](const Cast& v) {
-                             return one(v.annotator == vote.annotator) * answers(v.label) * items_[v.item].belief[j];
+                             return one(v.annotator == vote.annotator) * answers(v.label) * items_[v.item].belief[j] *
+                                    items_[v.item].candidate[j];
                          }) +
                    p_.quiz_weight * quizzes([&](Quiz q) {
                        return q.annotator == vote.annotator && q.shown == j && answers(q.label) > 0;
@@ -195,6 +215,15 @@ private:
                (1 + odds);
     }
 
+    /// The same for a class in the lump, whose wrong answers are as many as an average class has, and all unrelated.
+    [[nodiscard]] double looking_in_lump(const Cast& vote, double odds) const {
+        const Item& item = items_[vote.item];
+        const double usual =
+            p_.crowd_error_strength * base_rate(vote.label, vote.item) / (p_.crowd_error_strength + errors_ / classes_);
+        const double lure_odds = item.classified ? p_.lure_odds : 0;
+        return (usual + lure_odds * item.lure[vote.label] / item.lure.sum()) / (1 + lure_odds) / (1 + odds * item.ease);
+    }
+
     /// The probabilities of a vote from habit and from copying the classifier.
     [[nodiscard]] Eigen::Array2d not_looking(const Cast& vote) const {
         double same = -1;
@@ -214,12 +243,31 @@ private:
         Array found = Array::Constant(classes_, p_.shift_strength);
         Array predicted = found;
         for (const Item& other : items_) {
-            const double counted = one(&other != &items_[i]);
+            const Array counted = one(&other != &items_[i]) * other.candidate;
             items += counted * other.belief;
             found += counted * one(other.classified) * other.belief;
             predicted += counted * one(other.classified) * other.tempered;
         }
-        return items_[i].classified ? Array(items_[i].tempered * found / predicted) : Array(items / items.sum());
+        const Item& item = items_[i];
+        const Array plain =
+            item.candidate * (item.classified
+                                  ? item.tempered
+                                  : Array(items / (number(items_.size()) - 1 + p_.proportion_strength * classes_)));
+        return (item.classified ? Array(plain * found / predicted) : plain) + (1 - plain.sum()) * item.lump;
+    }
+
+    /// The prior, in which each voted class has at least its share of the lump.
+    [[nodiscard]] Array with_look_alikes(int i) const {
+        Array weights = prior(i);
+        const double lump = (weights * (1 - items_[i].candidate)).sum();
+        for (const Cast& v : casts_) {
+            if (v.item == i && items_[i].classified) {
+                const double mistaken =
+                    (weights * items_[i].candidate * v.looking).sum() - weights[v.label] * v.looking[v.label];
+                weights[v.label] = std::max(weights[v.label], std::min(mistaken / (1 - first_accuracy_), 0.5) * lump);
+            }
+        }
+        return weights;
     }
 
     [[nodiscard]] Array likelihood(int i) const {
@@ -235,8 +283,8 @@ private:
         crowd_untrained_ = (record(-1, false, -1).first + 2) / (record(-1, false, -1).second + 3);
         for (Cast& vote : casts_) {
             const auto odds = annotator_odds(vote);
-            vote.looking.resize(classes_);
-            for (int j = 0; j < classes_; ++j) {
+            vote.looking = Array::Constant(classes_, looking_in_lump(vote, odds.first));
+            for (const int j : items_[vote.item].candidates) {
                 vote.looking[j] = looking(vote, j, trained(vote.annotator, j) ? odds.second : odds.first);
             }
             Eigen::Array2d against{0.05, 0.01};
@@ -272,6 +320,7 @@ private:
     std::vector<Quiz> quizzes_;
     double quiz_accuracy_ = 0;
     double first_accuracy_ = 0;
+    double errors_ = 0;
     double crowd_trained_ = 0;
     double crowd_untrained_ = 0;
 };

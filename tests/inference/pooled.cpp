@@ -21,9 +21,7 @@ std::pair<double, double> validated_and_right(const SimulatedCrowd<>& crowd, con
     return {static_cast<double>(top.items) / static_cast<double>(truth.size()), top.accuracy};
 }
 
-}  // namespace
-
-TEST_CASE("pooled agrees with a slow version of its equations") {
+void check_against_slow_version(const Evidence<double>& evidence, const CandidateOptions& candidates) {
     const PooledParameters parameters{.annotator_strength = 5,
                                       .class_strength = 7,
                                       .skill_strength = 9,
@@ -39,27 +37,68 @@ TEST_CASE("pooled agrees with a slow version of its equations") {
                                       .vote_correlation = 0.15,
                                       .classifier_correlation = 0.1,
                                       .shared_error = 0.01};
-    for (std::uint64_t seed = 0; seed < 6; ++seed) {
-        CAPTURE(seed);
-        auto evidence = SimulatedCrowd<>({.sizes = {2 + seed % 4, 14, 4},
-                                          .classified = seed % 3 == 0 ? 0 : 0.6,
-                                          .known = 0.15,
-                                          .quiz_answers = seed % 2 * 10,
-                                          .worst = 0.7},
-                                         seed)
-                            .evidence;
-        evidence.add_vote(evidence.add_item(), AnnotatorId{0}, ClassId{1});  // Nothing can contradict it.
-        const auto result =
-            infer_pooled(evidence, {.fixed = all_fixed(parameters), .max_iterations = 2000, .tolerance = 1e-12});
-        CHECK(result.model->parameters() == parameters);
-        const DensePooled slow(evidence, parameters);
-        for (std::uint32_t item = 0; item < 14; ++item) {
-            if (!evidence.known(ItemId{item})) {
-                CHECK(farthest(result.posterior[ItemId{item}].to_dense(), slow.posterior(static_cast<int>(item))) <
-                      1e-6);
-            }
+    const auto result = infer_pooled(
+        evidence,
+        {.fixed = all_fixed(parameters), .candidates = candidates, .max_iterations = 2000, .tolerance = 1e-12});
+    CHECK(result.model->parameters() == parameters);
+    const DensePooled slow(evidence, parameters, result.posterior);
+    for (std::uint32_t item = 0; item < 14; ++item) {
+        if (!evidence.known(ItemId{item})) {
+            CHECK(farthest(result.posterior[ItemId{item}].to_dense(), slow.posterior(static_cast<int>(item))) < 1e-6);
         }
     }
+}
+
+Evidence<double> small_evidence(std::size_t classes, std::uint64_t seed) {
+    auto evidence = SimulatedCrowd<>({.sizes = {classes, 14, 4},
+                                      .classified = seed % 3 == 0 ? 0 : 0.6,
+                                      .known = 0.15,
+                                      .quiz_answers = seed % 2 * 10,
+                                      .worst = 0.7},
+                                     seed)
+                        .evidence;
+    evidence.add_vote(evidence.add_item(), AnnotatorId{0}, ClassId{1});  // Nothing can contradict it.
+    return evidence;
+}
+
+}  // namespace
+
+TEST_CASE("pooled agrees with a slow version of its equations") {
+    for (std::uint64_t seed = 0; seed < 6; ++seed) {
+        CAPTURE(seed);
+        check_against_slow_version(small_evidence(2 + seed % 4, seed), {});
+    }
+}
+
+TEST_CASE("pooled agrees with the slow version when most classes are in the lump") {
+    for (std::uint64_t seed = 0; seed < 6; ++seed) {
+        CAPTURE(seed);
+        auto evidence = small_evidence(10, seed);
+        evidence.grow({seed < 3 ? 30U : 1000U, evidence.items(), evidence.annotators()});
+        check_against_slow_version(evidence, {.classifier = 2});
+    }
+}
+
+TEST_CASE("the default candidates validate what all 200 classes validate") {
+    const double classified = GENERATE(0.0, 1.0);
+    const std::size_t votes = GENERATE(3, 5);
+    const SimulatedCrowd<> crowd(
+        {.sizes = {200, 800, 30}, .votes_per_item = votes, .classified = classified, .quiz_answers = 1500}, 1);
+    const auto cut = infer_pooled(crowd.evidence);
+    const auto all = infer_pooled(
+        crowd.evidence, {.fixed = all_fixed(cut.model->parameters()), .candidates = {.all_up_to = max_count}});
+    int differing = 0;
+    double distance = 0;
+    for (std::uint32_t id = 0; id < 800; ++id) {
+        const ItemId item{id};
+        differing +=
+            (cut.posterior[item].top().probability >= 0.99) != (all.posterior[item].top().probability >= 0.99) ? 1 : 0;
+        distance += farthest(cut.posterior[item].to_dense(), all.posterior[item].to_dense());
+    }
+    CAPTURE(classified, votes);
+    CHECK(differing <= 2);
+    CHECK(distance / 800 < 0.001);
+    CHECK(cut.posterior.listed() < all.posterior.listed() / 10);
 }
 
 TEST_CASE("pooled finds a classifier's temperature, beats the majority and means its 0.99") {

@@ -17,8 +17,6 @@ namespace crowdsage::detail {
 
 /// A classifier whose leading classes hold less than this has probably missed, so look-alikes of the votes are added.
 inline constexpr double vague_mass = 0.5;
-/// Two classes are look-alikes when they have been mixed up more often than this. Once may be chance.
-inline constexpr double chance_mix_ups = 1;
 
 /// Picks an item's candidates.
 struct CandidateRule {
@@ -105,9 +103,9 @@ void emit_mix_ups(const Evidence<Scalar>& evidence, const VoteTable& table, std:
     }
 }
 
-/// Appends the labels of the `count` heaviest tallies that weigh more than `least`, in rising order.
-inline void append_heaviest(std::vector<Tally> tallies, double least, std::size_t count, std::vector<ClassId>& labels) {
-    std::erase_if(tallies, [least](const Tally& tally) { return tally.weight <= least; });
+/// Appends the labels of the `count` heaviest tallies that weigh anything, in rising order.
+inline void append_heaviest(std::vector<Tally> tallies, std::size_t count, std::vector<ClassId>& labels) {
+    std::erase_if(tallies, [](const Tally& tally) { return tally.weight == 0; });
     keep_heaviest(tallies, count);
     for (const Tally& tally : tallies) {
         labels.push_back(tally.label);
@@ -131,7 +129,8 @@ CandidateRule make_candidate_rule(const Evidence<Scalar>& evidence, const VoteTa
         build_groups<ClassId>(evidence.classes(), class_grain, parallel, [&](std::size_t answer, auto& labels) {
             std::vector<Tally> tallies(mix_ups[answer].begin(), mix_ups[answer].end());
             merge_tallies(tallies);
-            append_heaviest(std::move(tallies), chance_mix_ups, options.confused, labels);
+            // Even one mix-up counts: it can make a class far likelier than the lump would say.
+            append_heaviest(std::move(tallies), options.confused, labels);
         });
 
     std::vector<Tally> totals(evidence.classes());
@@ -141,7 +140,7 @@ CandidateRule make_candidate_rule(const Evidence<Scalar>& evidence, const VoteTa
     for (const Vote& vote : votes.groups({}).values) {
         totals[index(vote.label)].weight += vote.weight;
     }
-    append_heaviest(std::move(totals), 0, options.common, rule.common);
+    append_heaviest(std::move(totals), options.common, rule.common);
     return rule;
 }
 
