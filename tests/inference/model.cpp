@@ -115,6 +115,21 @@ TEST_CASE("a warm fit reaches the cold fit's labels in fewer iterations") {
     CHECK((warm.posterior.to_dense() - cold.posterior.to_dense()).cwiseAbs().sum() / 2 / 1500 < 0.005);
 }
 
+TEST_CASE("a warm fit tunes again what the earlier fit had fixed out of its reach") {
+    const SimulatedCrowd<> crowd({.sizes = {20, 1500, 25}, .classified = 1, .quiz_answers = 300, .overconfidence = 2.5},
+                                 1);
+    const PooledParameters cold = infer_pooled(crowd.evidence).model->parameters();
+    for (FixedParameters fixed : {FixedParameters{.lure_odds = 0}, {.quiz_weight = 0}, {.annotator_strength = 0.01}}) {
+        fixed.temperature = 1;
+        const PooledModel<double> start = *infer_pooled(crowd.evidence, {.fixed = fixed}).model;
+        const PooledParameters warm = infer_pooled(crowd.evidence, start, {}).model->parameters();
+        CHECK_THAT(warm.temperature, near(cold.temperature, 0.2));
+        CHECK(warm.lure_odds > cold.lure_odds / 2);
+        CHECK(warm.quiz_weight > cold.quiz_weight / 2);
+        CHECK(warm.annotator_strength >= 6);
+    }
+}
+
 TEST_CASE("a fit to far less evidence is not used as a start") {
     const auto evidence = model_crowd(5, 400).evidence;
     const PooledModel<double> early = *infer_pooled(model_crowd(5, 100).evidence).model;

@@ -21,6 +21,14 @@ struct FreeParameter {
     double spread;
     double least = 0;  // The fit goes no lower, though the caller may.
 
+    /// A warm start may bring a value that was fixed where no fit can go: at 0, which has no logarithm, or below
+    /// `least`. Such a value starts afresh.
+    void bring_within_reach(PooledParameters& parameters) const noexcept {
+        if (double& value = parameters.*field->value; value <= 0 || value < least) {
+            value = centre;
+        }
+    }
+
     /// The parameters with this one raised by the step of the finite differences.
     [[nodiscard]] PooledParameters nudged(PooledParameters parameters) const {
         parameters.*field->value *= std::exp(nudge);

@@ -32,6 +32,9 @@ template <class Scalar>
 void tune(std::span<const Case<Scalar>> cases, const FixedParameters& fixed, const Parallel& parallel, Climber& climber,
           Model& model) {
     const FreeParameters free(features_of(cases, model.crowd.totals), fixed, model.first_floor);
+    for (const FreeParameter& each : free.all) {
+        each.bring_within_reach(model.parameters);
+    }
     const auto slopes_of = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
         CaseGradient<Scalar> gradient(free, model.parameters, model.crowd.totals, model.crowd.classes.size());
         Slopes sum;
