@@ -57,7 +57,7 @@ inline void alternate(const Column& alpha, const Column& beta, const Column& cou
 struct DenseFit {
     Dense posterior;               // Item x class.
     std::vector<Dense> confusion;  // By annotator: the parameters of q(pi), as answer x true class.
-    double free_energy = 0;        // VIBCC's.
+    double free_energy = 0;
 };
 
 /// Each annotator's alpha and beta, as answer x true class.
@@ -113,6 +113,10 @@ inline DenseFit dense_vibcc(const crowdsage::Evidence<double>& evidence, const D
                 Column row = theta[k].col(j);
                 if (strength) {
                     alternate(alpha[k].col(j), beta[k].col(j), counts[k].col(j), row);
+                    const auto log_prior = [a = Column(alpha[k].col(j)), b = Column(beta[k].col(j))](const Column& at) {
+                        return a.dot(Column(at.array().log())) - b.dot(at);  // Of log theta.
+                    };
+                    fit.free_energy += log_prior(row) - log_prior(alpha[k].col(j).cwiseQuotient(beta[k].col(j)));
                 }
                 theta[k].col(j) = row;
                 fit.confusion[k].col(j) = row + counts[k].col(j);
@@ -123,7 +127,9 @@ inline DenseFit dense_vibcc(const crowdsage::Evidence<double>& evidence, const D
         const Dense before = fit.posterior;
         for (std::uint32_t i = 0; i < evidence.items(); ++i) {  // Equations 10 and 11.
             const auto prior = evidence.priors()[ItemId{i}];
-            Column log_rho = prior.listed().empty() ? expected_logs(nu) : Column(prior.to_dense().array().log());
+            Column log_rho = prior.listed().empty()
+                                 ? expected_logs(nu)
+                                 : Column(prior.to_dense().array().max(0.001 / static_cast<double>(classes)).log());
             for (const auto& vote : votes[ItemId{i}]) {
                 log_rho += vote.weight * log_pi[index(vote.annotator)].row(static_cast<Eigen::Index>(vote.label));
             }

@@ -27,6 +27,7 @@ void check_against_dense(const Evidence<double>& evidence, const InferenceResult
                          const DenseFit& dense) {
     REQUIRE(sparse.converged);
     CHECK(farthest(sparse.posterior.to_dense(), dense.posterior) < 1e-6);
+    CHECK_THAT(*sparse.free_energy, near(dense.free_energy, 1e-6));
     CHECK(farthest(sparse.class_proportions.transpose(), dense.posterior.colwise().mean()) < 1e-6);
     for (std::uint32_t annotator = 0; annotator < evidence.annotators(); ++annotator) {
         const Dense& counts = dense.confusion[annotator];
@@ -45,7 +46,6 @@ TEST_CASE("sparse VIBCC agrees with the dense equations") {
             infer_vibcc(evidence, {.prior_correct = 3, .prior_wrong = 0.8, .max_iterations = 5000, .tolerance = 1e-12});
         const auto dense = dense_vibcc(evidence, infer_majority(evidence).posterior.to_dense(), 3, 0.8, std::nullopt);
         check_against_dense(evidence, sparse, dense);
-        CHECK_THAT(*sparse.free_energy, near(dense.free_energy, 1e-6));
     }
 }
 
@@ -76,6 +76,42 @@ TEST_CASE("the default candidates give the labels that all 200 classes give") {
             CHECK(cut.listed() < all.listed() / 10);
         }
     }
+}
+
+TEST_CASE("VIBCC never makes a class likelier for having a lower score") {
+    const auto method = GENERATE(infer_vibcc<double>, infer_vibcc2<double>);
+    const std::size_t classes = GENERATE(4, 1000);
+    double last = 0;
+    for (const double score : {0.0, 1e-12, 1e-6, 1e-3, 0.1}) {
+        Evidence<double> evidence({.classes = classes, .items = 1, .annotators = 2});
+        evidence.set_prior(ItemId{0}, {{ClassId{0}, 1 - score}, {ClassId{1}, score}});
+        evidence.add_vote(ItemId{0}, AnnotatorId{0}, ClassId{1});
+        evidence.add_vote(ItemId{0}, AnnotatorId{1}, ClassId{1});
+        const auto result = method(evidence, {.tolerance = 1e-12});
+        const auto posterior = result.posterior[ItemId{0}];
+        CAPTURE(classes, score);
+        CHECK(posterior[ClassId{1}] >= last);
+        CHECK(posterior[ClassId{3}] > 0);  // Scored 0, and among 1,000 classes in the lump.
+        last = posterior[ClassId{1}];
+    }
+}
+
+TEST_CASE("VIBCC2 has not converged while a confusion row is still being solved") {
+    Evidence<double> evidence({.classes = 2, .items = 2000, .annotators = 1});
+    for (std::uint32_t item = 0; item < 2000; ++item) {
+        evidence.set_known(ItemId{item}, ClassId{0});  // So no belief ever moves.
+        evidence.add_vote(ItemId{item}, AnnotatorId{0}, ClassId{item % 2});
+    }
+    VibccOptions options{
+        .prior_correct = 1000, .prior_wrong = 1, .gamma_strength = 1e-4, .max_iterations = 2, .tolerance = 1e-12};
+    CHECK_FALSE(infer_vibcc2(evidence, options).converged);
+    options.max_iterations = 5000;
+    const auto result = infer_vibcc2(evidence, options);
+    CHECK(result.converged);
+    const auto step = laplace_step<double>(Column{{0.1, 1e-4}}, Column{{1e-4, 1e-4}}, Column{{1000, 1000}});
+    REQUIRE(step.converged);
+    CHECK_THAT(result.confusion.row(AnnotatorId{0}, ClassId{0})[ClassId{0}],
+               near((step.mode[0] + 1000) / (step.mode.sum() + 2000), 1e-9));
 }
 
 TEST_CASE("VIBCC's free energy never falls") {

@@ -58,8 +58,8 @@ template <std::floating_point Scalar>
     const std::vector<double> observed(counts.begin(), counts.end());
     std::vector<double> unused(cells.size());
     constexpr double tolerance = 1e-13;  // About what a double's rounding allows.
-    constexpr std::size_t rounds = 100'000;
-    const bool converged = detail::solve_gamma_row<double>(cells, observed.data(), tolerance, rounds, unused.data());
+    const bool converged =
+        detail::solve_gamma_row<double>(cells, observed.data(), tolerance, detail::rounds_from_prior, unused.data());
 
     // The Hessian of equation 26 is -diag(1 / variance) + coupling 1 1^T; Sherman-Morrison inverts it.
     Eigen::VectorXd mode(size);

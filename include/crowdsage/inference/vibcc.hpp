@@ -30,7 +30,8 @@ struct VibccOptions {
     CandidateOptions candidates{};
     /// The run ends here if it has not converged.
     std::size_t max_iterations = 200;
-    /// It has converged when an iteration moves at most this much probability per voted item, on average.
+    /// It has converged when an iteration moves at most this much probability per voted item, on average, and
+    /// in VIBCC2 every confusion row has been solved.
     double tolerance = 1e-4;
     /// More threads are faster and give the same result.
     std::size_t threads = 1;

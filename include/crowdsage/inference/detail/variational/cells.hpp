@@ -13,6 +13,17 @@
 
 namespace crowdsage::detail {
 
+/// What an update of confusion rows found.
+struct RowsUpdate {
+    double energy = 0;         // Their part of the free energy, if it was asked for.
+    std::size_t unsolved = 0;  // VIBCC2's rows whose theta is still moving.
+
+    void operator+=(const RowsUpdate& more) noexcept {
+        energy += more.energy;
+        unsolved += more.unsolved;
+    }
+};
+
 /// The confusion rows that one batch of annotators' votes can touch, and the update of q(pi) for them.
 /// All other rows keep their prior and cost nothing.
 template <class Scalar>
@@ -42,9 +53,9 @@ public:
         rows_.shrink_to_fit();
     }
 
-    /// Equations 13, 26 and 31. Writes each pair's weight x E[log pi], and returns these rows' part of the free energy
-    /// if asked to.
-    double update(const DirichletRows<Scalar>& fit, double tolerance, bool energy, Scratch& scratch, Scalar* pairs) {
+    /// Equations 13, 26 and 31. Writes each pair's weight x E[log pi].
+    RowsUpdate update(const DirichletRows<Scalar>& fit, double tolerance, bool energy, Scratch& scratch,
+                      Scalar* pairs) {
         scratch.counts.assign(cells_.size(), 0);
         scratch.expected_log.resize(cells_.size());
         const std::uint32_t* cell = pair_cells_.data();
@@ -54,7 +65,7 @@ public:
                 scratch.counts[*cell++] += ballot.weight * fit.belief[ballot.first_slot + slot];
             }
         }
-        double sum = 0;
+        RowsUpdate sum;
         std::size_t begin = 0;
         for (const Row& row : rows_) {
             const std::span cells(cells_.data() + begin, row.cells);
@@ -62,14 +73,15 @@ public:
             double* expected_log = scratch.expected_log.data() + begin;
             if (fit.prior.strength) {
                 std::fill(counts + row.voted, counts + row.cells, -1.0);
-                solve_gamma_row(cells, counts, tolerance, rounds_per_iteration, expected_log);
+                sum.unsolved += solve_gamma_row(cells, counts, tolerance, rounds_per_iteration, expected_log) ? 0 : 1;
             } else {
                 const double whole = digamma(row_total(cells, counts, row.voted));
                 for (std::size_t position = 0; position < row.voted; ++position) {
                     expected_log[position] = digamma(cells[position].theta + counts[position]) - whole;
                 }
             }
-            sum += energy ? row_energy(cells, counts, expected_log, row.voted, fit.prior.strength.has_value()) : 0;
+            sum.energy +=
+                energy ? row_energy(cells, counts, expected_log, row.voted, fit.prior.strength.has_value()) : 0;
             begin += row.cells;
         }
         cell = pair_cells_.data();

@@ -50,11 +50,12 @@ public:
             result.converged = false;
             for (bool stop = false, last = false; !last;) {
                 last = stop || result.iterations + 1 == max_iterations;
-                const double divergence = update_confusion(last) + update_proportions();
+                const RowsUpdate rows = update_confusion(last);
+                const double divergence = rows.energy + update_proportions();
                 const Sweep sweep = update_items();
                 result.free_energy = sweep.log_evidence + divergence;
                 const double change = sweep.change / static_cast<double>(std::max<std::size_t>(voted_items_, 1));
-                result.converged = result.converged || change <= tolerance;
+                result.converged = result.converged || (change <= tolerance && rows.unsolved == 0);
                 ++result.iterations;
                 stop = stop || (progress && !progress({result.iterations, change})) || result.converged;
             }
@@ -120,8 +121,8 @@ private:
         class_counts_ = sums.totals();
     }
 
-    double update_confusion(bool energy) {
-        return sum_blocks<double>(batches_.size(), parallel_, [&](std::size_t batch, std::size_t worker) {
+    RowsUpdate update_confusion(bool energy) {
+        return sum_blocks<RowsUpdate>(batches_.size(), parallel_, [&](std::size_t batch, std::size_t worker) {
             return batches_[batch].update(fit_, row_tolerance_, energy, scratch_[worker].value, pairs_.data());
         });
     }
@@ -151,16 +152,16 @@ private:
     double log_priors(std::size_t item, std::vector<double>& scores) const {
         const auto labels = fit_.layout.candidates[item];
         const auto prior = evidence_.priors()[static_cast<ItemId>(item)];
-        // A probability of exactly 0 would hold against any number of votes.
-        const double ruled_out = least_floor / static_cast<double>(evidence_.classes());
+        // A probability at or near 0 would hold against any number of votes.
+        const double least = least_floor / static_cast<double>(evidence_.classes());
         double outside = prior.listed().empty() ? kappa_total_ : 1;
         for_candidates(prior, labels, [&](std::size_t slot, double probability) {
             const std::size_t label = index(labels[slot]);
-            scores[slot] =
-                prior.listed().empty() ? log_kappa_[label] : std::log(probability > 0 ? probability : ruled_out);
+            scores[slot] = prior.listed().empty() ? log_kappa_[label] : std::log(std::max(probability, least));
             outside -= prior.listed().empty() ? kappa_[label] : probability;
         });
-        return labels.size() < evidence_.classes() ? std::max(outside, 0.0) : 0;
+        const auto lumped = static_cast<double>(evidence_.classes() - labels.size());
+        return lumped > 0 ? std::max(outside, prior.listed().empty() ? 0 : least * lumped) : 0;
     }
 
     /// Equations 10 and 11 for one item. `scores` receives the probabilities of its candidates and then of its lump,

@@ -24,6 +24,9 @@ struct GammaCell {
 template <class Scalar>
 inline constexpr double finest_row_tolerance = 64.0 * std::numeric_limits<Scalar>::epsilon();
 
+/// The limit for a row that starts from its prior, and not from an earlier iteration. Most need under a hundred.
+inline constexpr std::size_t rounds_from_prior = 100'000;
+
 /// Moves a row's theta to the fixed point of equations 26 and 31,
 ///     theta <- (alpha + theta (psi(theta + N) - psi(theta))) / (beta + psi(sum theta + sum N) - psi(sum theta)),
 /// until no cell changes by more than the share `tolerance`. Returns whether it got there.

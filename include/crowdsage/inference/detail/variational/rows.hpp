@@ -89,8 +89,8 @@ struct DirichletRows {
         counts.resize(cells.size());
         if (prior.strength) {
             std::vector<double> unused(cells.size());
-            constexpr std::size_t rounds = 2000;  // It starts from the prior, not from an earlier iteration.
-            solve_gamma_row<Scalar>(cells, counts.data(), finest_row_tolerance<Scalar>, rounds, unused.data());
+            solve_gamma_row<Scalar>(cells, counts.data(), finest_row_tolerance<Scalar>, rounds_from_prior,
+                                    unused.data());
         }
         double total = 0;
         for (std::size_t cell = 0; cell < cells.size(); ++cell) {
