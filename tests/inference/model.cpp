@@ -46,7 +46,7 @@ TEST_CASE("a model gives a fitted item the probabilities that the fit gave it") 
         }
     }
     CAPTURE(classes, annotators, hesitant);
-    CHECK(worst[0] < 2e-4);  // A model keeps floats.
+    CHECK(worst[0] < 1e-3);  // A model keeps floats, whose rounding shows beside the pseudo-count of a rare label.
     CHECK(worst[1] < 0.02);  // It leaves out all of a hesitant vote, and the fit only the class that it is scoring.
 }
 
