@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Uses the library from another project in each of the four ways, both header-only and compiled.
+# Uses the library from another project in each of the four ways, both header-only and compiled, and on 32 bits.
 set -euo pipefail
 source "$(dirname -- "${BASH_SOURCE[0]}")/../../.cmake/setup.sh"
 need_packages "${program_packages[@]}" git:git ccache:ccache ninja-build:ninja
@@ -70,3 +70,11 @@ plainly -DCROWDSAGE_COMPILED -c consumer/labels/labels.cpp
 plainly {main,labels}.o find_package/labels/libcrowdsage_compiled.a -o plain
 ./plain
 echo "linking: a plain -I works with CROWDSAGE_COMPILED"
+
+if [[ $(uname -sm) == "Linux x86_64" ]]; then
+    need_packages g++-multilib:../lib32/libstdc++.so.6 gcc-multilib:asm/errno.h
+    cp "$root/tests/linking/narrow.cpp" .
+    plainly -m32 -c narrow.cpp
+    plainly -m32 narrow.o -o narrow
+    ./narrow
+fi

@@ -46,7 +46,8 @@ Groups<Value> group_by(std::size_t groups, std::size_t sources, const Parallel& 
         std::clamp<std::size_t>(sources / least_sources_per_part, 1, std::min(parallel.threads(), most_parts));
     std::vector<std::vector<std::uint32_t>> cursors(parts);
     const auto for_part = [&](std::size_t part, const auto& emit) {
-        for (std::size_t source = sources * part / parts; source < sources * (part + 1) / parts; ++source) {
+        const auto end = static_cast<std::size_t>(std::uint64_t{sources} * (part + 1) / parts);
+        for (auto source = static_cast<std::size_t>(std::uint64_t{sources} * part / parts); source < end; ++source) {
             visit(source, emit);
         }
     };
@@ -56,16 +57,17 @@ Groups<Value> group_by(std::size_t groups, std::size_t sources, const Parallel& 
     });
     Groups<Value> result;
     result.offsets.resize(groups + 1);
-    std::uint32_t total = 0;
+    std::uint64_t total = 0;
     for (std::size_t key = 0; key < groups; ++key) {
         for (auto& cursor : cursors) {
             const std::uint32_t count = cursor[key];
-            cursor[key] = total;
+            cursor[key] = static_cast<std::uint32_t>(total);
             total += count;
         }
-        result.offsets[key + 1] = total;
+        result.offsets[key + 1] = static_cast<std::uint32_t>(total);
     }
-    result.values.resize(total);
+    check_count("entries in one table", total);
+    result.values.resize(result.offsets.back());
     parallel.for_blocks(parts, [&](std::size_t part, std::size_t /*worker*/) {
         for_part(part, [next = cursors[part].data(), out = result.values.data()](std::size_t key, const Value& value) {
             out[next[key]++] = value;

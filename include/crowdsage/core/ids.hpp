@@ -54,7 +54,7 @@ void check_id(std::string_view name, Id id, std::size_t count) {
 }
 
 /// Call before allocating anything that 32-bit offsets will index.
-inline void check_count(std::string_view name, std::size_t count) {
+inline void check_count(std::string_view name, std::uint64_t count) {
     if (count > max_count) {
         fail("the number of ", name, " is ", count, "; it must be at most ", max_count);
     }

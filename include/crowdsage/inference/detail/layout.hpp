@@ -66,10 +66,12 @@ struct Layout {
                 rule.select(evidence.priors()[id], votes()[item], evidence.known(id).value_or(no_class), labels,
                             scratch);
             });
+        std::uint64_t values = 0;
         for (std::size_t item = 0; item < sizes.items; ++item) {
-            block_values += votes()[item].size() * (extra + candidates[item].size());
+            values += std::uint64_t{votes()[item].size()} * (extra + candidates[item].size());
         }
-        check_count("pairs of a vote and a candidate class", block_values);
+        check_count("pairs of a vote and a candidate class", values);
+        block_values = static_cast<std::size_t>(values);
         make_ballots(parallel);
         place_blocks(extra, parallel);
     }
@@ -94,7 +96,7 @@ struct Layout {
 private:
     static Sizes checked_sizes(const Sizes& given, const CandidateOptions& options) {
         if (given.classes <= options.all_up_to) {
-            check_count("pairs of an item and a candidate class", given.items * given.classes);
+            check_count("pairs of an item and a candidate class", std::uint64_t{given.items} * given.classes);
         }
         return given;
     }

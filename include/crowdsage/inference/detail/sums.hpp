@@ -42,7 +42,7 @@ public:
     };
 
     /// No sum may pass `bound` in size.
-    SharedSums(std::size_t keys, std::size_t bound, const Parallel& parallel)
+    SharedSums(std::size_t keys, std::uint64_t bound, const Parallel& parallel)
         : keys_(keys),
           scale_(std::ldexp(1.0, usable_bits - static_cast<int>(std::bit_width(bound + slack)))),
           parts_(parallel.threads()) {}

@@ -79,7 +79,7 @@ private:
     /// Rows are solved this many times less exactly than the beliefs, as a share of theta moves those far less.
     static constexpr double row_tolerance_factor = 10;
     /// A lump whose prior is below one over this adds nothing to the classes' counts, which bounds their sums.
-    static constexpr std::size_t largest_spread = 65536;
+    static constexpr std::uint64_t largest_spread = 65536;
 
     struct Sweep {
         double change = 0;
@@ -211,7 +211,7 @@ private:
                         belief[slot] = static_cast<Scalar>(scores[slot]);
                     }
                     if (uses_kappa(item)) {
-                        const double spread = outside * largest_spread > 1 ? scores.back() / outside : 0;
+                        const double spread = outside * double{largest_spread} > 1 ? scores.back() / outside : 0;
                         counts.add(classes, spread);
                         for (std::size_t slot = 0; slot < labels.size(); ++slot) {
                             counts.add(index(labels[slot]), scores[slot] - spread * kappa_[index(labels[slot])]);
