@@ -51,7 +51,9 @@ function(add_topic topic)
   endforeach()
 endfunction()
 
-foreach(topic core confusion training assignment inference evaluation campaign simulation)
+# gradient/ includes the inside of inference. In one program with the other tests of that, its unoptimised copies of
+# inline functions would replace the library's, and make them all many times slower.
+foreach(topic core confusion training assignment inference gradient evaluation campaign simulation)
   add_topic(${topic})
 endforeach()
 

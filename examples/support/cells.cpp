@@ -66,7 +66,7 @@ std::from_chars_result read_number(std::string_view text, double& value) noexcep
     }
     // Older versions of fast_float round to 0 or to infinity without saying so.
     if (read == 0 || std::isinf(read)) {
-        const std::string_view number(text.data(), end);
+        const std::string_view number = text.substr(0, static_cast<std::size_t>(end - text.data()));
         if (number.find_first_of("123456789") < number.find_first_of("eE")) {
             return {end, std::errc::result_out_of_range};
         }
@@ -103,7 +103,7 @@ bool needs_apostrophe(std::string_view cell) noexcept {
 
 std::optional<double> parse_number(std::string_view cell, bool percent) {
     if (const std::optional<double> fraction = parse_fraction(cell); fraction && !percent) {
-        return *fraction;
+        return fraction;
     }
     std::optional<double> value = parse_plain(cell);
     if (!value) {

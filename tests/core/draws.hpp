@@ -11,6 +11,7 @@ namespace testing {
 /// `count` different classes in random order.
 inline std::vector<crowdsage::ClassId> some_classes(crowdsage::Random& random, std::size_t classes, std::size_t count) {
     std::vector<crowdsage::ClassId> labels;
+    labels.reserve(classes);
     for (std::size_t label = 0; label < classes; ++label) {
         labels.push_back(static_cast<crowdsage::ClassId>(label));
     }

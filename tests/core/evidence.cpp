@@ -13,6 +13,7 @@ namespace {
 
 std::vector<std::vector<Vote>> rows_of(const VoteTable& table) {
     std::vector<std::vector<Vote>> rows;
+    rows.reserve(table.items());
     for (std::uint32_t item = 0; item < table.items(); ++item) {
         rows.emplace_back(table[ItemId{item}].begin(), table[ItemId{item}].end());
     }

@@ -35,7 +35,7 @@ bool refuses_too_many_pairs() {
 
 }  // namespace
 
-int main() {  // NOLINT(bugprone-exception-escape): an exception fails the test too.
+int main() {
     const bool passed = counts_many_items() && refuses_too_many_pairs();
     std::puts(passed ? "linking: 32 bits work" : "linking: a product of sizes wrapped on 32 bits");
     return passed ? 0 : 1;

@@ -47,7 +47,8 @@ Run run_in(const Folder& folder, const std::string& command, const Files& files)
         line.append(" --").append(option).append(" ").append(option).append(".csv");
     }
     line += " >stdout 2>stderr";
-    const int status = std::system(line.c_str());  // NOLINT(concurrency-mt-unsafe): the tests have one thread.
+    // NOLINTNEXTLINE(concurrency-mt-unsafe, bugprone-command-processor): the tests have one thread, and need the shell.
+    const int status = std::system(line.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, folder.read("stdout"), folder.read("stderr")};
 }
 

@@ -31,6 +31,7 @@ struct Families {
         probabilities.grow(family_of_item.size(), sizes.classes);
         for (const std::uint32_t family : family_of_item) {
             std::vector<ClassProbability<Scalar>> listed;
+            listed.reserve(4);
             for (std::uint32_t member = 0; member < 4; ++member) {
                 listed.push_back({ClassId{4 * family + member}, 0.25});
             }

@@ -14,7 +14,7 @@ struct CandidateOptions {
     std::size_t voted = 32;
     /// The most classes taken from the classifier, by probability.
     std::size_t classifier = 20;
-    /// Where the classifier says little or nothing: how many classes to add that are often mistaken for each voted one.
+    /// Where the classifier says little or nothing: how many look-alikes to add for each voted class.
     std::size_t confused = 8;
     /// Where there is no classifier: how many of the most voted classes overall to add.
     std::size_t common = 2;

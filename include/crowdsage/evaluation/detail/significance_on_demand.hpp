@@ -6,6 +6,7 @@
 #include <cmath>
 #include <crowdsage/core/beta.hpp>
 #include <crowdsage/evaluation/significance.hpp>
+#include <type_traits>
 
 namespace crowdsage {
 namespace detail {
@@ -72,6 +73,6 @@ struct SignificanceOnDemand {
         return detail::sign_test_body(first, second);
     }
 };
-static_assert(sizeof(SignificanceOnDemand<>) > 0);
+static_assert(std::is_empty_v<SignificanceOnDemand<>>);  // Instantiating it defines its friends.
 
 }  // namespace crowdsage

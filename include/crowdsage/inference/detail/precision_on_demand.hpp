@@ -6,6 +6,7 @@
 #include <cmath>
 #include <crowdsage/core/beta.hpp>
 #include <crowdsage/inference/precision.hpp>
+#include <type_traits>
 
 namespace crowdsage {
 namespace detail {
@@ -84,6 +85,6 @@ struct PrecisionOnDemand {
         return detail::threshold_for_precision_body(labels, wanted, confidence);
     }
 };
-static_assert(sizeof(PrecisionOnDemand<>) > 0);
+static_assert(std::is_empty_v<PrecisionOnDemand<>>);  // Instantiating it defines its friends.
 
 }  // namespace crowdsage

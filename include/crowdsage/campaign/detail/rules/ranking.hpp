@@ -22,6 +22,7 @@ namespace crowdsage::detail {
 [[nodiscard]] inline std::vector<AnnotatorStanding> leaders(std::span<const AnnotatorState> annotators,
                                                             std::size_t count) {
     std::vector<std::pair<std::uint64_t, std::uint32_t>> order;
+    order.reserve(annotators.size());
     for (std::uint32_t id = 0; id < annotators.size(); ++id) {
         order.emplace_back(~annotators[id].points, id);
     }

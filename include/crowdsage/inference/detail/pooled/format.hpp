@@ -15,6 +15,7 @@
 namespace crowdsage::detail::pooled {
 
 inline constexpr std::uint32_t newest_version = 2;
+static_assert(parameter_fields.size() == v1::parameter_order.size(), "the newest version must store every parameter");
 
 /// Makes sure that no lookup can leave a table and no formula can meet a negative count.
 inline void check_model(const Model& model) {

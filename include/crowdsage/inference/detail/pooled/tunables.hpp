@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <crowdsage/core/distribution.hpp>
 #include <crowdsage/inference/detail/pooled/climber.hpp>
 #include <crowdsage/inference/detail/pooled/constants.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>

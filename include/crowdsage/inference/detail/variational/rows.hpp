@@ -98,6 +98,7 @@ struct DirichletRows {
             total += counts[cell];
         }
         std::vector<ClassProbability<Scalar>> listed;
+        listed.reserve(labels.size());
         for (std::size_t cell = 0; cell < labels.size(); ++cell) {
             listed.push_back({labels[cell], static_cast<Scalar>(counts[cell] / total)});
         }
