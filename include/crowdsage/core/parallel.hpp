@@ -56,10 +56,36 @@ public:
     /// threads(), never overlap, so it can index scratch space. An exception is rethrown to the caller.
     template <class Body>
     void for_blocks(std::size_t blocks, const Body& body) const {
+        const auto object = [&body](std::size_t block, std::size_t worker) {
+            body(block, worker);
+        };  // It may be a function.
+        using Object = decltype(object);
+        run_blocks(blocks, {&object, [](const void* erased, std::size_t block, std::size_t worker) {
+                                (*static_cast<Object*>(erased))(block, worker);
+                            }});
+    }
+
+    /// Calls body(begin, end, worker) for consecutive ranges of `grain` numbers that cover 0 .. count - 1.
+    template <class Body>
+    void for_ranges(std::size_t count, std::size_t grain, const Body& body) const {
+        detail::check_at_least("grain", grain, 1);
+        for_blocks(count == 0 ? 0 : (count - 1) / grain + 1, [&](std::size_t block, std::size_t worker) {
+            body(block * grain, std::min(count, (block + 1) * grain), worker);
+        });
+    }
+
+private:
+    /// A loop's body without its type, so that all loops share run_blocks(). std::function would compile far slower.
+    struct AnyBody {
+        const void* body;
+        void (*call)(const void* body, std::size_t block, std::size_t worker);
+    };
+
+    void run_blocks(std::size_t blocks, AnyBody any) const {
         const std::size_t workers = std::min(threads_, blocks);
         if (workers <= 1) {
             for (std::size_t block = 0; block < blocks; ++block) {
-                body(block, std::size_t{0});
+                any.call(any.body, block, 0);
             }
             return;
         }
@@ -68,7 +94,7 @@ public:
         run(workers, [&](std::size_t worker) {
             for (std::size_t block = next++; block < blocks; block = next++) {
                 try {
-                    body(block, worker);
+                    any.call(any.body, block, worker);
                 } catch (...) {
                     errors[worker] = {block, std::current_exception()};
                     next = blocks;
@@ -84,22 +110,11 @@ public:
         }
     }
 
-    /// Calls body(begin, end, worker) for consecutive ranges of `grain` numbers that cover 0 .. count - 1.
-    template <class Body>
-    void for_ranges(std::size_t count, std::size_t grain, const Body& body) const {
-        detail::check_at_least("grain", grain, 1);
-        for_blocks(count == 0 ? 0 : (count - 1) / grain + 1, [&](std::size_t block, std::size_t worker) {
-            body(block * grain, std::min(count, (block + 1) * grain), worker);
-        });
-    }
-
-private:
-    template <class Job>
-    void run(std::size_t jobs, const Job& job) const {
+    void run(std::size_t jobs, const std::function<void(std::size_t)>& job) const {
         if (executor_) {
-            executor_(jobs, std::cref(job));
+            executor_(jobs, job);
         } else {
-            detail::run_on_threads(jobs, std::cref(job));
+            detail::run_on_threads(jobs, job);
         }
     }
 
