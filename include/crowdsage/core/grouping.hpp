@@ -67,7 +67,7 @@ Groups<Value> group_by(std::size_t groups, std::size_t sources, const Parallel& 
         result.offsets[key + 1] = static_cast<std::uint32_t>(total);
     }
     check_count("entries in one table", total);
-    result.values.resize(result.offsets.back());
+    result.values = Buffer<Value>(result.offsets.back());
     parallel.for_blocks(parts, [&](std::size_t part, std::size_t /*worker*/) {
         for_part(part, [next = cursors[part].data(), out = result.values.data()](std::size_t key, const Value& value) {
             out[next[key]++] = value;
@@ -99,7 +99,7 @@ Groups<Value> build_groups(std::size_t groups, std::size_t grain, const Parallel
         starts.push_back(starts.back() + piece.size());
     }
     check_count("entries in one table", starts.back());
-    result.values.resize(starts.back());
+    result.values = Buffer<Value>(starts.back());
     parallel.for_ranges(groups, grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
         const std::vector<Value> piece = std::move(pieces[begin / grain]);
         std::copy(piece.begin(), piece.end(), result.values.data() + starts[begin / grain]);

@@ -4,7 +4,9 @@
 #include <concepts>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/ids.hpp>
+#include <crowdsage/inference/pooled_model.hpp>
 #include <functional>
+#include <optional>
 #include <utility>
 
 namespace crowdsage {
@@ -19,12 +21,14 @@ public:
 
     FittedConfusion() = default;
     FittedConfusion(detail::Unchecked /*tag*/, const Sizes& sizes, Rows rows) : sizes_(sizes), rows_(std::move(rows)) {}
+    FittedConfusion(detail::Unchecked /*tag*/, const Sizes& sizes, const PooledModel<Scalar>& model)
+        : sizes_(sizes), model_(model) {}
 
     /// The expected distribution of the annotator's answer to an item of this class.
     [[nodiscard]] Distribution<Scalar> row(AnnotatorId annotator, ClassId true_class) const {
         detail::check_id("annotator", annotator, sizes_.annotators);
         detail::check_id("true class", true_class, sizes_.classes);
-        return rows_(annotator, true_class);
+        return model_ ? model_->confusion_row({}, annotator, true_class) : rows_(annotator, true_class);
     }
 
     /// All the annotator's rows as true class x answer, for few enough classes to hold that.
@@ -32,7 +36,7 @@ public:
         detail::check_id("annotator", annotator, sizes_.annotators);
         Eigen::MatrixX<Scalar> matrix(sizes_.classes, sizes_.classes);
         for (Eigen::Index true_class = 0; true_class < matrix.rows(); ++true_class) {
-            matrix.row(true_class) = rows_(annotator, static_cast<ClassId>(true_class)).to_dense().transpose();
+            matrix.row(true_class) = row(annotator, static_cast<ClassId>(true_class)).to_dense().transpose();
         }
         return matrix;
     }
@@ -40,6 +44,7 @@ public:
 private:
     Sizes sizes_;
     Rows rows_;
+    std::optional<PooledModel<Scalar>> model_;  // In place of rows_, so that only callers of row() compile its lookups.
 };
 
 }  // namespace crowdsage

@@ -60,6 +60,8 @@ public:
     PooledModel(detail::Unchecked tag, detail::pooled::Model&& model);
     [[nodiscard]] const detail::pooled::Model& state(detail::Unchecked tag) const noexcept;
     [[nodiscard]] const detail::pooled::Lookup& lookup(detail::Unchecked tag) const;
+    [[nodiscard]] Distribution<Scalar> confusion_row(detail::Unchecked tag, AnnotatorId annotator,
+                                                     ClassId true_class) const;
     void prefetch(detail::Unchecked tag, ItemId item, AnnotatorId voter) const;
 
 private:

@@ -22,22 +22,21 @@ template <class Value = double>
 class SharedSums {
     static constexpr std::size_t width = sizeof(Value) / sizeof(std::int64_t);
     using Reals = std::array<double, width>;
-    using Cell = std::array<std::int64_t, width>;
 
 public:
     /// One worker's sums.
     class Part {
     public:
-        Part(Cell* cells, double scale) : cells_(cells), scale_(scale) {}
+        Part(std::int64_t* cells, double scale) : cells_(cells), scale_(scale) {}
         void add(std::size_t key, const Value& term) const noexcept {
             const auto reals = std::bit_cast<Reals>(term);
             for (std::size_t member = 0; member < width; ++member) {
-                cells_[key][member] += static_cast<std::int64_t>(reals[member] * scale_);
+                cells_[key * width + member] += static_cast<std::int64_t>(reals[member] * scale_);
             }
         }
 
     private:
-        Cell* cells_;
+        std::int64_t* cells_;
         double scale_;
     };
 
@@ -48,7 +47,7 @@ public:
           parts_(parallel.threads()) {}
 
     [[nodiscard]] Part part(std::size_t worker) {
-        parts_[worker].resize(keys_ + padding);
+        parts_[worker].resize(keys_ * width + padding);
         return {parts_[worker].data(), scale_};
     }
 
@@ -59,7 +58,7 @@ public:
             for (std::size_t member = 0; member < width; ++member) {
                 std::int64_t sum = 0;
                 for (const auto& part : parts_) {
-                    sum += part.empty() ? 0 : part[key][member];
+                    sum += part.empty() ? 0 : part[key * width + member];
                 }
                 reals[member] = static_cast<double>(sum) / scale_;
             }
@@ -75,7 +74,7 @@ private:
 
     std::size_t keys_;
     double scale_;
-    std::vector<std::vector<Cell>> parts_;
+    std::vector<std::vector<std::int64_t>> parts_;  // By worker, key and member.
 };
 
 /// Adds up term(block, worker) over blocks, in order.

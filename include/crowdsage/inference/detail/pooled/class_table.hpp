@@ -17,6 +17,9 @@ namespace crowdsage::detail::pooled {
     return std::max<std::size_t>(count / ranges, 1);
 }
 
+/// Not a plain bool, which std::vector would pack.
+enum class Mark : bool { unused, used };
+
 /// A value for each class, found without hashing, and emptied in time that follows only the entries that were used.
 template <class Value>
 class ClassTable {
@@ -29,9 +32,9 @@ public:
         }
         count_ = 0;
         if (values_.size() < classes) {
-            values_.resize(classes);
-            marks_.resize(classes);
-            used_.resize(classes + 1);
+            values_ = std::vector<Value>(classes);
+            marks_ = std::vector<Mark>(classes);
+            used_ = std::vector<ClassId>(classes + 1);
         }
     }
 
@@ -53,8 +56,6 @@ public:
     }
 
 private:
-    enum class Mark : bool { unused, used };
-
     std::vector<Value> values_;
     std::vector<Mark> marks_;
     std::vector<ClassId> used_;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <concepts>
-#include <crowdsage/inference/detail/pooled/confusion_row.hpp>
 #include <crowdsage/inference/detail/pooled/fit.hpp>
 #include <crowdsage/inference/pooled.hpp>
 
@@ -19,10 +18,7 @@ InferenceResult<Scalar> infer_from(const Model* start, const Evidence<Scalar>& e
     InferenceResult<Scalar> result;
     const PooledModel<Scalar> model(Unchecked{}, Fit<Scalar>(evidence, start, options).run(result));
     result.model = model;
-    result.confusion =
-        FittedConfusion<Scalar>(Unchecked{}, evidence.sizes(), [model](AnnotatorId annotator, ClassId true_class) {
-            return confusion_row<Scalar>(model.state({}), model.lookup({}), annotator, true_class);
-        });
+    result.confusion = FittedConfusion<Scalar>(Unchecked{}, evidence.sizes(), model);
     return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <crowdsage/inference/detail/pooled/confusion_row.hpp>
 #include <crowdsage/inference/detail/pooled/format.hpp>
 #include <crowdsage/inference/detail/pooled/lookup.hpp>
 #include <crowdsage/inference/detail/pooled/report.hpp>
@@ -118,6 +119,12 @@ template <std::floating_point Scalar>
 const detail::pooled::Lookup& PooledModel<Scalar>::lookup(detail::Unchecked /*tag*/) const {
     prepare();
     return *shared_->lookup;
+}
+
+template <std::floating_point Scalar>
+Distribution<Scalar> PooledModel<Scalar>::confusion_row(detail::Unchecked tag, AnnotatorId annotator,
+                                                        ClassId true_class) const {
+    return detail::pooled::confusion_row<Scalar>(shared_->model, lookup(tag), annotator, true_class);
 }
 
 template <std::floating_point Scalar>
