@@ -32,7 +32,12 @@ public:
         votes_.values.resize(log.size());
         std::atomic<bool> replaced{false};
         parallel.for_ranges(evidence.items(), 4096, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+            constexpr std::size_t distance = 24;  // The log is read out of order, so it is asked for this far ahead.
+            std::size_t ahead = positions.offsets[begin];
             for (std::size_t item = begin; item < end; ++item) {
+                for (; ahead < positions.offsets[end] && ahead < positions.offsets[item + 1] + distance; ++ahead) {
+                    detail::prefetch(&log[positions.values[ahead]]);
+                }
                 if (!arrange(log, positions[item], votes_.values.data() + positions.offsets[item])) {
                     replaced = true;
                 }

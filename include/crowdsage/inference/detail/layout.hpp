@@ -132,6 +132,9 @@ private:
             std::uint32_t block = starts[batch];
             for (std::size_t annotator = batches[batch]; annotator < batches[batch + 1]; ++annotator) {
                 const std::span<Ballot> own = ballots[annotator];
+                for (const Ballot& ballot : own) {
+                    prefetch(&blocks[ballot.vote]);  // They arrive during the sort.
+                }
                 std::sort(own.begin(), own.end(), [](const Ballot& a, const Ballot& b) {
                     return std::tie(a.label, a.vote) < std::tie(b.label, b.vote);
                 });
