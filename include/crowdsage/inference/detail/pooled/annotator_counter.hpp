@@ -32,8 +32,8 @@ public:
     }
 
     /// Adds a vote to the totals and the rows.
-    template <class Shares>
-    void operator+=(const VoteContribution<Shares>& vote) noexcept {
+    template <class Real>
+    void operator+=(const VoteContribution<Real>& vote) noexcept {
         for (std::size_t slot = 0; slot < vote.shares.size(); ++slot) {
             rows.use(vote.shares[slot].label).votes += vote.row(vote.shares[slot], slot == vote.named);
         }
@@ -49,15 +49,15 @@ public:
     }
 
     /// Adds a vote for that label to the cells.
-    template <class Shares>
-    void add_to_cells(const VoteContribution<Shares>& vote) noexcept {
-        for (const Shares& share : vote.shares) {
+    template <class Real>
+    void add_to_cells(const VoteContribution<Real>& vote) noexcept {
+        for (const Share<Real>& share : vote.shares) {
             cells.use(share.label).votes += vote.cell(share);
         }
     }
 
-    template <class Shares>
-    [[nodiscard]] VoteOutcomes part_of_totals(const VoteContribution<Shares>& vote) const noexcept {
+    template <class Real>
+    [[nodiscard]] VoteOutcomes part_of_totals(const VoteContribution<Real>& vote) const noexcept {
         return vote.totals(!quizzes_.empty(), [this](ClassId label) { return rows[label].trained(); });
     }
 

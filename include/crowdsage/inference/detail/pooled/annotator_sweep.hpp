@@ -29,8 +29,9 @@ public:
         return for_ballots(
             batch, predicted, [](const Ballot& /*ballot*/) { return true; },
             [&](const Ballot& ballot, const VoteCounts& vote, const auto& pair) {
-                arrays_.scored(ballot).score(vote, arrays_.contribution(ballot).shares, ballot.named, pair,
-                                             ease_factor(given(ballot)[Given::ease]), crowd);
+                prefetch_after(ballot, arrays_.terms);
+                arrays_.scored(ballot).score(vote, {arrays_.terms.data() + ballot.first_slot, ballot.slots},
+                                             ballot.named, pair, ease_factor(given(ballot)[Given::ease]), crowd);
             });
     }
 
@@ -54,14 +55,15 @@ public:
         for (std::size_t annotator = layout.batches[batch]; annotator < layout.batches[batch + 1]; ++annotator) {
             add_up_inattention(annotator);
             for (const Ballot& ballot : layout.ballots[annotator]) {
+                prefetch(&arrays_.model.ratios[layout.ahead(ballot).vote]);
                 arrays_.model.ratios[ballot.vote] = convert<float>(ratios(ballot));
             }
         }
     }
 
 private:
-    /// The slots of this many votes are still in the cache when an annotator's votes are read again.
-    static constexpr std::size_t cached_ballots = 1000;
+    /// The shares of this many votes are still in the cache when an annotator's votes are read again.
+    static constexpr std::size_t cached_ballots = 3000;
 
     [[nodiscard]] const Scalar* given(const Ballot& ballot) const noexcept {
         return arrays_.given.data() + ballot.block;
@@ -73,9 +75,10 @@ private:
         return shortcut_ratios(chances(ballot), arrays_.scored(ballot).predicted(),
                                given(ballot)[Given::checked_weight]);
     }
-    void prefetch_after(const Ballot& ballot) const noexcept {
+    template <class Value>
+    void prefetch_after(const Ballot& ballot, const Buffer<Value>& values) const noexcept {
         const Ballot& next = arrays_.layout.ahead(ballot);
-        arrays_.prefetch_slots(next.first_slot, next.slots);
+        prefetch_slots(values, next.first_slot, next.slots);
     }
 
     /// Calls visit(ballot, vote, pair) for each vote that is wanted, with arguments as in ScoredVote::score.
@@ -97,11 +100,8 @@ private:
                 }
                 // The only vote for its label would be added to the cells just to be taken out again.
                 const bool in_cells = run.size() > 1;
-                count_cells(run, in_cells);
+                count_cells(run, in_cells, /*cached=*/ballots.size() <= cached_ballots);
                 for (const Ballot& ballot : run) {
-                    if (ballots.size() > cached_ballots) {
-                        prefetch_after(ballot);
-                    }
                     if (wanted(ballot)) {
                         leave_out(ballot, predicted ? without(odds, ratios(ballot)) : odds, in_cells, visit);
                     }
@@ -114,15 +114,18 @@ private:
     void count(std::size_t annotator) {
         counter_.start(arrays_.model.quizzes[annotator], arrays_.classes());
         for (const Ballot& ballot : arrays_.layout.ballots[annotator]) {
-            prefetch_after(ballot);
+            prefetch_after(ballot, arrays_.shares);
             counter_ += arrays_.contribution(ballot);
         }
     }
 
-    void count_cells(std::span<const Ballot> run, bool with_votes) {
+    void count_cells(std::span<const Ballot> run, bool with_votes, bool cached) {
         counter_.start_label(run[0].label);
-        if (with_votes) {
-            for (const Ballot& ballot : run) {
+        for (const Ballot& ballot : run) {
+            if (!cached) {
+                prefetch_after(ballot, arrays_.shares);
+            }
+            if (with_votes) {
                 counter_.add_to_cells(arrays_.contribution(ballot));
             }
         }
@@ -164,7 +167,7 @@ private:
         const Scalar* mix_ups = given(ballot) + Given::mix_ups;
         const bool any_cells = !counter_.cells.empty();
         visit(ballot, vote, [&](std::size_t slot, bool is_named) {
-            const Slot<Scalar>& share = own.shares[slot];
+            const Share<Scalar>& share = own.shares[slot];
             return PairCounts<Scalar>{
                 convert<Scalar>(counter_.rows[share.label].without(own.row(share, is_named))),
                 any_cells ? convert<Scalar>(counter_.cells[share.label].without(in_cells ? own.cell(share) : 0))

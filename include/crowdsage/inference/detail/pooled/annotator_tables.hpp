@@ -11,7 +11,7 @@
 #include <vector>
 
 // Every annotator's statistics in a fitted model, in sorted tables. They are added up from the model's contributions
-// as the sweep over annotators adds them up from the slots.
+// as the sweep over annotators adds them up from its own.
 
 namespace crowdsage::detail::pooled {
 
@@ -91,7 +91,7 @@ private:
     static Groups<Cast> casts_by_annotator(const Model& model, const Parallel& parallel) {
         auto casts = group_by<Cast>(
             model.inattention.size(), model.facts.size(), parallel, [&](std::size_t item, const auto& emit) {
-                const Contribution<Share<float>> whole(model.facts[item], model.votes[item], model.shares[item]);
+                const Contribution<float> whole(model.facts[item], model.votes[item], model.shares[item]);
                 for (const Vote& vote : whole.votes()) {
                     const auto own = whole.of_vote(vote.label, vote.weight);
                     emit(index(vote.annotator),
@@ -113,7 +113,7 @@ private:
     }
 
     /// It also asks for the shares of a vote that comes soon.
-    static VoteContribution<Share<float>> contribution(const Cast& cast, const Groups<Cast>& all, const Model& model) {
+    static VoteContribution<float> contribution(const Cast& cast, const Groups<Cast>& all, const Model& model) {
         const Share<float>* shares = model.shares.values.data();
         const Cast& next = ahead_of(cast, all.values);
         prefetch(shares + next.first_share);

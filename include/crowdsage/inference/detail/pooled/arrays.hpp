@@ -16,13 +16,6 @@
 
 namespace crowdsage::detail::pooled {
 
-/// All that the sweep over annotators reads of one candidate of one item, in one place so that it makes one jump.
-template <class Scalar>
-struct Slot : Share<Scalar> {
-    Scalar lure;
-    ClassTerms<Scalar> terms;
-};
-
 /// The fields of a vote's block in Arrays::given, which no iteration changes.
 struct Given {
     enum Field : std::uint32_t {
@@ -42,10 +35,14 @@ struct Arrays {
     const Evidence<Scalar>& evidence;
     Parallel parallel;
     Layout layout;
-    Model model;                 // Its rule, votes and shares are filled at the end, from the layout and the slots.
-    Buffer<Slot<Scalar>> slots;  // Set only for informed items.
-    Buffer<Scalar> given;        // A block for each vote: see Given.
-    Buffer<Scalar> scores;       // A block for each vote: see ScoredVote.
+    Model model;  // Its rule, votes and shares are filled at the end, from the layout and these arrays.
+
+    // By slot, and set only for informed items. They are apart since counting waits on memory and needs only shares.
+    Buffer<Share<Scalar>> shares;
+    Buffer<CandidateTerms<Scalar>> terms;
+
+    Buffer<Scalar> given;                         // A block for each vote: see Given.
+    Buffer<Scalar> scores;                        // A block for each vote: see ScoredVote.
     std::vector<ClassItems<Scalar>> class_items;  // A copy from the model that takes up less of the cache.
     std::size_t voted_items = 0;
     double quiz_accuracy = 0;
@@ -55,7 +52,8 @@ struct Arrays {
         : evidence(source),
           parallel(std::move(threads)),
           layout(source, options, ScoredVote<Scalar>::extra, parallel),
-          slots(layout.candidates.values.size()),
+          shares(layout.candidates.values.size()),
+          terms(shares.size()),
           class_items(source.classes()) {}
 
     [[nodiscard]] std::size_t classes() const noexcept { return layout.sizes.classes; }
@@ -66,32 +64,35 @@ struct Arrays {
     }
     [[nodiscard]] std::span<const Vote> votes(std::size_t item) const noexcept { return layout.votes()[item]; }
     [[nodiscard]] bool informed(std::size_t item) const noexcept { return model.facts[item].informed(votes(item)); }
-    [[nodiscard]] std::span<Slot<Scalar>> slots_of(std::size_t item) noexcept {
-        return {slots.data() + layout.candidates.offsets[item], layout.candidates[item].size()};
+    [[nodiscard]] std::span<Share<Scalar>> shares_of(std::size_t item) noexcept {
+        return {shares.data() + layout.candidates.offsets[item], layout.candidates[item].size()};
+    }
+    [[nodiscard]] std::span<CandidateTerms<Scalar>> terms_of(std::size_t item) noexcept {
+        return {terms.data() + layout.candidates.offsets[item], layout.candidates[item].size()};
     }
 
     /// Of an informed item.
-    [[nodiscard]] Contribution<Slot<Scalar>> contribution(std::size_t item) const {
+    [[nodiscard]] Contribution<Scalar> contribution(std::size_t item) const {
         return {model.facts[item], votes(item),
-                std::span(slots.data() + layout.candidates.offsets[item], layout.candidates[item].size())};
+                std::span(shares.data() + layout.candidates.offsets[item], layout.candidates[item].size())};
     }
-    [[nodiscard]] VoteContribution<Slot<Scalar>> contribution(const Ballot& ballot) const noexcept {
+    [[nodiscard]] VoteContribution<Scalar> contribution(const Ballot& ballot) const noexcept {
         return {ballot.label,
                 given[ballot.block + Given::checked_weight],
-                {slots.data() + ballot.first_slot, ballot.slots},
+                {shares.data() + ballot.first_slot, ballot.slots},
                 ballot.named};
     }
     [[nodiscard]] ScoredVote<Scalar> scored(const Ballot& ballot) noexcept {
         return {ballot.label, ballot.weight, scores.data() + ballot.block};
     }
-
-    /// Asks for an item's slots: all of them if they are as few as usual.
-    void prefetch_slots(std::size_t first, std::size_t count) const noexcept {
-        prefetch(slots.data() + first);
-        prefetch(slots.data() + first + count / 3);
-        prefetch(slots.data() + first + 2 * count / 3);
-        prefetch(&slots[first + count - 1].terms);
-    }
 };
+
+/// Asks for an item's part of an array that is by slot: all of it, if its candidates are as few as usual.
+template <class Value>
+void prefetch_slots(const Buffer<Value>& values, std::size_t first, std::size_t count) noexcept {
+    prefetch(values.data() + first);
+    prefetch(values.data() + first + count / 2);
+    prefetch(values.data() + first + count - 1);
+}
 
 }  // namespace crowdsage::detail::pooled

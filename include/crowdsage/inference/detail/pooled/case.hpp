@@ -46,12 +46,12 @@ struct Case {
     }
 
     /// Takes the candidates' counts from the crowd's, less what the item contributed to those.
-    template <class Shares>
-    void set_crowd(const CrowdStatistics& crowd, const Contribution<Shares>& own) {
+    template <class Real>
+    void set_crowd(const CrowdStatistics& crowd, const Contribution<Real>& own) {
         other_items = crowd.totals.informed_items - own.informed();
         for (std::size_t slot = 0; slot < labels.size(); ++slot) {
             const ClassStatistics counts = crowd[labels[slot]];
-            const Shares share = own.share(labels[slot]);
+            const Share<Real> share = own.share(labels[slot]);
             candidates[slot].answers = own.left_of(counts.answers, share, crowd.totals);
             candidates[slot].items = counts.items.without(convert<double>(share.items(own.facts().classified())));
             candidates[slot].other_rate = crowd.totals.other_rate(counts.named, prior.classes());
@@ -115,11 +115,6 @@ public:
     }
 
 private:
-    struct Candidate {
-        ClassTerms<Scalar> terms;
-        Scalar lure;
-    };
-
     void set_prior(const Case<Scalar>& item, const PooledParameters& parameters) {
         scored_.labels = item.labels;
         scored_.classes = item.prior.classes();
@@ -151,7 +146,7 @@ private:
 
     const CrowdTotals& totals_;
     std::vector<Scalar> tempered_;
-    std::vector<Candidate> candidates_;
+    std::vector<CandidateTerms<Scalar>> candidates_;
     std::vector<Scalar> blocks_;
     ScoredItem<Scalar> scored_;
 };

@@ -57,22 +57,22 @@ template <class To, class From>
     return {weight, Outcomes<>::of(label == known, known != no_class ? weight : 0)};
 }
 
-/// What one vote adds. Shares is a Share, or a type derived from one.
-template <class Shares>
+/// What one vote adds.
+template <class Real>
 struct VoteContribution {
     ClassId label;
-    double weight;                   // 0 if nothing can contradict the vote.
-    std::span<const Shares> shares;  // Of its item.
-    std::size_t named;               // The slot of its label.
+    double weight;                        // 0 if nothing can contradict the vote.
+    std::span<const Share<Real>> shares;  // Of its item.
+    std::size_t named;                    // The slot of its label.
 
     /// To the crowd's mix-ups of a candidate with the vote's label.
-    [[nodiscard]] double mix_ups(const Shares& share) const noexcept { return weight * share.guess; }
+    [[nodiscard]] double mix_ups(const Share<Real>& share) const noexcept { return weight * share.guess; }
 
     /// To its annotator's cell for a candidate and the vote's label.
-    [[nodiscard]] double cell(const Shares& share) const noexcept { return weight * share.belief; }
+    [[nodiscard]] double cell(const Share<Real>& share) const noexcept { return weight * share.belief; }
 
     /// To its annotator's row for a candidate, which is or is not the one that it names.
-    [[nodiscard]] Outcomes<> row(const Shares& share, bool is_named) const noexcept {
+    [[nodiscard]] Outcomes<> row(const Share<Real>& share, bool is_named) const noexcept {
         return Outcomes<>::of(is_named, cell(share));
     }
 
@@ -86,7 +86,7 @@ struct VoteContribution {
             return {{}, all};
         }
         double on_trained = 0;
-        for (const Shares& share : shares) {
+        for (const Share<Real>& share : shares) {
             on_trained += static_cast<int>(trained(share.label)) * cell(share);  // A product has no branch to miss.
         }
         const double trained_right = static_cast<int>(trained(label)) * right;
@@ -96,12 +96,12 @@ struct VoteContribution {
 };
 
 /// What a whole item adds. One that is not informed has no shares, and adds nothing. It borrows its lists.
-template <class Shares>
+template <class Real>
 class Contribution {
 public:
     Contribution() = default;
     /// The votes are in VoteTable's order, and the shares in rising order of label.
-    Contribution(const ItemFacts& facts, std::span<const Vote> votes, std::span<const Shares> shares)
+    Contribution(const ItemFacts& facts, std::span<const Vote> votes, std::span<const Share<Real>> shares)
         : facts_(facts), votes_(votes), shares_(shares), weight_(total_weight(votes)), checked_(facts.checks(votes)) {
         constexpr std::size_t few_votes = 8;  // So few are faster to read again than to sort.
         if (votes.size() > few_votes) {
@@ -116,9 +116,9 @@ public:
     [[nodiscard]] double informed() const noexcept { return facts_.informed(votes_) ? 1 : 0; }
 
     /// The share of any class; all 0 unless it is a candidate.
-    [[nodiscard]] Shares share(ClassId label) const noexcept {
-        const Shares* found = find_label(shares_, label);
-        Shares result = found != nullptr ? *found : Shares{};
+    [[nodiscard]] Share<Real> share(ClassId label) const noexcept {
+        const Share<Real>* found = find_label(shares_, label);
+        Share<Real> result = found != nullptr ? *found : Share<Real>{};
         result.label = label;
         return result;
     }
@@ -137,21 +137,21 @@ public:
     }
 
     /// To the crowd's answers to a candidate.
-    [[nodiscard]] Outcomes<> answers(const Shares& share) const noexcept {
+    [[nodiscard]] Outcomes<> answers(const Share<Real>& share) const noexcept {
         const double guess = checked_ ? share.guess : 0;
         const double right = named(share.label);
         return {guess * right, guess * (weight_ - right)};
     }
 
     /// The crowd's answers to a candidate without those.
-    [[nodiscard]] ClassAnswers left_of(const ClassAnswers& all, const Shares& share,
+    [[nodiscard]] ClassAnswers left_of(const ClassAnswers& all, const Share<Real>& share,
                                        const CrowdTotals& totals) const noexcept {
         return all.without(ClassAnswers::of(answers(share), totals.first_accuracy));
     }
 
     /// The part of a vote with this label and weight.
-    [[nodiscard]] VoteContribution<Shares> of_vote(ClassId label, double weight) const noexcept {
-        const Shares* found = find_label(shares_, label);
+    [[nodiscard]] VoteContribution<Real> of_vote(ClassId label, double weight) const noexcept {
+        const Share<Real>* found = find_label(shares_, label);
         return {label, checked_ ? weight : 0, shares_,
                 found != nullptr ? static_cast<std::size_t>(found - shares_.data()) : shares_.size()};
     }
@@ -159,7 +159,7 @@ public:
 private:
     ItemFacts facts_;
     std::span<const Vote> votes_;
-    std::span<const Shares> shares_;
+    std::span<const Share<Real>> shares_;
     std::vector<Tally> tallies_;
     double weight_ = 0;
     bool checked_ = false;

@@ -66,9 +66,11 @@ private:
     void fill_slots(std::size_t item, FirstGuess<Scalar>& first_guess) {
         const auto labels = arrays_.layout.candidates[item];
         const auto guess = first_guess(arrays_.prior(item), arrays_.votes(item), model_.facts[item].known, labels);
-        for_lures(arrays_.prior(item), labels, [&, slots = arrays_.slots_of(item)](std::size_t slot, Scalar lure) {
-            slots[slot] = {
-                {.label = labels[slot], .belief = guess[slot], .guess = guess[slot], .tempered = 0}, lure, {}};
+        const auto shares = arrays_.shares_of(item);
+        const auto terms = arrays_.terms_of(item);
+        for_lures(arrays_.prior(item), labels, [&](std::size_t slot, Scalar lure) {
+            shares[slot] = {.label = labels[slot], .belief = guess[slot], .guess = guess[slot], .tempered = 0};
+            terms[slot] = {{}, lure};
         });
     }
 
@@ -87,8 +89,8 @@ private:
             for (const Vote& vote : contribution.votes()) {
                 named.add(index(vote.label), vote.weight);
             }
-            for (const Slot<Scalar>& slot : arrays_.slots_of(item)) {
-                answers.add(index(slot.label), contribution.answers(slot));
+            for (const Share<Scalar>& share : arrays_.shares_of(item)) {
+                answers.add(index(share.label), contribution.answers(share));
             }
         }
         return sums;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <crowdsage/inference/detail/pooled/annotator_sweep.hpp>
 #include <crowdsage/inference/detail/pooled/calibration.hpp>
 #include <crowdsage/inference/detail/pooled/correlation.hpp>
@@ -13,6 +14,7 @@
 #include <crowdsage/inference/pooled_options.hpp>
 #include <crowdsage/inference/result.hpp>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <utility>
 #include <vector>
@@ -90,9 +92,9 @@ private:
             if (item < start.facts.size() && !start.votes[item].empty() &&
                 model_.facts[item].known == start.facts[item].known &&
                 std::ranges::equal(arrays_.votes(item), start.votes[item])) {
-                for (Slot<Scalar>& slot : arrays_.slots_of(item)) {
-                    const auto* earlier = find_label(start.shares[item], slot.label);
-                    slot.belief = earlier != nullptr ? earlier->belief : 0;
+                for (Share<Scalar>& share : arrays_.shares_of(item)) {
+                    const auto* earlier = find_label(start.shares[item], share.label);
+                    share.belief = earlier != nullptr ? earlier->belief : 0;
                 }
             }
         });
@@ -123,8 +125,8 @@ private:
             for (std::size_t item = begin; item < end; ++item) {
                 if (arrays_.informed(item)) {
                     change(sweep, item, moved);
-                    for (const Slot<Scalar>& slot : arrays_.slots_of(item)) {
-                        part.add(index(slot.label), convert<double>(slot.items(model_.facts[item].classified())));
+                    for (const Share<Scalar>& share : arrays_.shares_of(item)) {
+                        part.add(index(share.label), convert<double>(share.items(model_.facts[item].classified())));
                     }
                 }
             }
@@ -174,12 +176,18 @@ private:
     void set_terms() {
         const CrowdStatistics& crowd = model_.crowd;
         const CrowdTerms<Scalar> terms(model_.parameters, crowd.totals, arrays_.classes());
+        std::vector<double> other_rates(arrays_.classes());
+        for (std::size_t label = 0; label < other_rates.size(); ++label) {
+            other_rates[label] = crowd.totals.other_rate(crowd.classes[label].named, arrays_.classes());
+        }
         for_informed([&](std::size_t item) {
             const auto own = arrays_.contribution(item);
-            for (Slot<Scalar>& slot : arrays_.slots_of(item)) {
-                const ClassStatistics& counts = crowd.classes[index(slot.label)];
-                slot.terms = class_terms(own.left_of(counts.answers, slot, crowd.totals),
-                                         crowd.totals.other_rate(counts.named, arrays_.classes()), terms);
+            const auto shares = arrays_.shares_of(item);
+            const auto candidates = arrays_.terms_of(item);
+            for (std::size_t slot = 0; slot < shares.size(); ++slot) {
+                const std::size_t label = index(shares[slot].label);
+                candidates[slot].terms = class_terms(
+                    own.left_of(crowd.classes[label].answers, shares[slot], crowd.totals), other_rates[label], terms);
             }
         });
     }
@@ -216,6 +224,7 @@ private:
 
     void set_posterior(InferenceResult<Scalar>& result) {
         arrays_.given = Buffer<Scalar>();
+        arrays_.terms = Buffer<CandidateTerms<Scalar>>();
         arrays_.layout.ballots = {};
         result.posterior = make_posterior<Scalar>(
             arrays_.classes(), arrays_.layout.candidates, arrays_.parallel,
@@ -225,16 +234,33 @@ private:
         result.class_proportions = mean_distribution(result.posterior, arrays_.parallel);
     }
 
+    /// The informed items' shares. They are closed up where they lie, since a copy takes a twentieth of a fit's time.
+    Groups<Share<float>> take_shares() {
+        Groups<Share<float>> kept;
+        Buffer<Share<Scalar>>& all = arrays_.shares;
+        std::uint32_t end = 0;
+        for (std::size_t item = 0; item < arrays_.items(); ++item) {
+            if (arrays_.informed(item)) {
+                for (const Share<Scalar>& share : arrays_.shares_of(item)) {
+                    all[end++] = share;
+                }
+            }
+            kept.offsets.push_back(end);
+        }
+        if constexpr (std::same_as<Scalar, float>) {
+            kept.values = std::move(all);
+            kept.values.resize(end);
+        } else {
+            kept.values.resize(end);
+            std::transform(all.data(), all.data() + end, kept.values.data(),
+                           [](const Share<Scalar>& share) { return convert<float>(share); });
+        }
+        return kept;
+    }
+
     Model take_model() {
         arrays_.scores = Buffer<Scalar>();
-        model_.shares = build_groups<Share<float>>(arrays_.items(), item_grain, arrays_.parallel,
-                                                   [&](std::size_t item, auto& kept) {
-                                                       if (arrays_.informed(item)) {
-                                                           for (const Slot<Scalar>& slot : arrays_.slots_of(item)) {
-                                                               kept.push_back(convert<float>(slot));
-                                                           }
-                                                       }
-                                                   });
+        model_.shares = take_shares();
         model_.votes = std::move(arrays_.layout.table).groups(Unchecked{});
         model_.rule = std::move(arrays_.layout.rule);
         return std::move(model_);

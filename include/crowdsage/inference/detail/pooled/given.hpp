@@ -55,9 +55,9 @@ public:
 
 private:
     /// Of votes with this weight on the item of `vote`. Mix-ups do not ask for the slot of their label.
-    [[nodiscard]] VoteContribution<Slot<Scalar>> contribution(ClassId label, const LabelVote<Scalar>& vote,
-                                                              double weight) const noexcept {
-        return {label, vote.checked ? weight : 0, {arrays_.slots.data() + vote.first_slot, vote.slots}, vote.slots};
+    [[nodiscard]] VoteContribution<Scalar> contribution(ClassId label, const LabelVote<Scalar>& vote,
+                                                        double weight) const noexcept {
+        return {label, vote.checked ? weight : 0, {arrays_.shares.data() + vote.first_slot, vote.slots}, vote.slots};
     }
 
     void count(ClassId label) {
@@ -67,10 +67,10 @@ private:
         }
         for (const LabelVote<Scalar>& vote : votes_[index(label)]) {
             const LabelVote<Scalar>& next = ahead_of(vote, votes_.values);
-            arrays_.prefetch_slots(next.first_slot, next.slots);
+            prefetch_slots(arrays_.shares, next.first_slot, next.slots);
             const auto own = contribution(label, vote, vote.weight);
-            for (const Slot<Scalar>& slot : own.shares) {
-                counts_.use(slot.label) += own.mix_ups(slot);
+            for (const Share<Scalar>& share : own.shares) {
+                counts_.use(share.label) += own.mix_ups(share);
             }
         }
     }
@@ -78,7 +78,7 @@ private:
     /// Takes all the votes for the label on one item.
     void give(ClassId label, std::span<const LabelVote<Scalar>> votes) {
         const LabelVote<Scalar>& next = ahead_of(votes.back(), votes_.values);
-        arrays_.prefetch_slots(next.first_slot, next.slots);
+        prefetch_slots(arrays_.shares, next.first_slot, next.slots);
         prefetch(arrays_.given.data() + next.block);
         prefetch(arrays_.given.data() + next.block + Given::mix_ups + next.slots - 1);
 
@@ -93,8 +93,8 @@ private:
             block[Given::ease] = vote.ease;
             block[Given::checked_weight] = vote.checked ? vote.weight : 0;
             Scalar* out = block + Given::mix_ups;
-            for (const Slot<Scalar>& slot : own.shares) {
-                *out++ = static_cast<Scalar>(positive(counts_[slot.label] - own.mix_ups(slot)));
+            for (const Share<Scalar>& share : own.shares) {
+                *out++ = static_cast<Scalar>(positive(counts_[share.label] - own.mix_ups(share)));
             }
         }
     }

@@ -21,9 +21,9 @@ public:
     /// Brings an informed item's shares up to date with the temperature and the floor.
     void set_tempered(std::size_t item) {
         temper(arrays_.prior(item), arrays_.layout.candidates[item], model_.parameters, tempered_);
-        const auto slots = arrays_.slots_of(item);
-        for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-            slots[slot].tempered = tempered_[slot];
+        const auto shares = arrays_.shares_of(item);
+        for (std::size_t slot = 0; slot < shares.size(); ++slot) {
+            shares[slot].tempered = tempered_[slot];
         }
     }
 
@@ -32,11 +32,11 @@ public:
         load(item);
         scored_.believe(model_.facts[item].known);
         scored_.predict_votes();
-        const auto slots = arrays_.slots_of(item);
+        const auto shares = arrays_.shares_of(item);
         Scalar change = 0;
-        for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-            change += std::abs(scored_.belief(slot) - slots[slot].belief);
-            slots[slot].belief = scored_.belief(slot);
+        for (std::size_t slot = 0; slot < shares.size(); ++slot) {
+            change += std::abs(scored_.belief(slot) - shares[slot].belief);
+            shares[slot].belief = scored_.belief(slot);
         }
         return change / 2;  // What one class loses another gains.
     }
@@ -76,9 +76,9 @@ private:
         };
         const double informed_items = model_.crowd.totals.informed_items;
         if (arrays_.informed(item)) {
-            const auto slots = arrays_.slots_of(item);
-            scored_.set_prior([&](std::size_t slot) { return slots[slot].tempered; },
-                              [&](std::size_t slot) { return all(slot).without(slots[slot].items(classified)); },
+            const auto shares = arrays_.shares_of(item);
+            scored_.set_prior([&](std::size_t slot) { return shares[slot].tempered; },
+                              [&](std::size_t slot) { return all(slot).without(shares[slot].items(classified)); },
                               informed_items - 1, model_.parameters);
         } else {
             temper(arrays_.prior(item), labels, model_.parameters, tempered_);

@@ -17,7 +17,7 @@ namespace crowdsage::detail::pooled {
 class Lookup {
 public:
     /// What an item contributed to the fit; nothing if the fit did not see it.
-    using Past = Contribution<Share<float>>;
+    using Past = Contribution<float>;
 
     /// The model must outlive it.
     Lookup(const Model& model, const Parallel& parallel) : model_(model), annotators_(model, parallel) {}

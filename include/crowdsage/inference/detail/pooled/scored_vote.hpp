@@ -5,10 +5,18 @@
 #include <crowdsage/inference/detail/pooled/witnesses.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 // What the formulas for one vote hand to those for one item.
 
 namespace crowdsage::detail::pooled {
+
+/// What scoring a vote needs of one candidate of its item.
+template <class Scalar>
+struct CandidateTerms {
+    ClassTerms<Scalar> terms;
+    Scalar lure;
+};
 
 /// A view of a vote's block of scores. They lie in one run of numbers, so that a sweep reaches them in one jump.
 template <class Scalar>
@@ -38,11 +46,11 @@ public:
     [[nodiscard]] bool refuted() const noexcept { return block_[refuted_field] > 0; }
     void set_refuted(bool is_refuted) const noexcept { block_[refuted_field] = is_refuted ? 1 : 0; }
 
-    /// Sets the attention and the probabilities. candidates[slot] has a candidate's `terms` and `lure`, `named` is the
-    /// slot of the vote's label, and pair(slot, is_named) gives PairCounts.
-    template <class Candidates, class Pair>
-    void score(const VoteCounts& vote, const Candidates& candidates, std::size_t named, const Pair& pair,
-               Scalar ease_factor, const CrowdTerms<Scalar>& crowd) const {
+    /// Sets the attention and the probabilities. `candidates` is by slot, `named` is the slot of the vote's label, and
+    /// pair(slot, is_named) gives PairCounts.
+    template <class Pair>
+    void score(const VoteCounts& vote, std::span<const CandidateTerms<Scalar>> candidates, std::size_t named,
+               const Pair& pair, Scalar ease_factor, const CrowdTerms<Scalar>& crowd) const {
         const std::size_t slots = candidates.size();
         const VoteFormula<Scalar> formula(vote, named < slots ? candidates[named].lure : 0, ease_factor, crowd);
         block_[looks_field] = static_cast<Scalar>(vote.attention.looks);

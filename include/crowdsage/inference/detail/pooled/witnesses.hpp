@@ -90,7 +90,8 @@ struct Attention {
 
 [[nodiscard]] inline Attention<> attention(const Shortcuts<>& odds, const Shortcuts<>& chances) noexcept {
     const double heard = std::max(looks(odds), least_attention);
-    return {heard, (1 - heard) * (odds.habit * chances.habit + odds.copy * chances.copy) / (odds.habit + odds.copy)};
+    const double chance = (odds.habit * chances.habit + odds.copy * chances.copy) / (odds.habit + odds.copy);
+    return {heard, (1 - heard) * chance};
 }
 
 }  // namespace crowdsage::detail::pooled
