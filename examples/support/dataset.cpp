@@ -117,7 +117,7 @@ crowdsage::DistributionTable<Scalar> tabulate(const FileRows<PriorRow>& priors, 
     crowdsage::DistributionTable<Scalar> table(data.items.size(), data.classes.size());
     table.reserve(priors.size());
     std::vector<crowdsage::ClassProbability<Scalar>> listed;
-    Tally scaled;
+    Occurrences scaled;
     for_each_item(priors, data.items.size(), [&](ItemId item, std::vector<const PriorRow*>& rows) {
         sort_rows(rows, &PriorRow::label);
         listed.clear();
@@ -218,8 +218,8 @@ void add_truth(const std::string& path, Reading& reading, Dataset& data) {
     const Ids ids(std::move(names), reading.parallel);
     ids.renumber(truth, reading.parallel);
     data.truth.assign(data.items.size(), no_class);
-    Tally absent;
-    Tally foreign;
+    Occurrences absent;
+    Occurrences foreign;
     for_each_label(truth, ids.items.names, ids.labels.names, [&](ItemId own_item, ClassId own_label) {
         const auto item = data.items.find(ids.items.names[own_item]);
         const auto label = data.classes.find(ids.labels.names[own_label]);

@@ -12,10 +12,11 @@ void Tallies::add(const Tallies& later) noexcept {
 }
 
 void Tallies::report(const TextFile& file, Notes& notes) const {
-    const auto say = [&](const Tally& tally, const char* kind, const char* verb, const char* noun, const char* more) {
-        if (tally.count > 0) {
-            notes.push_back(join(kind, ": ", file.name(), ": ", verb, " ", counted(tally.count, noun), more,
-                                 ", first on line ", file.line(tally.first)));
+    const auto say = [&](const Occurrences& seen, const char* kind, const char* verb, const char* noun,
+                         const char* more) {
+        if (seen.count > 0) {
+            notes.push_back(join(kind, ": ", file.name(), ": ", verb, " ", counted(seen.count, noun), more,
+                                 ", first on line ", file.line(seen.first)));
         }
     };
     say(skipped, "note", "skipped", "label", " (empty, NA or NaN)");

@@ -11,7 +11,7 @@
 namespace support {
 
 /// Counts something that happens to rows, and remembers where it first did.
-struct Tally {
+struct Occurrences {
     std::size_t count = 0;
     std::size_t first = 0;
 
@@ -23,10 +23,10 @@ struct Tally {
 
 /// What was left out of a file or tidied in it.
 struct Tallies {
-    Tally skipped;
-    Tally rejected;
-    Tally totals;
-    Tally padded;
+    Occurrences skipped;
+    Occurrences rejected;
+    Occurrences totals;
+    Occurrences padded;
 
     /// `later` is about rows further down.
     void add(const Tallies& later) noexcept;

@@ -24,7 +24,7 @@ SimulatedCrowd<> model_crowd(std::size_t classes, std::size_t items) {
 TEST_CASE("a model gives a fitted item the probabilities that the fit gave it") {
     const std::size_t classes = GENERATE(5, 60, 1000);
     const std::size_t annotators = GENERATE(25, 1500);
-    const double hesitant = GENERATE(0.0, 0.05);
+    const double hesitant = GENERATE(0.0, 0.2);
     const SimulatedCrowd<> crowd({.sizes = {classes, 1000, annotators},
                                   .classified = 0.7,
                                   .known = 0.05,
@@ -35,19 +35,17 @@ TEST_CASE("a model gives a fitted item the probabilities that the fit gave it") 
     const Evidence<double>& evidence = crowd.evidence;
     const auto result = infer_pooled(evidence, {.tolerance = 1e-9});
     const VoteTable votes(evidence);
-    std::array<double, 2> worst{};  // Without and with a hesitant vote.
+    double worst = 0;
     for (std::uint32_t id = 0; id < evidence.items(); ++id) {
         const ItemId item{id};
-        const bool hesitates = std::ranges::any_of(votes[item], [](const Vote& vote) { return vote.weight < 1; });
         const double distance = farthest(result.model->rescore(item, evidence.priors()[item], votes[item]).to_dense(),
                                          result.posterior[item].to_dense());
         if (!evidence.known(item)) {
-            worst[hesitates ? 1 : 0] = std::max(worst[hesitates ? 1 : 0], distance);
+            worst = std::max(worst, distance);
         }
     }
     CAPTURE(classes, annotators, hesitant);
-    CHECK(worst[0] < 1e-3);  // A model keeps floats, whose rounding shows beside the pseudo-count of a rare label.
-    CHECK(worst[1] < 0.02);  // It leaves out all of a hesitant vote, and the fit only the class that it is scoring.
+    CHECK(worst < 1e-3);  // A model keeps floats, whose rounding shows beside the pseudo-count of a rare label.
 }
 
 TEST_CASE("a fit that was stopped early does not write off someone who voted once") {

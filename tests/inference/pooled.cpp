@@ -101,6 +101,12 @@ TEST_CASE("the default candidates validate what all 200 classes validate") {
     CHECK(cut.posterior.listed() < all.posterior.listed() / 10);
 }
 
+TEST_CASE("pooled stays near the majority when most of 1,000 classes are seen once or twice") {
+    const SimulatedCrowd<> crowd({.sizes = {1000, 1500, 40}, .votes_per_item = 3, .worst = 0.55}, GENERATE(1U, 2U));
+    CHECK(crowd.accuracy(infer_pooled(crowd.evidence).posterior) >
+          crowd.accuracy(infer_majority(crowd.evidence).posterior) - 0.04);
+}
+
 TEST_CASE("pooled finds a classifier's temperature, beats the majority and means its 0.99") {
     const SimulatedCrowd<> crowd({.sizes = {100, 3000, 300}, .classified = 1, .overconfidence = 2, .worst = 0.4}, 4);
     const auto result = infer_pooled(crowd.evidence);

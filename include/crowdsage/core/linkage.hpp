@@ -10,10 +10,3 @@
 // seconds. A public one cannot become a template, since programs take its address. So a detail/*_on_demand.hpp puts its
 // body in a template, and defines it as a friend of a class template, which is compiled only where it is used. The
 // friend does no more than forward, since GCC 12 refuses local variables there.
-
-/// Goes on both the declaration and the definition of such a function, unless it is a template.
-#ifdef CROWDSAGE_COMPILED
-#define CROWDSAGE_INLINE
-#else
-#define CROWDSAGE_INLINE inline
-#endif

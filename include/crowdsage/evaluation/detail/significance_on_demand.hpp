@@ -64,6 +64,7 @@ PairedTest sign_test_body(std::span<const double> first, std::span<const double>
 
 }  // namespace detail
 
+/// Not for users. It stands outside `detail` only because a friend joins the namespace of its class.
 template <class = void>
 struct SignificanceOnDemand {
     friend PairedTest paired_t_test(std::span<const double> first, std::span<const double> second) {

@@ -27,7 +27,7 @@ struct CandidateRule {
     /// Appends the candidates to `labels` in rising order. `known` may be no_class.
     template <class Scalar>
     void select(const DistributionView<Scalar>& prior, std::span<const Vote> votes, ClassId known,
-                std::vector<ClassId>& labels, std::vector<Tally>& scratch) const {
+                std::vector<ClassId>& labels, std::vector<ClassTally>& scratch) const {
         if (prior.classes() <= options.all_up_to) {
             for (std::size_t label = 0; label < prior.classes(); ++label) {
                 labels.push_back(static_cast<ClassId>(label));
@@ -44,7 +44,7 @@ struct CandidateRule {
         };
         tally_votes(votes, scratch);
         keep_heaviest(scratch, options.voted);
-        for (const Tally& voted : scratch) {
+        for (const ClassTally& voted : scratch) {
             add(voted.label);
             if (vague) {
                 std::ranges::for_each(mistaken_for.find(index(voted.label)), add);
@@ -62,13 +62,13 @@ private:
     /// Appends the classifier's leading classes in rising order, and returns their mass.
     template <class Scalar>
     double take_leading(const DistributionView<Scalar>& prior, std::vector<ClassId>& labels,
-                        std::vector<Tally>& scratch) const {
+                        std::vector<ClassTally>& scratch) const {
         scratch.clear();
         for (const auto& entry : prior.listed()) {
             scratch.push_back({entry.label, entry.probability});
         }
         keep_heaviest(scratch, options.classifier);
-        for (const Tally& leading : scratch) {
+        for (const ClassTally& leading : scratch) {
             labels.push_back(leading.label);
         }
         return total_weight(scratch);
@@ -83,7 +83,7 @@ void emit_mix_ups(const Evidence<Scalar>& evidence, const VoteTable& table, std:
         const QuizAnswerView quiz = evidence.quiz_answer(source - table.items());
         for (const ClassId answer : quiz.answer) {
             if (answer != quiz.true_class) {
-                emit(index(answer), Tally{quiz.true_class, quiz.weight / static_cast<double>(quiz.answer.size())});
+                emit(index(answer), ClassTally{quiz.true_class, quiz.weight / static_cast<double>(quiz.answer.size())});
             }
         }
         return;
@@ -92,22 +92,22 @@ void emit_mix_ups(const Evidence<Scalar>& evidence, const VoteTable& table, std:
     if (std::ranges::all_of(votes, [&](const Vote& vote) { return vote.label == votes.front().label; })) {
         return;
     }
-    std::vector<Tally> tallies;
+    std::vector<ClassTally> tallies;
     tally_votes(votes, tallies);
     const ClassId leader = std::ranges::min(tallies, heavier).label;
-    for (const Tally& other : tallies) {
+    for (const ClassTally& other : tallies) {
         if (other.label != leader) {
-            emit(index(other.label), Tally{leader, 1});
-            emit(index(leader), Tally{other.label, 1});
+            emit(index(other.label), ClassTally{leader, 1});
+            emit(index(leader), ClassTally{other.label, 1});
         }
     }
 }
 
 /// Appends the labels of the `count` heaviest tallies that weigh anything, in rising order.
-inline void append_heaviest(std::vector<Tally> tallies, std::size_t count, std::vector<ClassId>& labels) {
-    std::erase_if(tallies, [](const Tally& tally) { return tally.weight == 0; });
+inline void append_heaviest(std::vector<ClassTally> tallies, std::size_t count, std::vector<ClassId>& labels) {
+    std::erase_if(tallies, [](const ClassTally& tally) { return tally.weight == 0; });
     keep_heaviest(tallies, count);
-    for (const Tally& tally : tallies) {
+    for (const ClassTally& tally : tallies) {
         labels.push_back(tally.label);
     }
 }
@@ -121,19 +121,19 @@ CandidateRule make_candidate_rule(const Evidence<Scalar>& evidence, const VoteTa
     if (evidence.classes() <= options.all_up_to) {
         return rule;
     }
-    const auto mix_ups =
-        group_by<Tally>(evidence.classes(), votes.items() + evidence.quiz_answers(), parallel,
-                        [&](std::size_t source, const auto& emit) { emit_mix_ups(evidence, votes, source, emit); });
+    const auto mix_ups = group_by<ClassTally>(
+        evidence.classes(), votes.items() + evidence.quiz_answers(), parallel,
+        [&](std::size_t source, const auto& emit) { emit_mix_ups(evidence, votes, source, emit); });
     constexpr std::size_t class_grain = 256;
     rule.mistaken_for =
         build_groups<ClassId>(evidence.classes(), class_grain, parallel, [&](std::size_t answer, auto& labels) {
-            std::vector<Tally> tallies(mix_ups[answer].begin(), mix_ups[answer].end());
+            std::vector<ClassTally> tallies(mix_ups[answer].begin(), mix_ups[answer].end());
             merge_tallies(tallies);
             // Even one mix-up counts: it can make a class far likelier than the lump would say.
             append_heaviest(std::move(tallies), options.confused, labels);
         });
 
-    std::vector<Tally> totals(evidence.classes());
+    std::vector<ClassTally> totals(evidence.classes());
     for (std::size_t label = 0; label < totals.size(); ++label) {
         totals[label].label = static_cast<ClassId>(label);
     }

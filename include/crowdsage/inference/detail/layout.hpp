@@ -18,7 +18,7 @@
 //
 // The slots of all items lie in one array, in item order. A "pair" is a vote and one candidate of its item. A vote's
 // pairs lie together in its "block", and the blocks lie in annotator order. A sweep over annotators reads slots and
-// writes blocks; a sweep over items does the reverse. Each makes one jump in memory for each vote.
+// writes blocks; a sweep over items does the reverse. Each prefetches these jumps in memory.
 
 namespace crowdsage::detail {
 
@@ -46,11 +46,11 @@ struct Layout {
     Sizes sizes;
     VoteTable table;
     CandidateRule rule;
-    Groups<ClassId> candidates;          // By item.
-    Groups<Ballot> ballots;              // By annotator, ordered by label and item.
-    Buffer<std::uint32_t> blocks;        // By position in the VoteTable: Ballot::block.
-    std::vector<std::uint32_t> batches;  // The bounds of runs of annotators that have about equal work.
-    std::size_t block_values = 0;        // The length of an array that holds all blocks.
+    Groups<ClassId> candidates;         // By item.
+    Groups<Ballot> ballots;             // By annotator, ordered by label and item.
+    Buffer<std::uint32_t> blocks;       // By position in the VoteTable: Ballot::block.
+    std::vector<std::uint32_t> stints;  // The bounds of runs of annotators that have about equal work.
+    std::size_t block_values = 0;       // The length of an array that holds all blocks.
 
     /// Each block holds one value for each candidate, and `extra` more.
     template <class Scalar>
@@ -61,7 +61,7 @@ struct Layout {
           rule(make_candidate_rule(evidence, table, options, parallel)) {
         candidates = build_groups<ClassId>(
             sizes.items, item_grain, parallel,
-            [&, scratch = std::vector<Tally>()](std::size_t item, std::vector<ClassId>& labels) mutable {
+            [&, scratch = std::vector<ClassTally>()](std::size_t item, std::vector<ClassId>& labels) mutable {
                 const auto id = static_cast<ItemId>(item);
                 rule.select(evidence.priors()[id], votes()[item], evidence.known(id).value_or(no_class), labels,
                             scratch);
@@ -77,9 +77,14 @@ struct Layout {
     }
 
     [[nodiscard]] const Groups<Vote>& votes() const noexcept { return table.groups({}); }
-    [[nodiscard]] std::size_t batch_count() const noexcept { return batches.size() - 1; }
+    [[nodiscard]] std::size_t stint_count() const noexcept { return stints.size() - 1; }
     [[nodiscard]] std::span<const ClassId> labels(const Ballot& ballot) const noexcept {
         return {candidates.values.data() + ballot.first_slot, ballot.slots};
+    }
+    /// All the parts of a ballot's vote: one, unless it hesitated.
+    [[nodiscard]] std::span<const Vote> whole_vote(const Ballot& ballot) const {
+        return std::ranges::equal_range(votes()[index(ballot.item)], votes().values[ballot.vote].annotator, {},
+                                        &Vote::annotator);
     }
     [[nodiscard]] const Ballot& ahead(const Ballot& ballot) const noexcept { return ahead_of(ballot, ballots.values); }
 
@@ -114,23 +119,23 @@ private:
     }
 
     void place_blocks(std::uint32_t extra, const Parallel& parallel) {
-        constexpr std::uint32_t values_per_batch = 8192;
+        constexpr std::uint32_t values_per_stint = 8192;
         std::vector<std::uint32_t> starts{0};
-        batches = {0};
+        stints = {0};
         std::uint32_t next = 0;
         for (std::uint32_t annotator = 0; annotator < sizes.annotators; ++annotator) {
             for (const Ballot& ballot : ballots[annotator]) {
                 next += extra + ballot.slots;
             }
-            if (next - starts.back() >= values_per_batch || annotator + 1 == sizes.annotators) {
-                batches.push_back(annotator + 1);
+            if (next - starts.back() >= values_per_stint || annotator + 1 == sizes.annotators) {
+                stints.push_back(annotator + 1);
                 starts.push_back(next);
             }
         }
         blocks.resize(table.size());
-        parallel.for_blocks(batch_count(), [&](std::size_t batch, std::size_t /*worker*/) {
-            std::uint32_t block = starts[batch];
-            for (std::size_t annotator = batches[batch]; annotator < batches[batch + 1]; ++annotator) {
+        parallel.for_blocks(stint_count(), [&](std::size_t stint, std::size_t /*worker*/) {
+            std::uint32_t block = starts[stint];
+            for (std::size_t annotator = stints[stint]; annotator < stints[stint + 1]; ++annotator) {
                 const std::span<Ballot> own = ballots[annotator];
                 for (const Ballot& ballot : own) {
                     prefetch(&blocks[ballot.vote]);  // They arrive during the sort.

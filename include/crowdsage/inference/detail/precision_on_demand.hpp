@@ -74,6 +74,7 @@ ThresholdAdvice threshold_for_precision_body(std::span<const HeldOutLabel> label
 
 }  // namespace detail
 
+/// Not for users. It stands outside `detail` only because a friend joins the namespace of its class.
 template <class = void>
 struct PrecisionOnDemand {
     friend PrecisionEstimate estimate_precision(std::span<const HeldOutLabel> labels, double threshold,

@@ -51,10 +51,10 @@ struct ClassWeight {
     ClassId label;
     Real weight;
 };
-using Tally = ClassWeight<double>;
+using ClassTally = ClassWeight<double>;
 
 /// Orders tallies by falling weight, and equals by rising id.
-inline constexpr auto heavier = [](const Tally& a, const Tally& b) {
+inline constexpr auto heavier = [](const ClassTally& a, const ClassTally& b) {
     return a.weight != b.weight ? a.weight > b.weight : a.label < b.label;
 };
 
@@ -69,11 +69,12 @@ template <class Votes>
 }
 
 /// Sorts by class and adds up the entries of each, in an order that does not depend on how they came.
-inline void merge_tallies(std::vector<Tally>& tallies) {
-    std::sort(tallies.begin(), tallies.end(),
-              [](const Tally& a, const Tally& b) { return std::tie(a.label, a.weight) < std::tie(b.label, b.weight); });
+inline void merge_tallies(std::vector<ClassTally>& tallies) {
+    std::sort(tallies.begin(), tallies.end(), [](const ClassTally& a, const ClassTally& b) {
+        return std::tie(a.label, a.weight) < std::tie(b.label, b.weight);
+    });
     std::size_t kept = 0;
-    for (const Tally& tally : tallies) {
+    for (const ClassTally& tally : tallies) {
         if (kept > 0 && tallies[kept - 1].label == tally.label) {
             tallies[kept - 1].weight += tally.weight;
         } else {
@@ -84,7 +85,7 @@ inline void merge_tallies(std::vector<Tally>& tallies) {
 }
 
 /// Replaces `tallies` by the weight of the votes for each class that has any, sorted by class.
-inline void tally_votes(std::span<const Vote> votes, std::vector<Tally>& tallies) {
+inline void tally_votes(std::span<const Vote> votes, std::vector<ClassTally>& tallies) {
     tallies.clear();
     for (const Vote& vote : votes) {
         tallies.push_back({vote.label, vote.weight});
@@ -95,7 +96,7 @@ inline void tally_votes(std::span<const Vote> votes, std::vector<Tally>& tallies
 }
 
 /// Drops all but the `count` heaviest of tallies that are sorted by class, and leaves them so.
-inline void keep_heaviest(std::vector<Tally>& tallies, std::size_t count) {
+inline void keep_heaviest(std::vector<ClassTally>& tallies, std::size_t count) {
     if (tallies.size() > count) {
         std::nth_element(tallies.begin(), tallies.begin() + static_cast<std::ptrdiff_t>(count), tallies.end(), heavier);
         tallies.resize(count);

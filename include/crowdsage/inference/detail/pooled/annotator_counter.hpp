@@ -35,9 +35,9 @@ public:
     template <class Real>
     void operator+=(const VoteContribution<Real>& vote) noexcept {
         for (std::size_t slot = 0; slot < vote.shares.size(); ++slot) {
-            rows.use(vote.shares[slot].label).votes += vote.row(vote.shares[slot], slot == vote.named);
+            rows.use(vote.shares[slot].label) += vote.row(vote.shares[slot], slot == vote.named);
         }
-        totals.votes += part_of_totals(vote);
+        totals += part_of_totals(vote);
     }
 
     /// Starts the cells afresh, from the quiz answers that name this label.
@@ -52,7 +52,7 @@ public:
     template <class Real>
     void add_to_cells(const VoteContribution<Real>& vote) noexcept {
         for (const Share<Real>& share : vote.shares) {
-            cells.use(share.label).votes += vote.cell(share);
+            cells.use(share.label) += vote.cell(share);
         }
     }
 

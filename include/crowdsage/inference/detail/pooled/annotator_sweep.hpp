@@ -7,13 +7,14 @@
 #include <crowdsage/inference/detail/pooled/witnesses.hpp>
 #include <cstddef>
 #include <span>
+#include <vector>
 
 // The first half of an iteration: from the items' beliefs to the probability of each vote under each candidate.
 
 namespace crowdsage::detail::pooled {
 
-/// One worker's sweep. For each annotator of a batch it adds up their votes' contributions, and then takes each vote
-/// with the statistics less its own. score() and fill() return the outcomes of the batch's votes.
+/// One worker's sweep. For each annotator of a stint it adds up their votes' contributions, and then takes each vote
+/// with the statistics less its own. score() and fill() return the outcomes of the stint's votes.
 ///
 /// `predicted` says whether a sweep over items has yet predicted the votes. Until then inattention stays as it is.
 template <class Scalar>
@@ -22,12 +23,12 @@ public:
     explicit AnnotatorSweep(Arrays<Scalar>& arrays) : arrays_(arrays) {}
 
     /// Scores every vote.
-    VoteOutcomes score(std::size_t batch, bool predicted) {
+    VoteOutcomes score(std::size_t stint, bool predicted) {
         const Model& model = arrays_.model;
         const CrowdTerms<Scalar> crowd(model.parameters, model.crowd.totals, arrays_.classes());
         const EaseFactor<Scalar> ease_factor(model.parameters);
         return for_ballots(
-            batch, predicted, [](const Ballot& /*ballot*/) { return true; },
+            stint, predicted, [](const Ballot& /*ballot*/) { return true; },
             [&](const Ballot& ballot, const VoteCounts& vote, const auto& pair) {
                 prefetch_after(ballot, arrays_.terms);
                 arrays_.scored(ballot).score(vote, {arrays_.terms.data() + ballot.first_slot, ballot.slots},
@@ -36,9 +37,9 @@ public:
     }
 
     /// Copies the counts behind the sample's votes to their cases, so that they can be scored under other parameters.
-    VoteOutcomes fill(Sample<Scalar>& sample, std::size_t batch, bool predicted) {
+    VoteOutcomes fill(Sample<Scalar>& sample, std::size_t stint, bool predicted) {
         return for_ballots(
-            batch, predicted, [&](const Ballot& ballot) { return sample.has(ballot.item); },
+            stint, predicted, [&](const Ballot& ballot) { return sample.has(ballot.item); },
             [&](const Ballot& ballot, const VoteCounts& vote, const auto& pair) {
                 Case<Scalar>& entry = sample[ballot.item];
                 const std::size_t position = ballot.vote - arrays_.layout.votes().offsets[index(ballot.item)];
@@ -50,9 +51,9 @@ public:
     }
 
     /// Gives the model each vote's ratios, and the inattention that they add up to.
-    void keep_ratios(std::size_t batch) {
+    void keep_ratios(std::size_t stint) {
         const Layout& layout = arrays_.layout;
-        for (std::size_t annotator = layout.batches[batch]; annotator < layout.batches[batch + 1]; ++annotator) {
+        for (std::size_t annotator = layout.stints[stint]; annotator < layout.stints[stint + 1]; ++annotator) {
             add_up_inattention(annotator);
             for (const Ballot& ballot : layout.ballots[annotator]) {
                 prefetch(&arrays_.model.ratios[layout.ahead(ballot).vote]);
@@ -83,10 +84,10 @@ private:
 
     /// Calls visit(ballot, vote, pair) for each vote that is wanted, with arguments as in ScoredVote::score.
     template <class Wanted, class Visit>
-    VoteOutcomes for_ballots(std::size_t batch, bool predicted, const Wanted& wanted, const Visit& visit) {
+    VoteOutcomes for_ballots(std::size_t stint, bool predicted, const Wanted& wanted, const Visit& visit) {
         const Layout& layout = arrays_.layout;
         VoteOutcomes outcomes;
-        for (std::size_t annotator = layout.batches[batch]; annotator < layout.batches[batch + 1]; ++annotator) {
+        for (std::size_t annotator = layout.stints[stint]; annotator < layout.stints[stint + 1]; ++annotator) {
             const std::span<const Ballot> ballots = layout.ballots[annotator];
             if (ballots.empty()) {
                 continue;
@@ -156,20 +157,44 @@ private:
         }
     }
 
+    /// A hesitant vote has a ballot for each class that it names. They must not confirm each other.
+    void find_other_parts(const Ballot& ballot) {
+        const auto shares = arrays_.contribution(ballot).shares;
+        const bool checked = given(ballot)[Given::checked_weight] > 0;
+        for (const Vote& part : arrays_.layout.whole_vote(ballot)) {
+            if (part.label != ballot.label) {
+                other_parts_.push_back({part.label, checked ? part.weight : 0, shares,
+                                        slot_of(arrays_.layout.labels(ballot), part.label)});
+            }
+        }
+    }
+
     template <class Visit>
-    void leave_out(const Ballot& ballot, const Shortcuts<>& odds, bool in_cells, const Visit& visit) const {
+    void leave_out(const Ballot& ballot, const Shortcuts<>& odds, bool in_cells, const Visit& visit) {
         const auto own = arrays_.contribution(ballot);
+        other_parts_.clear();
+        AnnotatorTotals totals = counter_.totals.without(counter_.part_of_totals(own));
+        if (ballot.weight < 1) {
+            find_other_parts(ballot);
+            for (const auto& part : other_parts_) {
+                totals = totals.without(counter_.part_of_totals(part));
+            }
+        }
         const VoteCounts vote{.label = ballot.label,
                               .weight = ballot.weight,
-                              .annotator = counter_.totals.without(counter_.part_of_totals(own)),
+                              .annotator = totals,
                               .base_rate = given(ballot)[Given::base_rate],
                               .attention = attention(odds, chances(ballot))};
         const Scalar* mix_ups = given(ballot) + Given::mix_ups;
         const bool any_cells = !counter_.cells.empty();
         visit(ballot, vote, [&](std::size_t slot, bool is_named) {
             const Share<Scalar>& share = own.shares[slot];
+            Row<> row = counter_.rows[share.label].without(own.row(share, is_named));
+            for (const auto& part : other_parts_) {
+                row = row.without(part.row(share, slot == part.named));
+            }
             return PairCounts<Scalar>{
-                convert<Scalar>(counter_.rows[share.label].without(own.row(share, is_named))),
+                convert<Scalar>(row),
                 any_cells ? convert<Scalar>(counter_.cells[share.label].without(in_cells ? own.cell(share) : 0))
                           : Cell<Scalar>{},
                 mix_ups[slot]};
@@ -178,6 +203,7 @@ private:
 
     Arrays<Scalar>& arrays_;
     AnnotatorCounter counter_;
+    std::vector<VoteContribution<Scalar>> other_parts_;
 };
 
 }  // namespace crowdsage::detail::pooled

@@ -43,13 +43,13 @@ public:
 
     AnnotatorTables(const Model& model, const Parallel& parallel) : summaries(model.inattention.size()) {
         const std::size_t annotators = summaries.size();
-        const Groups<Cast> casts = casts_by_annotator(model, parallel);
+        const Groups<CastVote> casts = casts_by_annotator(model, parallel);
         const std::size_t grain = coarse_grain(annotators);
         const std::size_t classes = model.crowd.classes.size();
         rows = build_groups<RowEntry>(annotators, grain, parallel,
                                       [&, counter = AnnotatorCounter()](std::size_t annotator, auto& out) mutable {
                                           counter.start(model.quizzes[annotator], classes);
-                                          for (const Cast& cast : casts[annotator]) {
+                                          for (const CastVote& cast : casts[annotator]) {
                                               counter += contribution(cast, casts, model);
                                           }
                                           summaries[annotator] = {counter.totals, total_weight(casts[annotator])};
@@ -65,7 +65,7 @@ public:
                 counter.start(model.quizzes[annotator], classes);
                 for (const UseEntry& use : uses[annotator]) {
                     counter.start_label(use.label);
-                    for (const Cast& cast : with_label(casts[annotator], use.label)) {
+                    for (const CastVote& cast : with_label(casts[annotator], use.label)) {
                         counter.add_to_cells(contribution(cast, casts, model));
                     }
                     for (const ClassId true_class : counter.cells.sorted_classes()) {
@@ -77,7 +77,7 @@ public:
 
 private:
     /// A vote, as its annotator cast it.
-    struct Cast {
+    struct CastVote {
         ClassId label;
         float weight;
         float checked_weight;
@@ -88,41 +88,43 @@ private:
     };
 
     /// Each annotator's are ordered by label and item.
-    static Groups<Cast> casts_by_annotator(const Model& model, const Parallel& parallel) {
-        auto casts = group_by<Cast>(
+    static Groups<CastVote> casts_by_annotator(const Model& model, const Parallel& parallel) {
+        auto casts = group_by<CastVote>(
             model.inattention.size(), model.facts.size(), parallel, [&](std::size_t item, const auto& emit) {
                 const Contribution<float> whole(model.facts[item], model.votes[item], model.shares[item]);
                 for (const Vote& vote : whole.votes()) {
                     const auto own = whole.of_vote(vote.label, vote.weight);
                     emit(index(vote.annotator),
-                         Cast{vote.label, vote.weight, static_cast<float>(own.weight), whole.facts().known,
-                              model.shares.offsets[item], static_cast<std::uint32_t>(own.shares.size()),
-                              static_cast<std::uint32_t>(own.named)});
+                         CastVote{vote.label, vote.weight, static_cast<float>(own.weight), whole.facts().known,
+                                  model.shares.offsets[item], static_cast<std::uint32_t>(own.shares.size()),
+                                  static_cast<std::uint32_t>(own.named)});
                 }
             });
-        parallel.for_ranges(
-            casts.groups(), coarse_grain(casts.groups()),
-            [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                for (std::size_t annotator = begin; annotator < end; ++annotator) {
-                    std::sort(casts[annotator].begin(), casts[annotator].end(), [](const Cast& a, const Cast& b) {
-                        return std::tie(a.label, a.first_share) < std::tie(b.label, b.first_share);
-                    });
-                }
-            });
+        parallel.for_ranges(casts.groups(), coarse_grain(casts.groups()),
+                            [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                                for (std::size_t annotator = begin; annotator < end; ++annotator) {
+                                    std::sort(casts[annotator].begin(), casts[annotator].end(),
+                                              [](const CastVote& a, const CastVote& b) {
+                                                  return std::tie(a.label, a.first_share) <
+                                                         std::tie(b.label, b.first_share);
+                                              });
+                                }
+                            });
         return casts;
     }
 
     /// It also asks for the shares of a vote that comes soon.
-    static VoteContribution<float> contribution(const Cast& cast, const Groups<Cast>& all, const Model& model) {
+    static VoteContribution<float> contribution(const CastVote& cast, const Groups<CastVote>& all, const Model& model) {
         const Share<float>* shares = model.shares.values.data();
-        const Cast& next = ahead_of(cast, all.values);
+        const CastVote& next = ahead_of(cast, all.values);
         prefetch(shares + next.first_share);
         prefetch(shares + next.first_share + next.shares);
         return {cast.label, cast.checked_weight, {shares + cast.first_share, cast.shares}, cast.named};
     }
 
     /// Appends an entry for each label that the annotator has named in a vote or a quiz.
-    static void add_uses(std::span<const Cast> casts, std::span<const QuizCell> quizzes, std::vector<UseEntry>& out) {
+    static void add_uses(std::span<const CastVote> casts, std::span<const QuizCell> quizzes,
+                         std::vector<UseEntry>& out) {
         while (!casts.empty() || !quizzes.empty()) {
             const ClassId label =
                 std::min(casts.empty() ? no_class : casts[0].label, quizzes.empty() ? no_class : quizzes[0].label);

@@ -51,9 +51,9 @@ struct Case {
         other_items = crowd.totals.informed_items - own.informed();
         for (std::size_t slot = 0; slot < labels.size(); ++slot) {
             const ClassStatistics counts = crowd[labels[slot]];
-            const Share<Real> share = own.share(labels[slot]);
-            candidates[slot].answers = own.left_of(counts.answers, share, crowd.totals);
-            candidates[slot].items = counts.items.without(convert<double>(share.items(own.facts().classified())));
+            const ClassStatistics others = counts.without(own.of_class(labels[slot], crowd.totals));
+            candidates[slot].answers = others.answers;
+            candidates[slot].items = others.items;
             candidates[slot].other_rate = crowd.totals.other_rate(counts.named, prior.classes());
         }
     }

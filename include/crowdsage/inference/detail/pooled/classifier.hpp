@@ -69,7 +69,7 @@ void temper(const DistributionView<Scalar>& prior, std::span<const ClassId> labe
 template <class Real>
 [[nodiscard]] Real shift(const ClassItems<Real>& others, const PooledParameters& parameters) noexcept {
     const auto strength = static_cast<Real>(parameters.shift_strength);
-    return (others.found + strength) / (others.claimed + strength);
+    return (others.found + strength) / (others.predicted + strength);
 }
 
 /// How sure the classifier is of an item to whose best class it gives this probability.

@@ -92,6 +92,8 @@ inline constexpr double least_annotator_strength = 6;
 inline constexpr double least_own_error_strength = 5;
 inline constexpr double least_shift_strength = 4;
 inline constexpr double least_skill_strength = 2;
+/// Below this, a single mix-up seen on a rare class would often make that class win items on which nobody named it.
+inline constexpr double least_crowd_error_strength = 3;
 /// Votes that weigh more than this are from several voters; whole weights are not exact when votes hesitate.
 inline constexpr double several_votes = 1.5;
 /// A lone vote cannot tell a timid classifier from a voter who leans on it. So the classifier is made surer only if
@@ -100,7 +102,7 @@ inline constexpr double witnessed_share = 0.25;
 /// or this many have known labels.
 inline constexpr std::size_t witnessed_known = 100;
 /// A class that an item has with less than this probability adds too little to the gradient to be worth its time.
-inline constexpr double negligible_belief = 1e-3F;
+inline constexpr double negligible_belief = 1e-3;
 /// Derivatives are differences over this step in a parameter's logarithm. Much less would drown in a float's rounding.
 inline constexpr double nudge = 0.01;
 /// A step must gain this much log probability, which chance alone can give,

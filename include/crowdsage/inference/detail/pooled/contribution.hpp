@@ -126,7 +126,7 @@ public:
     /// To the votes that name a class.
     [[nodiscard]] double named(ClassId label) const noexcept {
         if (!tallies_.empty()) {
-            const Tally* tally = find_label(tallies_, label);
+            const ClassTally* tally = find_label(tallies_, label);
             return tally != nullptr ? tally->weight : 0;
         }
         double sum = 0;
@@ -149,6 +149,13 @@ public:
         return all.without(ClassAnswers::of(answers(share), totals.first_accuracy));
     }
 
+    /// To all the statistics of a class.
+    [[nodiscard]] ClassStatistics of_class(ClassId label, const CrowdTotals& totals) const noexcept {
+        const Share<Real> own = share(label);
+        return {named(label), ClassAnswers::of(answers(own), totals.first_accuracy),
+                convert<double>(own.items(facts_.classified()))};
+    }
+
     /// The part of a vote with this label and weight.
     [[nodiscard]] VoteContribution<Real> of_vote(ClassId label, double weight) const noexcept {
         const Share<Real>* found = find_label(shares_, label);
@@ -160,7 +167,7 @@ private:
     ItemFacts facts_;
     std::span<const Vote> votes_;
     std::span<const Share<Real>> shares_;
-    std::vector<Tally> tallies_;
+    std::vector<ClassTally> tallies_;
     double weight_ = 0;
     bool checked_ = false;
 };

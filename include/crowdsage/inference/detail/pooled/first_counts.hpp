@@ -113,7 +113,7 @@ private:
         totals.errors = all.wrong;
         model_.crowd.classes.resize(arrays_.classes());
         for (std::size_t label = 0; label < arrays_.classes(); ++label) {
-            model_.crowd.classes[label] = {named[label], ClassAnswers::of(answers[label], totals.first_accuracy), {}};
+            model_.crowd.classes[label] += {named[label], ClassAnswers::of(answers[label], totals.first_accuracy), {}};
             totals.votes += named[label];
         }
     }

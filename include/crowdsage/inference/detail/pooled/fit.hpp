@@ -14,7 +14,6 @@
 #include <crowdsage/inference/pooled_options.hpp>
 #include <crowdsage/inference/result.hpp>
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <utility>
 #include <vector>
@@ -57,7 +56,7 @@ public:
                 drift = 0;
                 next_tuning = result.iterations + tuning_interval;
             }
-            sweep_annotators([&](auto& sweep, std::size_t batch) { return sweep.score(batch, /*predicted=*/!first); });
+            sweep_annotators([&](auto& sweep, std::size_t stint) { return sweep.score(stint, /*predicted=*/!first); });
             const double change = sweep_items();
             drift += change;
             ++result.iterations;
@@ -151,12 +150,12 @@ private:
         return all_moved / static_cast<double>(std::max<std::size_t>(arrays_.voted_items, 1));
     }
 
-    /// Calls visit(sweep, batch) for each batch of annotators, and updates the crowd's accuracies.
+    /// Calls visit(sweep, stint) for each stint of annotators, and updates the crowd's accuracies.
     template <class Visit>
     void sweep_annotators(const Visit& visit) {
         const auto votes = sum_blocks<VoteOutcomes>(
-            arrays_.layout.batch_count(), arrays_.parallel,
-            [&](std::size_t batch, std::size_t worker) { return visit(sweeps_[worker].value, batch); });
+            arrays_.layout.stint_count(), arrays_.parallel,
+            [&](std::size_t stint, std::size_t worker) { return visit(sweeps_[worker].value, stint); });
         CrowdTotals& totals = model_.crowd.totals;
         totals.trained_accuracy = (votes.trained.right + quiz_accuracy_strength * arrays_.quiz_accuracy) /
                                   (votes.trained.total() + quiz_accuracy_strength);
@@ -164,7 +163,7 @@ private:
     }
 
     void fill(Sample<Scalar>& sample, bool predicted) {
-        sweep_annotators([&](auto& sweep, std::size_t batch) { return sweep.fill(sample, batch, predicted); });
+        sweep_annotators([&](auto& sweep, std::size_t stint) { return sweep.fill(sample, stint, predicted); });
     }
 
     /// Works out what depends on the temperature and the floor.
@@ -215,8 +214,8 @@ private:
 
     void keep_ratios() {
         model_.ratios.resize(arrays_.layout.table.size());
-        arrays_.parallel.for_blocks(arrays_.layout.batch_count(), [&](std::size_t batch, std::size_t worker) {
-            sweeps_[worker].value.keep_ratios(batch);
+        arrays_.parallel.for_blocks(arrays_.layout.stint_count(), [&](std::size_t stint, std::size_t worker) {
+            sweeps_[worker].value.keep_ratios(stint);
         });
     }
 
@@ -234,28 +233,21 @@ private:
         result.class_proportions = mean_distribution(result.posterior, arrays_.parallel);
     }
 
-    /// The informed items' shares. They are closed up where they lie, since a copy takes a twentieth of a fit's time.
+    /// The informed items' shares. Taking the whole array over, where it can be, saves a twentieth of the time.
     Groups<Share<float>> take_shares() {
-        Groups<Share<float>> kept;
-        Buffer<Share<Scalar>>& all = arrays_.shares;
-        std::uint32_t end = 0;
-        for (std::size_t item = 0; item < arrays_.items(); ++item) {
-            if (arrays_.informed(item)) {
-                for (const Share<Scalar>& share : arrays_.shares_of(item)) {
-                    all[end++] = share;
-                }
-            }
-            kept.offsets.push_back(end);
-        }
         if constexpr (std::same_as<Scalar, float>) {
-            kept.values = std::move(all);
-            kept.values.resize(end);
-        } else {
-            kept.values.resize(end);
-            std::transform(all.data(), all.data() + end, kept.values.data(),
-                           [](const Share<Scalar>& share) { return convert<float>(share); });
+            if (model_.crowd.totals.informed_items == static_cast<double>(arrays_.items())) {
+                return {std::move(arrays_.layout.candidates.offsets), std::move(arrays_.shares)};
+            }
         }
-        return kept;
+        return build_groups<Share<float>>(arrays_.items(), item_grain, arrays_.parallel,
+                                          [&](std::size_t item, auto& kept) {
+                                              if (arrays_.informed(item)) {
+                                                  for (const Share<Scalar>& share : arrays_.shares_of(item)) {
+                                                      kept.push_back(convert<float>(share));
+                                                  }
+                                              }
+                                          });
     }
 
     Model take_model() {

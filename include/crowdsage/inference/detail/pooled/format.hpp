@@ -15,7 +15,7 @@
 namespace crowdsage::detail::pooled {
 
 inline constexpr std::uint32_t newest_version = 2;
-static_assert(parameter_fields.size() == v1::parameter_order.size(), "the newest version must store every parameter");
+static_assert(parameter_fields.size() == v2::parameter_count, "a new parameter needs a new version that stores it");
 
 /// Makes sure that no lookup can leave a table and no formula can meet a negative count.
 inline void check_model(const Model& model) {
@@ -40,7 +40,7 @@ inline void check_model(const Model& model) {
                "the rule for candidates is out of range");
     for (const auto& [named, answers, items] : model.crowd.classes) {
         check_data(std::min({named, answers.given.right, answers.given.wrong, answers.expected, items.all, items.found,
-                             items.claimed}) >= 0,
+                             items.predicted}) >= 0,
                    "a class has a negative count");
     }
     for (const ItemFacts& facts : model.facts) {

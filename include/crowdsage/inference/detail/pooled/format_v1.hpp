@@ -78,8 +78,10 @@ struct StoredVote {
     static void fields(auto& self, auto& visit) { visit(self.annotator, self.label, self.weight); }
 };
 
-/// The parameters that are stored, in their order.
-inline constexpr auto parameter_order = [] {
+inline constexpr std::size_t parameter_count = 15;
+
+/// The parameters that are stored, in their order. A new one belongs to a new version.
+inline constexpr std::array<double PooledParameters::*, parameter_count> parameter_order = [] {
     using P = PooledParameters;
     return std::array{&P::annotator_strength, &P::class_strength,         &P::skill_strength, &P::crowd_error_strength,
                       &P::own_error_strength, &P::proportion_strength,    &P::shift_strength, &P::quiz_weight,
@@ -88,7 +90,7 @@ inline constexpr auto parameter_order = [] {
 }();
 
 struct Stored {
-    std::array<double, 15> parameters;
+    std::array<double, parameter_count> parameters;
     Totals totals;
     Rule rule;
     std::vector<Class> classes;
@@ -150,7 +152,7 @@ void convert_table(const Table<From>& from, Groups<To>& to, const Convert& conve
     convert_list(model.rule.common, to.rule.common, id);
     convert_list(model.crowd.classes, to.classes, [](const ClassStatistics& from) {
         return Class{from.named,     from.answers.given.right, from.answers.given.wrong, from.answers.expected,
-                     from.items.all, from.items.found,         from.items.claimed};
+                     from.items.all, from.items.found,         from.items.predicted};
     });
     convert_table(model.crowd.mix_ups, to.mix_ups, [&](const auto& from) {
         return Weight{id(from.label), from.weight};
@@ -197,7 +199,7 @@ void convert_table(const Table<From>& from, Groups<To>& to, const Convert& conve
     convert_list(from.classes, to.crowd.classes, [](const Class& each) {
         return ClassStatistics{.named = each.named,
                                .answers = {.given = {each.right, each.wrong}, .expected = each.expected},
-                               .items = {.all = each.items, .found = each.found, .claimed = each.claimed}};
+                               .items = {.all = each.items, .found = each.found, .predicted = each.claimed}};
     });
     convert_table(from.mix_ups, to.crowd.mix_ups, [&](const Weight& each) {
         return ClassWeight<float>{label(each.label), each.weight};

@@ -13,6 +13,8 @@
 
 namespace crowdsage::detail::pooled::v2 {
 
+inline constexpr std::size_t parameter_count = v1::parameter_count;
+
 /// The bits of an IEEE 754 float. Among the integers it takes half the room that it would among the reals.
 using FloatBits = std::uint32_t;
 

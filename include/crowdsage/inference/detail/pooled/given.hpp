@@ -32,7 +32,7 @@ template <class Scalar>
 class MixUpCounter {
 public:
     /// The votes and the quiz answers are grouped by label, and the latter name their true class.
-    MixUpCounter(Arrays<Scalar>& arrays, const Groups<LabelVote<Scalar>>& votes, const Groups<Tally>& quizzes)
+    MixUpCounter(Arrays<Scalar>& arrays, const Groups<LabelVote<Scalar>>& votes, const Groups<ClassTally>& quizzes)
         : arrays_(arrays), votes_(votes), quizzes_(quizzes) {}
 
     /// Appends the label's entries of CrowdStatistics::mix_ups.
@@ -62,7 +62,7 @@ private:
 
     void count(ClassId label) {
         counts_.reset(arrays_.classes());
-        for (const Tally& quiz : quizzes_[index(label)]) {
+        for (const ClassTally& quiz : quizzes_[index(label)]) {
             counts_.use(quiz.label) += quiz.weight;
         }
         for (const LabelVote<Scalar>& vote : votes_[index(label)]) {
@@ -101,7 +101,7 @@ private:
 
     Arrays<Scalar>& arrays_;
     const Groups<LabelVote<Scalar>>& votes_;
-    const Groups<Tally>& quizzes_;
+    const Groups<ClassTally>& quizzes_;
     ClassTable<double> counts_;  // By true class.
 };
 
@@ -123,11 +123,11 @@ void give_crowd_counts(Arrays<Scalar>& arrays, std::vector<Scalar> sureness) {
             }
         });
     sureness = std::vector<Scalar>();
-    const auto quizzes = group_by<Tally>(arrays.classes(), model.quizzes.values.size(), arrays.parallel,
-                                         [&](std::size_t position, const auto& emit) {
-                                             const QuizCell& cell = model.quizzes.values[position];
-                                             emit(index(cell.label), Tally{cell.true_class, cell.weight});
-                                         });
+    const auto quizzes = group_by<ClassTally>(arrays.classes(), model.quizzes.values.size(), arrays.parallel,
+                                              [&](std::size_t position, const auto& emit) {
+                                                  const QuizCell& cell = model.quizzes.values[position];
+                                                  emit(index(cell.label), ClassTally{cell.true_class, cell.weight});
+                                              });
     arrays.given.resize(layout.block_values);
     model.crowd.mix_ups =
         build_groups<ClassWeight<float>>(arrays.classes(), coarse_grain(arrays.classes()), arrays.parallel,
@@ -150,7 +150,8 @@ void give_habits(Arrays<Scalar>& arrays) {
         }
         for (const Ballot& ballot : run) {
             Scalar* block = arrays.given.data() + ballot.block;
-            const Shortcuts<> chances = shortcut_chances(use.votes - ballot.weight, all_votes - ballot.weight,
+            const double whole = ballot.weight < 1 ? total_weight(layout.whole_vote(ballot)) : 1;
+            const Shortcuts<> chances = shortcut_chances(use.votes - ballot.weight, all_votes - whole,
                                                          block[Given::base_rate], block[Given::by_copy]);
             block[Given::by_habit] = static_cast<Scalar>(chances.habit);
             block[Given::by_copy] = static_cast<Scalar>(chances.copy);
@@ -158,8 +159,8 @@ void give_habits(Arrays<Scalar>& arrays) {
         }
     };
     arrays.scores.resize(layout.block_values);
-    arrays.parallel.for_blocks(layout.batch_count(), [&](std::size_t batch, std::size_t /*worker*/) {
-        for (std::size_t annotator = layout.batches[batch]; annotator < layout.batches[batch + 1]; ++annotator) {
+    arrays.parallel.for_blocks(layout.stint_count(), [&](std::size_t stint, std::size_t /*worker*/) {
+        for (std::size_t annotator = layout.stints[stint]; annotator < layout.stints[stint + 1]; ++annotator) {
             const std::span<const Ballot> ballots = layout.ballots[annotator];
             const double all_votes = total_weight(ballots);
             for_label_runs(ballots,

@@ -50,7 +50,7 @@ public:
     [[nodiscard]] Case<Scalar> gather(std::size_t fitted, const DistributionView<Scalar>& prior,
                                       std::span<const Vote> votes) const {
         std::vector<ClassId> labels;
-        std::vector<Tally> scratch;
+        std::vector<ClassTally> scratch;
         model_.rule.select(prior, votes, no_class, labels, scratch);
         Case<Scalar> item(prior, std::move(labels), model_);
         if (fitted >= model_.facts.size()) {

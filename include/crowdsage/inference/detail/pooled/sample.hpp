@@ -9,6 +9,7 @@
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -75,7 +76,9 @@ private:
 
     /// A number from 0 to 1 that looks random and is always the same for an item.
     [[nodiscard]] static double draw(std::size_t item) noexcept {
-        return static_cast<double>(static_cast<std::int64_t>(mix(item) >> 11U)) * 0x1p-53;
+        constexpr unsigned digits = std::numeric_limits<double>::digits;  // As many bits as a double holds exactly.
+        return static_cast<double>(static_cast<std::int64_t>(mix(item) >> (64 - digits))) /
+               static_cast<double>(std::uint64_t{1} << digits);
     }
 
     void choose(std::size_t budget) {

@@ -21,7 +21,7 @@ template <class Scalar>
     }
     const auto then = facts.classified() ? prior : DistributionView<Scalar>(Unchecked{}, prior.classes(), {}, 1);
     std::vector<ClassId> labels;
-    std::vector<Tally> scratch;
+    std::vector<ClassTally> scratch;
     model.rule.select(then, model.votes[item], facts.known, labels, scratch);
     FirstGuess<Scalar> first_guess(model.first_floor);
     const auto guess = first_guess(then, model.votes[item], facts.known, labels);

@@ -43,23 +43,23 @@ struct ClassAnswers {
 /// How many items one class has, among those with votes or a known label.
 template <class Real = double>
 struct ClassItems {
-    Real all = 0;      // By the beliefs.
-    Real found = 0;    // The same among items with a classifier,
-    Real claimed = 0;  // and what the tempered classifier alone says of those.
+    Real all = 0;        // By the beliefs.
+    Real found = 0;      // The same among items with a classifier,
+    Real predicted = 0;  // and what the tempered classifier alone says of those.
 
     void operator+=(const ClassItems& more) noexcept {
         all += more.all;
         found += more.found;
-        claimed += more.claimed;
+        predicted += more.predicted;
     }
     [[nodiscard]] ClassItems without(const ClassItems& part) const noexcept {
-        return {positive(all - part.all), positive(found - part.found), positive(claimed - part.claimed)};
+        return {positive(all - part.all), positive(found - part.found), positive(predicted - part.predicted)};
     }
 };
 
 template <class To, class From>
 [[nodiscard]] ClassItems<To> convert(const ClassItems<From>& items) noexcept {
-    return {static_cast<To>(items.all), static_cast<To>(items.found), static_cast<To>(items.claimed)};
+    return {static_cast<To>(items.all), static_cast<To>(items.found), static_cast<To>(items.predicted)};
 }
 using detail::convert;
 
@@ -67,6 +67,15 @@ struct ClassStatistics {
     double named = 0;  // The votes for it, on any item.
     ClassAnswers answers;
     ClassItems<> items;
+
+    void operator+=(const ClassStatistics& more) noexcept {
+        named += more.named;
+        answers += more.answers;
+        items += more.items;
+    }
+    [[nodiscard]] ClassStatistics without(const ClassStatistics& part) const noexcept {
+        return {positive(named - part.named), answers.without(part.answers), items.without(part.items)};
+    }
 };
 
 /// Totals and rates over all classes. One item hardly moves them, so it is not left out of them.
@@ -103,8 +112,7 @@ struct CrowdStatistics {
     }
 };
 
-// --- One annotator. Their votes are judged by the beliefs. Quiz answers are counted apart, as quiz_weight is fitted.
-// ---
+// --- One annotator. Votes are judged by the beliefs. Quiz answers are counted apart, as quiz_weight is fitted. ---
 
 /// Votes on classes that their voter has had in quizzes, and the others.
 struct VoteOutcomes {
@@ -125,6 +133,7 @@ struct AnnotatorTotals {
     VoteOutcomes votes;
     Outcomes<> quizzes;
 
+    void operator+=(const VoteOutcomes& more) noexcept { votes += more; }
     [[nodiscard]] AnnotatorTotals without(const VoteOutcomes& part) const noexcept {
         return {votes.without(part), quizzes};
     }
@@ -137,6 +146,7 @@ struct Row {
     Outcomes<Real> quizzes;
 
     [[nodiscard]] bool trained() const noexcept { return quizzes.total() > 0; }
+    void operator+=(const Outcomes<Real>& more) noexcept { votes += more; }
     [[nodiscard]] Row without(const Outcomes<Real>& part) const noexcept { return {votes.without(part), quizzes}; }
 };
 
@@ -151,6 +161,7 @@ struct Cell {
     Real votes = 0;
     Real quizzes = 0;
 
+    void operator+=(Real more) noexcept { votes += more; }
     [[nodiscard]] Cell without(Real part) const noexcept { return {positive(votes - part), quizzes}; }
 };
 

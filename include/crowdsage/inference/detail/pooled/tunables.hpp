@@ -36,7 +36,7 @@ inline constexpr auto vote_tunables = [] {
         {&P::annotator_strength, always, least_annotator_strength},
         {&P::class_strength, always},
         {&P::skill_strength, always, least_skill_strength},
-        {&P::crowd_error_strength, wrong_choice},
+        {&P::crowd_error_strength, wrong_choice, least_crowd_error_strength},
         {&P::own_error_strength, wrong_choice, least_own_error_strength},
         {&P::quiz_weight, [](const Features& has) { return has.quizzed; }},
         {&P::ease_odds, [](const Features& has) { return has.classified; }},

@@ -11,7 +11,8 @@
 #include <cstddef>
 
 // The probability of one vote under each true class, for an annotator who looks: "One vote" in docs/model.md. Every
-// count that comes in here leaves out the vote or the item that is being scored, so nothing confirms itself.
+// count that comes in here leaves out the vote or the item that is being scored, so nothing confirms itself. Only what
+// spans all classes stays whole: the crowd's totals, and a class's other_rate.
 //
 // Real is the type of whatever depends on a parameter. It is Scalar, or in gradient.hpp an Eigen array that tries
 // several values at once. So results are given their type and never `auto`, which would keep an Eigen expression.

@@ -24,7 +24,7 @@ struct RowsUpdate {
     }
 };
 
-/// The confusion rows that one batch of annotators' votes can touch, and the update of q(pi) for them.
+/// The confusion rows that one stint of annotators' votes can touch, and the update of q(pi) for them.
 /// All other rows keep their prior and cost nothing.
 template <class Scalar>
 class VariationalCells {
@@ -37,16 +37,16 @@ public:
 
     VariationalCells() = default;
 
-    VariationalCells(const DirichletRows<Scalar>& fit, std::size_t batch) {
+    VariationalCells(const DirichletRows<Scalar>& fit, std::size_t stint) {
         const Layout& layout = fit.layout;
-        ballots_ = std::span(layout.ballots.values.data() + layout.ballots.offsets[layout.batches[batch]],
-                             layout.ballots.values.data() + layout.ballots.offsets[layout.batches[batch + 1]]);
+        ballots_ = std::span(layout.ballots.values.data() + layout.ballots.offsets[layout.stints[stint]],
+                             layout.ballots.values.data() + layout.ballots.offsets[layout.stints[stint + 1]]);
         if (ballots_.empty()) {
             return;
         }
         pair_cells_.resize(ballots_.back().block + ballots_.back().slots - ballots_.front().block);
         Lists lists;
-        for (std::size_t annotator = layout.batches[batch]; annotator < layout.batches[batch + 1]; ++annotator) {
+        for (std::size_t annotator = layout.stints[stint]; annotator < layout.stints[stint + 1]; ++annotator) {
             add_annotator(fit, static_cast<AnnotatorId>(annotator), lists);
         }
         cells_.shrink_to_fit();

@@ -32,12 +32,12 @@ public:
           fit_{Layout(evidence, options.candidates, 0, parallel_), prior, ConfusionTensor<Scalar>(evidence), {}},
           class_prior_(options.class_prior),
           row_tolerance_(std::max(row_tolerance_factor * options.tolerance, finest_row_tolerance<Scalar>)),
-          batches_(fit_.layout.batch_count()),
+          stints_(fit_.layout.stint_count()),
           scratch_(parallel_.threads()),
           pairs_(fit_.layout.block_values),
           lumps_(evidence.items()) {
-        parallel_.for_blocks(batches_.size(), [&](std::size_t batch, std::size_t /*worker*/) {
-            batches_[batch] = VariationalCells<Scalar>(fit_, batch);
+        parallel_.for_blocks(stints_.size(), [&](std::size_t stint, std::size_t /*worker*/) {
+            stints_[stint] = VariationalCells<Scalar>(fit_, stint);
         });
         start();
     }
@@ -60,7 +60,7 @@ public:
                 stop = stop || (progress && !progress({result.iterations, change})) || result.converged;
             }
         }
-        batches_.clear();
+        stints_.clear();
         pairs_ = Buffer<Scalar>();
         const Groups<ClassId>& candidates = fit_.layout.candidates;
         result.posterior = make_posterior<Scalar>(
@@ -122,8 +122,8 @@ private:
     }
 
     RowsUpdate update_confusion(bool energy) {
-        return sum_blocks<RowsUpdate>(batches_.size(), parallel_, [&](std::size_t batch, std::size_t worker) {
-            return batches_[batch].update(fit_, row_tolerance_, energy, scratch_[worker].value, pairs_.data());
+        return sum_blocks<RowsUpdate>(stints_.size(), parallel_, [&](std::size_t stint, std::size_t worker) {
+            return stints_[stint].update(fit_, row_tolerance_, energy, scratch_[worker].value, pairs_.data());
         });
     }
 
@@ -232,7 +232,7 @@ private:
     DirichletRows<Scalar> fit_;
     double class_prior_;
     double row_tolerance_;
-    std::vector<VariationalCells<Scalar>> batches_;
+    std::vector<VariationalCells<Scalar>> stints_;
     std::vector<Padded<typename VariationalCells<Scalar>::Scratch>> scratch_;
     Buffer<Scalar> pairs_;
     std::vector<Scalar> lumps_;

@@ -69,7 +69,7 @@ struct DirichletRows {
 
     /// The mean of q(pi) (equations 30 and 31).
     [[nodiscard]] Distribution<Scalar> row(AnnotatorId annotator, ClassId true_class) const {
-        std::vector<Tally> tallies{{true_class, 0}};
+        std::vector<ClassTally> tallies{{true_class, 0}};
         for (const Ballot& ballot : layout.ballots[index(annotator)]) {
             if (const std::size_t slot = slot_of(layout.labels(ballot), true_class); slot < ballot.slots) {
                 tallies.push_back({ballot.label, ballot.weight * belief[ballot.first_slot + slot]});
@@ -78,7 +78,7 @@ struct DirichletRows {
         merge_tallies(tallies);
         std::vector<ClassId> labels;
         std::vector<double> counts;
-        for (const Tally& tally : tallies) {
+        for (const ClassTally& tally : tallies) {
             labels.push_back(tally.label);
             counts.push_back(tally.weight);
         }
