@@ -72,7 +72,7 @@ plainly {main,labels}.o find_package/labels/libcrowdsage_compiled.a -o plain
 echo "linking: a plain -I works with CROWDSAGE_COMPILED"
 
 if [[ $(uname -sm) == "Linux x86_64" ]]; then
-    need_packages g++-multilib:../lib32/libstdc++.so.6 gcc-multilib:asm/errno.h
+    need_packages "g++-multilib:x86_64-linux-gnu/c++/$(g++ -dumpversion)/32/bits/c++config.h" gcc-multilib:asm/errno.h
     cp "$root/tests/linking/narrow.cpp" .
     plainly -m32 -c narrow.cpp
     plainly -m32 narrow.o -o narrow
