@@ -22,6 +22,7 @@
 #include <crowdsage/core/ids.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/core/random.hpp>
+#include <crowdsage/core/vote_context.hpp>
 #include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/evaluation/accuracy.hpp>
 #include <crowdsage/evaluation/confidence.hpp>

@@ -9,6 +9,7 @@
 #include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/ids.hpp>
+#include <crowdsage/core/vote_context.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -70,17 +71,31 @@ public:
 
     /// Records a hesitant vote: the classes share one vote's weight.
     void add_vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> answer) {
+        add_vote(item, annotator, answer, VoteContext{});
+    }
+    void add_vote(ItemId item, AnnotatorId annotator, std::initializer_list<ClassId> answer) {
+        add_vote(item, annotator, std::span(answer.begin(), answer.size()));
+    }
+
+    /// Records either kind of vote with the choices that the voter had, or the label that they were shown.
+    void add_vote(ItemId item, AnnotatorId annotator, ClassId label, const VoteContext& context) {
+        add_vote(item, annotator, {&label, 1}, context);
+    }
+    void add_vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> answer, const VoteContext& context) {
         detail::check_id("item", item, items());
         detail::check_id("annotator", annotator, annotators_);
         detail::check_answer(answer, classes());
         detail::check_count("votes", votes_.size() + answer.size());
+        detail::check_context(context, answer, classes());
         detail::make_room(votes_, answer.size());
+        contexts_.append(votes_.size(), answer.size(), context);
         for (const ClassId label : answer) {
             votes_.push_back({item, annotator, label, static_cast<std::uint32_t>(answer.size())});
         }
     }
-    void add_vote(ItemId item, AnnotatorId annotator, std::initializer_list<ClassId> answer) {
-        add_vote(item, annotator, std::span(answer.begin(), answer.size()));
+    void add_vote(ItemId item, AnnotatorId annotator, std::initializer_list<ClassId> answer,
+                  const VoteContext& context) {
+        add_vote(item, annotator, std::span(answer.begin(), answer.size()), context);
     }
 
     /// Sets or replaces the classifier's probabilities for an item, under the rules of Distribution's constructor.
@@ -185,6 +200,7 @@ private:
     DistributionTable<Scalar> priors_;
     std::vector<ClassId> known_;
     std::vector<StoredVote> votes_;
+    detail::ContextTable contexts_;  // By position in votes_.
     std::vector<StoredQuiz> quizzes_;
     std::vector<ClassId> quiz_labels_;
 };

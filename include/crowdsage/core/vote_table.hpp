@@ -8,11 +8,13 @@
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/core/parallel.hpp>
+#include <crowdsage/core/vote_context.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 namespace crowdsage {
 
@@ -43,6 +45,13 @@ public:
                 }
             }
         });
+        if (!evidence.contexts_.empty()) {
+            for (std::size_t position = 0, kept = 0; position < log.size(); ++position) {
+                if (votes_.values[position].weight > 0) {
+                    contexts_.append(kept++, 1, evidence.contexts_[positions.values[position]]);
+                }
+            }
+        }
         votes_.offsets = std::move(positions.offsets);
         if (replaced) {
             drop_replaced();
@@ -60,7 +69,18 @@ public:
         return votes_[index(item)];
     }
 
+    /// One for each of the item's votes, or none if no voter saw anything special. They borrow from the table.
+    [[nodiscard]] std::vector<VoteContext> contexts(ItemId item) const {
+        const std::size_t count = (*this)[item].size();
+        std::vector<VoteContext> found;
+        contexts_.read(votes_.offsets[index(item)], count, found);
+        return found;
+    }
+
     /// The flat storage, for the library's own loops.
+    [[nodiscard]] const detail::ContextTable& context_table(detail::Unchecked /*tag*/) const noexcept {
+        return contexts_;
+    }
     [[nodiscard]] const detail::Groups<Vote>& groups(detail::Unchecked /*tag*/) const& noexcept { return votes_; }
     [[nodiscard]] detail::Groups<Vote> groups(detail::Unchecked /*tag*/) && noexcept { return std::move(votes_); }
 
@@ -104,6 +124,7 @@ private:
     }
 
     detail::Groups<Vote> votes_;
+    detail::ContextTable contexts_;  // By position in votes_.
 };
 
 }  // namespace crowdsage

@@ -5,6 +5,7 @@
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <crowdsage/core/parallel.hpp>
+#include <crowdsage/core/vote_context.hpp>
 #include <crowdsage/inference/candidates.hpp>
 #include <crowdsage/inference/model_data.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
@@ -44,6 +45,15 @@ public:
     /// out, so that its votes do not confirm themselves. A known label is not applied.
     [[nodiscard]] Distribution<Scalar> rescore(ItemId item, const DistributionView<Scalar>& prior,
                                                std::span<const Vote> votes) const;
+
+    /// The same two with what each voter had in front of them: one context for each vote, or none at all.
+    [[nodiscard]] Distribution<Scalar> score(const DistributionView<Scalar>& prior, std::span<const Vote> votes,
+                                             std::span<const VoteContext> contexts) const {
+        return rescore(ItemId{max_count}, prior, votes, contexts);
+    }
+    [[nodiscard]] Distribution<Scalar> rescore(ItemId item, const DistributionView<Scalar>& prior,
+                                               std::span<const Vote> votes,
+                                               std::span<const VoteContext> contexts) const;
 
     /// The probability that an annotator does not look at items, but answers at random, always the same, or as the
     /// classifier does. Their votes are discounted by it.

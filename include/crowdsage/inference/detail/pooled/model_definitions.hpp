@@ -83,6 +83,13 @@ const PooledParameters& PooledModel<Scalar>::parameters() const noexcept {
 template <std::floating_point Scalar>
 Distribution<Scalar> PooledModel<Scalar>::rescore(ItemId item, const DistributionView<Scalar>& prior,
                                                   std::span<const Vote> votes) const {
+    return rescore(item, prior, votes, {});
+}
+
+template <std::floating_point Scalar>
+Distribution<Scalar> PooledModel<Scalar>::rescore(ItemId item, const DistributionView<Scalar>& prior,
+                                                  std::span<const Vote> votes,
+                                                  std::span<const VoteContext> /*contexts*/) const {
     const auto& totals = shared_->model.crowd.totals;
     const auto entry = detail::pooled::gather(*this, item, prior, votes);
     detail::pooled::CaseScorer<Scalar> scorer(totals);
