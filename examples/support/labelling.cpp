@@ -81,7 +81,7 @@ std::vector<Decision> decide_all(const Dataset& data, const crowdsage::Distribut
     parallel.for_ranges(table.items(), 4096, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
         for (std::size_t id = begin; id < end; ++id) {
             const auto item = static_cast<ItemId>(id);
-            decisions[id] = crowdsage::decide(table[item], data.evidence.known(item), threshold);
+            decisions[id] = crowdsage::decide(table, data.evidence, item, threshold);
         }
     });
     return decisions;

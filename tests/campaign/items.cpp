@@ -261,3 +261,35 @@ TEST_CASE("A new min_votes or audit_share leaves validated items as they are", "
     add_between(campaign, oak, elm, 1);
     CHECK(campaign.counts() == ItemCounts{.validated = 3, .under_audit = 1});
 }
+
+TEST_CASE("An item with no evidence is never validated, even if there is only one class", "[items]") {
+    for (const Method method : {Method::majority, Method::vibcc, Method::vibcc2, Method::pooled}) {
+        for (const std::size_t classes : {1U, 2U}) {
+            CAPTURE(method, classes);
+            Campaign<> campaign({.threshold = 0.6, .min_votes = 1, .inference = method});
+            while (campaign.sizes().classes < classes) {
+                campaign.add_class();
+            }
+            const ItemId blank = campaign.add_item().item;
+            const ItemId once_known = campaign.add_item().item;
+            const ItemId once_classified = campaign.add_item(Distribution<double>(classes, {{oak, 1.0}})).item;
+            campaign.set_expert_label(once_known, oak, 0);
+            campaign.add_annotator();
+            for (int count = 0; count < 200; ++count) {
+                const ItemId item = campaign.add_item().item;
+                campaign.vote(item, ann, oak, 0);
+                campaign.set_expert_label(item, oak, 0);
+            }
+            const auto fit = campaign.begin_refit().fit();
+            campaign.set_expert_label(once_known, std::nullopt, 0);
+            campaign.set_prior(once_classified, {}, 0);
+            const std::vector without_evidence{blank, once_known, once_classified};
+            CHECK(campaign.items(ItemStatus::open) == without_evidence);
+            campaign.apply(fit, 0);
+            CHECK(campaign.items(ItemStatus::open) == without_evidence);
+            campaign.refit(0);
+            campaign.set_options({.threshold = 0.51, .inference = method}, 0);
+            CHECK(campaign.items(ItemStatus::open) == without_evidence);
+        }
+    }
+}

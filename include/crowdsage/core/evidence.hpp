@@ -41,8 +41,10 @@ public:
     void grow(const Sizes& to) {
         detail::check_growth(sizes(), to);
         detail::make_room(known_, to.items - items());
+        detail::make_room(voted_, to.items - items());
         priors_.grow(to.items, to.classes);
         known_.resize(to.items, no_class);
+        voted_.resize(to.items);
         annotators_ = to.annotators;
     }
 
@@ -92,6 +94,7 @@ public:
         for (const ClassId label : answer) {
             votes_.push_back({item, annotator, label, static_cast<std::uint32_t>(answer.size())});
         }
+        voted_[index(item)] = true;
     }
     void add_vote(ItemId item, AnnotatorId annotator, std::initializer_list<ClassId> answer,
                   const VoteContext& context) {
@@ -136,6 +139,12 @@ public:
         detail::check_id("item", item, items());
         const ClassId label = known_[index(item)];
         return label == no_class ? std::nullopt : std::optional(label);
+    }
+
+    /// Whether the item has a vote, a classifier's probabilities or a known label. Without any, its posterior only
+    /// repeats how common each class is, and however high that is it must not be validated.
+    [[nodiscard]] bool has_evidence(ItemId item) const {
+        return known(item).has_value() || voted_[index(item)] || !priors_[item].listed().empty();
     }
 
     /// Records an answer to a training question.
@@ -199,6 +208,7 @@ private:
     std::size_t annotators_ = 0;
     DistributionTable<Scalar> priors_;
     std::vector<ClassId> known_;
+    std::vector<bool> voted_;  // By item.
     std::vector<StoredVote> votes_;
     detail::ContextTable contexts_;  // By position in votes_.
     std::vector<StoredQuiz> quizzes_;

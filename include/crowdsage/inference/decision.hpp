@@ -2,6 +2,8 @@
 
 #include <concepts>
 #include <crowdsage/core/distribution.hpp>
+#include <crowdsage/core/distribution_table.hpp>
+#include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <optional>
 #include <utility>
@@ -11,7 +13,7 @@ namespace crowdsage {
 /// Where an item's label stands.
 enum class LabelStatus {
     validated,  ///< Its probability has reached the threshold.
-    open,       ///< It leads, but below the threshold.
+    open,       ///< It leads, but below the threshold or with no evidence on the item.
     tied,       ///< The runner-up is as likely, so the label is only the lowest id among equals.
     known,      ///< It was given as true.
 };
@@ -26,7 +28,8 @@ struct Decision {
     LabelStatus status = LabelStatus::open;
 };
 
-/// Reads a label off an item's posterior. The paper validates at 0.99.
+/// Reads a label off an item's posterior. The paper validates at 0.99. This cannot tell whether the item has any
+/// evidence, so where some may have none, use the overload below.
 template <std::floating_point Scalar>
 [[nodiscard]] Decision<Scalar> decide(const DistributionView<Scalar>& posterior,
                                       std::optional<ClassId> known = std::nullopt, double threshold = 0.99) {
@@ -50,6 +53,25 @@ template <std::floating_point Scalar>
     }
     const bool sure = best.label != no_class && best.probability >= static_cast<Scalar>(threshold);
     return {best.label, best.probability, second, sure ? LabelStatus::validated : LabelStatus::open};
+}
+
+/// The same for one item of a result's posterior, with the evidence that it was inferred from. A known label holds,
+/// and an item with no evidence is never validated, even if its class is the only one or nearly every item has it.
+template <std::floating_point Scalar>
+[[nodiscard]] Decision<Scalar> decide(const DistributionTable<Scalar>& posterior, const Evidence<Scalar>& evidence,
+                                      ItemId item, double threshold = 0.99) {
+    if (posterior.items() != evidence.items() || posterior.classes() != evidence.classes()) {
+        detail::fail("the posterior has ", posterior.items(), " items and ", posterior.classes(),
+                     " classes, and the evidence ", evidence.items(), " and ", evidence.classes(),
+                     "; it must be the evidence that the posterior was inferred from");
+    }
+    Decision<Scalar> decision = decide(posterior[item], evidence.known(item), threshold);
+    // A row that lists no class says nothing either, as a classifier's does for an item that it has not seen.
+    const bool informed = evidence.has_evidence(item) && !posterior[item].listed().empty();
+    if (decision.status == LabelStatus::validated && !informed) {
+        decision.status = LabelStatus::open;
+    }
+    return decision;
 }
 
 }  // namespace crowdsage

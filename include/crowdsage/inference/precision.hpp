@@ -19,7 +19,8 @@ namespace crowdsage {
 /// How inference did on an item while its known label was hidden.
 struct HeldOutLabel {
     ItemId item{};
-    /// The probability of the label that it chose; 0 for a tie, which no threshold validates.
+    /// The probability of the label that it chose; 0 for a tie or an item with no other evidence, which no threshold
+    /// validates.
     double probability = 0;
     bool right = false;
 };
@@ -50,7 +51,8 @@ template <std::floating_point Scalar, std::invocable<const Evidence<Scalar>&> In
         for (std::size_t position = fold; position < labels.size(); position += folds) {
             HeldOutLabel& label = labels[position];
             const Decision<Scalar> decision = decide(result.posterior[label.item]);
-            label.probability = decision.status == LabelStatus::tied ? 0 : decision.probability;
+            const bool can_validate = decision.status != LabelStatus::tied && hidden.has_evidence(label.item);
+            label.probability = can_validate ? decision.probability : 0;
             label.right = decision.label == evidence.known(label.item);
             hidden.set_known(label.item, evidence.known(label.item));
         }
