@@ -39,6 +39,11 @@ inline std::string describe(crowdsage::Campaign<> campaign) {
         for (const Vote& vote : campaign.votes(item.item)) {
             put(index(vote.annotator), index(vote.label), vote.weight);
         }
+        for (const VoteContext& context : campaign.contexts(item.item)) {
+            out << "\n ";
+            put("shown", context.shown == no_class ? "none" : std::to_string(index(context.shown)), "choices");
+            put_ids(context.choices);
+        }
         put_row("prior", campaign.evidence().priors()[item.item]);
         put_row("posterior", campaign.posteriors()[item.item]);
     }

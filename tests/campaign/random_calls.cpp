@@ -1,6 +1,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "campaign/scene.hpp"
 #include "support/catch.hpp"
@@ -85,6 +86,19 @@ private:
         using Entries = std::vector<ClassProbability<Scalar>>;
         return Distribution<Scalar>(
             classes, below(8) == 0 ? Entries{} : Entries{{truth(item), sure}, {ClassId{4}, (1 - sure) / 2}});
+    }
+
+    /// Half are empty. A few are refused, for a class that is out of range or named twice, or for lacking the answer.
+    detail::OwnedContext some_context(const std::vector<ClassId>& answer) {
+        detail::OwnedContext context;
+        if (below(3) == 0) {
+            context.choices = below(20) == 0 ? std::vector<ClassId>{} : answer;
+            context.choices.push_back(some_class());
+        }
+        if (below(4) == 0) {
+            context.shown = below(2) == 0 ? answer.front() : some_class();
+        }
+        return context;
     }
 
     CampaignOptions some_options() {
@@ -203,7 +217,11 @@ private:
         const double now = some_time();
         const bool held = index(pair.second) < campaign_.sizes().annotators &&
                           std::ranges::count(campaign_.tasks(pair.second, now_), pair.first, &Task::item) > 0;
-        const auto result = both([&](Target c) { return c.vote(pair.first, pair.second, answer, now); });
+        const detail::OwnedContext context = some_context(answer);
+        const auto result = both([&](Target c) {
+            return context.view().empty() ? c.vote(pair.first, pair.second, answer, now)
+                                          : c.vote(pair.first, pair.second, answer, now, context.view());
+        });
         if (!result) {
             return;
         }
@@ -214,6 +232,10 @@ private:
         }
         std::sort(answer.begin(), answer.end());
         votes_[pair] = answer;
+        if (const auto earlier = std::exchange(contexts_[pair], detail::owned(context.view()));
+            !earlier.view().empty()) {
+            ++tally[context.view().empty() ? "context dropped" : "context replaced"];
+        }
         seen_.insert(pair);
         check_limits(pair.first);
         note(result->update);
@@ -274,18 +296,25 @@ private:
         const auto report = campaign_.item(item);
         const bool settled = report.status == ItemStatus::validated || report.status == ItemStatus::known;
         std::vector<Vote> expected;
+        std::vector<VoteContext> contexts;
         bool all_told = true;
         for (auto vote = votes_.lower_bound({item, {}}); vote != votes_.end() && vote->first.first == item; ++vote) {
             for (const ClassId label : vote->second) {
                 expected.push_back({vote->first.second, label, 1 / static_cast<float>(vote->second.size())});
+                contexts.push_back(contexts_.at(vote->first).view());
             }
             all_told = all_told && told_.contains(vote->first) == (settled && !report.under_audit);
         }
         const bool no_vote_lost =
             std::ranges::equal(campaign_.votes(item), expected) && std::ranges::equal(evidence[item], expected);
+        if (std::ranges::all_of(contexts, &VoteContext::empty)) {
+            contexts.clear();
+        }
+        const bool no_context_lost = campaign_.contexts(item) == contexts && evidence.contexts(item) == contexts;
+        const bool grounded = !settled || campaign_.evidence().has_evidence(item);
         const bool label_reported = settled ? labels_.at(item) == report.label : !labels_.contains(item);
-        if (!no_vote_lost || !all_told || !label_reported) {
-            CAPTURE(no_vote_lost, all_told, label_reported);
+        if (!no_vote_lost || !no_context_lost || !grounded || !all_told || !label_reported) {
+            CAPTURE(no_vote_lost, no_context_lost, grounded, all_told, label_reported);
             FAIL("item " << index(item) << " is not as the calls left it");
         }
     }
@@ -309,6 +338,7 @@ private:
     std::vector<Record> log_;
     std::optional<Refit<Scalar>> fit_;
     std::map<Pair, std::vector<ClassId>> votes_;
+    std::map<Pair, detail::OwnedContext> contexts_;
     std::map<Pair, std::uint64_t> told_;
     std::set<Pair> seen_;
     std::vector<Task> leased_;
@@ -338,7 +368,7 @@ TEST_CASE("100,000 random calls break no limit, lose no vote and restore exactly
         run_random_calls<double>(seed, tally);
         run_random_calls<float>(seed + 1, tally);
     }
-    CHECK(tally.size() == 17);
+    CHECK(tally.size() == 19);
     for (const auto& outcome : tally) {
         CAPTURE(outcome.first);
         CHECK(outcome.second >= 100);

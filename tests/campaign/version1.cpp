@@ -1,10 +1,9 @@
 // Hosts hold records like these, so the fixture is never written again: a release that cannot open it is wrong.
 
 #include <set>
-#include <sstream>
-#include <string>
 
 #include "campaign/describe.hpp"
+#include "campaign/frozen.hpp"
 #include "campaign/scene.hpp"
 #include "campaign/version1_records.hpp"
 #include "campaign/version1_state.hpp"
@@ -12,25 +11,6 @@
 
 using namespace crowdsage;
 using namespace testing;
-
-namespace {
-
-/// Reads "number part version", then data in hexadecimal up to a full stop, for each record.
-std::vector<Record> frozen_records(const char* text) {
-    std::vector<Record> records;
-    std::istringstream in(text);
-    for (Record record; in >> record.number >> record.part >> record.version; record = {}) {
-        for (std::string digits; in >> digits && digits != ".";) {
-            for (std::size_t at = 0; at < digits.size(); at += 2) {
-                record.data.push_back(static_cast<std::uint8_t>(std::stoi(digits.substr(at, 2), nullptr, 16)));
-            }
-        }
-        records.push_back(record);
-    }
-    return records;
-}
-
-}  // namespace
 
 TEST_CASE("Records of version 1 restore whole", "[records]") {
     const auto snapshot = frozen_records(version1_snapshot);

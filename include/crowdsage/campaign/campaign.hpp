@@ -10,6 +10,7 @@
 #include <crowdsage/campaign/refit.hpp>
 #include <crowdsage/campaign/results.hpp>
 #include <crowdsage/core/random.hpp>
+#include <crowdsage/core/vote_context.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -116,6 +117,13 @@ public:
     }
     /// The same for someone who hesitates between several classes.
     VoteResult vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> labels, double now);
+    /// Either kind of vote, with the choices that the voter had or the label that they were shown. The context is part
+    /// of the vote: it goes when the vote is replaced, and the same answer in another context is a different vote.
+    VoteResult vote(ItemId item, AnnotatorId annotator, ClassId label, double now, const VoteContext& context) {
+        return vote(item, annotator, std::span(&label, 1), now, context);
+    }
+    VoteResult vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> labels, double now,
+                    const VoteContext& context);
 
     /// Settles or overturns any item. The label holds against all votes, and refits learn from it. std::nullopt
     /// withdraws it.
@@ -149,6 +157,8 @@ public:
     [[nodiscard]] std::vector<ItemId> items(ItemStatus status) const;
     /// The votes that stand on an item, ordered by annotator and then class.
     [[nodiscard]] std::vector<Vote> votes(ItemId item) const;
+    /// One for each of those votes, or none if none has a context. Their choices are views, in rising order.
+    [[nodiscard]] std::vector<VoteContext> contexts(ItemId item) const;
     /// Each item's leading classes, within 0.001 of what the last refit or its last vote gave.
     [[nodiscard]] const DistributionTable<Scalar>& posteriors() const noexcept;
     /// The votes, priors, quiz answers and experts' labels, for any inference method.

@@ -93,7 +93,7 @@ struct Update {
 enum class VoteStatus : std::uint8_t {
     counted,   ///< It is the annotator's first on this item.
     replaced,  ///< It takes the place of their earlier one. After feedback, the change earns nothing.
-    repeated,  ///< It is the vote that they have already, and nothing changed.
+    repeated,  ///< It is the vote that they have already, in the same context, and nothing changed.
     no_room,   ///< They hold no lease, and others have taken the item's places. Nothing changed.
     too_late,  ///< It would change a vote after an expert's label was fed back to them. Nothing changed.
 };

@@ -200,7 +200,13 @@ void Campaign<Scalar>::skip(ItemId item, AnnotatorId annotator) {
 
 template <std::floating_point Scalar>
 VoteResult Campaign<Scalar>::vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> labels, double now) {
-    return detail::cast_vote(*journal_, item, annotator, labels, now);
+    return vote(item, annotator, labels, now, VoteContext{});
+}
+
+template <std::floating_point Scalar>
+VoteResult Campaign<Scalar>::vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> labels, double now,
+                                  const VoteContext& context) {
+    return detail::cast_vote(*journal_, item, annotator, labels, now, context);
 }
 
 template <std::floating_point Scalar>
@@ -266,6 +272,12 @@ std::vector<Vote> Campaign<Scalar>::votes(ItemId item) const {
     std::vector<Vote> scratch;
     const auto all = state().votes(item, scratch);
     return {all.begin(), all.end()};
+}
+
+template <std::floating_point Scalar>
+std::vector<VoteContext> Campaign<Scalar>::contexts(ItemId item) const {
+    std::vector<Vote> scratch;
+    return state().contexts(item, state().votes(item, scratch));
 }
 
 template <std::floating_point Scalar>

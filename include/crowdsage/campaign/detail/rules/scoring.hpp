@@ -80,7 +80,9 @@ ItemDistribution<Scalar> score_item(const CampaignState<Scalar>& state, ItemId i
     if (state.options.inference != Method::pooled) {
         return weigh_by_skill(state, item, prior, votes);
     }
-    return shortened(item, state.model ? state.model->rescore(item, prior, votes) : state.unfitted.score(prior, votes));
+    const std::vector<VoteContext> contexts = state.contexts(item, votes);
+    return shortened(item, state.model ? state.model->rescore(item, prior, votes, contexts)
+                                       : state.unfitted.score(prior, votes, contexts));
 }
 
 /// The largest change in the probability of any class that either lists.

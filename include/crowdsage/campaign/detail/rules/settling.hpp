@@ -69,10 +69,14 @@ public:
     }
 
     /// The vote has been checked, and has a place.
-    void vote(const SetVote& change) {
+    void vote(const SetVote& change, const OwnedContext& context) {
         const ItemState& item = state_[change.item];
         const std::uint32_t voters = item.voters;
-        journal_.put(change);
+        if (context.view().empty()) {
+            journal_.put(change);
+        } else {
+            journal_.put(SetVoteInContext{change, context});
+        }
         const bool first = item.voters > voters;
         const auto vote = state_.vote(change.item, change.annotator);
         if (first) {

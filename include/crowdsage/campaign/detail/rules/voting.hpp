@@ -31,17 +31,19 @@ void prefetch_for_vote(const CampaignState<Scalar>& state, ItemId item, Annotato
 
 template <class Scalar>
 VoteResult cast_vote(Journal<Scalar>& journal, ItemId id, AnnotatorId annotator, std::span<const ClassId> answer,
-                     double now) {
+                     double now, const VoteContext& context) {
     const CampaignState<Scalar>& state = journal.state();
     const ItemState& item = state[id];
     check_id("annotator", annotator, state.annotators.size());
     check_answer(answer, state.evidence.classes());
+    check_context(context, answer, state.evidence.classes());
     check_time("now", now);
     prefetch_for_vote(state, id, annotator);
     SetVote change{id, annotator, {answer.begin(), answer.end()}, now};
     std::sort(change.answer.begin(), change.answer.end());
+    const OwnedContext seen = owned(context);  // The view may be of the very context that this vote replaces.
     const auto earlier = state.vote(id, annotator);
-    if (std::ranges::equal(earlier, change.answer, {}, &Vote::label)) {
+    if (std::ranges::equal(earlier, change.answer, {}, &Vote::label) && state.context(id, annotator) == seen.view()) {
         return {VoteStatus::repeated};
     }
     if (!earlier.empty()) {
@@ -64,7 +66,7 @@ VoteResult cast_vote(Journal<Scalar>& journal, ItemId id, AnnotatorId annotator,
         journal.put(EndLease{id, expired->annotator});
     }
     Settling settling(journal, now);
-    settling.vote(change);
+    settling.vote(change, seen);
     return {status, settling.commit()};
 }
 

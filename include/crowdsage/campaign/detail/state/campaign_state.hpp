@@ -68,7 +68,7 @@ struct CampaignState {
         return annotators[index(annotator)];
     }
 
-    /// These three are as in VoteStore.
+    /// These five are as in VoteStore.
     [[nodiscard]] std::span<const Vote> vote(ItemId id, AnnotatorId annotator) const {
         return vote_store.vote(id, (*this)[id], annotator);
     }
@@ -77,6 +77,12 @@ struct CampaignState {
     }
     [[nodiscard]] const Told* told(ItemId id, AnnotatorId annotator) const {
         return vote_store.told(id, (*this)[id], annotator);
+    }
+    [[nodiscard]] VoteContext context(ItemId id, AnnotatorId annotator) const {
+        return vote_store.context(id, (*this)[id], annotator);
+    }
+    [[nodiscard]] std::vector<VoteContext> contexts(ItemId id, std::span<const Vote> entries) const {
+        return vote_store.contexts(id, (*this)[id], entries);
     }
 
     [[nodiscard]] bool blind(ItemId item) const { return evidence.priors()[item].listed().empty(); }
@@ -215,12 +221,11 @@ struct CampaignState {
         }
     }
 
-    void apply(const SetVote& change) {
-        evidence.add_vote(change.item, change.annotator, change.answer);
-        apply(EndLease{change.item, change.annotator});
-        if (vote_store.put(edit_evidence(change.item, change.annotator, change.answer), change)) {
-            ++edit(change.annotator).votes;
-        }
+    void apply(const SetVote& change) { set_vote(change, {}); }
+
+    void apply(const SetVoteInContext& change) {
+        set_vote(change.vote, change.context.view());
+        lineage.note(number + 1, change.context.choices, change.context.shown);
     }
 
     void apply(const StartLease& change) {
@@ -309,6 +314,14 @@ struct CampaignState {
     }
 
 private:
+    void set_vote(const SetVote& change, const VoteContext& seen) {
+        evidence.add_vote(change.item, change.annotator, change.answer, seen);
+        apply(EndLease{change.item, change.annotator});
+        if (vote_store.put(edit_evidence(change.item, change.annotator, change.answer), change, seen)) {
+            ++edit(change.annotator).votes;
+        }
+    }
+
     ItemState& edit(ItemId id) {
         check_id("item", id, items.size());
         if (!std::exchange(items[index(id)].moved, true)) {

@@ -24,6 +24,7 @@ struct ItemState {
     std::uint32_t voters = 0;
     std::uint32_t last_cast = never_cast;  // Where VoteStore has the time of its latest vote.
     bool any_told = false;                 // VoteStore has a Told for one of its voters.
+    bool any_context = false;              // VoteStore has, or once had, a context for one of its votes.
     bool moved = false;                    // The index has yet to hear of a change.
 };
 

@@ -20,8 +20,14 @@ void save_item(ByteWriter& out, const CampaignState<Scalar>& state, ItemId id) {
     write_change(out, SetPosterior<Scalar>{item_distribution(id, state.posterior[id])});
     write_change(out, SetStanding{id, item.standing});
     state.vote_store.for_each(id, item, [&](std::span<const Vote> vote, double time) {
-        const Told* told = state.told(id, vote.front().annotator);
-        write_change(out, SetVote{id, vote.front().annotator, labels_of(vote), time, told != nullptr ? *told : Told{}});
+        const AnnotatorId voter = vote.front().annotator;
+        const Told* told = state.told(id, voter);
+        const SetVote change{id, voter, labels_of(vote), time, told != nullptr ? *told : Told{}};
+        if (const VoteContext context = state.context(id, voter); context.empty()) {
+            write_change(out, change);
+        } else {
+            write_change(out, SetVoteInContext{change, owned(context)});
+        }
     });
 }
 

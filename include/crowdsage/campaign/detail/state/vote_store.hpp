@@ -1,6 +1,6 @@
 #pragma once
 
-// The votes that stand on each item, with their times and what their voters were told.
+// The votes that stand on each item, with their times, their contexts and what their voters were told.
 
 #include <algorithm>
 #include <crowdsage/campaign/detail/state/item_state.hpp>
@@ -79,8 +79,27 @@ public:
         return found != told_.end() ? &found->second : nullptr;
     }
 
-    /// Replaces the annotator's vote. Returns whether it is their first.
-    bool put(ItemState& item, const SetVote& change) {
+    /// The context of the annotator's vote on the item; empty if it has none.
+    [[nodiscard]] VoteContext context(ItemId id, const ItemState& item, AnnotatorId annotator) const {
+        const auto found = item.any_context ? contexts_.find({id, annotator}) : contexts_.end();
+        return found != contexts_.end() ? found->second.view() : VoteContext{};
+    }
+
+    /// A context for each of `entries`, which are what votes() gives, or none at all if no vote has one.
+    [[nodiscard]] std::vector<VoteContext> contexts(ItemId id, const ItemState& item,
+                                                    std::span<const Vote> entries) const {
+        std::vector<VoteContext> found;
+        auto next = item.any_context ? contexts_.lower_bound({id, {}}) : contexts_.end();
+        for (; next != contexts_.end() && next->first.first == id; ++next) {
+            const auto own = vote_of(entries, next->first.second);
+            found.resize(entries.size());
+            std::fill_n(found.begin() + (own.data() - entries.data()), own.size(), next->second.view());
+        }
+        return found;
+    }
+
+    /// Replaces the annotator's vote, and its context with it. Returns whether it is their first.
+    bool put(ItemState& item, const SetVote& change, const VoteContext& seen) {
         const bool late = item.voters >= few_voters && vote_of(item.votes, change.annotator).empty();
         const bool first = late ? put_late(change) : put_vote(item.votes, change);
         item.voters += first ? 1 : 0;
@@ -91,6 +110,12 @@ public:
         if (!change.told.answer.empty()) {
             told_[{change.item, change.annotator}] = change.told;
             item.any_told = true;
+        }
+        if (!seen.empty()) {
+            contexts_[{change.item, change.annotator}] = owned(seen);
+            item.any_context = true;
+        } else if (!first && item.any_context) {
+            contexts_.erase({change.item, change.annotator});
         }
         return first;
     }
@@ -126,6 +151,7 @@ private:
     std::map<std::pair<ItemId, AnnotatorId>, std::vector<Vote>> late_;  // The other votes of crowded items.
     std::map<std::pair<ItemId, ClassId>, std::size_t> late_counts_;     // How many of those name each class.
     std::map<std::pair<ItemId, AnnotatorId>, Told> told_;
+    std::map<std::pair<ItemId, AnnotatorId>, OwnedContext> contexts_;  // Only of the votes that have one.
     std::vector<Cast> casts_;
 };
 

@@ -177,10 +177,21 @@ struct SetAges {
     static void fields(auto& self, auto& visit) { visit(self.evidence, self.items); }
 };
 
+/// Since version 2. It takes the place of SetVote for a vote that has a context, so other votes are stored as before.
+struct SetVoteInContext {
+    static constexpr std::uint32_t tag = 19;
+    SetVote vote;
+    OwnedContext context;
+    static void fields(auto& self, auto& visit) {
+        SetVote::fields(self.vote, visit);
+        visit(self.context.choices, self.context.shown);
+    }
+};
+
 template <class Scalar>
 using Changes = std::tuple<SetOptions, SetRandom, Grow, AddExamples, SetPrior<Scalar>, SetPosterior<Scalar>,
                            SetStanding, SetClaim, SetVote, StartLease, EndLease, SetAnnotator, Credit, AddQuizAnswer,
-                           StartSession, MarkAnswered, SetModel, SetAges>;
+                           StartSession, MarkAnswered, SetModel, SetAges, SetVoteInContext>;
 
 template <class Change>
 void write_change(ByteWriter& writer, const Change& change) {

@@ -2,11 +2,13 @@
 
 // The values that changes carry. They are stored too, so the rules in changes.hpp hold for them.
 
+#include <algorithm>
 #include <crowdsage/campaign/detail/storage/bytes.hpp>
 #include <crowdsage/campaign/detail/storage/evidence_mark.hpp>
 #include <crowdsage/campaign/options.hpp>
 #include <crowdsage/campaign/results.hpp>
 #include <crowdsage/core/distribution.hpp>
+#include <crowdsage/core/vote_context.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -55,6 +57,20 @@ struct Told {
     std::vector<ClassId> answer{};  // Their vote until then, which alone earns points and skill. Empty for nothing.
     bool by_expert = false;         // The label was an expert's, so their vote can no longer change.
 };
+
+/// A VoteContext that owns its list.
+struct OwnedContext {
+    std::vector<ClassId> choices{};  // Rising.
+    ClassId shown = no_class;
+
+    [[nodiscard]] VoteContext view() const noexcept { return {choices, shown}; }
+};
+
+[[nodiscard]] inline OwnedContext owned(const VoteContext& context) {
+    OwnedContext copy{{context.choices.begin(), context.choices.end()}, context.shown};
+    std::sort(copy.choices.begin(), copy.choices.end());
+    return copy;
+}
 
 template <>
 struct Stored<EvidenceMark> {
