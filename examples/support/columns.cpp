@@ -36,6 +36,8 @@ constexpr std::array<Usual, role_count> usual{{
     {"truth", {"truth truelabel trueclass groundtruth", "gold goldlabel correctanswer correctlabel golden:*"}},
     {"answer", {"answer", "label response answer.* output:*"}},
     {"choices", {"choices", "options"}},
+    {"choices", {"choices"}},
+    {"shown", {"shown"}},
     {"status", {"assignmentstatus assignment:status", "reviewstatus approvalstatus", "status"}},
     {"workflow", {"workflowid", "workflowname workflow"}},
     {"question", {}},
@@ -92,7 +94,7 @@ ColumnNames::ColumnNames(const std::vector<std::string>& given) {
         const bool known = std::any_of(usual.begin(), usual.end(), [&](const Usual& one) { return one.role == role; });
         if (!bare && (equals == std::string::npos || !known)) {
             refuse("--columns: ", shown(entry), " must be ROLE=NAME, where ROLE is item, annotator, label, ",
-                   "probability, truth, answer, choices, status, workflow, question or ignore");
+                   "probability, truth, answer, choices, shown, status, workflow, question or ignore");
         }
         given_.push_back({role, entry.substr(equals + 1)});
     }

@@ -12,7 +12,8 @@
 // Which column of a header holds what.
 namespace support {
 
-/// `true_label` is the label of --known and --truth, which goes by more names than a vote's.
+/// `true_label` is the label of --known and --truth, which goes by more names than a vote's. `vote_choices`
+/// goes by fewer than a quiz's `choices`, since exports of votes have many columns that mean something else.
 enum class Role : std::uint8_t {
     item,
     annotator,
@@ -22,6 +23,8 @@ enum class Role : std::uint8_t {
     truth,
     answer,
     choices,
+    vote_choices,
+    shown,
     status,
     workflow,
     question,

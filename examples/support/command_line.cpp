@@ -102,7 +102,7 @@ void CommandLine::inputs(InputFiles& files, const std::vector<std::string>& requ
     const auto add = [&](const std::string& name, std::string& path, const std::string& help) {
         input(name, path, help, std::find(required.begin(), required.end(), name) != required.end());
     };
-    add("--votes", files.votes, "item,annotator,label; a wide table; or peerannot's JSON");
+    add("--votes", files.votes, "item,annotator,label and optionally choices,shown; a wide table; or peerannot's JSON");
     add("--priors", files.priors, "A classifier's item,label,probability, or a wide table");
     add("--quiz-answers", files.quiz_answers, "annotator,truth,answer,choices");
     add("--known", files.known, "item,label: true labels that inference may use");

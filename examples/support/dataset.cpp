@@ -56,10 +56,43 @@ struct Ids {
     Numbering labels;
 };
 
+/// Finds the context of a row of votes, once keys have become ids.
+class ContextFinder {
+public:
+    explicit ContextFinder(const FileRows<VoteRow>& votes) {
+        for (const Block<VoteRow>& block : votes.blocks) {
+            if (!block.contexts.empty()) {
+                blocks_.push_back(&block);
+            }
+        }
+        std::ranges::sort(blocks_, std::less{}, first_row);
+    }
+
+    /// It is valid until the next call.
+    crowdsage::VoteContext find(const VoteRow& row) {
+        if (blocks_.empty()) {
+            return {};
+        }
+        const Block<VoteRow>& block = **(std::ranges::upper_bound(blocks_, &row, std::less{}, first_row) - 1);
+        const RowContext& context = block.contexts[static_cast<std::size_t>(&row - block.rows.data())];
+        choices_.resize(context.choices.size);
+        std::ranges::transform(block[context.choices], choices_.begin(), [](Key id) { return ClassId{id}; });
+        std::ranges::sort(choices_);
+        return {choices_, context.shown.size > 0 ? ClassId{block[context.shown].front()} : no_class};
+    }
+
+private:
+    static const VoteRow* first_row(const Block<VoteRow>* block) noexcept { return block->rows.data(); }
+
+    std::vector<const Block<VoteRow>*> blocks_;  // Those with contexts, by the address of their rows.
+    std::vector<ClassId> choices_;
+};
+
 void add_votes(const FileRows<VoteRow>& votes, const std::string& duplicates, Dataset& data, Notes& notes) {
     const bool keep_last = duplicates == "last";
     std::size_t repeats = 0;
     std::vector<ClassId> answer;
+    ContextFinder contexts(votes);
     data.evidence.reserve_votes(votes.size());
     for_each_item(votes, data.items.size(), [&](ItemId item, std::vector<const VoteRow*>& rows) {
         sort_rows(rows, &VoteRow::annotator);
@@ -84,7 +117,8 @@ void add_votes(const FileRows<VoteRow>& votes, const std::string& duplicates, Da
                     answer.push_back(ClassId{rows[i]->label});
                 }
             }
-            data.evidence.add_vote(item, AnnotatorId{first.annotator}, answer);
+            const VoteRow& standing = keep_last ? *rows[i - 1] : first;
+            data.evidence.add_vote(item, AnnotatorId{first.annotator}, answer, contexts.find(standing));
             ++data.votes;
         }
     });
@@ -208,6 +242,11 @@ void add_evidence(const InputFiles& files, Reading& reading, Dataset& data) {
     data.evidence.set_priors(std::move(table));
     for (const Notes& part : notes) {
         data.notes.insert(data.notes.end(), part.begin(), part.end());
+    }
+    if (data.classes.size() == 1) {
+        data.notes.push_back(join("warning: only one class was seen, ", shown(data.classes[ClassId{0}]),
+                                  ", so its probability is always 1; name the others with --classes, and note that ",
+                                  "an empty label is a skip"));
     }
 }
 

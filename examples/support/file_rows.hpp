@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -38,16 +39,23 @@ struct LabelRow {
     std::uint32_t at;
 };
 
-/// Its lists are parts of its block's `labels`.
+/// A part of a block's `labels`.
+struct LabelList {
+    std::uint32_t begin = 0;
+    std::uint32_t size = 0;
+};
+
 struct QuizRow {
-    struct List {
-        std::uint32_t begin = 0;
-        std::uint32_t size = 0;
-    };
     Key annotator;
     Key truth;
-    List answer;
-    List choices;
+    LabelList answer;
+    LabelList choices;
+};
+
+/// What the voter of a VoteRow had in front of them.
+struct RowContext {
+    LabelList choices;
+    LabelList shown;  // One label or none.
 };
 
 /// The rows of one chunk of a file.
@@ -57,6 +65,12 @@ struct Block {
     std::size_t offset = 0;
     std::vector<Row> rows;
     std::vector<Key> labels;
+    /// Votes only: one for each row, or none if the file has no column for them.
+    std::vector<RowContext> contexts;
+
+    [[nodiscard]] std::span<const Key> operator[](LabelList list) const noexcept {
+        return std::span(labels).subspan(list.begin, list.size);
+    }
 };
 
 template <class Row>

@@ -1,7 +1,5 @@
 // Quiz answers, known and true labels, and the list of classes.
 
-#include <algorithm>
-#include <span>
 #include <string>
 #include <utility>
 
@@ -20,41 +18,29 @@ public:
         if (reader_->rejects(cells, parser) || parser.skips(answer)) {
             return;
         }
-        // The questions of one quiz follow each other, so its choices are parsed once.
-        const std::string_view choices = reader_->table.has(Role::choices) ? reader_->cell(cells, Role::choices) : "";
-        if (choices != last_text_) {
-            last_text_ = choices;
-            last_choices_ = is_skip(trim(choices)) ? QuizRow::List{} : add_list(choices, parser, block);
-        }
+        const std::string_view choices = reader_->optional_cell(cells, Role::choices);
+        const LabelList offered = choices_.parse(choices, parser, block.labels);
         const std::string_view truth = reader_->cell(cells, Role::truth);
         if (is_skip(trim(truth))) {
             parser.refuse("the truth is ", shown(truth), "; a quiz question needs its true class");
         }
         const QuizRow row{parser.annotator(reader_->cell(cells, Role::annotator)), parser.label(truth),
-                          add_list(answer, parser, block), last_choices_};
-        const auto offered = std::span(block.labels).subspan(row.choices.begin, row.choices.size);
+                          add_list(answer, parser, block.labels), offered};
         const auto check = [&](const char* what, Key label) {
-            if (!offered.empty() && std::find(offered.begin(), offered.end(), label) == offered.end()) {
+            if (!choices_.offers(label, block.labels)) {
                 parser.refuse(what, shown(parser.label_name(label)), " was not among the choices ", shown(choices));
             }
         };
         check("the truth ", row.truth);
-        for (const Key label : std::span(block.labels).subspan(row.answer.begin, row.answer.size)) {
+        for (const Key label : block[row.answer]) {
             check("the answer ", label);
         }
         block.rows.push_back(row);
     }
 
 private:
-    static QuizRow::List add_list(std::string_view cell, RowParser& parser, Block<QuizRow>& block) {
-        const std::size_t begin = block.labels.size();
-        parser.labels(cell, block.labels);
-        return {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(block.labels.size() - begin)};
-    }
-
     const TableReader* reader_;
-    std::string last_text_;
-    QuizRow::List last_choices_;
+    ChoicesParser choices_;
 };
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <cstdint>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -77,9 +79,39 @@ private:
     std::vector<Key> answer_;
 };
 
+/// Parses the choices and the shown label of one row.
+class ContextParser {
+public:
+    /// Gives them to the block's rows that have no context yet, which are the parts of this row's vote.
+    void add(const TableReader& reader, Cells cells, RowParser& parser, Block<VoteRow>& block) {
+        if (block.contexts.size() == block.rows.size()) {  // The vote was a skip.
+            return;
+        }
+        const std::string_view choices = reader.optional_cell(cells, Role::vote_choices);
+        RowContext context{choices_.parse(choices, parser, block.labels), {}};
+        if (const std::string_view label = reader.optional_cell(cells, Role::shown); !is_skip(trim(label))) {
+            context.shown = {static_cast<std::uint32_t>(block.labels.size()), 1};
+            block.labels.push_back(parser.label(label));
+        }
+        for (const VoteRow& row : std::span(block.rows).subspan(block.contexts.size())) {
+            if (!choices_.offers(row.label, block.labels)) {
+                parser.refuse("the label ", shown(parser.label_name(row.label)), " was not among the choices ",
+                              shown(choices), "; if that column does not list the classes on offer, joined by |, ",
+                              "give --columns ignore=", reader.table.header()[reader.table.column(Role::vote_choices)]);
+            }
+        }
+        block.contexts.resize(block.rows.size(), context);
+    }
+
+private:
+    ChoicesParser choices_;
+};
+
 std::vector<Block<VoteRow>> read_long(const TableReader& reader, Collectors& names, const ReadOptions& options) {
     const Table& table = reader.table;
-    return reader.read<VoteRow>(names, [&, votes = VoteParser()](Cells cells, RowParser& parser, auto& block) mutable {
+    const bool has_contexts = table.has(Role::vote_choices) || table.has(Role::shown);
+    return reader.read<VoteRow>(names, [&, votes = VoteParser(), contexts = ContextParser()](
+                                           Cells cells, RowParser& parser, auto& block) mutable {
         if (!is_chosen(table, cells, Role::workflow, options.workflow) ||
             !is_chosen(table, cells, Role::question, options.question)) {
             return;
@@ -87,6 +119,9 @@ std::vector<Block<VoteRow>> read_long(const TableReader& reader, Collectors& nam
         const Key item = reader.item(cells, parser);
         if (!reader.rejects(cells, parser)) {
             votes.add(item, reader.cell(cells, Role::annotator), reader.cell(cells, Role::label), parser, block);
+            if (has_contexts) {
+                contexts.add(reader, cells, parser, block);
+            }
         }
     });
 }
@@ -116,8 +151,9 @@ FileRows<VoteRow> read_votes(std::unique_ptr<TextFile> file, Collectors& names, 
         votes.blocks = read_json_votes(*votes.file, names, reading);
         return votes;
     }
-    const Schema schema{
-        {Role::item, Role::annotator, Role::label}, {Role::status, Role::workflow, Role::question}, "annotator"};
+    const Schema schema{{Role::item, Role::annotator, Role::label},
+                        {Role::vote_choices, Role::shown, Role::status, Role::workflow, Role::question},
+                        "annotator"};
     const TableReader reader(*votes.file, schema, reading);
     check_one(reader.table, Role::workflow, reading.options.workflow, {});
     check_one(reader.table, Role::question, reading.options.question, reading.options.workflow);

@@ -62,4 +62,22 @@ void RowParser::labels(std::string_view cell, std::vector<Key>& keys) {
     }
 }
 
+LabelList add_list(std::string_view cell, RowParser& parser, std::vector<Key>& labels) {
+    const std::size_t begin = labels.size();
+    parser.labels(cell, labels);
+    return {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(labels.size() - begin)};
+}
+
+LabelList ChoicesParser::parse(std::string_view cell, RowParser& parser, std::vector<Key>& labels) {
+    if (cell != last_text_) {
+        last_text_ = cell;
+        last_ = is_skip(trim(cell)) ? LabelList{} : add_list(cell, parser, labels);
+    }
+    return last_;
+}
+
+bool ChoicesParser::offers(Key label, std::span<const Key> labels) const noexcept {
+    return last_.size == 0 || std::ranges::binary_search(labels.subspan(last_.begin, last_.size), label);
+}
+
 }  // namespace support

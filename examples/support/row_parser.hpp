@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,7 +53,7 @@ public:
 
     /// A cell that holds one label.
     Key label(std::string_view cell);
-    /// A cell such as "a|b". Appends each label once.
+    /// A cell such as "a|b". Appends each label once, in rising order of key.
     void labels(std::string_view cell, std::vector<Key>& keys);
     [[nodiscard]] std::string label_name(Key key) const { return labels_->name(key); }
 
@@ -91,6 +92,23 @@ private:
     NameCollector* annotators_;
     NameCollector* labels_;
     std::string scratch_;
+};
+
+/// Parses a cell such as "a|b" onto the end of a block's labels.
+[[nodiscard]] LabelList add_list(std::string_view cell, RowParser& parser, std::vector<Key>& labels);
+
+/// Parses the choices of one block's rows. Neighbouring rows often have the same, which are then parsed and kept once.
+class ChoicesParser {
+public:
+    /// An empty or NA cell gives an empty list, which stands for all classes.
+    LabelList parse(std::string_view cell, RowParser& parser, std::vector<Key>& labels);
+
+    /// Whether the choices that were parsed last allow the label.
+    [[nodiscard]] bool offers(Key label, std::span<const Key> labels) const noexcept;
+
+private:
+    std::string last_text_;
+    LabelList last_;
 };
 
 }  // namespace support

@@ -98,6 +98,11 @@ std::optional<Header> find_header(const TextFile& file, const Schema& schema, co
     return best;
 }
 
+/// Whether a row that ends before this column only has nothing to say there.
+bool may_be_cut_off(Role role) noexcept {
+    return role == Role::status || role == Role::vote_choices || role == Role::shown;
+}
+
 std::string list_names(const Header& header, const std::vector<std::size_t>& columns) {
     constexpr std::size_t most = 12;
     std::string list;
@@ -264,7 +269,7 @@ void Table::check_width(Cells cells, std::size_t offset) const {
     }
     for (std::size_t role = 0; role < static_cast<std::size_t>(Role::ignore); ++role) {
         for (const std::size_t column : columns_[role]) {
-            if (column >= cells.size() && role != static_cast<std::size_t>(Role::status)) {
+            if (column >= cells.size() && !may_be_cut_off(static_cast<Role>(role))) {
                 file_->refuse_at(offset, "the row has ", counted(cells.size(), "cell"), " and the header has ", width,
                                  ", so the column ", shown(header_.names[column]), " is missing");
             }

@@ -59,7 +59,8 @@ public:
         return split_rows(file_->text(), header_.separator, header_.end, size);
     }
 
-    /// Calls visit(cells, offset) for each row of data until it returns false. Only a status may be missing.
+    /// Calls visit(cells, offset) for each row of data until it returns false. Only a status and a vote's
+    /// context may be missing.
     template <class Visit>
     void scan(Chunk chunk, const Visit& visit) const {
         for (CsvReader reader(*file_, header_.separator, chunk); reader.next();) {

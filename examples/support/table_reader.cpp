@@ -35,6 +35,9 @@ TableReader::TableReader(const TextFile& file, const Schema& schema, Reading& re
             }
         }
     }
+    if (table.has(Role::shown) && !reading.options.raw) {
+        find_point_zero(table.column(Role::shown));
+    }
     if (table.is_wide()) {
         find_wide_point_zero();
         check_wide(schema);
@@ -135,7 +138,7 @@ bool TableReader::rejects(Cells cells, RowParser& parser) const {
 /// Only a column that is all such numbers was written by pandas; elsewhere 1 and 1.0 are different names.
 void TableReader::find_point_zero(std::size_t column) {
     table.scan(table.body(), [&](Cells cells, std::size_t /*offset*/) {
-        const std::string_view text = trim(cells[column]);
+        const std::string_view text = column < cells.size() ? trim(cells[column]) : std::string_view();
         if (!is_skip(text)) {
             point_zero_[column] = has_point_zero(text) ? 1 : 0;
         }

@@ -33,6 +33,11 @@ public:
         return has_point_zero(text) ? text.substr(0, text.size() - 2) : text;
     }
 
+    /// The same for a column that the table may lack or the row may not reach. Then it is empty.
+    [[nodiscard]] std::string_view optional_cell(Cells cells, Role role) const noexcept {
+        return table.has(role) && table.column(role) < cells.size() ? cell(cells, role) : std::string_view();
+    }
+
     /// The key of the row's item.
     Key item(Cells cells, RowParser& parser) const {
         if (table.is_numbered()) {
@@ -76,6 +81,7 @@ public:
             tallies[chunk] = parser.tallies;
             draft.rows.clear();
             draft.labels.clear();
+            draft.contexts.clear();
             drafts[worker] = std::move(draft);
         });
         report(tallies);

@@ -72,6 +72,25 @@ TEST_CASE("a tie has the status tied in either order") {
     }
 }
 
+TEST_CASE("an item with no evidence is not validated, in the labels or in the scores") {
+    Files files{{"votes", votes_header + "a,ann,on\nb,ann,\n"}, {"truth", "item,label\nb,on\n"}};
+    for (const bool one_class : {true, false}) {
+        for (const std::string& method : every_method) {
+            CAPTURE(one_class, method);
+            const Run run = run_ok("aggregate --threshold 0.51 --folds 0 --method " + method, files);
+            CHECK(run.item("b").at("status") != "validated");
+            CHECK((run.err.find("warning: only one class was seen") != std::string::npos) == one_class);
+            // Nothing is validated, so no row of scores has a precision.
+            const std::string scores = run.err.substr(run.err.find('\n', run.err.rfind("precision")) + 1);
+            CHECK(replaced(scores, "-\n", "").find('\n') == std::string::npos);
+        }
+        files["known"] = "item,label\nrare,off\n";
+        for (int item = 0; item < 500; ++item) {
+            files["known"] += std::to_string(item) + ",on\n";
+        }
+    }
+}
+
 TEST_CASE("neither the order of rows nor the number of threads changes a result", "[threads]") {
     const Files files = sample({"votes", "priors", "quiz-answers", "known"});
     Files turned;
