@@ -128,6 +128,29 @@ TEST_CASE("experts are not linked for seeing through items that mislead the crow
     CHECK(scene.links().empty());
 }
 
+TEST_CASE("experts need no known labels in a crowd that is misled on up to one item in eight") {
+    const std::size_t classes = GENERATE(2, 5, 100);
+    const double misled = GENERATE(0.05, 0.125);
+    const double crowd = GENERATE(0.7, 0.9);  // At 0.9 it agrees with itself more than with the experts.
+    const double skill = GENERATE(1.0, 0.98, 0.95);
+    CAPTURE(classes, misled, crowd, skill);
+    LinkScene scene(classes, 2000, 12);
+    scene.add_several(6, scene.blur(scene.truth, 1 - misled), crowd);
+    scene.add_several(2, scene.truth, skill);
+    CHECK(scene.links().empty());
+}
+
+TEST_CASE("known labels expose copies that are as accurate as experts seem") {
+    LinkScene scene(5, 1000, 13);
+    scene.add_several(6, scene.truth, 0.7);
+    const auto clones = scene.add_several(2, scene.blur(scene.truth, 0.9), 1);
+    CHECK(scene.links().empty());
+    for (std::uint32_t item = 0; item < 200; ++item) {
+        scene.evidence.set_known(ItemId{item}, scene.truth[item]);
+    }
+    CHECK(scene.links() == LinkedGroups{clones});
+}
+
 TEST_CASE("one person's accounts are a single witness against experts") {
     LinkScene scene(5, 1000, 6);
     scene.add_several(4, scene.truth, 0.75);

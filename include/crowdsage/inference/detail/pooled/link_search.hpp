@@ -4,9 +4,12 @@
 //
 // 1. The subject's *circle* is the accounts that nearly always vote as it does. All other voters are its *witnesses*.
 // 2. A *mistake* is a vote of the subject that the witnesses outweigh, and that no suggestion or habit explains.
-// 3. A poor crowd outweighs an expert too, so the circle must be shown to be wrong together: by known labels, or
-//    because where some witnesses are against it, a further witness sides with them more often than with the circle.
-//    That fails for people who are always right, however poor the witnesses are, and also where they merely guess.
+// 3. A crowd outweighs an expert too, so the circle must be shown to be wrong together. Known labels can show it.
+//    Failing that, both of these must hold:
+//    - Where some witnesses are against the circle, a further witness sides with them more often than with it. That
+//      clears experts in a crowd that is poor, or that guesses.
+//    - The circle errs on more items than can be expected to mislead a crowd. That clears experts who see through such
+//      items, and with them the copies of anyone as accurate: the two cast the same votes.
 // 4. A member of the circle is a copy if it repeats the mistakes far above chance, and seldom differs otherwise.
 
 #include <algorithm>
@@ -14,6 +17,7 @@
 #include <cmath>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/vote_table.hpp>
+#include <crowdsage/inference/detail/pooled/link_agreement.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -42,13 +46,14 @@ inline constexpr double most_rivals = 4;
 inline constexpr std::ptrdiff_t habit_ratio = 2;
 /// The leads, in log odds, at which witnesses count as against the subject. The better it is, the more it takes.
 inline constexpr std::array<double, 6> leads{0.5, 1.5, 2.5, 3.5, 4.5, 6};
-/// The standard errors by which further witnesses must side against the subject. An expert's score is far below 0.
-inline constexpr double clear_score = 2.5;
-/// A lower score will do for exact copies, which honest people are only if they never err.
+/// The standard errors by which further witnesses must side against the subject.
 inline constexpr double least_score = 1.5;
-/// A subject stands out if witnesses agree with it more often than with each other, by this share. Its apparent
-/// mistakes may then be items that mislead all but experts, so without known labels only exact copies are linked.
-inline constexpr double standing_out = 0.03;
+/// The share of items on which a whole crowd may be misled. Raising it clears experts in crowds that are misled more
+/// often, and hides the copies of anyone who errs less often than this.
+inline constexpr double most_misled = 1.0 / 6;
+/// The standard errors by which witnesses must agree less with a circle than with each other to show that it is worse
+/// than they are. Any other circle is linked only for exact copies, which honest people are only if they never err.
+inline constexpr double clearly_worse = 3;
 /// The mistakes that a copy repeats for each vote in which it differs, and the same for an exact copy. Honest people
 /// who see things alike have about one, and two experts in a crowd that is often misled have up to ten.
 inline constexpr double repeats_per_difference = 2.5;
@@ -133,9 +138,8 @@ private:
         ClassId verdict{};    // The class that they favour, if no known label contradicts them; else the subject's.
         bool backed = false;  // By more of the circle than vote otherwise.
         bool mistake = false;
-        double habit = 0;       // Of a mistake: the share of other items with this verdict that got this label.
-        double standing = 0;    // How much more the witnesses agree with the subject than with each other.
-        bool compared = false;  // Whether there were the two witnesses that this takes.
+        double habit = 0;  // Of a mistake: the share of other items with this verdict that got this label.
+        std::optional<Agreement::Shares> shares{};   // If there are two witnesses to compare.
         std::array<double, leads.size()> against{};  // By lead: further witnesses for the rival, less the subject's.
     };
 
@@ -243,7 +247,9 @@ private:
         const ClassId label = label_of(cast);
         Hearing hearing{.cast = cast, .label = label, .verdict = label, .backed = call_witnesses(cast)};
         const auto witnesses = static_cast<double>(testimony_.size());
-        hearing.compared = witnesses > 1;
+        if (witnesses > 1) {
+            hearing.shares = Agreement::Shares{};
+        }
         ClassId rival = no_class;
         double own = 0;  // The weights for the subject's label, for the heaviest other one, and for the next.
         double best = 0;
@@ -256,8 +262,9 @@ private:
                 weight += each->weight;
                 ++count;
             }
-            if (hearing.compared) {
-                hearing.standing += count / witnesses * ((named == label ? 1 : 0) - (count - 1) / (witnesses - 1));
+            if (hearing.shares) {
+                hearing.shares->with_circle += named == label ? count / witnesses : 0;
+                hearing.shares->mutual += count * (count - 1) / (witnesses * (witnesses - 1));
             }
             if (named == label) {
                 own = weight;
@@ -333,23 +340,25 @@ private:
     [[nodiscard]] std::optional<double> repeats_needed() const {
         double known = 0;
         double wrong = 0;
-        double standing = 0;
+        Agreement agreement;
         for (const Hearing& hearing : hearings_) {
             if (hearing.backed && evidence_.known(static_cast<ItemId>(hearing.cast.item))) {
                 ++known;
                 wrong += hearing.mistake ? 1 : 0;
             }
-            standing += hearing.compared ? hearing.standing - standing_out : 0;
+            if (hearing.backed && hearing.shares) {
+                agreement.add(*hearing.shares);
+            }
         }
         const bool often_wrong = wrong >= least_known_error * known;
         if (often_wrong && wrong >= least_known_mistakes) {
             return repeats_per_difference;
         }
-        const double against = score();
-        if (against < least_score || (!often_wrong && known >= known_to_clear)) {
+        const bool cleared = !often_wrong && known >= known_to_clear;
+        if (cleared || !agreement.errs_more_than(most_misled, evidence_.classes()) || score() < least_score) {
             return std::nullopt;
         }
-        return against >= clear_score && standing <= 0 ? repeats_per_difference : exact_repeats_per_difference;
+        return agreement.worse_than_witnesses(clearly_worse) ? repeats_per_difference : exact_repeats_per_difference;
     }
 
     void count_repeats() {
