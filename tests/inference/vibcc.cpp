@@ -78,6 +78,53 @@ TEST_CASE("the default candidates give the labels that all 200 classes give") {
     }
 }
 
+TEST_CASE("VIBCC does not collapse when items have one vote or two") {
+    const auto method = GENERATE(infer_vibcc<double>, infer_vibcc2<double>);
+    const std::size_t classes = GENERATE(2, 5, 20, 100);
+    const double shared = GENERATE(0.0, 0.02, 0.2, 1.0);
+    const bool skewed = GENERATE(false, true);
+    CAPTURE(classes, shared, skewed);
+    constexpr std::uint32_t items = 2000;
+    constexpr std::uint32_t annotators = 100;
+    Random random(3);
+    Evidence<double> evidence({classes, items, annotators});
+    std::vector<ClassId> truth;
+    for (std::uint32_t item = 0; item < items; ++item) {
+        const double draw = portable::uniform(random);
+        const auto count = static_cast<double>(classes);
+        const auto label = static_cast<std::size_t>(skewed ? std::pow(count + 1, draw) - 1 : count * draw);
+        truth.push_back(static_cast<ClassId>(label));
+        const std::uint32_t voters = portable::uniform(random) < shared ? 2 : 1;
+        for (std::uint32_t voter = 0; voter < voters; ++voter) {
+            const bool right = portable::uniform(random) < 0.7;
+            const std::size_t step = right ? 0 : 1 + portable::uniform_index(random, classes - 1);
+            evidence.add_vote(ItemId{item}, AnnotatorId{(item + voter) % annotators},
+                              static_cast<ClassId>((label + step) % classes));
+        }
+    }
+    const auto posterior = method(evidence, {}).posterior;
+    double right = 0;
+    for (std::uint32_t item = 0; item < items; ++item) {
+        right += posterior[ItemId{item}].top().label == truth[item] ? 1 : 0;
+    }
+    CHECK(right / items > 0.65);  // One vote alone is right 0.7 of the time.
+}
+
+TEST_CASE("VIBCC scores a lone vote by the other items, and learns nothing from it") {
+    const auto method = GENERATE(infer_vibcc<double>, infer_vibcc2<double>);
+    auto evidence = small_vibcc_crowd(1).evidence;
+    const auto before = method(evidence, {});
+    for (std::uint32_t count = 0; count < 50; ++count) {
+        evidence.add_vote(evidence.add_item(), AnnotatorId{0}, ClassId{(count + 1) % 3});
+    }
+    const auto after = method(evidence, {});
+    CHECK_THAT(*after.free_energy, near(*before.free_energy, 1e-9));
+    CHECK(farthest(after.posterior.to_dense().topRows(20), before.posterior.to_dense()) < 1e-9);
+    CHECK(farthest(after.confusion.to_dense(AnnotatorId{0}), before.confusion.to_dense(AnnotatorId{0})) < 1e-9);
+    CHECK(after.posterior[ItemId{20}].top().label == ClassId{1});
+    CHECK(after.posterior[ItemId{20}].top().probability < 0.99);
+}
+
 TEST_CASE("VIBCC never makes a class likelier for having a lower score") {
     const auto method = GENERATE(infer_vibcc<double>, infer_vibcc2<double>);
     const std::size_t classes = GENERATE(4, 1000);

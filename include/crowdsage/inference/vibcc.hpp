@@ -16,7 +16,8 @@ namespace crowdsage {
 /// Options of infer_vibcc and infer_vibcc2.
 struct VibccOptions {
     /// The pseudo-count of a right answer in each confusion row. Raising it trusts votes more, and learns less about
-    /// each annotator. Unset, it is 4, or a quarter of a row's wrong pseudo-counts where that is more.
+    /// each annotator. Unset, it is a row's wrong pseudo-counts together, up to 100 of them, but at least 4 and a
+    /// quarter of them all. With much less, the commonest class can take every item.
     std::optional<double> prior_correct{};
     /// The pseudo-count of each wrong answer. Small values make each vote confirm the cell that it has just filled, so
     /// that nearly everything looks certain; large ones drown what is learned. Unset, it is 1.
@@ -44,6 +45,7 @@ struct VibccOptions {
 /// Variational independent Bayesian classifier combination (Simpson and others; the paper's equation 2): each annotator
 /// has a confusion matrix with a Dirichlet prior, to which quiz answers add plain counts. An item's classifier
 /// probabilities take the place of the class proportions. Its probabilities are overconfident; infer_pooled's are not.
+/// An item with one voter, no classifier and no known label is scored, but is no part of the fit or its free energy.
 template <std::floating_point Scalar>
 [[nodiscard]] InferenceResult<Scalar> infer_vibcc(const Evidence<Scalar>& evidence, const VibccOptions& options = {});
 

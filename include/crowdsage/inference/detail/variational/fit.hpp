@@ -22,6 +22,10 @@ namespace crowdsage::detail {
 
 /// Algorithm 2. Classes that are not among an item's candidates form one lump, which is scored by the prior of an
 /// off-diagonal cell and fills no confusion row.
+///
+/// A *lone* item has one voter and nothing to check the vote against. It cannot tell a common class from a common
+/// mistake, and the free energy of many such items is highest when one class explains them all. So their beliefs are 0
+/// during the fit, where they count for nothing, and are scored after it by what the other items have taught.
 template <class Scalar>
 class VariationalFit {
 public:
@@ -59,6 +63,7 @@ public:
                 ++result.iterations;
                 stop = stop || (progress && !progress({result.iterations, change})) || result.converged;
             }
+            score_lone_items();
         }
         stints_.clear();
         pairs_ = Buffer<Scalar>();
@@ -71,6 +76,11 @@ public:
                 return lumps_[item];
             });
         result.class_proportions = mean_distribution(result.posterior, parallel_);
+        for (std::size_t item = 0; item < evidence_.items(); ++item) {
+            if (is_lone(item)) {  // The confusion rows are worked out from the beliefs.
+                std::fill_n(fit_.belief.data() + candidates.offsets[item], candidates[item].size(), Scalar(0));
+            }
+        }
         result.confusion = make_confusion(std::move(fit_));
         return result;
     }
@@ -95,6 +105,12 @@ private:
         return evidence_.priors()[static_cast<ItemId>(item)].listed().empty();
     }
 
+    [[nodiscard]] bool is_lone(std::size_t item) const {
+        const auto votes = fit_.layout.votes()[item];
+        return !votes.empty() && votes.front().annotator == votes.back().annotator && uses_kappa(item) &&
+               !evidence_.known(static_cast<ItemId>(item));
+    }
+
     void start() {
         const Layout& layout = fit_.layout;
         fit_.belief.resize(layout.candidates.values.size());
@@ -108,6 +124,10 @@ private:
                     const auto id = static_cast<ItemId>(item);
                     const auto labels = layout.candidates[item];
                     Scalar* belief = fit_.belief.data() + layout.candidates.offsets[item];
+                    if (is_lone(item)) {
+                        std::fill_n(belief, labels.size(), Scalar(0));
+                        continue;
+                    }
                     std::ranges::copy(first_guess(evidence_.priors()[id], layout.votes()[item],
                                                   evidence_.known(id).value_or(no_class), labels),
                                       belief);
@@ -186,11 +206,41 @@ private:
         return softmax(scores);
     }
 
+    [[nodiscard]] double score_of_lump() const { return digamma(fit_.prior.wrong) - digamma(fit_.prior.total()); }
+
+    /// Here kappa also counts the lone votes as they are, or a few other items would set the proportions of them all.
+    void score_lone_items() {
+        const Layout& layout = fit_.layout;
+        for (std::size_t item = 0; item < evidence_.items(); ++item) {
+            if (is_lone(item)) {
+                for (const Vote& vote : layout.votes()[item]) {
+                    class_counts_[index(vote.label)] += vote.weight;
+                }
+            }
+        }
+        update_proportions();
+        const double lump_score = score_of_lump();
+        parallel_.for_ranges(evidence_.items(), item_grain,
+                             [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                                 std::vector<double> scores;
+                                 for (std::size_t item = begin; item < end; ++item) {
+                                     if (is_lone(item)) {
+                                         scores.resize(layout.candidates[item].size() + 1);
+                                         score_item(item, std::log(log_priors(item, scores)), lump_score, scores);
+                                         lumps_[item] = static_cast<Scalar>(scores.back());
+                                         std::transform(scores.begin(), scores.end() - 1,
+                                                        fit_.belief.data() + layout.candidates.offsets[item],
+                                                        [](double score) { return static_cast<Scalar>(score); });
+                                     }
+                                 }
+                             });
+    }
+
     /// Updates q(t), and counts the classes of the items that follow kappa (equation 12).
     Sweep update_items() {
         const Layout& layout = fit_.layout;
         const std::size_t classes = evidence_.classes();
-        const double lump_score = digamma(fit_.prior.wrong) - digamma(fit_.prior.total());
+        const double lump_score = score_of_lump();
         // A lump's count goes to its classes in proportion to kappa: to all classes through the last key, less
         // what that gives the candidates.
         SharedSums<> sums(classes + 1, evidence_.items() * largest_spread, parallel_);
@@ -200,6 +250,9 @@ private:
                 std::vector<double> scores;
                 Sweep sum;
                 for (std::size_t item = begin; item < end; ++item) {
+                    if (is_lone(item)) {
+                        continue;
+                    }
                     const auto labels = layout.candidates[item];
                     scores.resize(labels.size() + 1);
                     const double outside = log_priors(item, scores);
@@ -236,7 +289,7 @@ private:
     std::vector<Padded<typename VariationalCells<Scalar>::Scratch>> scratch_;
     Buffer<Scalar> pairs_;
     std::vector<Scalar> lumps_;
-    std::size_t voted_items_ = 0;
+    std::size_t voted_items_ = 0;  // Lone ones aside.
     std::vector<double> class_counts_;
     std::vector<double> log_kappa_;  // E[log kappa]
     std::vector<double> kappa_;      // Its exponential.
