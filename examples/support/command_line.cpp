@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <deque>
 #include <filesystem>
 #include <limits>
 #include <thread>
@@ -58,6 +59,7 @@ struct CommandLine::State {
 
     CLI::App app;
     std::vector<File> files;
+    std::deque<std::string> further_paths;  // Of repeated options. `files` points at them.
 
     State(const std::string& program, const std::string& description) : app(description, program) {}
 
@@ -70,14 +72,22 @@ struct CommandLine::State {
         return app.add_option(name, CLI::callback_t(callback), help)->type_name(type);
     }
 
-    CLI::Option* add_file(const std::string& name, std::string& path, const std::string& help, bool written) {
+    /// Given `more`, the option may be repeated, and the files after the first go there.
+    CLI::Option* add_file(const std::string& name, std::string& path, const std::string& help, bool written,
+                          std::vector<std::string>* more = nullptr) {
         files.push_back({name, &path, written});
-        return add(name, "FILE", help, [name, &path](const std::string& text) {
+        CLI::Option* option = add(name, "FILE", help, [this, name, &path, written, more](const std::string& text) {
             if (text.empty()) {
                 refuse(name, " is empty; it must name a file");
             }
-            path = text;
+            if (more == nullptr || path.empty()) {
+                path = text;
+            } else {
+                more->push_back(text);
+                files.push_back({name, &further_paths.emplace_back(text), written});
+            }
         });
+        return more != nullptr ? option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll) : option;
     }
 
     template <class Value, class Number>
@@ -99,11 +109,14 @@ void CommandLine::input(const std::string& name, std::string& path, const std::s
 }
 
 void CommandLine::inputs(InputFiles& files, const std::vector<std::string>& required) {
-    const auto add = [&](const std::string& name, std::string& path, const std::string& help) {
-        input(name, path, help, std::find(required.begin(), required.end(), name) != required.end());
+    const auto add = [&](const std::string& name, std::string& path, const std::string& help,
+                         std::vector<std::string>* more = nullptr) {
+        state_->add_file(name, path, help, false, more)
+            ->required(std::find(required.begin(), required.end(), name) != required.end());
     };
     add("--votes", files.votes, "item,annotator,label and optionally choices,shown; a wide table; or peerannot's JSON");
-    add("--priors", files.priors, "A classifier's item,label,probability, or a wide table");
+    add("--priors", files.priors,
+        "A classifier's item,label,probability, or a wide table; repeat it to combine several", &files.more_priors);
     add("--quiz-answers", files.quiz_answers, "annotator,truth,answer,choices");
     add("--known", files.known, "item,label: true labels that inference may use");
     add("--classes", files.classes, "label: classes that the other files may lack");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <crowdsage/inference/classifiers.hpp>
 #include <functional>
 #include <numeric>
 #include <span>
@@ -208,22 +209,57 @@ std::unique_ptr<TextFile> open(const std::string& path, Reading& reading) {
     return path.empty() ? nullptr : std::make_unique<TextFile>(path, reading.options, reading.notes);
 }
 
+/// Which items and classes any of the classifiers mentions.
+Usage usage_of_all(const std::vector<FileRows<PriorRow>>& priors, const Dataset& data) {
+    Usage all = usage(priors.front(), data);
+    const auto unite = [](std::vector<char>& into, const std::vector<char>& more) {
+        into.resize(std::max(into.size(), more.size()));
+        std::transform(more.begin(), more.end(), into.begin(), into.begin(),
+                       [](char a, char b) { return std::max(a, b); });
+    };
+    for (const auto& file : std::span(priors).subspan(1)) {
+        const Usage used = usage(file, data);
+        all.file += join(" or ", used.file);
+        unite(all.items, used.items);
+        unite(all.labels, used.labels);
+    }
+    return all;
+}
+
+/// Sets the priors from several classifiers' tables, and notes their weights.
+void combine(const std::vector<FileRows<PriorRow>>& priors,
+             std::span<const crowdsage::DistributionTable<Scalar>> tables, std::size_t threads, Dataset& data) {
+    const auto [weights, fitted_items] = crowdsage::combine_classifiers(data.evidence, tables, {.threads = threads});
+    std::string note = "note: the classifiers' weights are";
+    for (std::size_t place = 0; place < priors.size(); ++place) {
+        note += join(place == 0 ? " " : ", ", fixed(weights[place]), " for ", priors[place].file->name());
+    }
+    data.notes.push_back(note + (fitted_items > 0 ? join("; they were fitted on ", counted(fitted_items, "item"))
+                                                  : "; there is no vote or known label to fit them on"));
+}
+
 void add_evidence(const InputFiles& files, Reading& reading, Dataset& data) {
     Collectors names(reading.parallel.threads());
     auto votes = read_votes(open(files.votes, reading), names, reading);
-    auto priors = read_priors(open(files.priors, reading), names, reading);
+    std::vector<FileRows<PriorRow>> priors;
+    priors.push_back(read_priors(open(files.priors, reading), names, reading));
+    for (const std::string& path : files.more_priors) {
+        priors.push_back(read_priors(open(path, reading), names, reading));
+    }
     auto quizzes = read_quiz_answers(open(files.quiz_answers, reading), names, reading);
     auto known = read_labels(open(files.known, reading), names, reading);
     read_classes(open(files.classes, reading), names, reading);
     {
         Ids ids(std::move(names), reading.parallel);
-        std::apply([&](auto&... all) { (ids.renumber(all, reading.parallel), ...); },
-                   std::tie(votes, priors, quizzes, known));
+        std::apply([&](auto&... all) { (ids.renumber(all, reading.parallel), ...); }, std::tie(votes, quizzes, known));
+        for (auto& file : priors) {
+            ids.renumber(file, reading.parallel);
+        }
         data.items = std::move(ids.items.names);
         data.annotators = std::move(ids.annotators.names);
         data.classes = std::move(ids.labels.names);
     }
-    crowdsage::DistributionTable<Scalar> table;
+    std::vector<crowdsage::DistributionTable<Scalar>> tables;
     std::array<Notes, 3> notes;
     const std::array<std::function<void()>, 3> jobs{
         [&] {
@@ -233,13 +269,17 @@ void add_evidence(const InputFiles& files, Reading& reading, Dataset& data) {
             for_each_label(known, data.items, data.classes,
                            [&](ItemId item, ClassId label) { data.evidence.set_known(item, label); });
         },
-        [&] { table = tabulate(priors, data, notes[1]); },
         [&] {
-            warn_of_mismatches({usage(votes, data), usage(priors, data), usage(quizzes, data), usage(known, data)},
-                               data, notes[2]);
+            for (const auto& file : priors) {
+                tables.push_back(tabulate(file, data, notes[1]));
+            }
+        },
+        [&] {
+            warn_of_mismatches(
+                {usage(votes, data), usage_of_all(priors, data), usage(quizzes, data), usage(known, data)}, data,
+                notes[2]);
         }};
     reading.parallel.for_blocks(jobs.size(), [&](std::size_t job, std::size_t /*worker*/) { jobs[job](); });
-    data.evidence.set_priors(std::move(table));
     for (const Notes& part : notes) {
         data.notes.insert(data.notes.end(), part.begin(), part.end());
     }
@@ -247,6 +287,11 @@ void add_evidence(const InputFiles& files, Reading& reading, Dataset& data) {
         data.notes.push_back(join("warning: only one class was seen, ", shown(data.classes[ClassId{0}]),
                                   ", so its probability is always 1; name the others with --classes, and note that ",
                                   "an empty label is a skip"));
+    }
+    if (tables.size() == 1) {
+        data.evidence.set_priors(std::move(tables.front()));
+    } else {
+        combine(priors, tables, reading.parallel.threads(), data);
     }
 }
 
@@ -284,7 +329,7 @@ void add_truth(const std::string& path, Reading& reading, Dataset& data) {
 
 Dataset load(const InputFiles& files, const ReadOptions& options) {
     const std::array paths{files.votes, files.priors, files.quiz_answers, files.known, files.truth, files.classes};
-    if (std::count(paths.begin(), paths.end(), "-") > 1) {
+    if (std::count(paths.begin(), paths.end(), "-") + std::ranges::count(files.more_priors, "-") > 1) {
         refuse("only one file can be standard input (-)");
     }
     Dataset data;

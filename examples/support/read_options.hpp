@@ -21,6 +21,8 @@ struct InputFiles {
     std::string known{};
     std::string truth{};
     std::string classes{};
+    /// Further classifiers, which are combined with that of `priors`.
+    std::vector<std::string> more_priors{};
 };
 
 /// Settles what a file leaves open. Each member is the command-line option of that name.

@@ -30,6 +30,7 @@
 #include <crowdsage/evaluation/truth.hpp>
 #include <crowdsage/inference/annotator_report.hpp>
 #include <crowdsage/inference/candidates.hpp>
+#include <crowdsage/inference/classifiers.hpp>
 #include <crowdsage/inference/decision.hpp>
 #include <crowdsage/inference/explanation.hpp>
 #include <crowdsage/inference/fitted_confusion.hpp>

@@ -22,6 +22,27 @@ TEST_CASE("a row has the label, its votes and the runner-up") {
           "validated");
 }
 
+TEST_CASE("several classifiers are combined, and a note gives their weights") {
+    Files files{{"votes", votes_header}, {"priors", priors_header + "new,oak,0.9\n"}};
+    std::string useless = priors_header + "new,elm,1\nextra,ash,1\n";
+    for (int item = 0; item < 200; ++item) {
+        const std::string name = std::to_string(item);
+        files["votes"] += name + (item % 2 == 0 ? ",ann,oak\n" : ",ann,elm\n");
+        files["priors"] += name + (item % 2 == 0 ? ",oak,0.9\n" : ",elm,0.9\n");
+        useless += name + (item < 100 ? ",oak,1\n" : ",elm,1\n");
+    }
+    const Folder folder;
+    folder.write("useless.csv", useless);
+    const Run run = run_in(folder, "aggregate --priors useless.csv", files);
+    CHECK_THAT(run.err, says("weights are 0.0") && says("for useless.csv, 0.9") && says("fitted on 200 items"));
+    CHECK(run.item("new").at("label") == "oak");
+    CHECK(run.item("extra").at("label") == "ash");
+    CHECK_THAT(run_in(folder, "aggregate --priors useless.csv --output priors.csv", files).err,
+               says("would overwrite"));
+    CHECK_THAT(run_in(folder, "aggregate --priors - --priors -", files).err,
+               says("only one file can be standard input"));
+}
+
 TEST_CASE("labels are opaque text") {
     const Run run = aggregate_votes("a,ann,1\nb,ann,01\nc,ann,True\n");
     CHECK_THAT(run.err, says("3 classes"));
