@@ -33,6 +33,7 @@
 #include <crowdsage/inference/classifiers.hpp>
 #include <crowdsage/inference/decision.hpp>
 #include <crowdsage/inference/explanation.hpp>
+#include <crowdsage/inference/findings.hpp>
 #include <crowdsage/inference/fitted_confusion.hpp>
 #include <crowdsage/inference/infer.hpp>
 #include <crowdsage/inference/laplace.hpp>

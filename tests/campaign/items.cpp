@@ -40,11 +40,20 @@ TEST_CASE("A repeated vote changes nothing and a changed one replaces the earlie
     CHECK(campaign.annotator(ann).votes == 1);
 }
 
+TEST_CASE("A bare label validates nothing in a new campaign", "[items]") {
+    auto campaign = scene({.threshold = 0.9});
+    DistributionTable<double> priors(1, scene_classes);
+    priors.set(ItemId{0}, Distribution<double>(scene_classes, {{oak, 1}}));
+    CHECK(campaign.add_items(priors).validated.empty());
+    campaign.refit(0);
+    CHECK(campaign.counts().validated == 0);
+}
+
 TEST_CASE("A sure classifier validates without votes, and a share of those is audited", "[items]") {
     auto campaign = scene({.threshold = 0.9, .audit_share = 0.25});
     DistributionTable<double> priors(400, scene_classes);
     for (std::uint32_t row = 0; row < priors.items(); ++row) {
-        priors.set(ItemId{row}, Distribution<double>(scene_classes, {{oak, 1}}));
+        priors.set(ItemId{row}, Distribution<double>(scene_classes, {{oak, 0.9999}}));
     }
     CHECK(campaign.add_items(priors).validated.size() == 400);
     const std::size_t audits = campaign.counts().under_audit;

@@ -9,27 +9,32 @@ using namespace crowdsage;
 using namespace testing;
 
 TEST_CASE("the gradient that fits the parameters is that of the log evidence") {
+    // That of one vote's parameters takes the votes as independent, so it is exact only if they are.
+    const bool dependent = GENERATE(false, true);
     const SimulatedCrowd<> crowd({.sizes = {40, 60, 6}, .classified = 0.7, .hesitant = 0.1, .quiz_answers = 100}, 3);
-    const auto model = *infer_pooled(crowd.evidence).model;
+    const FixedParameters fixed = dependent ? FixedParameters{} : FixedParameters{.difficulty = 0, .repeat_odds = 0};
+    const auto model = *infer_pooled(crowd.evidence, {.fixed = fixed}).model;
     namespace inner = detail::pooled;
-    const auto& totals = model.state({}).crowd.totals;
-    const inner::FreeParameters tuned({true, true, true, true, true}, {}, 0.001);
+    const inner::FreeParameters tuned({true, true, true, true, true, true, true, true, true, true}, fixed, 0.001);
     const auto& free = tuned.all;
-    REQUIRE(free.size() == 12);
-    inner::CaseGradient<double> gradient(tuned, model.parameters(), totals, 40);
-    inner::CaseScorer<double> scorer(totals);
+    REQUIRE(free.size() == (dependent ? 18U : 16U));
+    inner::CaseGradient<double> gradient(tuned, model.parameters(), model.state({}));
+    inner::CaseScorer<double> scorer(model.state({}));
     const VoteTable votes(crowd.evidence);
     for (std::uint32_t id = 0; id < 60; ++id) {
-        const auto item = model.lookup({}).gather(id, crowd.evidence.priors()[ItemId{id}], votes[ItemId{id}]);
+        const auto own = votes[ItemId{id}];
+        const std::array choices{own[0].label, ClassId{(static_cast<std::uint32_t>(own[0].label) + 7) % 40}};
+        std::vector<VoteContext> contexts(own.size());
+        contexts.front().choices = std::span(choices).first(id % 2 == 0 ? 2 : 0);
+        contexts.back().shown = id % 3 == 0 ? own[0].label : no_class;
+        const auto item = model.lookup({}).gather(id, crowd.evidence.priors()[ItemId{id}], own, contexts);
         const auto log_evidence = [&](const inner::FreeParameter& each, double step) {
             PooledParameters moved = model.parameters();
             moved.*each.field->value *= std::exp(step);
-            auto& scored = scorer.score(item, moved);
-            detail::normalise(scored.weights);
-            return std::log(inner::bayes_rule(scored.weights, scored.likelihood().finish()));
+            return std::log(scorer.score(item, moved).believe(no_class, inner::Dependence::whole(moved)));
         };
         const auto found = gradient(item);
-        for (std::size_t position = 0; position < free.size(); ++position) {
+        for (std::size_t position = 0; position < (dependent ? tuned.of_item : free.size()); ++position) {
             const double slope = (log_evidence(free[position], 1e-5) - log_evidence(free[position], -1e-5)) / 2e-5;
             CAPTURE(id, free[position].field->name);
             CHECK_THAT(found[static_cast<Eigen::Index>(position)], near(slope, 0.02 + 0.02 * std::abs(slope)));

@@ -6,7 +6,12 @@
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
+#include <map>
+#include <tuple>
+#include <utility>
 #include <vector>
+
+#include "inference/dense_classifier.hpp"
 
 namespace testing {
 
@@ -17,7 +22,7 @@ public:
     /// An item's candidates are the classes that `candidates` lists for it. Their probabilities are not read.
     DensePooled(const crowdsage::Evidence<double>& evidence, const crowdsage::PooledParameters& parameters,
                 const crowdsage::DistributionTable<double>& candidates)
-        : p_(parameters), classes_(static_cast<int>(evidence.classes())) {
+        : p_(parameters), classes_(static_cast<int>(evidence.classes())), classifier_(evidence) {
         const crowdsage::VoteTable table(evidence);
         for (std::uint32_t id = 0; id < evidence.items(); ++id) {
             add_item(evidence, crowdsage::ItemId{id}, table, candidates[crowdsage::ItemId{id}]);
@@ -33,19 +38,28 @@ public:
         errors_ = votes(-1, [&](const Cast& v) { return items_[v.item].guess.sum() - items_[v.item].guess[v.label]; }) +
                   quizzes([](Quiz q) { return q.shown != q.label; });
         set_ease();
-        while (iterate() > 1e-11) {
+        while (iterate() > 1e-9) {
         }
     }
 
     /// The probabilities that are reported for an item without a known label.
     [[nodiscard]] Eigen::VectorXd posterior(int i) const {
-        const double exponent = 1 / (1 + p_.vote_correlation * (items_[i].votes - 1) +
-                                     (items_[i].classified ? p_.classifier_correlation : 0));
-        const double lift = 0.001 * (std::pow(classes_, -exponent) - 1.0 / classes_);
-        const Array before = with_look_alikes(i);
-        const Array odds = (items_[i].classified ? Array(before / before.sum() + lift * items_[i].candidate)
-                                                 : Array(before.pow(exponent))) *
-                           likelihood(i).pow(exponent);
+        const Item& item = items_[i];
+        const double exponent = p_.sharpness / (1 + p_.vote_correlation * (std::min(item.votes, 10) - 1));
+        const Array before = prior(i);
+        const Array of_votes = together(i, p_.difficulty).all.rowwise().sum();
+        Array odds = (before * of_votes.pow(1 / (1 + (item.classified ? p_.classifier_correlation : 0)))).pow(exponent);
+        if (const int named = unanimous(i); named >= 0) {
+            const double own = std::exchange(odds[named], 0);
+            odds[named] = std::max(own, 1.01 * odds.maxCoeff());
+        }
+        odds /= odds.sum();
+        int leader = 0;
+        const double lead = 2 * odds.maxCoeff(&leader) - 1;
+        const double limit = item.best_score;
+        const double share = before[leader] / before.sum();
+        const double cut = share > limit ? limit / (1 - limit) * (1 - share) / share : 1;
+        odds[leader] += std::max(lead, 0.0) * (p_.lead_factor * cut - 1);
         return (1 - p_.shared_error) * odds / odds.sum() + p_.shared_error / classes_;
     }
 
@@ -56,6 +70,7 @@ private:
         int known;
         int votes;
         int top;
+        double best_score;
         double ease;
         std::vector<int> candidates{};
         Array candidate{}, lump{};                    // 1 for the candidates, and each other class's share of the lump.
@@ -63,8 +78,15 @@ private:
     };
     struct Cast {
         int item, annotator, label;
-        Array looking{}, mixed{};
-        double predicted = 0;
+        int shown;      // -1 if nothing was.
+        Array offered;  // 1 for each of its choices; all 0 without a list.
+        Array odds{}, error{};
+        double looks = 1, shortcut = 0, predicted = 0, echo = 0, ratio = 1;
+    };
+    /// By class and level of difficulty.
+    struct Together {
+        Eigen::ArrayXXd all;
+        std::vector<Eigen::ArrayXXd> looking, mixed;  // By vote of the item.
     };
     struct Quiz {
         int annotator, shown, label;
@@ -96,8 +118,11 @@ private:
                   const crowdsage::DistributionView<double>& candidates) {
         const Array scores = evidence.priors()[id].to_dense();
         const double floor = 0.001 / classes_;
-        Item item{!evidence.priors()[id].listed().empty(), evidence.known(id) ? number(*evidence.known(id)) : -1,
-                  number(table[id].size()), number(evidence.priors()[id].top().label),
+        Item item{!evidence.priors()[id].listed().empty(),
+                  evidence.known(id) ? number(*evidence.known(id)) : -1,
+                  number(table[id].size()),
+                  number(evidence.priors()[id].top().label),
+                  evidence.priors()[id].listed().empty() ? 1 : scores.maxCoeff(),
                   -std::log(1.001 - scores.maxCoeff())};
         item.candidate = Array::Zero(classes_);
         for (const auto& entry : candidates.listed()) {
@@ -105,18 +130,25 @@ private:
             item.candidate[number(entry.label)] = 1;
         }
         item.lump = (1 - item.candidate) / std::max(classes_ - item.candidate.sum(), 1.0);
-        item.tempered =
-            (1 - p_.classifier_floor) * scores.pow(1 / p_.temperature) / scores.pow(1 / p_.temperature).sum() +
-            p_.classifier_floor / classes_;
         item.lure = (scores + floor) / (scores + 0.01);
-        item.guess = item.classified ? Array(0.999 * scores + floor) : Array::Zero(classes_);
+        const int i = number(id);
+        item.tempered = item.classified ? classifier_.calibrated(i, item.candidate, p_) : Array::Zero(classes_);
+        item.guess = item.classified ? classifier_.first(i, item.candidate) : Array::Zero(classes_);
+        const double lump = 1 - (item.candidate * item.guess).sum();
+        const auto contexts = table.contexts(id);
         for (const auto& vote : table[id]) {
-            casts_.push_back({number(id), number(vote.annotator), number(vote.label)});
-            double& guess = item.guess[number(vote.label)];
-            guess = item.classified ? guess * std::clamp(2 * (classes_ - 1), 8, 20) : guess + 1;
+            const auto context = contexts.empty() ? crowdsage::VoteContext{} : contexts[&vote - table[id].data()];
+            casts_.push_back({i, number(vote.annotator), number(vote.label),
+                              context.shown == crowdsage::no_class ? -1 : number(context.shown),
+                              Array::Zero(classes_)});
+            for (const auto choice : context.choices) {
+                casts_.back().offered[number(choice)] = one(number(context.choices.size()) < classes_);
+            }
+            item.guess[number(vote.label)] *= std::clamp(2 * (classes_ - 1), 8, 20);
         }
-        item.belief = item.guess = item.known >= 0 ? Array(Eigen::VectorXd::Unit(classes_, item.known))
-                                                   : item.candidate * item.guess / item.guess.sum();
+        item.guess *= item.candidate;
+        item.belief = item.guess = item.known >= 0 || !item.classified ? classifier_.verdict(i)
+                                                                       : Array(item.guess / (item.guess.sum() + lump));
         items_.push_back(item);
     }
 
@@ -152,7 +184,8 @@ private:
             return on_trained ? share : 1 - share;
         };
         const auto sum = [&](const auto& term) {
-            return votes(without, [&](const Cast& v) { return k < 0 || v.annotator == k ? term(v) : 0; });
+            return votes(without,
+                         [&](const Cast& v) { return k < 0 || v.annotator == k ? (1 - v.echo) * term(v) : 0; });
         };
         return {sum(right), sum(all)};
     }
@@ -173,8 +206,8 @@ private:
         return {odds(record(vote.annotator, false, vote.item), mean / (1 + mean)), on_trained};
     }
 
-    /// The probability of a vote if the class is j and the annotator looks.
-    [[nodiscard]] double looking(const Cast& vote, int j, double odds) const {
+    /// The odds of a right answer and the share of wrong ones that name the vote's label, if the class is j.
+    [[nodiscard]] std::pair<double, double> look(const Cast& vote, int j, double general) const {
         const auto crowd = [&](const auto& answers) {
             return votes(vote.item, [&](const Cast& v) { return answers(v.label) * items_[v.item].guess[j]; }) +
                    quizzes([&](Quiz q) { return q.shown == j && answers(q.label) > 0; });
@@ -182,8 +215,8 @@ private:
         const auto own = [&](const auto& answers) {
             return votes(vote.item,
                          [&](const Cast& v) {
-                             return one(v.annotator == vote.annotator) * answers(v.label) * items_[v.item].belief[j] *
-                                    items_[v.item].candidate[j];
+                             return one(v.annotator == vote.annotator) * (1 - v.echo) * answers(v.label) *
+                                    items_[v.item].belief[j] * items_[v.item].candidate[j];
                          }) +
                    p_.quiz_weight * quizzes([&](Quiz q) {
                        return q.annotator == vote.annotator && q.shown == j && answers(q.label) > 0;
@@ -199,46 +232,57 @@ private:
         const double expected = (all - asked) * first_accuracy_ + asked * quiz_accuracy_;
         const double prior_right = p_.class_strength * first_accuracy_;
         const double prior_wrong = p_.class_strength - prior_right;
-        odds *= (crowd(right) + prior_right) / (crowd(wrong) + prior_wrong) /
-                ((expected + prior_right) / (all - expected + prior_wrong));
+        double odds = general * (crowd(right) + prior_right) / (crowd(wrong) + prior_wrong) /
+                      ((expected + prior_right) / (all - expected + prior_wrong));
         const double mean = odds / (1 + odds);
-        odds = item.ease * (own(right) + p_.skill_strength * mean) / (own(wrong) + p_.skill_strength * (1 - mean));
-        if (vote.label == j) {
-            return odds / (1 + odds);
-        }
+        odds = (own(right) + p_.skill_strength * mean) / (own(wrong) + p_.skill_strength * (1 - mean));
         const double of_crowd = (crowd(same) + p_.crowd_error_strength * base_rate(vote.label, vote.item)) /
                                 (crowd(wrong) + p_.crowd_error_strength * (1 - base_rate(j, -1)));
-        const double usual =
-            (own(same) + p_.own_error_strength * std::min(of_crowd, 1.0)) / (own(wrong) + p_.own_error_strength);
+        const double usual = std::min(of_crowd, 1.0);
+        const double personal = (own(same) + p_.own_error_strength * usual) / (own(wrong) + p_.own_error_strength);
         const double lure_odds = item.classified ? p_.lure_odds : 0;
-        return (usual + lure_odds * item.lure[vote.label] / (item.lure.sum() - item.lure[j])) / (1 + lure_odds) /
-               (1 + odds);
+        return {item.ease * general * std::pow(odds / general, p_.class_detail),
+                (usual * std::pow(personal / usual, p_.class_detail * p_.class_detail) +
+                 lure_odds * item.lure[vote.label] / (item.lure.sum() - item.lure[j])) /
+                    (1 + lure_odds)};
     }
 
-    /// The same for a class in the lump, whose wrong answers are as many as an average class has, and all unrelated.
-    [[nodiscard]] double looking_in_lump(const Cast& vote, double odds) const {
+    /// That share for a class in the lump, whose wrong answers are as many as an average class has, and all unrelated.
+    [[nodiscard]] double error_in_lump(const Cast& vote) const {
         const Item& item = items_[vote.item];
         const double usual =
             p_.crowd_error_strength * base_rate(vote.label, vote.item) / (p_.crowd_error_strength + errors_ / classes_);
         const double lure_odds = item.classified ? p_.lure_odds : 0;
-        return (usual + lure_odds * item.lure[vote.label] / item.lure.sum()) / (1 + lure_odds) / (1 + odds * item.ease);
+        return (usual + lure_odds * item.lure[vote.label] / item.lure.sum()) / (1 + lure_odds);
     }
 
-    /// The probabilities of a vote from habit and from copying the classifier.
-    [[nodiscard]] Eigen::Array2d not_looking(const Cast& vote) const {
+    [[nodiscard]] double by_habit(const Cast& vote) const {
         double same = -1;
         double all = -1;
         for (const Cast& v : casts_) {
             same += one(v.annotator == vote.annotator && v.label == vote.label);
             all += one(v.annotator == vote.annotator);
         }
-        const double base = base_rate(vote.label, vote.item);
-        const double habit = (same + 3 * base) / (all + 3);
-        return {habit,
-                items_[vote.item].classified ? 0.99 * one(items_[vote.item].top == vote.label) + 0.01 * base : habit};
+        return vote.offered.sum() > 0 ? 1 / vote.offered.sum()
+                                      : (same + 3 * base_rate(vote.label, vote.item)) / (all + 3);
     }
 
-    [[nodiscard]] Array prior(int i) const {
+    [[nodiscard]] bool prompted(const Cast& vote) const { return vote.shown >= 0 || items_[vote.item].classified; }
+    [[nodiscard]] double repeats(const Cast& vote) const {
+        return one(prompted(vote) && vote.label == (vote.shown >= 0 ? vote.shown : items_[vote.item].top));
+    }
+
+    /// rho for a vote's annotator and kind of prompt.
+    [[nodiscard]] double echo_rate(const Cast& vote, int without) const {
+        const auto alike = [&](const Cast& v) {
+            return one(v.annotator == vote.annotator && prompted(v) && (v.shown >= 0) == (vote.shown >= 0));
+        };
+        const double odds = vote.shown >= 0 ? p_.accept_odds : p_.copy_odds;
+        const double echoes = votes(without, [&](const Cast& v) { return alike(v) * v.echo; });
+        return one(prompted(vote)) * 0.995 * (echoes + 10 * odds / (1 + odds)) / (votes(without, alike) + 10);
+    }
+
+    [[nodiscard]] Array prior(int i, double least_offers = 0) const {
         Array items = Array::Constant(classes_, p_.proportion_strength);
         Array found = Array::Constant(classes_, p_.shift_strength);
         Array predicted = found;
@@ -253,68 +297,129 @@ private:
             item.candidate * (item.classified
                                   ? item.tempered
                                   : Array(items / (number(items_.size()) - 1 + p_.proportion_strength * classes_)));
-        return (item.classified ? Array(plain * found / predicted) : plain) + (1 - plain.sum()) * item.lump;
+        const Array weights =
+            plain * (classifier_.listed(i) > 0)
+                        .select(found / predicted, (found / predicted).min(1).max(one(!item.classified))) +
+            (1 - plain.sum()) * item.lump;
+        Array offered = Array::Zero(classes_);
+        for (const Cast& v : casts_) {
+            offered = offered.max(one(v.item == i) * v.offered);
+        }
+        if (offered.sum() == 0) {
+            return weights;
+        }
+        const Array moved = (1 - offered) * weights * std::max(p_.offered_odds / (1 + p_.offered_odds), least_offers);
+        return weights - moved + offered * moved.sum() / offered.sum();
     }
 
-    /// The prior, in which each voted class has at least its share of the lump.
-    [[nodiscard]] Array with_look_alikes(int i) const {
-        Array weights = prior(i);
-        const double lump = (weights * (1 - items_[i].candidate)).sum();
+    /// The label of voters who agree and whom neither a classifier nor their quiz answers contradict, or -1.
+    [[nodiscard]] int unanimous(int i) const {
+        const int label = std::ranges::find(casts_, i, &Cast::item)->label;
+        const auto spoils = [&](const Cast& v) {
+            const auto said = [&](Quiz q) {
+                return q.annotator == v.annotator && q.label == label && items_[i].candidate[q.shown] > 0;
+            };
+            return v.item == i && (v.label != label ||
+                                   quizzes(said) > 2 * quizzes([&](Quiz q) { return said(q) && q.shown == label; }));
+        };
+        return items_[i].classified || std::ranges::any_of(casts_, spoils) ? -1 : label;
+    }
+
+    /// The probability of an item's votes together with each level of difficulty.
+    [[nodiscard]] Together together(int i, double difficulty) const {
+        const double inner = std::sqrt(5 - std::sqrt(10.0));
+        const double outer = std::sqrt(5 + std::sqrt(10.0));
+        const Eigen::Array<double, 1, 5> levels{-outer, -inner, 0, inner, outer};
+        const auto weights = (4.8 / (levels.pow(4) - 6 * levels.square() + 3).square()).eval();
+        const double spread = items_[i].votes > 1 ? difficulty : 0;
+        Together result{weights.replicate(classes_, 1), {}, {}};
+        std::map<int, Array> earlier;  // Wrong votes, by label and true class.
+        Array all_earlier = Array::Zero(classes_);
         for (const Cast& v : casts_) {
-            if (v.item == i && items_[i].classified) {
-                const double mistaken =
-                    (weights * items_[i].candidate * v.looking).sum() - weights[v.label] * v.looking[v.label];
-                weights[v.label] = std::max(weights[v.label], std::min(mistaken / (1 - first_accuracy_), 0.5) * lump);
+            if (v.item != i) {
+                continue;
+            }
+            const Eigen::ArrayXXd odds =
+                v.odds.pow(std::sqrt(1 + 0.346 * spread * spread)).matrix() * (spread * levels).exp().matrix();
+            Array& same = earlier.try_emplace(v.label, Array::Zero(classes_)).first->second;
+            const Array error = (v.error + p_.repeat_odds * same) / (1 + p_.repeat_odds * all_earlier);
+            Eigen::ArrayXXd looking = (1 / (1 + odds)).colwise() * error;
+            looking.row(v.label) = odds.row(v.label) / (1 + odds.row(v.label));
+            result.looking.push_back(looking);
+            result.mixed.emplace_back(v.looks * looking + v.shortcut);
+            result.all *= result.mixed.back();
+            Array fresh = v.looks * v.error / (1 + v.odds);
+            fresh /= fresh + v.shortcut;
+            fresh[v.label] = 0;
+            same += fresh;
+            all_earlier += fresh;
+        }
+        return result;
+    }
+
+    void score(Cast& vote) const {
+        const auto odds = annotator_odds(vote);
+        vote.odds = Array::Constant(classes_, odds.first * items_[vote.item].ease);
+        vote.error = Array::Constant(classes_, error_in_lump(vote));
+        for (const int j : items_[vote.item].candidates) {
+            std::tie(vote.odds[j], vote.error[j]) =
+                look(vote, j, trained(vote.annotator, j) ? odds.second : odds.first);
+        }
+        if (vote.offered.sum() > 0) {
+            const Array wrong_choices = vote.offered.sum() - vote.offered;
+            const Array covered = wrong_choices / (classes_ - 1);
+            vote.odds *= vote.offered;
+            vote.error = vote.error.min(covered) + (1 - covered) / wrong_choices;
+        }
+        const double habit = 0.05 * std::exp(votes(vote.item, [&](const Cast& v) {
+                                 return one(v.annotator == vote.annotator) * std::log(v.ratio);
+                             }));
+        const double keep = std::max(1 / (1 + habit), 0.005);
+        const double rate = echo_rate(vote, vote.item);
+        vote.looks = (1 - rate) * keep;
+        vote.shortcut = (1 - rate) * (1 - keep) * by_habit(vote) + rate * repeats(vote);
+    }
+
+    /// Predicts the item's votes, and returns its new beliefs.
+    Array believe(int i) {
+        const Together votes = together(i, 0.55 * p_.difficulty);
+        const Eigen::ArrayXXd joint = votes.all.colwise() * (items_[i].known < 0 ? prior(i, 0.99) : items_[i].guess);
+        std::size_t position = 0;
+        for (Cast& vote : casts_) {
+            if (vote.item == i) {
+                vote.predicted = (joint / votes.mixed[position] * votes.looking[position]).sum() /
+                                 (joint / votes.mixed[position]).sum();
+                ++position;
             }
         }
-        return weights;
-    }
-
-    [[nodiscard]] Array likelihood(int i) const {
-        Array product = Array::Ones(classes_);
-        for (const Cast& v : casts_) {
-            product *= v.item == i ? v.mixed : Array::Ones(classes_);
-        }
-        return product;
+        return joint.rowwise().sum() / joint.sum();
     }
 
     double iterate() {
         crowd_trained_ = (record(-1, true, -1).first + 2 * quiz_accuracy_) / (record(-1, true, -1).second + 2);
         crowd_untrained_ = (record(-1, false, -1).first + 2) / (record(-1, false, -1).second + 3);
-        for (Cast& vote : casts_) {
-            const auto odds = annotator_odds(vote);
-            vote.looking = Array::Constant(classes_, looking_in_lump(vote, odds.first));
-            for (const int j : items_[vote.item].candidates) {
-                vote.looking[j] = looking(vote, j, trained(vote.annotator, j) ? odds.second : odds.first);
-            }
-            Eigen::Array2d against{0.05, 0.01};
-            for (const int way : {0, 1}) {
-                against[way] *= std::exp(votes(vote.item, [&](const Cast& v) {
-                    return v.annotator == vote.annotator && v.predicted > 0
-                               ? std::log(not_looking(v)[way] / v.predicted)
-                               : 0;
-                }));
-            }
-            const double keep = std::max(1 / (1 + against.sum()), 0.005);
-            vote.mixed = keep * vote.looking + (1 - keep) * (against * not_looking(vote)).sum() / against.sum();
-        }
+        std::ranges::for_each(casts_, [this](Cast& vote) { score(vote); });
         std::vector<Item> next = items_;
         double change = 0;
         for (int i = 0; i < number(items_.size()); ++i) {
-            const Array odds = prior(i) * likelihood(i);
-            next[i].belief = items_[i].known < 0 ? Array(odds / odds.sum()) : items_[i].guess;
+            next[i].belief = believe(i);
             change = std::max(change, (next[i].belief - items_[i].belief).abs().maxCoeff());
         }
         items_ = next;
         for (Cast& vote : casts_) {
-            const Array without = items_[vote.item].belief / vote.mixed;
-            vote.predicted = (without * vote.looking).sum() / without.sum();
+            const double rate = echo_rate(vote, -1);
+            const double echo = rate * repeats(vote);
+            const double looking = echo + (1 - rate) * vote.predicted;
+            change = std::max(change, std::abs(vote.echo - echo / looking));
+            vote.echo = echo / looking;
+            vote.ratio = (echo + (1 - rate) * by_habit(vote)) / looking;
         }
         return change;
     }
 
     crowdsage::PooledParameters p_;
     int classes_;
+    DenseClassifier classifier_;
     std::vector<Item> items_;
     std::vector<Cast> casts_;
     std::vector<Quiz> quizzes_;

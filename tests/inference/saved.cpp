@@ -14,15 +14,17 @@ using namespace testing;
 
 namespace {
 
-void check_opens_whole(const ModelData& data, const std::vector<double>& probabilities) {
+/// compare(now, then) checks what the model gives an item against what it gave when it was saved.
+void check_opens_whole(const ModelData& data, const std::vector<double>& probabilities, const auto& compare) {
     const PooledModel<double> model(data);
     CHECK(model.save() == data);
     const Evidence<double> evidence = saved_evidence();
     const VoteTable votes(evidence);
     for (std::uint32_t id = 0; id < evidence.items(); ++id) {
         const ItemId item{id};
-        const Eigen::Map<const Eigen::VectorXd> then(&probabilities[id * evidence.classes()], 6);
-        CHECK(farthest(model.rescore(item, evidence.priors()[item], votes[item]).to_dense(), then) < 1e-6);
+        CAPTURE(id);
+        compare(model.rescore(item, evidence.priors()[item], votes[item]).to_dense(),
+                Eigen::Map<const Eigen::VectorXd>(&probabilities[id * evidence.classes()], 6));
     }
     const auto warm = infer_pooled(evidence, model, saved_options);
     const auto cold = infer_pooled(evidence, saved_options);
@@ -33,9 +35,16 @@ void check_opens_whole(const ModelData& data, const std::vector<double>& probabi
 }  // namespace
 
 TEST_CASE("a model of version 1 opens whole") {
-    check_opens_whole(saved_v1, saved_v1_probabilities);
+    // Its counts are scored by today's formulas, which discount a classifier along with the votes that agree with it.
+    check_opens_whole(saved_v1, saved_v1_probabilities, [](const auto& now, const auto& then) {
+        Eigen::Index label = 0;
+        CHECK(now.maxCoeff(&label) < then.maxCoeff() + 0.002);
+        CHECK(then[label] == then.maxCoeff());
+        CHECK(farthest(now, then) < 0.1);
+    });
 }
 
 TEST_CASE("a model of version 2 opens whole") {
-    check_opens_whole(saved_v2, saved_v2_probabilities);
+    check_opens_whole(saved_v2, saved_v2_probabilities,
+                      [](const auto& now, const auto& then) { CHECK(farthest(now, then) < 1e-6); });
 }

@@ -36,9 +36,10 @@ TEST_CASE("Training and then assignment raise single votes, and the labels beat 
 }
 
 TEST_CASE("Simulated people learn a class as fast as the paper's did") {
-    // One person's answers are alike, so it takes several hundred people to measure this.
+    // One person's answers are alike, so it takes several hundred people to measure this. It also depends on the
+    // quizzes, which must be drawn as the paper drew them.
     const World world({.items = 1000, .classes = 200});
-    const auto result = simulate(world, {.crowd = {.annotators = 500}, .rounds = 2});
+    const auto result = simulate(world, {.policy = paper_policy(), .crowd = {.annotators = 500}, .rounds = 2});
     CHECK_THAT(result.by_examples_seen[0].accuracy(), near(0.68, 0.05));
     CHECK_THAT(result.by_examples_seen[9].accuracy(), near(0.84, 0.05));
 }

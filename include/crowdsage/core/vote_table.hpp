@@ -58,7 +58,8 @@ public:
         }
     }
 
-    VoteTable(detail::Unchecked /*tag*/, detail::Groups<Vote> votes) : votes_(std::move(votes)) {}
+    VoteTable(detail::Unchecked /*tag*/, detail::Groups<Vote> votes, detail::ContextTable contexts = {})
+        : votes_(std::move(votes)), contexts_(std::move(contexts)) {}
 
     [[nodiscard]] std::size_t items() const noexcept { return votes_.groups(); }
     /// The number of entries; a hesitant vote has one for each class that it names.

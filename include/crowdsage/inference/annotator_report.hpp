@@ -52,6 +52,10 @@ struct AnnotatorReport {
     std::vector<ClassId> mastered{};
     /// The commonest first. Each has happened at least half a time.
     std::vector<MixUp> confusions{};
+    /// `pooled` only: PooledModel::echo_share.
+    std::optional<double> echo_share{};
+    /// `pooled` only: the lowest id among the accounts that this one is linked with, itself included.
+    std::optional<AnnotatorId> linked_to{};
 };
 
 /// One report for each annotator, from the result of any method on this evidence. It is as trustworthy as the result's

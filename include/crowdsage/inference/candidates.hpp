@@ -18,6 +18,8 @@ struct CandidateOptions {
     std::size_t confused = 8;
     /// Where there is no classifier: how many of the most voted classes overall to add.
     std::size_t common = 2;
+    /// `pooled` only: the most classes taken from the votes' choices. A longer list of choices is ignored.
+    std::size_t offered = 32;
 
     friend bool operator==(const CandidateOptions&, const CandidateOptions&) = default;
 };

@@ -13,7 +13,8 @@ namespace crowdsage {
 /// How far one vote moved an item's winner against its runner-up.
 struct VoteEffect {
     Vote vote{};
-    /// After the discount for the annotator's inattention and for correlated votes.
+    /// Given the votes of annotators with lower ids, so of several that agree the later ones add less. Echoes and
+    /// habits are allowed for.
     double log_odds = 0;
 };
 
@@ -31,7 +32,7 @@ struct Explanation {
     double prior = 0;
     /// One for each vote, in the order given.
     std::vector<VoteEffect> votes{};
-    /// What is left: the allowance for shared errors, the rule that unanimous voters win, and rounding.
+    /// What is left: what known labels changed, the rule that unanimous voters win, and rounding.
     double adjustment = 0;
     /// The item has votes and none names the winner. Such a label deserves a second look.
     bool nobody_voted_for_winner = false;
@@ -41,8 +42,12 @@ struct Explanation {
 template <std::floating_point Scalar>
 [[nodiscard]] Explanation explain(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
                                   std::span<const Vote> votes);
+template <std::floating_point Scalar>
+[[nodiscard]] Explanation explain(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
+                                  std::span<const Vote> votes, std::span<const VoteContext> contexts);
 
-/// Explains an item's label in the result of infer_pooled on this evidence. Any thread may call it.
+/// Explains an item's label in the result of infer_pooled on this evidence. Linked accounts have one vote, under
+/// the lowest of their ids. Any thread may call it.
 template <std::floating_point Scalar>
 [[nodiscard]] Explanation explain(const InferenceResult<Scalar>& result, const Evidence<Scalar>& evidence, ItemId item);
 

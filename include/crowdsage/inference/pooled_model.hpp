@@ -7,9 +7,11 @@
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/core/vote_context.hpp>
 #include <crowdsage/inference/candidates.hpp>
+#include <crowdsage/inference/findings.hpp>
 #include <crowdsage/inference/model_data.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <memory>
+#include <optional>
 #include <span>
 
 namespace crowdsage {
@@ -55,9 +57,16 @@ public:
                                                std::span<const Vote> votes,
                                                std::span<const VoteContext> contexts) const;
 
-    /// The probability that an annotator does not look at items, but answers at random, always the same, or as the
-    /// classifier does. Their votes are discounted by it.
+    /// The probability that an annotator does not look at items, but answers at random, always the same, or mostly as
+    /// the classifier does. Their votes are discounted for it.
     [[nodiscard]] double inattention(AnnotatorId annotator) const;
+
+    /// The share of an annotator's votes that just took the label that was shown, or else the classifier's best class.
+    /// Nothing if they had neither on any vote that could be checked.
+    [[nodiscard]] std::optional<double> echo_share(AnnotatorId annotator) const;
+
+    /// What the fit found amiss with the classifier and the voters.
+    [[nodiscard]] Findings findings() const;
 
     /// The first call that scores an item builds lookup tables, in time that grows with the votes. This builds them
     /// now.

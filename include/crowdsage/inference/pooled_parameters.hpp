@@ -11,7 +11,7 @@ namespace crowdsage {
 /// A strength is the number of observations that the level above is worth: raising it pools more.
 struct PooledParameters {
     /// Pulls an annotator's accuracy towards the crowd's.
-    double annotator_strength = 6;
+    double annotator_strength = 8;
     /// Pulls the crowd's accuracy on one class towards its accuracy on all.
     double class_strength = 20;
     /// Pulls an annotator's accuracy on one class towards what the annotator and the class suggest.
@@ -36,12 +36,33 @@ struct PooledParameters {
     /// The odds that a wrong vote goes to a class that the classifier favours for this very item, and not to one that
     /// is usually mistaken for the true class.
     double lure_odds = 0.25;
-    /// The correlation of two votes on one item. However many there are, they count as at most 1 / this.
-    double vote_correlation = 0.2;
-    /// The correlation of a vote with the classifier, beyond what ease_odds explains.
-    double classifier_correlation = 0.2;
+    /// The correlation of two votes on one item, beyond what `difficulty` and `repeat_odds` explain. It lowers the
+    /// confidence of items with several votes, and never changes a label.
+    double vote_correlation = 0.01;
+    /// The correlation of a vote with the classifier, beyond what ease_odds and copy_odds explain.
+    double classifier_correlation = 0.05;
     /// The share of items on which all the evidence misleads. Only known labels can show it.
     double shared_error = 0;
+    /// How much items differ in how hard they are for everyone: a standard deviation of the log odds of a right vote.
+    double difficulty = 1.2;
+    /// The odds that a second wrong vote on an item repeats the first, and does not make a mistake of its own.
+    double repeat_odds = 0.3;
+    /// The odds that a vote just copies the classifier's best class, where no label is said to have been shown.
+    double copy_odds = 0.02;
+    /// The odds that a vote just takes the label that its voter was shown.
+    double accept_odds = 0.3;
+    /// The odds that a list of choices has the true class although the classifier would not have put it there.
+    double offered_odds = 5;
+    /// Pulls towards all classes alike what the votes say of the items that share the classifier's best class. That
+    /// shares out the mass which the classifier leaves unlisted.
+    double unlisted_strength = 5;
+    /// How far a vote goes by the records on each class, and not by its annotator's record on all classes. It is not
+    /// fitted: the votes always ask for 1, at which a few annotators' quirks can redraw the classes.
+    double class_detail = 0.6;
+    /// The reported probabilities are raised to this power. Only known labels can show it.
+    double sharpness = 1;
+    /// Then the lead of an item's best class over all the others together is multiplied by this. The same holds.
+    double lead_factor = 1;
 
     friend bool operator==(const PooledParameters&, const PooledParameters&) = default;
 };
@@ -63,6 +84,15 @@ struct FixedParameters {
     std::optional<double> vote_correlation{};
     std::optional<double> classifier_correlation{};
     std::optional<double> shared_error{};
+    std::optional<double> difficulty{};
+    std::optional<double> repeat_odds{};
+    std::optional<double> copy_odds{};
+    std::optional<double> accept_odds{};
+    std::optional<double> offered_odds{};
+    std::optional<double> unlisted_strength{};
+    std::optional<double> class_detail{};
+    std::optional<double> sharpness{};
+    std::optional<double> lead_factor{};
 };
 
 /// A parameter's name, place and valid range, for code that prints or sets them all.
@@ -94,6 +124,15 @@ inline constexpr auto parameter_fields = [] {
         {"vote_correlation", &P::vote_correlation, &F::vote_correlation, 0, 1},
         {"classifier_correlation", &P::classifier_correlation, &F::classifier_correlation, 0, 1},
         {"shared_error", &P::shared_error, &F::shared_error, 0, 1},
+        {"difficulty", &P::difficulty, &F::difficulty, 0, 8},
+        {"repeat_odds", &P::repeat_odds, &F::repeat_odds, 0, 1000},
+        {"copy_odds", &P::copy_odds, &F::copy_odds, 0, 1000},
+        {"accept_odds", &P::accept_odds, &F::accept_odds, 0, 1000},
+        {"offered_odds", &P::offered_odds, &F::offered_odds, 0, 1000},
+        {"unlisted_strength", &P::unlisted_strength, &F::unlisted_strength, 1e-2, 1e9},
+        {"class_detail", &P::class_detail, &F::class_detail, 0, 1},
+        {"sharpness", &P::sharpness, &F::sharpness, 0.05, 5},
+        {"lead_factor", &P::lead_factor, &F::lead_factor, 1e-3, 1e3},
     });
 }();
 

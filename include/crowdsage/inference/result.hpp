@@ -4,6 +4,7 @@
 #include <concepts>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/evidence.hpp>
+#include <crowdsage/inference/findings.hpp>
 #include <crowdsage/inference/fitted_confusion.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <cstddef>
@@ -28,6 +29,8 @@ struct InferenceResult {
     std::optional<double> free_energy;
     /// `pooled` only: the fitted values, and a model that scores new items or starts the next fit.
     std::optional<PooledModel<Scalar>> model;
+    /// `pooled` only: what it found amiss with the classifier and the voters.
+    Findings findings;
 };
 
 namespace detail {

@@ -18,7 +18,7 @@ namespace crowdsage {
 namespace detail {
 
 /// A vote is not counted as an answer to a class that its item has with less than this probability.
-inline constexpr double least_reported_probability = 1e-3F;
+inline constexpr double least_reported_probability = 1e-3;
 /// A confusion is listed once it has happened this often: more likely once than never.
 inline constexpr double least_reported_mix_ups = 0.5;
 /// Answers to items that are this sure count as whole ones towards mastery, so that three at 99% are three.
@@ -135,9 +135,16 @@ std::vector<AnnotatorReport> report_annotators(const InferenceResult<Scalar>& re
                 detail::report_annotator(votes[annotator], quizzes[annotator], result.posterior, options);
             if (result.model) {
                 reports[annotator].inattention = result.model->inattention(static_cast<AnnotatorId>(annotator));
+                reports[annotator].echo_share = result.model->echo_share(static_cast<AnnotatorId>(annotator));
             }
         }
     });
+    for (const std::vector<AnnotatorId>& group : result.findings.linked_accounts) {
+        for (const AnnotatorId account : group) {
+            detail::check_id("linked account", account, reports.size());
+            reports[index(account)].linked_to = group.front();
+        }
+    }
     return reports;
 }
 

@@ -24,10 +24,11 @@ struct CandidateRule {
     Groups<ClassId> mistaken_for;  // By answer: the true classes that most often lie behind it.
     std::vector<ClassId> common;   // The most voted classes.
 
-    /// Appends the candidates to `labels` in rising order. `known` may be no_class.
+    /// Appends the candidates to `labels` in rising order. `known` may be no_class, and `contexts` empty.
     template <class Scalar>
-    void select(const DistributionView<Scalar>& prior, std::span<const Vote> votes, ClassId known,
-                std::vector<ClassId>& labels, std::vector<ClassTally>& scratch) const {
+    void select(const DistributionView<Scalar>& prior, std::span<const Vote> votes,
+                std::span<const VoteContext> contexts, ClassId known, std::vector<ClassId>& labels,
+                std::vector<ClassTally>& scratch) const {
         if (prior.classes() <= options.all_up_to) {
             for (std::size_t label = 0; label < prior.classes(); ++label) {
                 labels.push_back(static_cast<ClassId>(label));
@@ -50,6 +51,10 @@ struct CandidateRule {
                 std::ranges::for_each(mistaken_for.find(index(voted.label)), add);
             }
         }
+        if (!contexts.empty()) {
+            tally_choices(contexts, scratch);
+            std::ranges::for_each(scratch, add, &ClassTally::label);
+        }
         if (prior.listed().empty()) {
             std::ranges::for_each(common, add);
         }
@@ -59,6 +64,20 @@ struct CandidateRule {
     }
 
 private:
+    /// Replaces `tallies` by the classes that were offered most often.
+    void tally_choices(std::span<const VoteContext> contexts, std::vector<ClassTally>& tallies) const {
+        tallies.clear();
+        for (const VoteContext& context : contexts) {
+            if (context.choices.size() <= options.offered) {
+                for (const ClassId label : context.choices) {
+                    tallies.push_back({label, 1});
+                }
+            }
+        }
+        merge_tallies(tallies);
+        keep_heaviest(tallies, options.offered);
+    }
+
     /// Appends the classifier's leading classes in rising order, and returns their mass.
     template <class Scalar>
     double take_leading(const DistributionView<Scalar>& prior, std::vector<ClassId>& labels,

@@ -34,8 +34,24 @@ public:
             std::ranges::transform(tally(votes, labels), guess_.begin(),
                                    [total](double weight) { return static_cast<Scalar>(weight / total); });
         } else {
-            follow_classifier(prior, votes, labels);
+            const double floor_each = floor_ / static_cast<double>(prior.classes());
+            double lump = 1;
+            for_candidates(prior, labels, [&](std::size_t slot, double probability) {
+                probability = probability * (1 - floor_) + floor_each;
+                lump -= probability;
+                guess_[slot] = static_cast<Scalar>(probability);
+            });
+            follow_votes(lump, prior.classes(), votes, labels);
         }
+        return guess_;
+    }
+
+    /// The same for an item without a known label, from a probability for each candidate in the classifier's place.
+    std::span<const Scalar> operator()(std::span<const Scalar> scores, std::size_t classes, std::span<const Vote> votes,
+                                       std::span<const ClassId> labels) {
+        guess_.assign(scores.begin(), scores.end());
+        follow_votes(labels.size() < classes ? 1 - std::accumulate(scores.begin(), scores.end(), 0.0) : 0, classes,
+                     votes, labels);
         return guess_;
     }
 
@@ -60,17 +76,9 @@ private:
         return std::span(tally_).first(labels.size());
     }
 
-    void follow_classifier(const DistributionView<Scalar>& prior, std::span<const Vote> votes,
-                           std::span<const ClassId> labels) {
-        const auto classes = static_cast<double>(prior.classes());
-        const double odds = std::clamp(right_odds * (classes - 1), least_vote_odds, most_vote_odds);
-        const double floor_each = floor_ / classes;
-        double lump = 1;
-        for_candidates(prior, labels, [&](std::size_t slot, double probability) {
-            probability = probability * (1 - floor_) + floor_each;
-            lump -= probability;
-            guess_[slot] = static_cast<Scalar>(probability);
-        });
+    void follow_votes(double lump, std::size_t classes, std::span<const Vote> votes, std::span<const ClassId> labels) {
+        const double odds =
+            std::clamp(right_odds * (static_cast<double>(classes) - 1), least_vote_odds, most_vote_odds);
         if (const double total = total_weight(votes);
             total <= few_votes && total == static_cast<double>(votes.size())) {
             for (const Vote& vote : votes) {

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <span>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 // The flat index arrays that inference iterates over.
@@ -52,19 +53,25 @@ struct Layout {
     std::vector<std::uint32_t> stints;  // The bounds of runs of annotators that have about equal work.
     std::size_t block_values = 0;       // The length of an array that holds all blocks.
 
-    /// Each block holds one value for each candidate, and `extra` more.
+    /// For a method that ignores the votes' choices.
     template <class Scalar>
     Layout(const Evidence<Scalar>& evidence, const CandidateOptions& options, std::uint32_t extra,
            const Parallel& parallel)
+        : Layout(evidence, VoteTable(evidence, parallel), without_choices(options), extra, parallel) {}
+
+    /// Each block holds one value for each candidate, and `extra` more.
+    template <class Scalar>
+    Layout(const Evidence<Scalar>& evidence, VoteTable standing, const CandidateOptions& options, std::uint32_t extra,
+           const Parallel& parallel)
         : sizes(checked_sizes(evidence.sizes(), options)),
-          table(evidence, parallel),
+          table(std::move(standing)),
           rule(make_candidate_rule(evidence, table, options, parallel)) {
         candidates = build_groups<ClassId>(
             sizes.items, item_grain, parallel,
             [&, scratch = std::vector<ClassTally>()](std::size_t item, std::vector<ClassId>& labels) mutable {
                 const auto id = static_cast<ItemId>(item);
-                rule.select(evidence.priors()[id], votes()[item], evidence.known(id).value_or(no_class), labels,
-                            scratch);
+                rule.select(evidence.priors()[id], votes()[item], table.contexts(id),
+                            evidence.known(id).value_or(no_class), labels, scratch);
             });
         std::uint64_t values = 0;
         for (std::size_t item = 0; item < sizes.items; ++item) {
@@ -77,6 +84,7 @@ struct Layout {
     }
 
     [[nodiscard]] const Groups<Vote>& votes() const noexcept { return table.groups({}); }
+    [[nodiscard]] VoteContext context(std::size_t position) const noexcept { return table.context_table({})[position]; }
     [[nodiscard]] std::size_t stint_count() const noexcept { return stints.size() - 1; }
     [[nodiscard]] std::span<const ClassId> labels(const Ballot& ballot) const noexcept {
         return {candidates.values.data() + ballot.first_slot, ballot.slots};
@@ -88,17 +96,24 @@ struct Layout {
     }
     [[nodiscard]] const Ballot& ahead(const Ballot& ballot) const noexcept { return ahead_of(ballot, ballots.values); }
 
-    /// Asks for the block of a vote that the sweep over items will soon reach.
-    template <class Value>
+    /// Asks for the block of a vote that the sweep over items will soon reach, in an array with `width` values
+    /// for each of a block's.
+    template <std::size_t width = 1, class Value>
     void prefetch_block(const Buffer<Value>& values, std::size_t position) const noexcept {
         constexpr std::size_t distance = 16;
         constexpr std::size_t usual_length = 64 / sizeof(Value) - 4;  // Most blocks end within this many values.
-        const std::size_t block = blocks[std::min(position + distance, blocks.size() - 1)];
-        prefetch(values.data() + block);
-        prefetch(values.data() + std::min(block + usual_length, values.size()));
+        const std::size_t block = width * blocks[std::min(position + distance, blocks.size() - 1)];
+        for (std::size_t part = 0; part <= width; ++part) {
+            prefetch(values.data() + std::min(block + part * usual_length, values.size()));
+        }
     }
 
 private:
+    static CandidateOptions without_choices(CandidateOptions options) noexcept {
+        options.offered = 0;
+        return options;
+    }
+
     static Sizes checked_sizes(const Sizes& given, const CandidateOptions& options) {
         if (given.classes <= options.all_up_to) {
             check_count("pairs of an item and a candidate class", std::uint64_t{given.items} * given.classes);

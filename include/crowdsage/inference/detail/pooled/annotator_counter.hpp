@@ -66,13 +66,4 @@ private:
     std::size_t classes_ = 0;
 };
 
-/// An annotator's use of one label in quizzes, to which label_use() adds their votes.
-[[nodiscard]] inline LabelUse quiz_use(std::span<const QuizCell> quizzes, ClassId label) {
-    LabelUse use;
-    for (const QuizCell& cell : with_label(quizzes, label)) {
-        use.verified += cell.outcomes();
-    }
-    return use;
-}
-
 }  // namespace crowdsage::detail::pooled

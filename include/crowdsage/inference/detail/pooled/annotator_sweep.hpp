@@ -4,7 +4,7 @@
 #include <crowdsage/inference/detail/pooled/annotator_counter.hpp>
 #include <crowdsage/inference/detail/pooled/arrays.hpp>
 #include <crowdsage/inference/detail/pooled/sample.hpp>
-#include <crowdsage/inference/detail/pooled/witnesses.hpp>
+#include <crowdsage/inference/detail/pooled/witness_judge.hpp>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -16,7 +16,7 @@ namespace crowdsage::detail::pooled {
 /// One worker's sweep. For each annotator of a stint it adds up their votes' contributions, and then takes each vote
 /// with the statistics less its own. score() and fill() return the outcomes of the stint's votes.
 ///
-/// `predicted` says whether a sweep over items has yet predicted the votes. Until then inattention stays as it is.
+/// `predicted` says whether a sweep over items has yet predicted the votes. Until then the witnesses stay as they are.
 template <class Scalar>
 class AnnotatorSweep {
 public:
@@ -31,8 +31,8 @@ public:
             stint, predicted, [](const Ballot& /*ballot*/) { return true; },
             [&](const Ballot& ballot, const VoteCounts& vote, const auto& pair) {
                 prefetch_after(ballot, arrays_.terms);
-                arrays_.scored(ballot).score(vote, {arrays_.terms.data() + ballot.first_slot, ballot.slots},
-                                             ballot.named, pair, ease_factor(given(ballot)[Given::ease]), crowd);
+                arrays_.scored(ballot).score(vote, {arrays_.terms.data() + ballot.first_slot, ballot.slots}, pair,
+                                             ease_factor(given(ballot)[Given::ease]), crowd);
             });
     }
 
@@ -45,19 +45,19 @@ public:
                 const std::size_t position = ballot.vote - arrays_.layout.votes().offsets[index(ballot.item)];
                 entry.votes[position] = vote;
                 for (std::size_t slot = 0; slot < ballot.slots; ++slot) {
-                    entry.pairs[position * ballot.slots + slot] = pair(slot, slot == ballot.named);
+                    entry.pairs[position * ballot.slots + slot] = pair(slot);
                 }
             });
     }
 
-    /// Gives the model each vote's ratios, and the inattention that they add up to.
-    void keep_ratios(std::size_t stint) {
+    /// Judges the witnesses by the last predictions, and gives them to the model.
+    void keep_witnesses(std::size_t stint) {
         const Layout& layout = arrays_.layout;
         for (std::size_t annotator = layout.stints[stint]; annotator < layout.stints[stint + 1]; ++annotator) {
-            add_up_inattention(annotator);
+            judge_witnesses(arrays_, annotator, /*predicted=*/true);
             for (const Ballot& ballot : layout.ballots[annotator]) {
-                prefetch(&arrays_.model.ratios[layout.ahead(ballot).vote]);
-                arrays_.model.ratios[ballot.vote] = convert<float>(ratios(ballot));
+                prefetch(&arrays_.model.witnesses[layout.ahead(ballot).vote]);
+                arrays_.model.witnesses[ballot.vote] = arrays_.witness(ballot);
             }
         }
     }
@@ -68,13 +68,6 @@ private:
 
     [[nodiscard]] const Scalar* given(const Ballot& ballot) const noexcept {
         return arrays_.given.data() + ballot.block;
-    }
-    [[nodiscard]] Shortcuts<> chances(const Ballot& ballot) const noexcept {
-        return {given(ballot)[Given::by_habit], given(ballot)[Given::by_copy]};
-    }
-    [[nodiscard]] Shortcuts<> ratios(const Ballot& ballot) const noexcept {
-        return shortcut_ratios(chances(ballot), arrays_.scored(ballot).predicted(),
-                               given(ballot)[Given::checked_weight]);
     }
     template <class Value>
     void prefetch_after(const Ballot& ballot, const Buffer<Value>& values) const noexcept {
@@ -92,9 +85,10 @@ private:
             if (ballots.empty()) {
                 continue;
             }
+            const Shortcuts& shortcuts = judge_witnesses(arrays_, annotator, predicted);
+            const double habit_odds = shortcuts.habit_odds();
             count(annotator);
             outcomes += counter_.totals.votes;
-            const Shortcuts<> odds = judge_attention(annotator, predicted);
             for_label_runs(ballots, [&](std::span<const Ballot> run) {
                 if (std::none_of(run.begin(), run.end(), wanted)) {
                     return;
@@ -104,7 +98,7 @@ private:
                 count_cells(run, in_cells, /*cached=*/ballots.size() <= cached_ballots);
                 for (const Ballot& ballot : run) {
                     if (wanted(ballot)) {
-                        leave_out(ballot, predicted ? without(odds, ratios(ballot)) : odds, in_cells, visit);
+                        leave_out(ballot, origin(ballot, shortcuts, habit_odds), in_cells, visit);
                     }
                 }
             });
@@ -132,29 +126,11 @@ private:
         }
     }
 
-    /// Updates the annotator's inattention, and returns its odds. Without predictions no vote's own part is known, so
-    /// an average part is left out here.
-    Shortcuts<> judge_attention(std::size_t annotator, bool predicted) {
-        const Inattention& inattention = arrays_.model.inattention[annotator];
-        if (!predicted) {
-            return inattention.odds(1 - 1 / static_cast<double>(arrays_.layout.ballots[annotator].size()));
-        }
-        add_up_inattention(annotator);
-        return inattention.odds();
-    }
-
-    void add_up_inattention(std::size_t annotator) {
-        const std::span<const Ballot> ballots = arrays_.layout.ballots[annotator];
-        Inattention& inattention = arrays_.model.inattention[annotator];
-        inattention = {};
-        for (std::size_t begin = 0; begin < ballots.size(); begin += ratios_per_product) {
-            Shortcuts<> product{1, 1};  // It saves most of the logarithms.
-            for (const Ballot& ballot : ballots.subspan(begin, std::min(ratios_per_product, ballots.size() - begin))) {
-                const Shortcuts<> own = ratios(ballot);
-                product = {product.habit * own.habit, product.copy * own.copy};
-            }
-            inattention += product;
-        }
+    [[nodiscard]] Origin origin(const Ballot& ballot, const Shortcuts& shortcuts, double habit_odds) const {
+        const Witness& witness = arrays_.witness(ballot);
+        const Echoes own = echoes_of(witness, given(ballot)[Given::checked_weight] > 0);
+        return {witness, habit_odds / witness.ratio, given(ballot)[Given::by_habit],
+                shortcuts.echoes(witness.prompt).without(own)};
     }
 
     /// A hesitant vote has a ballot for each class that it names. They must not confirm each other.
@@ -170,8 +146,9 @@ private:
     }
 
     template <class Visit>
-    void leave_out(const Ballot& ballot, const Shortcuts<>& odds, bool in_cells, const Visit& visit) {
+    void leave_out(const Ballot& ballot, const Origin& origin, bool in_cells, const Visit& visit) {
         const auto own = arrays_.contribution(ballot);
+        const auto choices = arrays_.choices(ballot);
         other_parts_.clear();
         AnnotatorTotals totals = counter_.totals.without(counter_.part_of_totals(own));
         if (ballot.weight < 1) {
@@ -184,12 +161,13 @@ private:
                               .weight = ballot.weight,
                               .annotator = totals,
                               .base_rate = given(ballot)[Given::base_rate],
-                              .attention = attention(odds, chances(ballot))};
+                              .origin = origin,
+                              .choices = choices.size()};
         const Scalar* mix_ups = given(ballot) + Given::mix_ups;
         const bool any_cells = !counter_.cells.empty();
-        visit(ballot, vote, [&](std::size_t slot, bool is_named) {
+        visit(ballot, vote, [&](std::size_t slot) {
             const Share<Scalar>& share = own.shares[slot];
-            Row<> row = counter_.rows[share.label].without(own.row(share, is_named));
+            Row<> row = counter_.rows[share.label].without(own.row(share, slot == own.named));
             for (const auto& part : other_parts_) {
                 row = row.without(part.row(share, slot == part.named));
             }
@@ -197,7 +175,7 @@ private:
                 convert<Scalar>(row),
                 any_cells ? convert<Scalar>(counter_.cells[share.label].without(in_cells ? own.cell(share) : 0))
                           : Cell<Scalar>{},
-                mix_ups[slot]};
+                mix_ups[slot], choices.empty() || contains(choices, share.label)};
         });
     }
 

@@ -32,7 +32,7 @@ public:
     };
     struct UseEntry {
         ClassId label;
-        LabelUse counts;
+        double votes;  // Checked or not.
     };
 
     // By annotator. Entries are ordered by their classes.
@@ -41,7 +41,7 @@ public:
     Groups<CellEntry> cells;
     Groups<UseEntry> uses;
 
-    AnnotatorTables(const Model& model, const Parallel& parallel) : summaries(model.inattention.size()) {
+    AnnotatorTables(const Model& model, const Parallel& parallel) : summaries(model.shortcuts.size()) {
         const std::size_t annotators = summaries.size();
         const Groups<CastVote> casts = casts_by_annotator(model, parallel);
         const std::size_t grain = coarse_grain(annotators);
@@ -80,8 +80,7 @@ private:
     struct CastVote {
         ClassId label;
         float weight;
-        float checked_weight;
-        ClassId known;
+        float counted;              // VoteContribution::weight.
         std::uint32_t first_share;  // Its item's, in the model.
         std::uint32_t shares;
         std::uint32_t named;
@@ -90,14 +89,14 @@ private:
     /// Each annotator's are ordered by label and item.
     static Groups<CastVote> casts_by_annotator(const Model& model, const Parallel& parallel) {
         auto casts = group_by<CastVote>(
-            model.inattention.size(), model.facts.size(), parallel, [&](std::size_t item, const auto& emit) {
+            model.shortcuts.size(), model.facts.size(), parallel, [&](std::size_t item, const auto& emit) {
                 const Contribution<float> whole(model.facts[item], model.votes[item], model.shares[item]);
                 for (const Vote& vote : whole.votes()) {
-                    const auto own = whole.of_vote(vote.label, vote.weight);
-                    emit(index(vote.annotator),
-                         CastVote{vote.label, vote.weight, static_cast<float>(own.weight), whole.facts().known,
-                                  model.shares.offsets[item], static_cast<std::uint32_t>(own.shares.size()),
-                                  static_cast<std::uint32_t>(own.named)});
+                    const auto own = whole.of_vote(vote.label, model.fresh_weight(vote));
+                    emit(
+                        index(vote.annotator),
+                        CastVote{vote.label, vote.weight, static_cast<float>(own.weight), model.shares.offsets[item],
+                                 static_cast<std::uint32_t>(own.shares.size()), static_cast<std::uint32_t>(own.named)});
                 }
             });
         parallel.for_ranges(casts.groups(), coarse_grain(casts.groups()),
@@ -119,7 +118,7 @@ private:
         const CastVote& next = ahead_of(cast, all.values);
         prefetch(shares + next.first_share);
         prefetch(shares + next.first_share + next.shares);
-        return {cast.label, cast.checked_weight, {shares + cast.first_share, cast.shares}, cast.named};
+        return {cast.label, cast.counted, {shares + cast.first_share, cast.shares}, cast.named};
     }
 
     /// Appends an entry for each label that the annotator has named in a vote or a quiz.
@@ -128,12 +127,12 @@ private:
         while (!casts.empty() || !quizzes.empty()) {
             const ClassId label =
                 std::min(casts.empty() ? no_class : casts[0].label, quizzes.empty() ? no_class : quizzes[0].label);
-            LabelUse use = quiz_use(quizzes, label);
+            double votes = 0;
             quizzes = quizzes.subspan(with_label(quizzes, label).size());
             for (; !casts.empty() && casts[0].label == label; casts = casts.subspan(1)) {
-                use += label_use(label, casts[0].weight, casts[0].known);
+                votes += casts[0].weight;
             }
-            out.push_back({label, use});
+            out.push_back({label, votes});
         }
     }
 };

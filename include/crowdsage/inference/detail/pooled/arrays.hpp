@@ -4,6 +4,7 @@
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/inference/detail/layout.hpp>
 #include <crowdsage/inference/detail/pooled/contribution.hpp>
+#include <crowdsage/inference/detail/pooled/links.hpp>
 #include <crowdsage/inference/detail/pooled/model.hpp>
 #include <crowdsage/inference/detail/pooled/scored_vote.hpp>
 #include <cstddef>
@@ -20,22 +21,23 @@ namespace crowdsage::detail::pooled {
 struct Given {
     enum Field : std::uint32_t {
         base_rate,       // Of its label.
-        by_habit,        // Its chance from habit, from shortcut_chances().
-        by_copy,         // The same from copying.
+        by_habit,        // From habit_chance().
         ease,            // Of its item.
-        checked_weight,  // VoteContribution::weight.
+        checked_weight,  // Its weight, or 0 if nothing can contradict it.
         mix_ups,         // PairCounts::mix_ups for the first candidate. The others follow.
     };
 };
 
 template <class Scalar>
 struct Arrays {
-    static_assert(Given::mix_ups == ScoredVote<Scalar>::extra, "the two arrays of blocks share their offsets");
+    /// A vote's block of scores is this many times as long as its block of `given`, so that one offset finds both.
+    static constexpr std::size_t score_width = 2;
+    static_assert(ScoredVote<Scalar>::length(1) <= score_width * (Given::mix_ups + 1));
 
     const Evidence<Scalar>& evidence;
     Parallel parallel;
-    Layout layout;
     Model model;  // Its rule, votes and shares are filled at the end, from the layout and these arrays.
+    Layout layout;
 
     // By slot, and set only for informed items. They are apart since counting waits on memory and needs only shares.
     Buffer<Share<Scalar>> shares;
@@ -43,6 +45,7 @@ struct Arrays {
 
     Buffer<Scalar> given;                         // A block for each vote: see Given.
     Buffer<Scalar> scores;                        // A block for each vote: see ScoredVote.
+    Buffer<Witness> witnesses;                    // In the order of the ballots.
     std::vector<ClassItems<Scalar>> class_items;  // A copy from the model that takes up less of the cache.
     std::size_t voted_items = 0;
     double quiz_accuracy = 0;
@@ -51,7 +54,7 @@ struct Arrays {
     Arrays(const Evidence<Scalar>& source, const CandidateOptions& options, Parallel threads)
         : evidence(source),
           parallel(std::move(threads)),
-          layout(source, options, ScoredVote<Scalar>::extra, parallel),
+          layout(source, link_accounts(), options, Given::mix_ups, parallel),
           shares(layout.candidates.values.size()),
           terms(shares.size()),
           class_items(source.classes()) {}
@@ -78,12 +81,27 @@ struct Arrays {
     }
     [[nodiscard]] VoteContribution<Scalar> contribution(const Ballot& ballot) const noexcept {
         return {ballot.label,
-                given[ballot.block + Given::checked_weight],
+                given[ballot.block + Given::checked_weight] * (1 - double{witnesses[position(ballot)].echo}),
                 {shares.data() + ballot.first_slot, ballot.slots},
                 ballot.named};
     }
+    [[nodiscard]] std::size_t position(const Ballot& ballot) const noexcept {
+        return static_cast<std::size_t>(&ballot - layout.ballots.values.data());
+    }
+    [[nodiscard]] Witness& witness(const Ballot& ballot) noexcept { return witnesses[position(ballot)]; }
+    [[nodiscard]] std::span<const ClassId> choices(const Ballot& ballot) const noexcept {
+        return choices_of(layout.context(ballot.vote), classes(), layout.rule.options);
+    }
     [[nodiscard]] ScoredVote<Scalar> scored(const Ballot& ballot) noexcept {
-        return {ballot.label, ballot.weight, scores.data() + ballot.block};
+        return {ballot.named, ballot.weight, scores.data() + score_width * ballot.block};
+    }
+
+private:
+    /// Gives the model its accounts, and returns the votes with those merged.
+    VoteTable link_accounts() {
+        VoteTable table(evidence, parallel);
+        model.accounts = Accounts(find_linked_accounts(evidence, table, parallel));
+        return merge_accounts(std::move(table), model.accounts);
     }
 };
 

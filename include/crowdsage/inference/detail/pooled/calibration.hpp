@@ -7,55 +7,83 @@
 #include <crowdsage/inference/detail/pooled/report.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
+#include <limits>
 #include <span>
+#include <utility>
 #include <vector>
 
-// What known labels change: they fit the correlations and the shared error to how well the reported probabilities
-// predict them.
+// What known labels change: they fit the parameters of report.hpp to how often each item's leading class is right.
 
 namespace crowdsage::detail::pooled {
 
-/// An item with a known label, scored up to the point where those three parameters come in.
+/// An item with a known label, scored as if it had none, up to the point where those parameters come in.
 struct KnownItem {
-    std::size_t truth;  // The slot of its label.
-    Discount discount;
+    Reporter reporter;
     std::vector<double> prior;
-    Likelihood likelihood;
+    std::vector<double> likelihood;  // Its logarithms.
+    std::size_t leader = 0;          // The slot of its leading class,
+    bool right = false;              // and whether that is its label.
 
-    /// The log probability that would be reported for its label.
+    [[nodiscard]] std::vector<double> reported(const PooledParameters& parameters) const {
+        std::vector<double> weights;
+        reporter.apply(prior, likelihood, parameters, weights);
+        return weights;
+    }
+
+    /// The log probability that would be reported for how its leading class turned out.
     [[nodiscard]] double log_probability(const PooledParameters& parameters) const {
-        std::vector<double> weights = prior;
-        Likelihood votes = likelihood;
-        discount.apply(weights, votes, parameters);
-        return std::log(std::max(weights[truth], tiny));
+        const double probability = reported(parameters)[leader];
+        return std::log(std::max(right ? probability : 1 - probability, least_prediction));
     }
 };
 
 template <class Scalar>
 [[nodiscard]] std::vector<KnownItem> known_items(std::span<const Case<Scalar>> cases, const Model& model) {
     std::vector<KnownItem> known;
-    CaseScorer<Scalar> scorer(model.crowd.totals);
+    CaseScorer<Scalar> scorer(model);
     for (const Case<Scalar>& item : cases) {
         if (item.known != no_class && (item.classified() || !item.votes.empty())) {
             ScoredItem<Scalar>& scored = scorer.score(item, model.parameters);
-            favour_look_alikes(scored, model.crowd.totals);
-            known.push_back({slot_of(item.labels, item.known), Discount(scored), scored.weights, scored.likelihood()});
+            const auto likelihood = scored.likelihood(Dependence::whole(model.parameters)).logs();
+            KnownItem entry{
+                Reporter(scored, model.limit(item.prior)), scored.prior, {likelihood.begin(), likelihood.end()}};
+            const std::vector<double> weights = entry.reported(model.parameters);
+            entry.leader =
+                static_cast<std::size_t>(std::max_element(weights.begin(), weights.end() - 1) - weights.begin());
+            entry.right = item.labels[entry.leader] == item.known;
+            known.push_back(std::move(entry));
         }
     }
     return known;
 }
 
-/// The correlations that the votes alone suggest are the centres of the priors.
+/// Sets the parameters of report.hpp to what is assumed without known labels.
+template <class Scalar>
+void assume_report(std::span<const Case<Scalar>> cases, std::size_t classes, const FixedParameters& fixed,
+                   PooledParameters& parameters) {
+    const auto votes_alone = std::ranges::count_if(
+        cases, [](const Case<Scalar>& item) { return !item.classified() && item.known == no_class; });
+    assume_correlations(static_cast<double>(votes_alone) / static_cast<double>(std::max<std::size_t>(cases.size(), 1)),
+                        classes, parameters);
+    parameters.shared_error = PooledParameters().shared_error;
+    parameters.sharpness = PooledParameters().sharpness;
+    parameters.lead_factor = PooledParameters().lead_factor;
+    parameters = with_fixed(parameters, fixed);
+}
+
+/// What is assumed is the centre of the priors.
 template <class Scalar>
 void calibrate(std::span<const Case<Scalar>> cases, const FixedParameters& fixed, const Parallel& parallel,
                Model& model) {
     using P = PooledParameters;
-    const std::vector<KnownItem> known = known_items(cases, model);
     P& parameters = model.parameters;
+    assume_report(cases, model.crowd.classes.size(), fixed, parameters);
+    model.limited = count_known(cases) < witnessed_known;
+    const std::vector<KnownItem> known = known_items(cases, model);
+    const double most = model.limited ? 1 : std::numeric_limits<double>::infinity();  // A few labels may be lucky.
     std::vector<FreeParameter> free;
-    for (const auto correlation : {&P::vote_correlation, &P::classifier_correlation}) {
-        set_free(free, correlation, fixed, std::max(parameters.*correlation, least_correlation), parameter_spread);
-    }
+    set_free(free, &P::lead_factor, fixed, parameters.lead_factor, wide_spread, 0, most);
+    set_free(free, &P::sharpness, fixed, parameters.sharpness, sharpness_spread, 0, most);
     set_free(free, &P::shared_error, fixed, usual_shared_error, shared_error_spread);
     if (known.empty() || free.empty()) {
         return;

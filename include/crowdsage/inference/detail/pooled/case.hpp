@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <crowdsage/inference/detail/pooled/contribution.hpp>
 #include <crowdsage/inference/detail/pooled/item.hpp>
 #include <crowdsage/inference/detail/pooled/model.hpp>
@@ -31,6 +32,7 @@ struct Case {
     ClassId known = no_class;
     Scalar ease = 0;
     double other_items = 0;
+    Suspicion suspicion;
     std::vector<Candidate> candidates;  // By slot.
     std::vector<VoteCounts> votes;
     std::vector<PairCounts<Scalar>> pairs;  // By vote, then slot.
@@ -45,9 +47,13 @@ struct Case {
         }
     }
 
-    /// Takes the candidates' counts from the crowd's, less what the item contributed to those.
+    /// Takes the candidates' counts from the model's, less what the item contributed to those.
     template <class Real>
-    void set_crowd(const CrowdStatistics& crowd, const Contribution<Real>& own) {
+    void set_crowd(const Model& model, const Contribution<Real>& own) {
+        const CrowdStatistics& crowd = model.crowd;
+        if (classified()) {
+            model.check.suspect(prior, prior.top().label, labels, own, suspicion);
+        }
         other_items = crowd.totals.informed_items - own.informed();
         for (std::size_t slot = 0; slot < labels.size(); ++slot) {
             const ClassStatistics counts = crowd[labels[slot]];
@@ -75,76 +81,63 @@ struct Case {
     }
 };
 
+template <class Scalar>
+[[nodiscard]] std::size_t count_known(std::span<const Case<Scalar>> cases) noexcept {
+    return cases.size() - static_cast<std::size_t>(std::ranges::count(cases, no_class, &Case<Scalar>::known));
+}
+
 /// Scores cases under given parameters. What it returns lasts until its next call.
 template <class Scalar>
 class CaseScorer {
 public:
-    explicit CaseScorer(const CrowdTotals& totals) : totals_(totals) {}
+    /// The model must outlive it.
+    explicit CaseScorer(const Model& model) : model_(model) {}
 
-    /// The item with its prior and its votes, ready for believe() or report().
+    /// The item with its votes and its prior, ready for believe() or report().
     ScoredItem<Scalar>& score(const Case<Scalar>& item, const PooledParameters& parameters) {
-        temper(item.prior, item.labels, parameters, tempered_);
-        set_prior(item, parameters);
         score_votes(item, parameters);
-        return scored_;
+        return prior_again(item, parameters, /*recalibrate=*/true);
     }
 
-    /// The probabilities before any vote, by slot.
-    std::span<const double> prior(const Case<Scalar>& item, const PooledParameters& parameters) {
-        temper(item.prior, item.labels, parameters, tempered_);
-        return prior_again(item, parameters);
-    }
-
-    /// The same, faster, for the item, the temperature and the floor of the last call.
-    std::span<const double> prior_again(const Case<Scalar>& item, const PooledParameters& parameters) {
-        set_prior(item, parameters);
-        normalise(scored_.weights);
-        return scored_.weights;
-    }
-
-    /// Copies out the prior and the beliefs.
-    void believe(const Case<Scalar>& item, const PooledParameters& parameters, std::vector<double>& before,
-                 std::vector<double>& beliefs) {
-        prior(item, parameters);
-        before = scored_.weights;
-        if (item.known == no_class) {
-            score_votes(item, parameters);
+    /// The item of the last call, with its prior under other parameters. `recalibrate` may be false if those of
+    /// calibrate_scores() have not changed, which is faster.
+    ScoredItem<Scalar>& prior_again(const Case<Scalar>& item, const PooledParameters& parameters, bool recalibrate) {
+        if (recalibrate) {
+            calibrate_scores(item.prior, item.labels, item.suspicion, parameters, model_.check.scores, tempered_);
         }
-        scored_.believe(item.known);
-        beliefs = scored_.weights;
+        set_prior(item, parameters);
+        normalise(scored_.prior);
+        return scored_;
     }
 
 private:
     void set_prior(const Case<Scalar>& item, const PooledParameters& parameters) {
         scored_.labels = item.labels;
-        scored_.classes = item.prior.classes();
-        scored_.classified = item.classified();
+        scored_.scores = item.prior;
         scored_.set_prior([&](std::size_t slot) { return tempered_[slot]; },
                           [&](std::size_t slot) { return item.candidates[slot].items; }, item.other_items, parameters);
     }
 
     void score_votes(const Case<Scalar>& item, const PooledParameters& parameters) {
-        const CrowdTerms<Scalar> crowd(parameters, totals_, item.prior.classes());
+        const CrowdTerms<Scalar> crowd(parameters, model_.crowd.totals, item.prior.classes());
         const Scalar ease_factor = EaseFactor<Scalar>(parameters)(item.ease);
         candidates_.resize(item.labels.size());
         for (std::size_t slot = 0; slot < item.labels.size(); ++slot) {
             candidates_[slot] = {item.terms(slot, crowd), item.candidates[slot].lure};
         }
-        const std::size_t length = item.labels.size() + ScoredVote<Scalar>::extra;
+        const std::size_t length = ScoredVote<Scalar>::length(item.labels.size());
         blocks_.resize(item.votes.size() * length);
         scored_.votes.clear();
         for (std::size_t position = 0; position < item.votes.size(); ++position) {
             const VoteCounts& vote = item.votes[position];
-            const auto& scored = scored_.votes.emplace_back(vote.label, vote.weight, &blocks_[position * length]);
-            scored.set_refuted(vote.refuted);
-            scored.score(
-                vote, candidates_, slot_of(item.labels, vote.label),
-                [pairs = item.pairs_of(position)](std::size_t slot, bool /*is_named*/) { return pairs[slot]; },
-                ease_factor, crowd);
+            scored_.votes.emplace_back(slot_of(item.labels, vote.label), vote.weight, &blocks_[position * length])
+                .score(
+                    vote, candidates_, [pairs = item.pairs_of(position)](std::size_t slot) { return pairs[slot]; },
+                    ease_factor, crowd);
         }
     }
 
-    const CrowdTotals& totals_;
+    const Model& model_;
     std::vector<Scalar> tempered_;
     std::vector<CandidateTerms<Scalar>> candidates_;
     std::vector<Scalar> blocks_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <crowdsage/core/distribution_table.hpp>
+#include <crowdsage/inference/detail/pooled/classifier_check.hpp>
 #include <crowdsage/inference/detail/pooled/constants.hpp>
 #include <crowdsage/inference/detail/pooled/statistics.hpp>
 #include <crowdsage/inference/detail/slots.hpp>
@@ -11,42 +12,28 @@
 #include <span>
 #include <vector>
 
-// All that the model takes from the classifier: its calibrated probabilities, the correction for classes that it names
-// too often or too rarely, how easy it finds an item, and which wrong answers an item invites.
+// All that the model takes from the classifier: "The classifier" in docs/model.md. These are its calibrated
+// probabilities, the correction for classes that it names too often or too rarely, how easy it finds an item, and which
+// wrong answers an item invites.
 
 namespace crowdsage::detail::pooled {
 
 /// The classifier_floor of the first guess, which is also where its fit starts.
-template <class Scalar>
-[[nodiscard]] double find_first_floor(const DistributionTable<Scalar>& priors) {
-    double bare = 0;
-    double scored = 0;
-    for (std::size_t item = 0; item < priors.items(); item += priors.items() / bare_label_sample + 1) {
-        const auto prior = priors[static_cast<ItemId>(item)];
-        const auto possible =
-            std::ranges::count_if(prior.listed(), [](const auto& entry) { return entry.probability > 0; });
-        if (!prior.listed().empty()) {
-            ++(possible == 1 && prior.rest() == 0 ? bare : scored);
-        }
-    }
-    return bare > bare_label_odds * scored ? bare_label_floor : least_floor;
+[[nodiscard]] inline double first_floor_of(Scores scores) noexcept {
+    return scores == Scores::bare ? bare_label_floor : least_floor;
 }
 
-/// Replaces `tempered` by the classifier's probability for each candidate, after the temperature and the floor.
-/// Without a classifier they are 0.
+/// Replaces `tempered` by the classifier's probability for each candidate, after the temperature and the floor. Returns
+/// that of an unlisted class.
 template <class Scalar>
-void temper(const DistributionView<Scalar>& prior, std::span<const ClassId> labels, const PooledParameters& parameters,
-            std::vector<Scalar>& tempered) {
-    if (prior.listed().empty()) {
-        tempered.assign(labels.size(), 0);
-        return;
-    }
-    const auto power = [exponent = static_cast<Scalar>(1 / parameters.temperature)](Scalar probability) {
-        return probability > 0 ? std::pow(probability, exponent) : 0;
+double temper(const DistributionView<Scalar>& prior, std::span<const ClassId> labels, double temperature, double floor,
+              std::vector<Scalar>& tempered) {
+    const auto power = [exponent = static_cast<Scalar>(1 / temperature)](Scalar probability) {
+        return probability > 0 && exponent != 1 ? std::pow(probability, exponent) : probability;
     };
     const Scalar unlisted = power(prior.rest_each());
-    tempered.assign(labels.size(), unlisted);
     double sum = unlisted * static_cast<double>(prior.classes() - prior.listed().size());
+    tempered.assign(labels.size(), unlisted);
     std::size_t slot = 0;
     for (const auto& entry : prior.listed()) {
         const Scalar value = power(entry.probability);
@@ -58,18 +45,98 @@ void temper(const DistributionView<Scalar>& prior, std::span<const ClassId> labe
             tempered[slot++] = value;
         }
     }
-    const double scale = (1 - parameters.classifier_floor) / std::max(sum, tiny);
-    const double floor = parameters.classifier_floor / static_cast<double>(prior.classes());
+    const double scale = (1 - floor) / std::max(sum, tiny);
+    const double each = floor / static_cast<double>(prior.classes());
     for (Scalar& value : tempered) {
-        value = static_cast<Scalar>(value * scale + floor);
+        value = static_cast<Scalar>(value * scale + each);
+    }
+    return unlisted * scale + each;
+}
+
+/// R: a candidate's share of the verdicts on the other items with the same best class.
+class VerdictShare {
+public:
+    VerdictShare(const Suspicion& suspicion, std::size_t classes, double strength)
+        : each_(strength / static_cast<double>(classes)), scale_(1 / (suspicion.led + strength)) {}
+    [[nodiscard]] double operator()(const Suspicion::Candidate& candidate) const noexcept {
+        return (candidate.verdicts + each_) * scale_;
+    }
+
+private:
+    double each_;
+    double scale_;
+};
+
+/// What a classifier leaves unlisted is mostly look-alikes of its best class. So this much of each unlisted class's
+/// probability is shared out anew, as the verdicts are.
+template <class Scalar>
+void steer_unlisted(const Suspicion& suspicion, const VerdictShare& share, double each, double unlisted_classes,
+                    std::vector<Scalar>& tempered) {
+    double unlisted = 1;
+    for (const Suspicion::Candidate& candidate : suspicion.candidates) {
+        unlisted -= candidate.listed ? share(candidate) : 0;
+    }
+    const double mass = each * unlisted_classes / std::max(unlisted, least_mass);
+    for (std::size_t slot = 0; slot < suspicion.candidates.size(); ++slot) {
+        if (const auto& candidate = suspicion.candidates[slot]; !candidate.listed) {
+            tempered[slot] = static_cast<Scalar>(positive(tempered[slot] - each) + mass * share(candidate));
+        }
     }
 }
 
-/// The factor on a class's tempered probability, from the other items.
+/// Lets the verdicts stand in for the classifier, as far as it lacks a class or its best class stands for others.
+template <class Scalar>
+void correct_mistakes(const Suspicion& suspicion, const VerdictShare& share, std::vector<Scalar>& tempered) {
+    double kept = 1;
+    for (const Suspicion::Candidate& candidate : suspicion.candidates) {
+        kept -= candidate.lacking * share(candidate);
+    }
+    for (std::size_t slot = 0; slot < suspicion.candidates.size(); ++slot) {
+        const auto& candidate = suspicion.candidates[slot];
+        tempered[slot] =
+            static_cast<Scalar>((1 - suspicion.blame) * (kept * tempered[slot] + candidate.lacking * share(candidate)) +
+                                suspicion.blame * share(candidate));
+    }
+}
+
+/// Replaces `tempered` by the calibrated classifier's probability for each candidate, or by 0 without a classifier.
+template <class Scalar>
+void calibrate_scores(const DistributionView<Scalar>& prior, std::span<const ClassId> labels,
+                      const Suspicion& suspicion, const PooledParameters& parameters, Scores scores,
+                      std::vector<Scalar>& tempered) {
+    if (prior.listed().empty()) {
+        tempered.assign(labels.size(), 0);
+        return;
+    }
+    // A model that has seen no classifier has fitted no floor, and must still not take a bare label at its word.
+    const double floor = suspicion.bare && scores == Scores::unseen
+                             ? std::max(parameters.classifier_floor, bare_label_floor)
+                             : parameters.classifier_floor;
+    const double each = temper(prior, labels, parameters.temperature, floor, tempered);
+    // The floor stays spread over all classes, unless it is all that a bare label leaves unlisted.
+    const double even = (suspicion.bare ? std::min(least_floor, floor) : floor) / static_cast<double>(prior.classes());
+    const VerdictShare share(suspicion, prior.classes(), parameters.unlisted_strength);
+    steer_unlisted(suspicion, share, positive(each - even),
+                   static_cast<double>(prior.classes() - prior.listed().size()), tempered);
+    correct_mistakes(suspicion, share, tempered);
+}
+
+/// The same for the first guess. Only clear mistakes are corrected, so that those which voters share count as theirs.
+template <class Scalar>
+void first_scores(const DistributionView<Scalar>& prior, std::span<const ClassId> labels, const Suspicion& suspicion,
+                  Scores scores, std::vector<Scalar>& tempered) {
+    temper(prior, labels, 1, first_floor_of(scores), tempered);
+    correct_mistakes(suspicion, VerdictShare(suspicion, prior.classes(), PooledParameters().unlisted_strength),
+                     tempered);
+}
+
+/// The factor on a class's tempered probability, from the other items. An unlisted class is a candidate mostly where it
+/// got a vote, which makes it seem to be found too often; so there the factor only lowers.
 template <class Real>
-[[nodiscard]] Real shift(const ClassItems<Real>& others, const PooledParameters& parameters) noexcept {
+[[nodiscard]] Real shift(const ClassItems<Real>& others, bool listed, const PooledParameters& parameters) noexcept {
     const auto strength = static_cast<Real>(parameters.shift_strength);
-    return (others.found + strength) / (others.predicted + strength);
+    const Real factor = (others.found + strength) / (others.predicted + strength);
+    return listed ? factor : std::min(factor, Real(1));
 }
 
 /// How sure the classifier is of an item to whose best class it gives this probability.

@@ -7,6 +7,7 @@
 #include <crowdsage/inference/detail/pooled/constants.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <cstddef>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -19,12 +20,13 @@ struct FreeParameter {
     const ParameterField* field;
     double centre;
     double spread;
-    double least = 0;  // The fit goes no lower, though the caller may.
+    double least = 0;                                       // The fit goes no lower, though the caller may.
+    double most = std::numeric_limits<double>::infinity();  // And no higher.
 
-    /// A warm start may bring a value that was fixed where no fit can go: at 0, which has no logarithm, or below
-    /// `least`. Such a value starts afresh.
+    /// A warm start may bring a value that was fixed where no fit can go: at 0, which has no logarithm, or past
+    /// these limits. Such a value starts afresh.
     void bring_within_reach(PooledParameters& parameters) const noexcept {
-        if (double& value = parameters.*field->value; value <= 0 || value < least) {
+        if (double& value = parameters.*field->value; value <= 0 || value < least || value > most) {
             value = centre;
         }
     }
@@ -38,10 +40,11 @@ struct FreeParameter {
 
 /// Adds the parameter to the list unless the caller has fixed it.
 inline void set_free(std::vector<FreeParameter>& free, double PooledParameters::*value, const FixedParameters& fixed,
-                     double centre, double spread, double least = 0) {
+                     double centre, double spread, double least = 0,
+                     double most = std::numeric_limits<double>::infinity()) {
     const ParameterField& field = *std::ranges::find(parameter_fields, value, &ParameterField::value);
     if (!(fixed.*field.fixed)) {
-        free.push_back({&field, centre, spread, least});
+        free.push_back({&field, centre, spread, least, most});
     }
 }
 
@@ -50,7 +53,7 @@ using ParameterVector = Eigen::Matrix<double, parameter_fields.size(), 1>;
 using ParameterMatrix = Eigen::Matrix<double, parameter_fields.size(), parameter_fields.size()>;
 
 /// Solves the first `size` equations of a positive definite system; the other unknowns are 0. As a template it costs
-/// nothing to compile until it is used, and all sizes share one solver.
+/// nothing to compile until it is used.
 template <class Matrix, class Vector>
 [[nodiscard]] Vector solve_leading(const Matrix& matrix, const Vector& values, Eigen::Index size) {
     const Eigen::MatrixXd leading = matrix.topLeftCorner(size, size);
@@ -81,9 +84,6 @@ struct Slopes {
 /// overshoot, so each parameter's curvature is raised by what its last overshoot showed.
 class Climber {
 public:
-    /// The next slopes belong to other counts, and cannot be compared with the last.
-    void restart() { move_.setZero(); }
-
     /// Takes one step, unless it would gain less than `worth`. Returns the gain, or 0.
     double climb(Slopes slopes, std::span<const FreeParameter> free, double worth, PooledParameters& parameters) {
         const auto count = static_cast<Eigen::Index>(free.size());
@@ -92,7 +92,7 @@ public:
             const double value = parameters.*each.field->value;
             const double precision = 1 / (each.spread * each.spread);
             slopes.gradient[i] -= precision * std::log(value / each.centre);
-            if (slopes.gradient[i] < 0 && value <= each.least) {
+            if (slopes.gradient[i] < 0 ? value <= each.least : value >= each.most) {
                 slopes.gradient[i] = 0;  // It is held at its bound, and the others move without it.
                 slopes.curvature.row(i).setZero();
                 slopes.curvature.col(i).setZero();
@@ -107,14 +107,13 @@ public:
         move_ = solve_leading(slopes.curvature, gradient_, count);
         const double gain = move_.dot(gradient_) / 2;
         if (!std::isfinite(gain) || gain < worth) {
-            restart();
             return 0;
         }
         for (Eigen::Index i = 0; i < count; ++i) {
             const FreeParameter& each = free[static_cast<std::size_t>(i)];
             double& value = parameters.*each.field->value;
             value = std::clamp(value * std::exp(std::clamp(move_[i], -largest_move, largest_move)),
-                               std::max(each.field->lowest, each.least), each.field->highest);
+                               std::max(each.field->lowest, each.least), std::min(each.field->highest, each.most));
         }
         return gain;
     }

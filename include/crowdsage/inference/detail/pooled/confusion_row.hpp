@@ -19,23 +19,26 @@ template <class Scalar>
     const std::size_t classes = model.crowd.classes.size();
     std::vector<Vote> answers(classes);
     for (std::size_t answer = 0; answer < classes; ++answer) {
-        answers[answer] = {annotator, static_cast<ClassId>(answer)};
+        answers[answer] = {model.accounts.leader(annotator), static_cast<ClassId>(answer)};
     }
     Case<Scalar> item(DistributionView<Scalar>(Unchecked{}, classes, {}, 1), {true_class}, model);
-    lookup.fill(item, answers, Lookup::Past());
+    lookup.fill(item, answers, {}, Lookup::Past());
 
-    CaseScorer<Scalar> scorer(model.crowd.totals);
+    CaseScorer<Scalar> scorer(model);
     std::vector<ClassProbability<Scalar>> listed;
     double rest = 0;
     double sum = 0;
-    for (const ScoredVote<Scalar>& vote : scorer.score(item, model.parameters).votes) {
-        const PairCounts<Scalar>& pair = item.pairs[index(vote.label)];
-        sum += vote.probability(0);
-        if (classes <= model.rule.options.all_up_to || vote.label == true_class || pair.mix_ups + pair.cell.votes > 0 ||
-            vote.attention().shortcut > listed_habit) {
-            listed.push_back({vote.label, vote.probability(0)});
+    const auto& votes = scorer.score(item, model.parameters).votes;
+    for (std::size_t answer = 0; answer < classes; ++answer) {
+        const auto label = static_cast<ClassId>(answer);
+        const Attention<Scalar> attention = votes[answer].attention();
+        const Scalar probability = attention.mix(votes[answer].look(0).probability(label == true_class));
+        sum += probability;
+        if (classes <= model.rule.options.all_up_to || label == true_class ||
+            item.pairs[answer].mix_ups + item.pairs[answer].cell.votes > 0 || attention.shortcut > listed_habit) {
+            listed.push_back({label, probability});
         } else {
-            rest += vote.probability(0);
+            rest += probability;
         }
     }
     for (auto& entry : listed) {

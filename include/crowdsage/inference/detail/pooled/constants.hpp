@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <crowdsage/inference/detail/tally.hpp>
 #include <cstddef>
+#include <numbers>
 
 // Every fixed number that affects what `pooled` returns, with its reason. The numbers that are fitted are in
-// PooledParameters. Those that all methods share are in candidate_rule.hpp and first_guess.hpp, and least_floor is in
-// core/distribution.hpp.
+// PooledParameters. Those that all methods share are in candidate_rule.hpp and first_guess.hpp, least_floor is in
+// core/distribution.hpp, and links.hpp has its own.
 
 namespace crowdsage::detail::pooled {
 
@@ -41,23 +43,69 @@ inline constexpr double bare_label_odds = 4;
 /// Such a classifier says nothing of how sure it is, and is first taken to be wrong about this often.
 inline constexpr double bare_label_floor = 0.2;
 
-// --- Votes that only repeat something (witnesses.hpp) ---
+// --- Its systematic mistakes (classifier_check.hpp) ---
+
+/// It lacks a class only as far as the votes find that class more than this many times as often as it does,
+inline constexpr double lacking_factor = 4;
+/// and its best class stands for others only as far as it promises more than this many times what they confirm. Voters
+/// share mistakes too, and a smaller gap is as likely to be theirs.
+inline constexpr double blame_factor = 3;
+/// The classifier gets the benefit of this many items in both, so that a rare class proves nothing.
+inline constexpr double check_slack = 2;
+/// Voters are fully trusted to judge it when their kappa reaches this, which is when about two in five are right.
+inline constexpr double trusted_agreement = 0.15;
+/// With this many items, half of their agreement is believed. A handful shows little, whatever it seems to say.
+inline constexpr double half_trust_items = 30;
+
+// --- Votes that are no fresh look (witnesses.hpp) ---
 
 /// The odds, before any vote, that an annotator answers from habit. Crowds have a few such people in a hundred.
 inline constexpr double habit_prior_odds = 0.05;
-/// The same for copying the classifier. It is lower, because an honest expert also agrees with a good classifier.
-inline constexpr double copy_prior_odds = 0.01;
 /// A habit starts as this many votes at the base rates, so that two equal votes do not make one.
 inline constexpr double habit_strength = 3;
-/// A copier names the classifier's best class this often. Below 1, one dissent does not clear them for good.
-inline constexpr double copy_fidelity = 0.99;
-/// Nobody is written off entirely, so a copier who dissents is still heard.
+/// Nobody is written off entirely, whether for a habit
 inline constexpr double least_attention = 0.005;
+/// or for echoes, so a copier who dissents is still heard.
+inline constexpr double largest_echo_rate = 0.995;
+/// The crowd's rate of echoes is worth this many of an annotator's own votes, each of which says little of it.
+inline constexpr double echo_strength = 10;
+/// The steps towards an annotator's rate in one sweep. Each is small, and they cost little beside the sweep.
+inline constexpr int echo_steps = 3;
+
+// --- Votes together (likelihood.hpp) ---
+
+/// Votes that weigh more than this are from several voters; whole weights are not exact when votes hesitate.
+inline constexpr double several_votes = 1.5;
+/// An item's difficulty is normal, and is summed over at the five points of the Gauss-Hermite rule.
+inline constexpr std::array difficulty_levels{-2.8569700138728056, -1.3556261799742659, 0.0, 1.3556261799742659,
+                                              2.8569700138728056};
+inline constexpr std::array difficulty_weights{0.0112574113277207, 0.2220759220056126, 0.5333333333333333,
+                                               0.2220759220056126, 0.0112574113277207};
+/// Averaging over a normal of variance v shrinks log odds by about the root of 1 + this x v (Zeger, Liang and Albert).
+inline constexpr double difficulty_stretch = 0.346;
+/// The beliefs allow for this share of the difficulty. With all of it, they can explain a rare class away as the hard
+/// items of a common one; with none, voters who follow each other seem better than they are.
+inline constexpr double believed_difficulty = 0.55;
+/// The beliefs take a list of choices to have the true class at least this often. Otherwise what was not on offer would
+/// count as the voters' mistakes, and the worse they seemed the less the lists would be believed.
+inline constexpr double believed_offers = 0.99;
 
 // --- What is reported (report.hpp, confusion_row.hpp) ---
 
-/// One voted look-alike gets at most this share of the mass that the classifier left unlisted: it is one of several.
-inline constexpr double largest_look_alike_share = 0.5;
+/// The variance of the logistic distribution, against which that of the difficulty gives a correlation.
+inline constexpr double logistic_variance = std::numbers::pi * std::numbers::pi / 3;
+/// Shared mistakes that leave no trace are taken to add this share of that correlation between votes,
+inline constexpr double hidden_vote_share = 0.1;
+/// and this share between a vote and the classifier.
+inline constexpr double hidden_classifier_share = 0.3;
+/// Where voters are the only witnesses, a mistake that most of them share looks like agreement on the truth. This much
+/// correlation is added for it,
+inline constexpr double traceless_correlation = 0.01;
+/// and this over the number of wrong classes, since among few classes the mistakes have to agree.
+inline constexpr double forced_correlation = 0.08;
+/// The discount stops growing at this many votes. The difficulty makes further ones add so little that it would
+/// outrun them, and more agreement would lower the probability.
+inline constexpr double most_discounted_votes = 10;
 /// Unanimous voters whom the model doubts get this many times the best rival: no tie, and far from validated.
 inline constexpr double unanimity_lead = 1.01;
 /// A row of confusion lists an answer that the annotator gives this often without looking, as it shows their habit.
@@ -85,34 +133,40 @@ inline constexpr double largest_warm_growth = 1.25;
 inline constexpr double known_budget_factor = 4;
 /// The standard deviation of a parameter's logarithm around its default: a factor of two is no surprise.
 inline constexpr double parameter_spread = 0.7;
-/// The same for the floor, whose default is only an order of magnitude.
-inline constexpr double floor_spread = 1;
+/// The same for the floor, the odds of an echo and the lead, whose defaults are only orders of magnitude,
+inline constexpr double wide_spread = 1;
+/// and for the difficulty, which is on the scale of log odds already.
+inline constexpr double difficulty_spread = 0.3;
 /// Four strengths weigh counts that come from the beliefs. Fitted below these, they let a few items confirm each other.
-inline constexpr double least_annotator_strength = 6;
+inline constexpr double least_annotator_strength = 8;
 inline constexpr double least_own_error_strength = 5;
 inline constexpr double least_shift_strength = 4;
 inline constexpr double least_skill_strength = 2;
-/// Below this, a single mix-up seen on a rare class would often make that class win items on which nobody named it.
-inline constexpr double least_crowd_error_strength = 3;
-/// Votes that weigh more than this are from several voters; whole weights are not exact when votes hesitate.
-inline constexpr double several_votes = 1.5;
+/// Below this, a single mix-up seen on a rare class would often make that class win items on which nobody named it,
+inline constexpr double least_crowd_error_strength = 10;
+/// or below this where a classifier holds such classes back.
+inline constexpr double least_classified_error_strength = 2;
+/// Above this, repeated mistakes could explain all agreement, and the voters could be taken to be nearly always wrong.
+inline constexpr double largest_repeat_odds = 1.5;
 /// A lone vote cannot tell a timid classifier from a voter who leans on it. So the classifier is made surer only if
 /// this share of the items has several votes,
 inline constexpr double witnessed_share = 0.25;
 /// or this many have known labels.
 inline constexpr std::size_t witnessed_known = 100;
+/// Without those the temperature stays above this, or it would explain voters who copy the classifier as well.
+inline constexpr double least_voted_temperature = 0.8;
 /// A class that an item has with less than this probability adds too little to the gradient to be worth its time.
 inline constexpr double negligible_belief = 1e-3;
 /// Derivatives are differences over this step in a parameter's logarithm. Much less would drown in a float's rounding.
 inline constexpr double nudge = 0.01;
 /// A step must gain this much log probability, which chance alone can give,
-inline constexpr double least_gain = 2;
+inline constexpr double least_gain = 1;
 /// and this much for each item of the sample. A smaller gain changes no label.
 inline constexpr double least_gain_per_item = 0.001;
 /// Newton's gains fall fast, so after one below this many times the least the next would not be worth working out.
-inline constexpr double last_gain_factor = 4;
+inline constexpr double last_gain_factor = 2;
 /// The most steps of one fit. The beliefs move anyway, and the next fit goes on from there.
-inline constexpr int tuning_steps = 4;
+inline constexpr int tuning_steps = 6;
 /// The most that one step moves a parameter's logarithm, as the curvature holds only nearby.
 inline constexpr double largest_move = 1;
 /// One overshoot raises a parameter's curvature by at most this factor, since it may be noise,
@@ -120,17 +174,10 @@ inline constexpr double largest_stiffening = 2;
 /// and all of them together by this, so that the parameter can still move.
 inline constexpr double largest_stiffness = 3;
 
-// --- The correlations (correlation.hpp, calibration.hpp) ---
+// --- What known labels change (calibration.hpp) ---
 
-/// With this many items, half of what they show is believed. A handful shows little, whatever it seems to say.
-inline constexpr double half_trust_items = 30;
-/// A correlation is scaled up for its hidden part as if at least this share were visible. Less would magnify noise.
-inline constexpr double least_visible_share = 0.3;
-/// Where voters are the only witnesses, a mistake that most of them share looks like agreement on the truth. This much
-/// correlation is added for it.
-inline constexpr double traceless_correlation = 0.1;
-/// Known labels refit a correlation around its estimate, or around this, since a logarithm cannot start from 0.
-inline constexpr double least_correlation = 0.01;
+/// They fit the sharpness with this spread around 1: the model's log odds are rarely off by more than half.
+inline constexpr double sharpness_spread = 0.4;
 /// They fit the shared error around this, a tenth of what the usual threshold allows,
 inline constexpr double usual_shared_error = 0.001;
 /// with a wide spread, so that a few confident mistakes can raise it a hundredfold.
@@ -143,15 +190,13 @@ inline constexpr double least_calibration_gain = 0.01;
 
 /// Keeps an accuracy or a base rate this far from 0 and 1, and the odds of a right answer below its inverse.
 inline constexpr double least_rate = 1e-6;
-/// Added to the diagonal of a small system whose columns may be all 0.
-inline constexpr double ridge = 1e-6;
 /// The least mass of a lump or a divisor that is a difference of sums, which rounding could make negative.
 inline constexpr double least_mass = 1e-9;
 /// The least probability predicted for a vote, which bounds what one vote says of its annotator.
 inline constexpr double least_prediction = 1e-12;
 /// The product of this many ratios, each at most 1 / least_prediction, cannot overflow.
 inline constexpr std::size_t ratios_per_product = 12;
-/// The log odds of inattention are cut here, far beyond certainty, so that their exponentials stay finite.
+/// The log odds of a habit are cut here, far beyond certainty, so that their exponentials stay finite.
 inline constexpr double largest_log_odds = 100;
 /// Added to beliefs, to keep them from becoming denormal numbers, which are slow.
 inline constexpr double least_belief = 1e-20;
@@ -159,6 +204,10 @@ inline constexpr double least_belief = 1e-20;
 inline constexpr double least_vote_probability = 1e-30;
 /// The product of this many such probabilities cannot underflow a double.
 inline constexpr std::size_t votes_per_product = 8;
+/// The least share of one level of difficulty, which leaves room for that many more votes.
+inline constexpr double least_level = 1e-40;
+/// The odds of a right vote on an item of middling difficulty are cut here, so that they stay finite.
+inline constexpr double largest_stretched_odds = 1e30;
 /// The least likelihood of a class beside the best, which leaves room to multiply it by a prior.
 inline constexpr double least_likelihood = 1e-250;
 /// Stands for 0 under a logarithm or as a divisor.

@@ -37,7 +37,7 @@ struct ItemFacts {
 template <class Real>
 struct Share {
     ClassId label;
-    Real belief;    // By all the evidence, with votes taken as independent.
+    Real belief;    // By all the evidence.
     Real guess;     // By the item's own evidence: the first guess.
     Real tempered;  // By the tempered classifier; 0 without one.
 
@@ -52,16 +52,11 @@ template <class To, class From>
     return {share.label, static_cast<To>(share.belief), static_cast<To>(share.guess), static_cast<To>(share.tempered)};
 }
 
-/// To an annotator's use of a vote's label. `known` is the item's known label, or no_class.
-[[nodiscard]] inline LabelUse label_use(ClassId label, double weight, ClassId known) noexcept {
-    return {weight, Outcomes<>::of(label == known, known != no_class ? weight : 0)};
-}
-
 /// What one vote adds.
 template <class Real>
 struct VoteContribution {
     ClassId label;
-    double weight;                        // 0 if nothing can contradict the vote.
+    double weight;                        // 0 if nothing can contradict the vote. To its annotator, less its echo.
     std::span<const Share<Real>> shares;  // Of its item.
     std::size_t named;                    // The slot of its label.
 
@@ -107,6 +102,9 @@ public:
         if (votes.size() > few_votes) {
             tally_votes(votes, tallies_);
         }
+        for (const Vote& vote : votes) {
+            squares_ += vote.weight * (votes.size() > 1 ? named(vote.label) : vote.weight);
+        }
     }
 
     [[nodiscard]] const ItemFacts& facts() const noexcept { return facts_; }
@@ -134,6 +132,28 @@ public:
             sum += vote.label == label ? vote.weight : 0;
         }
         return sum;
+    }
+
+    /// To the verdicts for a class: the known label, or else the squares of the votes' shares, scaled to sum to 1.
+    /// Squaring keeps the odd stray vote from adding up to a class that does not exist.
+    [[nodiscard]] double verdict(ClassId label) const noexcept {
+        if (facts_.known != no_class) {
+            return label == facts_.known ? 1 : 0;
+        }
+        const double weight = named(label);
+        return weight > 0 ? weight * weight / squares_ : 0;
+    }
+
+    /// Calls visit(label, weight) with parts that add up to those.
+    template <class Visit>
+    void for_verdicts(const Visit& visit) const {
+        if (facts_.known != no_class) {
+            visit(facts_.known, 1.0);
+            return;
+        }
+        for (const Vote& vote : votes_) {
+            visit(vote.label, vote.weight * named(vote.label) / squares_);
+        }
     }
 
     /// To the crowd's answers to a candidate.
@@ -169,6 +189,7 @@ private:
     std::span<const Share<Real>> shares_;
     std::vector<ClassTally> tallies_;
     double weight_ = 0;
+    double squares_ = 0;  // Of the weight for each label.
     bool checked_ = false;
 };
 

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <vector>
 
 // The definitions for explanation.hpp. They follow the steps of report(), and take the odds at each.
 
@@ -16,9 +17,10 @@ namespace detail::pooled {
 
 template <class Scalar>
 Explanation explain_item(const PooledModel<Scalar>& model, ItemId id, const DistributionView<Scalar>& prior,
-                         std::span<const Vote> votes, const DistributionView<Scalar>& posterior,
-                         std::optional<ClassId> known) {
-    const Case<Scalar> item = gather(model, id, prior, votes);
+                         std::span<const Vote> votes, std::span<const VoteContext> contexts,
+                         const DistributionView<Scalar>& posterior, std::optional<ClassId> known) {
+    MergedVotes merged;
+    const Case<Scalar> item = gather(model, id, prior, votes, contexts, merged);
     const Decision<Scalar> decision = decide(posterior, known);
     Explanation result{
         .winner = decision.label, .runner_up = decision.runner_up.label, .classified = item.classified()};
@@ -35,20 +37,31 @@ Explanation explain_item(const PooledModel<Scalar>& model, ItemId id, const Dist
     };
     const std::size_t winner = slot_of(item.labels, result.winner);
     const std::size_t runner_up = slot_of(item.labels, result.runner_up);
-    const CrowdTotals& totals = model.state({}).crowd.totals;
-    CaseScorer<Scalar> scorer(totals);
-    ScoredItem<Scalar>& scored = scorer.score(item, model.parameters());
-    const Discount discount(scored);
-    favour_look_alikes(scored, totals);
-    discount.apply_to_prior(scored.weights, model.parameters());
-    scored.weights.back() /= std::max(scored.lumped(), 1.0);  // Either class may be one of the lump's.
-    result.prior = log_odds(scored.weights[winner], scored.weights[runner_up]);
+    const PooledParameters& parameters = model.parameters();
+    CaseScorer<Scalar> scorer(model.state({}));
+    ScoredItem<Scalar>& scored = scorer.score(item, parameters);
+    const Reporter reporter(scored, 1);
+    Likelihood<Scalar>& likelihood = scored.likelihood(Dependence::whole(parameters));
+    const auto reported_odds = [&](double limit) {
+        Reporter(scored, limit).apply(scored.prior, likelihood.logs(), parameters, scored.weights);
+        return log_odds(scored.weights[winner], scored.weights[runner_up]);
+    };
+    const double cut = reported_odds(model.state({}).limit(prior)) - reported_odds(1);  // It is a limit on the prior.
+    scored.prior.back() /= std::max(scored.lumped(), 1.0);  // Either class may be one of the lump's.
+    result.prior = reporter.prior_power(parameters) * log_odds(scored.prior[winner], scored.prior[runner_up]) + cut;
     result.log_odds = log_odds(posterior[result.winner], posterior[result.runner_up]);
     result.adjustment = result.log_odds - result.prior;
+
+    const std::vector<double> for_winner = likelihood.steps(winner);
+    const std::vector<double> for_runner_up = likelihood.steps(runner_up);
+    std::vector<double> weights(merged.votes.size());  // Of the votes that went into each, who share its effect.
     for (std::size_t position = 0; position < votes.size(); ++position) {
-        const ScoredVote<Scalar>& vote = scored.votes[position];
-        result.votes[position].log_odds = discount.exponent(model.parameters()) * vote.weight *
-                                          log_odds(vote.probability(winner), vote.probability(runner_up));
+        weights[merged.places[position]] += votes[position].weight;
+    }
+    for (std::size_t position = 0; position < votes.size(); ++position) {
+        const std::size_t place = merged.places[position];
+        result.votes[position].log_odds = reporter.vote_power(parameters) * (for_winner[place] - for_runner_up[place]) *
+                                          votes[position].weight / weights[place];
         result.adjustment -= result.votes[position].log_odds;
     }
     return result;
@@ -59,8 +72,14 @@ Explanation explain_item(const PooledModel<Scalar>& model, ItemId id, const Dist
 template <std::floating_point Scalar>
 Explanation explain(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
                     std::span<const Vote> votes) {
-    return detail::pooled::explain_item<Scalar>(model, item, prior, votes, model.rescore(item, prior, votes),
-                                                std::nullopt);
+    return explain(model, item, prior, votes, {});
+}
+
+template <std::floating_point Scalar>
+Explanation explain(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
+                    std::span<const Vote> votes, std::span<const VoteContext> contexts) {
+    return detail::pooled::explain_item<Scalar>(model, item, prior, votes, contexts,
+                                                model.rescore(item, prior, votes, contexts), std::nullopt);
 }
 
 template <std::floating_point Scalar>
@@ -72,11 +91,16 @@ Explanation explain(const InferenceResult<Scalar>& result, const Evidence<Scalar
     const PooledModel<Scalar>& model = *result.model;
     const auto prior = evidence.priors()[item];
     const auto votes = model.state({}).votes.find(index(item));
-    if (const auto known = evidence.known(item)) {
-        return detail::pooled::explain_item<Scalar>(model, item, prior, votes, model.rescore(item, prior, votes),
-                                                    known);
+    std::vector<VoteContext> contexts;
+    if (!votes.empty()) {
+        model.state({}).contexts.read(model.state({}).votes.offsets[index(item)], votes.size(), contexts);
     }
-    return detail::pooled::explain_item<Scalar>(model, item, prior, votes, result.posterior[item], std::nullopt);
+    if (const auto known = evidence.known(item)) {
+        return detail::pooled::explain_item<Scalar>(model, item, prior, votes, contexts,
+                                                    model.rescore(item, prior, votes, contexts), known);
+    }
+    return detail::pooled::explain_item<Scalar>(model, item, prior, votes, contexts, result.posterior[item],
+                                                std::nullopt);
 }
 
 }  // namespace crowdsage

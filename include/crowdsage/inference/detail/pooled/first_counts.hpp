@@ -2,10 +2,12 @@
 
 #include <crowdsage/inference/detail/first_guess.hpp>
 #include <crowdsage/inference/detail/pooled/arrays.hpp>
+#include <crowdsage/inference/detail/pooled/check_counter.hpp>
 #include <crowdsage/inference/detail/pooled/classifier.hpp>
 #include <crowdsage/inference/detail/pooled/given.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 // The start of a fit: each item's first guess, and the crowd's counts, which follow from those and never change.
@@ -25,9 +27,9 @@ public:
     /// Fills all of the arrays that does not depend on the parameters. The beliefs start as the first guess.
     void run() && {
         model_.quizzes = quiz_cells(arrays_.evidence, arrays_.parallel);
-        model_.inattention.resize(arrays_.evidence.annotators());
-        model_.facts.resize(arrays_.items());
-        model_.first_floor = find_first_floor(arrays_.evidence.priors());
+        model_.shortcuts.resize(arrays_.evidence.annotators());
+        note_facts();
+        model_.check = check_classifier(arrays_);
         count_votes();
         count_quizzes();
         give_crowd_counts(arrays_, std::move(sureness_));
@@ -47,6 +49,36 @@ private:
         }
     };
 
+    void note_facts() {
+        model_.facts.resize(arrays_.items());
+        model_.witnesses.resize(arrays_.layout.table.size());
+        const auto sums = sum_ranges<ItemSums>(arrays_.items(), item_grain, arrays_.parallel,
+                                               [this](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                                                   ItemSums part;
+                                                   for (std::size_t item = begin; item < end; ++item) {
+                                                       note_facts(item, part);
+                                                       note_witnesses(item);
+                                                   }
+                                                   return part;
+                                               });
+        arrays_.voted_items = sums.voted;
+        model_.ease = sums.sureness.scale();
+        model_.crowd.totals.informed_items = static_cast<double>(sums.informed);
+    }
+
+    void note_witnesses(std::size_t item) {
+        std::size_t position = arrays_.layout.votes().offsets[item];
+        const ItemFacts& facts = model_.facts[item];
+        for (const Vote& vote : arrays_.votes(item)) {
+            Witness witness = Witness::of(vote, arrays_.layout.context(position), facts.classifier_top);
+            if (witness.repeats && facts.checks(arrays_.votes(item))) {
+                const double rate = Shortcuts().echo_rate(witness.prompt, PooledParameters());
+                witness.echo = static_cast<float>(echo_probability(rate, accuracy_of({})));
+            }
+            model_.witnesses[position++] = witness;
+        }
+    }
+
     void note_facts(std::size_t item, ItemSums& sums) {
         const bool voted = !arrays_.votes(item).empty();
         ItemFacts& facts = model_.facts[item];
@@ -63,9 +95,32 @@ private:
         sums.informed += arrays_.informed(item) ? 1 : 0;
     }
 
-    void fill_slots(std::size_t item, FirstGuess<Scalar>& first_guess) {
+    /// One worker's scratch space.
+    struct Guesser {
+        FirstGuess<Scalar> first_guess{least_floor};
+        Suspicion suspicion;
+        std::vector<Scalar> scores;
+    };
+
+    /// The verdict, or else the classifier with the votes.
+    std::span<const Scalar> guess_of(std::size_t item, Guesser& guesser) const {
         const auto labels = arrays_.layout.candidates[item];
-        const auto guess = first_guess(arrays_.prior(item), arrays_.votes(item), model_.facts[item].known, labels);
+        const ItemFacts& facts = model_.facts[item];
+        const Contribution<Scalar> own(facts, arrays_.votes(item), {});
+        if (facts.known != no_class || !facts.classified()) {
+            guesser.scores.resize(labels.size());
+            std::ranges::transform(labels, guesser.scores.begin(),
+                                   [&](ClassId label) { return static_cast<Scalar>(own.verdict(label)); });
+            return guesser.scores;
+        }
+        model_.check.suspect(arrays_.prior(item), facts.classifier_top, labels, own, guesser.suspicion);
+        first_scores(arrays_.prior(item), labels, guesser.suspicion, model_.check.scores, guesser.scores);
+        return guesser.first_guess(guesser.scores, arrays_.classes(), own.votes(), labels);
+    }
+
+    void fill_slots(std::size_t item, Guesser& guesser) {
+        const auto labels = arrays_.layout.candidates[item];
+        const auto guess = guess_of(item, guesser);
         const auto shares = arrays_.shares_of(item);
         const auto terms = arrays_.terms_of(item);
         for_lures(arrays_.prior(item), labels, [&](std::size_t slot, Scalar lure) {
@@ -74,17 +129,15 @@ private:
         });
     }
 
-    ItemSums count_items(std::size_t begin, std::size_t end, std::size_t worker) {
-        FirstGuess<Scalar> first_guess(model_.first_floor);
+    void count_items(std::size_t begin, std::size_t end, std::size_t worker) {
+        Guesser guesser;
         const auto named = named_.part(worker);
         const auto answers = answers_.part(worker);
-        ItemSums sums;
         for (std::size_t item = begin; item < end; ++item) {
-            note_facts(item, sums);
             if (!arrays_.informed(item)) {
                 continue;
             }
-            fill_slots(item, first_guess);
+            fill_slots(item, guesser);
             const auto contribution = arrays_.contribution(item);
             for (const Vote& vote : contribution.votes()) {
                 named.add(index(vote.label), vote.weight);
@@ -93,22 +146,17 @@ private:
                 answers.add(index(share.label), contribution.answers(share));
             }
         }
-        return sums;
     }
 
     void count_votes() {
-        const auto sums = sum_ranges<ItemSums>(
-            arrays_.items(), item_grain, arrays_.parallel,
-            [this](std::size_t begin, std::size_t end, std::size_t worker) { return count_items(begin, end, worker); });
-        arrays_.voted_items = sums.voted;
-        model_.ease = sums.sureness.scale();
-
+        arrays_.parallel.for_ranges(
+            arrays_.items(), item_grain,
+            [this](std::size_t begin, std::size_t end, std::size_t worker) { count_items(begin, end, worker); });
         const std::vector<double> named = named_.totals();
         const std::vector<Outcomes<>> answers = answers_.totals();
         Outcomes<> all;
         std::ranges::for_each(answers, [&](const Outcomes<>& each) { all += each; });
         CrowdTotals& totals = model_.crowd.totals;
-        totals.informed_items = static_cast<double>(sums.informed);
         totals.untrained_accuracy = totals.first_accuracy = accuracy_of(all);
         totals.errors = all.wrong;
         model_.crowd.classes.resize(arrays_.classes());

@@ -5,7 +5,6 @@
 #include <concepts>
 #include <crowdsage/inference/detail/pooled/annotator_sweep.hpp>
 #include <crowdsage/inference/detail/pooled/calibration.hpp>
-#include <crowdsage/inference/detail/pooled/correlation.hpp>
 #include <crowdsage/inference/detail/pooled/first_counts.hpp>
 #include <crowdsage/inference/detail/pooled/item_sweep.hpp>
 #include <crowdsage/inference/detail/pooled/sample.hpp>
@@ -33,12 +32,13 @@ public:
           sweeps_(arrays_.parallel.threads(), {AnnotatorSweep<Scalar>(arrays_)}) {
         FirstCounts<Scalar>(arrays_).run();
         model_.cold_answers = model_.crowd.totals.votes + model_.crowd.totals.quiz_answers;
-        model_.parameters.classifier_floor = model_.first_floor;
+        model_.parameters.classifier_floor = first_floor_of(model_.check.scores);
         if (start != nullptr && start->crowd.totals.informed_items > 0 &&
             model_.cold_answers <= largest_warm_growth * start->cold_answers) {
             resume(*start);
         }
         model_.parameters = with_fixed(model_.parameters, options.fixed);
+        take_witnesses();
     }
 
     /// Fills all of the result but its confusion and its model, and returns the model.
@@ -60,7 +60,7 @@ public:
             const double change = sweep_items();
             drift += change;
             ++result.iterations;
-            // Inattention is judged by what an earlier iteration predicted, so one is never enough.
+            // Witnesses are judged by what an earlier iteration predicted, so one is never enough.
             result.converged = change <= options_.tolerance && !first && !tuning_due();
             stop = (options_.progress && !options_.progress({result.iterations, change})) || result.converged ||
                    result.iterations == options_.max_iterations;
@@ -68,10 +68,8 @@ public:
         if (drift > largest_drift && result.iterations > 0) {
             fill(sample, /*predicted=*/true);
         }
-        const auto cases = sample.cases();
-        estimate_correlations(cases, options_.fixed, arrays_.parallel, model_);
-        calibrate(cases, options_.fixed, arrays_.parallel, model_);
-        keep_ratios();
+        calibrate(sample.cases(), options_.fixed, arrays_.parallel, model_);
+        keep_witnesses();
         set_posterior(result);
         return take_model();
     }
@@ -80,13 +78,12 @@ private:
     /// Starts from an earlier fit's values, and from its beliefs about the items that have not changed.
     void resume(const Model& start) {
         model_.parameters = start.parameters;
+        model_.parameters.class_detail = PooledParameters().class_detail;  // No fit would bring it back.
         model_.cold_answers = start.cold_answers;
         model_.crowd.totals.untrained_accuracy = start.crowd.totals.untrained_accuracy;
         if (start.crowd.totals.quiz_answers > 0) {
             model_.crowd.totals.trained_accuracy = start.crowd.totals.trained_accuracy;
         }
-        std::copy_n(start.inattention.begin(), std::min(start.inattention.size(), model_.inattention.size()),
-                    model_.inattention.begin());
         for_informed([&](std::size_t item) {
             if (item < start.facts.size() && !start.votes[item].empty() &&
                 model_.facts[item].known == start.facts[item].known &&
@@ -95,8 +92,30 @@ private:
                     const auto* earlier = find_label(start.shares[item], share.label);
                     share.belief = earlier != nullptr ? earlier->belief : 0;
                 }
+                for (std::size_t vote = 0; vote < start.votes[item].size() && !start.original; ++vote) {
+                    const Witness& earlier = start.witnesses[start.votes.offsets[item] + vote];
+                    Witness& witness = model_.witnesses[arrays_.layout.votes().offsets[item] + vote];
+                    if (earlier.prompt == witness.prompt && earlier.repeats == witness.repeats) {
+                        witness = earlier;
+                    }
+                }
             }
         });
+    }
+
+    /// Moves the model's witnesses into the order of the ballots, for as long as the sweeps run.
+    void take_witnesses() {
+        const Layout& layout = arrays_.layout;
+        arrays_.witnesses.resize(layout.table.size());
+        arrays_.parallel.for_ranges(
+            layout.table.size(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                for (const Ballot& ballot : std::span(layout.ballots.values).subspan(begin, end - begin)) {
+                    prefetch(&model_.witnesses[layout.ahead(ballot).vote]);
+                    arrays_.witness(ballot) = model_.witnesses[ballot.vote];
+                }
+            });
+        model_.witnesses = Buffer<Witness>();
+        arrays_.scores.resize(Arrays<Scalar>::score_width * layout.block_values);
     }
 
     /// Calls visit(item) for each item that has votes or a known label.
@@ -166,7 +185,7 @@ private:
         sweep_annotators([&](auto& sweep, std::size_t stint) { return sweep.fill(sample, stint, predicted); });
     }
 
-    /// Works out what depends on the temperature and the floor.
+    /// Works out what depends on the parameters of calibrate_scores().
     void set_tempered() {
         change_shares([](ItemSweep<Scalar>& sweep, std::size_t item, double& /*moved*/) { sweep.set_tempered(item); });
     }
@@ -191,18 +210,20 @@ private:
         });
     }
 
-    /// Fits the parameters. Four of them take a pass over all items to change, so they stay unless that is worth it.
+    /// Fits the parameters. Five of them take a pass over all items to change, so they stay unless that is worth it.
     void retune(Sample<Scalar>& sample, bool first) {
         using P = PooledParameters;
         const P before = model_.parameters;
-        tune(sample.cases(), options_.fixed, arrays_.parallel, climber_, model_);
+        tune(sample.cases(), options_.fixed, arrays_.parallel, model_);
         P& now = model_.parameters;
         const auto moved = [&](double P::*value) { return std::abs(std::log(now.*value / before.*value)); };
-        if (moved(&P::temperature) > temperature_resolution || moved(&P::classifier_floor) > strength_resolution) {
+        if (moved(&P::temperature) > temperature_resolution ||
+            std::max(moved(&P::classifier_floor), moved(&P::unlisted_strength)) > strength_resolution) {
             set_tempered();
         } else {
             now.temperature = before.temperature;
             now.classifier_floor = before.classifier_floor;
+            now.unlisted_strength = before.unlisted_strength;
         }
         if (first || std::max(moved(&P::class_strength), moved(&P::crowd_error_strength)) > strength_resolution) {
             set_terms();
@@ -212,18 +233,19 @@ private:
         }
     }
 
-    void keep_ratios() {
-        model_.ratios.resize(arrays_.layout.table.size());
+    // The last steps free what is no longer needed first, so that they do not raise the peak of memory.
+
+    void keep_witnesses() {
+        arrays_.terms = Buffer<CandidateTerms<Scalar>>();
+        model_.witnesses.resize(arrays_.layout.table.size());
         arrays_.parallel.for_blocks(arrays_.layout.stint_count(), [&](std::size_t stint, std::size_t worker) {
-            sweeps_[worker].value.keep_ratios(stint);
+            sweeps_[worker].value.keep_witnesses(stint);
         });
     }
 
-    // The last two steps free what is no longer needed first, so that they do not raise the peak of memory.
-
     void set_posterior(InferenceResult<Scalar>& result) {
         arrays_.given = Buffer<Scalar>();
-        arrays_.terms = Buffer<CandidateTerms<Scalar>>();
+        arrays_.witnesses = Buffer<Witness>();
         arrays_.layout.ballots = {};
         result.posterior = make_posterior<Scalar>(
             arrays_.classes(), arrays_.layout.candidates, arrays_.parallel,
@@ -253,6 +275,7 @@ private:
     Model take_model() {
         arrays_.scores = Buffer<Scalar>();
         model_.shares = take_shares();
+        model_.contexts = arrays_.layout.table.context_table({});
         model_.votes = std::move(arrays_.layout.table).groups(Unchecked{});
         model_.rule = std::move(arrays_.layout.rule);
         return std::move(model_);
@@ -262,7 +285,6 @@ private:
     Arrays<Scalar> arrays_;
     Model& model_;                                        // In the arrays.
     std::vector<Padded<AnnotatorSweep<Scalar>>> sweeps_;  // By worker.
-    Climber climber_;
 };
 
 }  // namespace crowdsage::detail::pooled

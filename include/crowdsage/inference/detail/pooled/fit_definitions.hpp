@@ -18,6 +18,7 @@ InferenceResult<Scalar> infer_from(const Model* start, const Evidence<Scalar>& e
     InferenceResult<Scalar> result;
     const PooledModel<Scalar> model(Unchecked{}, Fit<Scalar>(evidence, start, options).run(result));
     result.model = model;
+    result.findings = model.findings();
     result.confusion = FittedConfusion<Scalar>(Unchecked{}, evidence.sizes(), model);
     return result;
 }

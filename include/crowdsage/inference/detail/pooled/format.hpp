@@ -32,7 +32,7 @@ inline void check_model(const Model& model) {
     check_parameters(model.parameters);
     const CrowdTotals& totals = model.crowd.totals;
     check_data(is_rate(totals.trained_accuracy) && is_rate(totals.untrained_accuracy) &&
-                   is_rate(totals.first_accuracy) && is_rate(model.first_floor) &&
+                   is_rate(totals.first_accuracy) &&
                    std::min({totals.votes, totals.errors, totals.quiz_answers, totals.informed_items}) >= 0,
                "the crowd's totals are out of range");
     check_data(model.rule.options.voted > 0 && model.rule.options.classifier > 0 &&
@@ -53,23 +53,42 @@ inline void check_model(const Model& model) {
         return is_class(share.label) && is_amount(share.belief) && is_amount(share.guess) && is_amount(share.tempered);
     });
     check_table(model.votes, model.facts.size(), [&](const Vote& vote) {
-        return index(vote.annotator) < model.inattention.size() && is_class(vote.label) && vote.weight > 0 &&
+        return index(vote.annotator) < model.shortcuts.size() && is_class(vote.label) && vote.weight > 0 &&
                vote.weight <= 1;
     });
-    for (const Shortcuts<float>& ratios : model.ratios) {
-        check_data(std::isnormal(ratios.habit) && std::isnormal(ratios.copy) && std::min(ratios.habit, ratios.copy) > 0,
-                   "a vote's ratios are out of range");
+    for (const Witness& witness : model.witnesses) {
+        check_data(witness.echo >= 0 && witness.echo <= 1 && std::isnormal(witness.ratio) && witness.ratio > 0,
+                   "a vote's echo or ratio is out of range");
     }
-    check_table(model.quizzes, model.inattention.size(), [&](const QuizCell& cell) {
+    for (const auto& [habit, copied, accepted] : model.shortcuts) {
+        check_data(std::min({copied.prompted, copied.echoed, accepted.prompted, accepted.echoed}) >= 0,
+                   "an annotator has a negative count");
+    }
+    const ClassifierCheck& check = model.check;
+    check_data(check.trust >= 0 && check.trust <= 1 && (check.classes.empty() || check.classes.size() == classes),
+               "the check of the classifier is out of range");
+    for (const auto& [found, predicted, led, confirmed, promised] : check.classes) {
+        check_data(std::min({found, predicted, led, confirmed, promised}) >= 0, "a class has a negative count");
+    }
+    check_table(check.verdicts, check.classes.size(),
+                [&](const ClassWeight<float>& entry) { return is_class(entry.label) && entry.weight >= 0; });
+    check_data(std::ranges::is_sorted(model.accounts.links, {}, &Link::account) &&
+                   std::ranges::all_of(model.accounts.links,
+                                       [&](const Link& link) {
+                                           return link.leader <= link.account &&
+                                                  index(link.account) < model.shortcuts.size();
+                                       }),
+               "a linked account is out of range");
+    check_table(model.quizzes, model.shortcuts.size(), [&](const QuizCell& cell) {
         return is_class(cell.label) && is_class(cell.true_class) && cell.weight > 0;
     });
-    for (std::size_t annotator = 0; annotator < model.inattention.size(); ++annotator) {
+    for (std::size_t annotator = 0; annotator < model.shortcuts.size(); ++annotator) {
         check_data(std::ranges::is_sorted(model.quizzes[annotator], by_label), "quiz answers are out of order");
     }
 }
 
 [[nodiscard]] inline ModelData save(const Model& model) {
-    return model.beliefs_only ? encode(1, v1::store(model)) : encode(2, v2::store(model));
+    return model.original ? *model.original : encode(2, v2::store(model));
 }
 
 [[nodiscard]] inline Model restore(const ModelData& data) {
@@ -78,6 +97,9 @@ inline void check_model(const Model& model) {
     Model model = data.integers.front() == 1 ? v1::restore(Decoder::decode<v1::Stored>(data))
                                              : v2::restore(Decoder::decode<v2::Stored>(data));
     check_model(model);
+    if (data.integers.front() == 1) {
+        model.original = data;
+    }
     return model;
 }
 

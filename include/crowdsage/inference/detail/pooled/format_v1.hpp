@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <crowdsage/inference/detail/pooled/model.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -136,10 +137,17 @@ void convert_table(const Table<From>& from, Groups<To>& to, const Convert& conve
     Stored to{};
     std::ranges::transform(parameter_order, to.parameters.begin(), [&](auto value) { return model.parameters.*value; });
     const CrowdTotals& totals = model.crowd.totals;
-    to.totals = {
-        totals.trained_accuracy, totals.untrained_accuracy, totals.first_accuracy, model.first_floor,  totals.votes,
-        totals.errors,           totals.quiz_answers,       totals.informed_items, model.cold_answers, model.ease.mean,
-        model.ease.scale};
+    to.totals = {totals.trained_accuracy,
+                 totals.untrained_accuracy,
+                 totals.first_accuracy,
+                 first_floor_of(model.check.scores),
+                 totals.votes,
+                 totals.errors,
+                 totals.quiz_answers,
+                 totals.informed_items,
+                 model.cold_answers,
+                 model.ease.mean,
+                 model.ease.scale};
     const CandidateOptions& options = model.rule.options;
     to.rule = {option(options.all_up_to),
                option(options.voted),
@@ -157,7 +165,7 @@ void convert_table(const Table<From>& from, Groups<To>& to, const Convert& conve
     convert_table(model.crowd.mix_ups, to.mix_ups, [&](const auto& from) {
         return Weight{id(from.label), from.weight};
     });
-    convert_list(model.inattention, to.annotators, [](const auto& from) { return Annotator{from.habit, from.copy}; });
+    convert_list(model.shortcuts, to.annotators, [](const auto& from) { return Annotator{from.habit, 0}; });
     convert_table(model.quizzes, to.quizzes, [&](const auto& from) {
         return Quiz{id(from.label), id(from.true_class), from.weight};
     });
@@ -171,10 +179,23 @@ void convert_table(const Table<From>& from, Groups<To>& to, const Convert& conve
     return to;
 }
 
+/// Version 1 had the log likelihood ratio of copying the classifier on every vote. That becomes a rate of echoes.
+[[nodiscard]] inline Shortcuts shortcuts_of(const Annotator& from) {
+    constexpr double copy_prior_odds = 0.01;
+    constexpr double settled_votes = 1000;  // So many that the crowd's rate has no say.
+    Shortcuts to{.habit = from.habit, .copied = {}, .accepted = {}};
+    const double odds = copy_prior_odds * std::exp(std::min(from.copy, largest_log_odds));
+    to.copied = {settled_votes, settled_votes * odds / (1 + odds)};
+    return to;
+}
+
 [[nodiscard]] inline Model restore(const Stored& from) {
     const auto label = [](Id value) { return ClassId{value}; };
     Model to;
-    to.beliefs_only = true;
+    to.limited = false;
+    // The values at which the later parameters have no effect.
+    to.parameters.difficulty = to.parameters.repeat_odds = to.parameters.copy_odds = 0;
+    to.parameters.class_detail = 1;
     for (std::size_t position = 0; position < from.parameters.size(); ++position) {
         to.parameters.*parameter_order[position] = from.parameters[position];
     }
@@ -186,7 +207,7 @@ void convert_table(const Table<From>& from, Groups<To>& to, const Convert& conve
                        .errors = totals.errors,
                        .quiz_answers = totals.quiz_answers,
                        .informed_items = totals.informed_items};
-    to.first_floor = totals.first_floor;
+    to.check.scores = totals.first_floor > least_floor ? Scores::bare : Scores::real;
     to.cold_answers = totals.cold_answers;
     to.ease = {.mean = totals.sureness_mean, .scale = totals.sureness_scale};
     to.rule.options = {.all_up_to = from.rule.all_up_to,
@@ -204,8 +225,7 @@ void convert_table(const Table<From>& from, Groups<To>& to, const Convert& conve
     convert_table(from.mix_ups, to.crowd.mix_ups, [&](const Weight& each) {
         return ClassWeight<float>{label(each.label), each.weight};
     });
-    convert_list(from.annotators, to.inattention,
-                 [](const Annotator& each) { return Inattention{.habit = each.habit, .copy = each.copy}; });
+    convert_list(from.annotators, to.shortcuts, shortcuts_of);
     convert_table(from.quizzes, to.quizzes, [&](const Quiz& each) {
         return QuizCell{.label = label(each.label), .true_class = label(each.true_class), .weight = each.weight};
     });

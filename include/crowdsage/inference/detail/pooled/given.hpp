@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <crowdsage/inference/detail/pooled/annotator_counter.hpp>
 #include <crowdsage/inference/detail/pooled/arrays.hpp>
 #include <crowdsage/inference/detail/pooled/class_table.hpp>
 #include <crowdsage/inference/detail/pooled/witnesses.hpp>
@@ -23,7 +22,6 @@ struct LabelVote {
     std::uint32_t block;
     float weight;
     Scalar ease;
-    ClassId classifier_top;
     bool checked;
 };
 
@@ -89,7 +87,6 @@ private:
         for (const LabelVote<Scalar>& vote : votes) {
             Scalar* block = arrays_.given.data() + vote.block;
             block[Given::base_rate] = static_cast<Scalar>(base_rate);
-            block[Given::by_copy] = static_cast<Scalar>(copy_chance(label, vote.classifier_top, base_rate));
             block[Given::ease] = vote.ease;
             block[Given::checked_weight] = vote.checked ? vote.weight : 0;
             Scalar* out = block + Given::mix_ups;
@@ -116,10 +113,10 @@ void give_crowd_counts(Arrays<Scalar>& arrays, std::vector<Scalar> sureness) {
             const auto ease = static_cast<Scalar>(facts.classified() ? model.ease(sureness[item]) : 0);
             std::uint32_t position = layout.votes().offsets[item];
             for (const Vote& vote : arrays.votes(item)) {
-                emit(index(vote.label), LabelVote<Scalar>{layout.candidates.offsets[item],
-                                                          static_cast<std::uint32_t>(layout.candidates[item].size()),
-                                                          layout.blocks[position++], vote.weight, ease,
-                                                          facts.classifier_top, facts.checks(arrays.votes(item))});
+                emit(index(vote.label),
+                     LabelVote<Scalar>{layout.candidates.offsets[item],
+                                       static_cast<std::uint32_t>(layout.candidates[item].size()),
+                                       layout.blocks[position++], vote.weight, ease, facts.checks(arrays.votes(item))});
             }
         });
     sureness = std::vector<Scalar>();
@@ -134,37 +131,24 @@ void give_crowd_counts(Arrays<Scalar>& arrays, std::vector<Scalar> sureness) {
                                          MixUpCounter<Scalar>(arrays, votes, quizzes));
 }
 
-/// Gives each vote what its annotator's use of its label says: its chances under the shortcuts, and
-/// ScoredVote::refuted.
+/// Gives each vote its chance from habit.
 template <class Scalar>
 void give_habits(Arrays<Scalar>& arrays) {
     const Layout& layout = arrays.layout;
-    const Model& model = arrays.model;
-    // Looking an item up is a jump in memory, which most evidence can do without.
-    const bool any_known =
-        std::ranges::any_of(model.facts, [](const ItemFacts& facts) { return facts.known != no_class; });
-    const auto give = [&](std::span<const Ballot> run, std::span<const QuizCell> quizzes, double all_votes) {
-        LabelUse use = quiz_use(quizzes, run[0].label);
-        for (const Ballot& ballot : run) {
-            use += label_use(ballot.label, ballot.weight, any_known ? model.facts[index(ballot.item)].known : no_class);
-        }
+    const auto give = [&](std::span<const Ballot> run, double all_votes) {
+        const double same_votes = total_weight(run);
         for (const Ballot& ballot : run) {
             Scalar* block = arrays.given.data() + ballot.block;
             const double whole = ballot.weight < 1 ? total_weight(layout.whole_vote(ballot)) : 1;
-            const Shortcuts<> chances = shortcut_chances(use.votes - ballot.weight, all_votes - whole,
-                                                         block[Given::base_rate], block[Given::by_copy]);
-            block[Given::by_habit] = static_cast<Scalar>(chances.habit);
-            block[Given::by_copy] = static_cast<Scalar>(chances.copy);
-            arrays.scored(ballot).set_refuted(use.refuted());
+            block[Given::by_habit] = static_cast<Scalar>(habit_chance(
+                same_votes - ballot.weight, all_votes - whole, block[Given::base_rate], arrays.choices(ballot).size()));
         }
     };
-    arrays.scores.resize(layout.block_values);
     arrays.parallel.for_blocks(layout.stint_count(), [&](std::size_t stint, std::size_t /*worker*/) {
         for (std::size_t annotator = layout.stints[stint]; annotator < layout.stints[stint + 1]; ++annotator) {
             const std::span<const Ballot> ballots = layout.ballots[annotator];
             const double all_votes = total_weight(ballots);
-            for_label_runs(ballots,
-                           [&](std::span<const Ballot> run) { give(run, model.quizzes[annotator], all_votes); });
+            for_label_runs(ballots, [&](std::span<const Ballot> run) { give(run, all_votes); });
         }
     });
 }

@@ -10,7 +10,8 @@
 #include <vector>
 
 // The gradient of the log probability of one item's votes and known label, by finite differences. By Fisher's identity
-// it is the mean over the beliefs of the gradient for each true class, so unlikely classes can be left out.
+// it is the mean over the beliefs of the gradient for each true class, so unlikely classes can be left out. For the
+// parameters of one vote, that is the gradient of each vote taken alone, which is far cheaper and asks for the same.
 
 namespace crowdsage::detail::pooled {
 
@@ -25,22 +26,31 @@ class CaseGradient {
 
 public:
     /// The arguments must outlive it.
-    CaseGradient(const FreeParameters& free, const P& parameters, const CrowdTotals& totals, std::size_t classes)
+    CaseGradient(const FreeParameters& free, const P& parameters, const Model& model)
         : free_(free),
           parameters_(parameters),
           nudged_(nudge_each(free, parameters)),
-          scorer_(totals),
-          crowd_([this](double P::*value) { return lanes(value); }, totals, classes),
+          scorer_(model),
+          crowd_([this](double P::*value) { return lanes(value); }, parameters, model.crowd.totals,
+                 model.crowd.classes.size()),
           ease_factor_(parameters),
           ease_rise_(lanes(&P::ease_odds) / static_cast<Scalar>(parameters.ease_odds) - Scalar(1)) {}
 
     [[nodiscard]] ParameterVector operator()(const Case<Scalar>& item) {
-        scorer_.believe(item, parameters_, prior_, beliefs_);
+        ScoredItem<Scalar>& scored = scorer_.score(item, parameters_);
+        const double before = log_evidence(scored, item.known, parameters_);
+        prior_ = scored.prior;
+        beliefs_ = scored.weights;
         const Lanes rise = votes_rise(item);
         ParameterVector gradient = ParameterVector::Zero();
         for (std::size_t position = 0; position < nudged_.size(); ++position) {
-            gradient[static_cast<Eigen::Index>(position)] =
-                (position < free_.of_prior ? prior_rise(item, nudged_[position]) : rise[lane_of(position)]) / nudge;
+            double& slope = gradient[static_cast<Eigen::Index>(position)];
+            if (position < free_.of_dependence) {
+                slope = (log_evidence(scored, item.known, nudged_[position]) - before) / nudge;
+            } else {
+                slope =
+                    (position < free_.of_item ? prior_rise(item, nudged_[position]) : rise[lane_of(position)]) / nudge;
+            }
         }
         return gradient;
     }
@@ -50,6 +60,11 @@ private:
         std::size_t slot;
         ClassTerms<Lanes> terms;
     };
+
+    static double log_evidence(ScoredItem<Scalar>& scored, ClassId known, const P& parameters) {
+        const double evidence = scored.believe(known, Dependence::whole(parameters));
+        return std::log(evidence) + scored.log_scale();
+    }
 
     static std::vector<P> nudge_each(const FreeParameters& free, const P& parameters) {
         std::vector<P> nudged;
@@ -61,12 +76,12 @@ private:
     }
 
     [[nodiscard]] Eigen::Index lane_of(std::size_t position) const noexcept {
-        return static_cast<Eigen::Index>(1 + position - free_.of_prior);
+        return static_cast<Eigen::Index>(1 + position - free_.of_item);
     }
 
     [[nodiscard]] Lanes lanes(double P::*value) const {
         Lanes values = Lanes::Constant(static_cast<Scalar>(parameters_.*value));
-        for (std::size_t position = free_.of_prior; position < nudged_.size(); ++position) {
+        for (std::size_t position = free_.of_item; position < nudged_.size(); ++position) {
             values[lane_of(position)] = static_cast<Scalar>(nudged_[position].*value);
         }
         return values;
@@ -74,9 +89,7 @@ private:
 
     /// How far the log probability rises through the prior under other parameters.
     double prior_rise(const Case<Scalar>& item, const P& other) {
-        const bool tempers =
-            other.temperature != parameters_.temperature || other.classifier_floor != parameters_.classifier_floor;
-        const auto prior = tempers ? scorer_.prior(item, other) : scorer_.prior_again(item, other);
+        const auto& prior = scorer_.prior_again(item, other, recalibrates(other, parameters_)).prior;
         double ratio = 0;
         for (std::size_t slot = 0; slot < prior.size(); ++slot) {
             ratio += beliefs_[slot] * prior[slot] / (prior_[slot] + tiny);
@@ -98,16 +111,17 @@ private:
             const VoteCounts& vote = item.votes[position];
             const auto pairs = item.pairs_of(position);
             const auto formula = item.formula(vote, ease_factors, crowd_);
+            const Attention<Lanes> attention = formula.attention();
             const auto add = [&](double belief, const Lanes& looking) {
-                const double probability = vote.attention.mix(looking[0]) + least_vote_probability;
-                rise += (looking - looking[0]) *
-                        static_cast<Scalar>(vote.weight * belief * vote.attention.looks / probability);
+                const Lanes probability = attention.mix(looking);
+                rise += (probability - probability[0]) *
+                        static_cast<Scalar>(vote.weight * belief / (probability[0] + least_vote_probability));
             };
             for (const auto& [slot, terms] : likely_) {
-                add(beliefs_[slot],
-                    formula(item.labels[slot] == vote.label, pairs[slot], terms, item.candidates[slot].lure));
+                add(beliefs_[slot], formula(pairs[slot], terms, item.candidates[slot].lure)
+                                        .probability(item.labels[slot] == vote.label));
             }
-            add(beliefs_.back() + least_belief, formula.lump());
+            add(beliefs_.back() + least_belief, formula.lump().probability(false));
         }
         return rise;
     }

@@ -15,67 +15,71 @@
 
 namespace crowdsage::detail::pooled {
 
-/// Multiplies the weights by the likelihood and scales them to sum to 1. Returns the sum that they had.
-inline double bayes_rule(std::span<double> weights, std::span<const double> likelihood) noexcept {
-    for (std::size_t slot = 0; slot < weights.size(); ++slot) {
-        weights[slot] *= likelihood[slot];
-    }
-    return normalise(weights);
-}
-
 /// An item on its way from counts to probabilities. The sweep over items and CaseScorer each keep one and fill it anew
 /// for each item, so both go through the same formulas.
 template <class Scalar>
 struct ScoredItem {
     std::span<const ClassId> labels;  // Its candidates.
-    std::size_t classes = 0;
-    bool classified = false;
+    DistributionView<Scalar> scores;  // The classifier's, as they were given.
     std::vector<ScoredVote<Scalar>> votes;
-    std::vector<double> weights;  // By slot: first the prior, and after believe() or report() their result.
+    std::vector<double> prior;    // By slot. It sums to about 1.
+    std::vector<double> weights;  // By slot: the result of believe() or report().
 
+    [[nodiscard]] bool classified() const noexcept { return !scores.listed().empty(); }
     /// How many classes the lump has.
-    [[nodiscard]] double lumped() const noexcept { return static_cast<double>(classes - labels.size()); }
+    [[nodiscard]] double lumped() const noexcept { return static_cast<double>(scores.classes() - labels.size()); }
 
-    /// Sets the weights to the prior, which sums to about 1. tempered(slot) is as in temper(), others(slot) gives the
+    /// Sets the prior, once the votes are scored. tempered(slot) is from calibrate_scores(), others(slot) gives the
     /// candidate's ClassItems without this item, and `other_items` is the number of informed items without it.
     template <class Tempered, class Others>
     void set_prior(const Tempered& tempered, const Others& others, double other_items,
-                   const PooledParameters& parameters) {
+                   const PooledParameters& parameters, double least_offers = 0) {
         const std::size_t slots = labels.size();
-        weights.resize(slots + 1);
+        prior.resize(slots + 1);
         double lump = 1;
-        if (classified) {
+        if (classified()) {
+            auto listed = scores.listed().begin();
             for (std::size_t slot = 0; slot < slots; ++slot) {
-                weights[slot] = tempered(slot) * shift(others(slot), parameters);
+                while (listed->label < labels[slot] && listed + 1 != scores.listed().end()) {
+                    ++listed;
+                }
+                prior[slot] = tempered(slot) * shift(others(slot), listed->label == labels[slot], parameters);
                 lump -= tempered(slot);
             }
         } else {
-            const double scale = 1 / (other_items + parameters.proportion_strength * static_cast<double>(classes));
+            const double scale =
+                1 / (other_items + parameters.proportion_strength * static_cast<double>(scores.classes()));
             for (std::size_t slot = 0; slot < slots; ++slot) {
-                weights[slot] = (others(slot).all + parameters.proportion_strength) * scale;
-                lump -= weights[slot];
+                prior[slot] = (others(slot).all + parameters.proportion_strength) * scale;
+                lump -= prior[slot];
             }
         }
-        weights[slots] = slots < classes ? std::max(lump, least_mass) : 0;
+        prior[slots] = lumped() > 0 ? std::max(lump, least_mass) : 0;
+        if (std::ranges::any_of(votes, &ScoredVote<Scalar>::picked)) {
+            favour_choices(std::max(parameters.offered_odds / (1 + parameters.offered_odds), least_offers));
+        }
     }
 
-    /// The product of the votes' probabilities. It lasts until the next call.
-    [[nodiscard]] Likelihood& likelihood() {
-        likelihood_.reset(labels.size() + 1);
-        for (const ScoredVote<Scalar>& vote : votes) {
-            likelihood_.multiply(vote.weight, [&vote](std::size_t slot) { return vote.probability(slot); });
-        }
+    /// The probability of the votes. It lasts until the next call.
+    Likelihood<Scalar>& likelihood(const Dependence& dependence) {
+        likelihood_.compute(votes, labels.size() + 1, dependence);
         return likelihood_;
     }
 
-    /// Turns the prior into the beliefs: the known label, or else the posterior with the votes taken as independent.
-    void believe(ClassId known) {
-        if (known != no_class) {
-            std::ranges::fill(weights, 0);
-            weights[slot_of(labels, known)] = 1;
-        } else {
-            bayes_rule(weights, likelihood().finish());
+    /// Sets the weights to the known label, or else to the posterior. Returns the probability of the votes and that
+    /// label, up to log_scale().
+    double believe(ClassId known, const Dependence& dependence) {
+        const auto values = likelihood(dependence).values();
+        const std::size_t truth = known != no_class ? slot_of(labels, known) : prior.size();
+        weights.resize(prior.size());
+        for (std::size_t slot = 0; slot < prior.size(); ++slot) {
+            weights[slot] = known == no_class || slot == truth ? prior[slot] * values[slot] + tiny : 0;
         }
+        const double evidence = normalise(weights);
+        if (known != no_class) {
+            weights[truth] = 1;  // Without rounding.
+        }
+        return evidence;
     }
 
     /// A belief as the statistics count it.
@@ -83,22 +87,29 @@ struct ScoredItem {
         return static_cast<Scalar>(weights[slot] + least_belief);
     }
 
-    /// After believe(), sets each vote's `predicted`. Dividing the beliefs by a vote's probability takes it out again.
-    void predict_votes() const {
-        for (const ScoredVote<Scalar>& vote : votes) {
-            Scalar sum = 0;
-            Scalar total = 0;
-            for (std::size_t slot = 0; slot < weights.size(); ++slot) {
-                const Scalar without = belief(slot) / (vote.probability(slot) + Scalar(least_vote_probability));
-                sum += without * vote.looking(slot);
-                total += without;
-            }
-            vote.predicted() = sum / total;
+    /// After believe(), sets each vote's `predicted`.
+    void predict_votes(ClassId known) const { likelihood_.predict(known != no_class ? weights : prior); }
+
+    /// The logarithm of what the result of believe() has been divided by.
+    [[nodiscard]] double log_scale() const noexcept { return likelihood_.log_scale(); }
+
+private:
+    /// Whoever made a list of choices knew something. So this share of the other classes' prior goes to those on it.
+    void favour_choices(double share) {
+        weights.assign(prior.size(), 0);  // For now, 1 for the classes on offer.
+        double offered = 0;
+        double others = 0;
+        for (std::size_t slot = 0; slot < prior.size(); ++slot) {
+            const auto offers = [slot](const ScoredVote<Scalar>& vote) { return vote.offered(slot); };
+            offered += weights[slot] = std::ranges::any_of(votes, offers) ? 1 : 0;
+            others += (1 - weights[slot]) * prior[slot];
+        }
+        for (std::size_t slot = 0; slot < prior.size() && offered > 0; ++slot) {
+            prior[slot] += share * (weights[slot] > 0 ? others / offered : -prior[slot]);
         }
     }
 
-private:
-    Likelihood likelihood_;
+    Likelihood<Scalar> likelihood_;
 };
 
 }  // namespace crowdsage::detail::pooled

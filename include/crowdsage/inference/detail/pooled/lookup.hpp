@@ -36,47 +36,55 @@ public:
         };
         load(item, model_.votes, model_.shares);
         load(index(voter), annotators_.cells, annotators_.rows, annotators_.uses);
-        if (!model_.beliefs_only && item < model_.facts.size()) {
-            detail::prefetch(model_.ratios.data() + model_.votes.offsets[item]);
+        if (!model_.original && item < model_.facts.size()) {
+            detail::prefetch(model_.witnesses.data() + model_.votes.offsets[item]);
         }
-        const std::size_t annotator = std::min(index(voter), model_.inattention.size());
+        const std::size_t annotator = std::min(index(voter), model_.shortcuts.size());
         detail::prefetch(model_.facts.data() + std::min(item, model_.facts.size()));
         detail::prefetch(annotators_.summaries.data() + annotator);
-        detail::prefetch(model_.inattention.data() + annotator);
+        detail::prefetch(model_.shortcuts.data() + annotator);
     }
 
     /// The counts for an item with this prior and these votes, less what it contributed to the fit as `fitted`.
+    /// The votes are as MergedVotes leaves them.
     template <class Scalar>
     [[nodiscard]] Case<Scalar> gather(std::size_t fitted, const DistributionView<Scalar>& prior,
-                                      std::span<const Vote> votes) const {
+                                      std::span<const Vote> votes, std::span<const VoteContext> contexts = {}) const {
         std::vector<ClassId> labels;
         std::vector<ClassTally> scratch;
-        model_.rule.select(prior, votes, no_class, labels, scratch);
+        model_.rule.select(prior, votes, contexts, no_class, labels, scratch);
         Case<Scalar> item(prior, std::move(labels), model_);
         if (fitted >= model_.facts.size()) {
-            fill(item, votes, Past());
-        } else if (model_.beliefs_only) {
+            fill(item, votes, contexts, Past());
+        } else if (model_.original) {
             const std::vector<Share<float>> shares = rebuild_shares(model_, fitted, prior);
-            fill(item, votes, Past(model_.facts[fitted], model_.votes[fitted], shares));
+            fill(item, votes, contexts, Past(model_.facts[fitted], model_.votes[fitted], shares));
         } else {
-            fill(item, votes, Past(model_.facts[fitted], model_.votes[fitted], model_.shares[fitted]));
+            fill(item, votes, contexts, Past(model_.facts[fitted], model_.votes[fitted], model_.shares[fitted]));
         }
         return item;
     }
 
     /// Fills in the counts of a new case.
     template <class Scalar>
-    void fill(Case<Scalar>& item, std::span<const Vote> votes, const Past& past) const {
-        item.set_crowd(model_.crowd, past);
+    void fill(Case<Scalar>& item, std::span<const Vote> votes, std::span<const VoteContext> contexts,
+              const Past& past) const {
+        item.set_crowd(model_, past);
         item.votes.reserve(votes.size());
         item.pairs.reserve(votes.size() * item.labels.size());
         const ClassId classifier_top = item.classified() ? item.prior.top().label : no_class;
-        for (const Vote& vote : votes) {
+        for (std::size_t position = 0; position < votes.size(); ++position) {
+            const Vote& vote = votes[position];
+            const VoteContext context = contexts.empty() ? VoteContext{} : contexts[position];
+            const auto choices = choices_of(context, item.prior.classes(), model_.rule.options);
             // A vote replaces its annotator's earlier one, which has several parts if it hesitated.
             const auto found = std::ranges::equal_range(past.votes(), vote.annotator, {}, &Vote::annotator);
             const std::span<const Vote> earlier(found.begin(), found.end());
-            item.votes.push_back(vote_counts(vote, classifier_top, item.prior.classes(), past, earlier));
-            add_pairs(vote, past, earlier, item);
+            VoteCounts counts = vote_counts(vote, item.prior.classes(), past, earlier);
+            counts.choices = choices.size();
+            counts.origin = origin(vote, Witness::of(vote, context, classifier_top), counts, past, earlier);
+            item.votes.push_back(counts);
+            add_pairs(vote, choices, past, earlier, item);
         }
     }
 
@@ -85,9 +93,9 @@ private:
         return index(annotator) < annotators_.summaries.size() ? annotators_.summaries[index(annotator)]
                                                                : AnnotatorTables::Summary{};
     }
-    [[nodiscard]] LabelUse use_of(const Vote& vote) const noexcept {
+    [[nodiscard]] double same_votes(const Vote& vote) const noexcept {
         const auto* entry = find_label(annotators_.uses.find(index(vote.annotator)), vote.label);
-        return entry != nullptr ? entry->counts : LabelUse{};
+        return entry != nullptr ? entry->votes : 0;
     }
     [[nodiscard]] Row<> row_of(AnnotatorId annotator, ClassId true_class) const noexcept {
         const auto* entry = find_label(annotators_.rows.find(index(annotator)), true_class);
@@ -98,49 +106,47 @@ private:
         return model_.crowd.totals.base_rate(model_.crowd[label].named - past.named(label), classes);
     }
 
-    [[nodiscard]] Shortcuts<> chances(const Vote& vote, ClassId classifier_top, double rate,
-                                      std::span<const Vote> earlier) const noexcept {
-        return shortcut_chances(use_of(vote).votes - total_weight(with_label(earlier, vote.label)),
-                                summary_of(vote.annotator).votes - total_weight(earlier), rate,
-                                copy_chance(vote.label, classifier_top, rate));
-    }
-
-    /// The annotator's odds of each shortcut without their earlier vote, which must lie in the model.
-    [[nodiscard]] Shortcuts<> shortcut_odds(AnnotatorId annotator, std::span<const Vote> earlier) const {
-        const Inattention inattention = model_.inattention_of(annotator);
-        if (model_.beliefs_only) {  // Its own part is lost, so an average part is left out.
-            return inattention.odds(1 - total_weight(earlier) / std::max(summary_of(annotator).votes, 1.0));
-        }
-        Shortcuts<> odds = inattention.odds();
+    /// `earlier` is the annotator's vote on the item in the fit, here and below. It lies in the model.
+    [[nodiscard]] Origin origin(const Vote& vote, const Witness& witness, const VoteCounts& counts, const Past& past,
+                                std::span<const Vote> earlier) const {
+        const Shortcuts shortcuts = model_.shortcuts_of(vote.annotator);
+        const double all_votes = summary_of(vote.annotator).votes;
+        // Version 1 lost each vote's ratio, so an average one is left out.
+        double habit_odds =
+            shortcuts.habit_odds(model_.original ? 1 - total_weight(earlier) / std::max(all_votes, 1.0) : 1);
+        Echoes echoes = shortcuts.echoes(witness.prompt);
         for (const Vote& part : earlier) {
-            odds = without(odds, convert<double>(model_.ratios[&part - model_.votes.values.data()]));
+            const Witness then = model_.witness_of(part);
+            habit_odds /= then.ratio;
+            echoes =
+                echoes.without(echoes_of(then, then.prompt == witness.prompt && past.facts().checks(past.votes())));
         }
-        return odds;
+        const double by_habit = habit_chance(same_votes(vote) - total_weight(with_label(earlier, vote.label)),
+                                             all_votes - total_weight(earlier), counts.base_rate, counts.choices);
+        return {witness, habit_odds, by_habit, echoes};
     }
 
-    [[nodiscard]] VoteCounts vote_counts(const Vote& vote, ClassId classifier_top, std::size_t classes,
-                                         const Past& past, std::span<const Vote> earlier) const {
-        const AnnotatorTables::Summary summary = summary_of(vote.annotator);
-        AnnotatorTotals totals = summary.totals;
+    [[nodiscard]] VoteCounts vote_counts(const Vote& vote, std::size_t classes, const Past& past,
+                                         std::span<const Vote> earlier) const {
+        AnnotatorTotals totals = summary_of(vote.annotator).totals;
         const auto trained = [&](ClassId label) { return row_of(vote.annotator, label).trained(); };
         for (const Vote& part : earlier) {
-            totals = totals.without(past.of_vote(part.label, part.weight).totals(totals.quizzes.total() > 0, trained));
+            totals = totals.without(
+                past.of_vote(part.label, model_.fresh_weight(part)).totals(totals.quizzes.total() > 0, trained));
         }
-        const double rate = base_rate(vote.label, classes, past);
-        const Shortcuts<> odds = shortcut_odds(vote.annotator, earlier);
         return {.label = vote.label,
                 .weight = vote.weight,
                 .annotator = totals,
-                .base_rate = rate,
-                .attention = attention(odds, chances(vote, classifier_top, rate, earlier)),
-                .refuted = use_of(vote).refuted()};
+                .base_rate = base_rate(vote.label, classes, past),
+                .origin = {}};
     }
 
     template <class Scalar>
-    void add_pairs(const Vote& vote, const Past& past, std::span<const Vote> earlier, Case<Scalar>& item) const {
+    void add_pairs(const Vote& vote, std::span<const ClassId> choices, const Past& past, std::span<const Vote> earlier,
+                   Case<Scalar>& item) const {
         const auto cells = with_label(annotators_.cells.find(index(vote.annotator)), vote.label);
         const auto mix_ups = model_.crowd.mix_ups.find(index(vote.label));
-        const auto same_votes = past.of_vote(vote.label, past.named(vote.label));
+        const auto alike = past.of_vote(vote.label, past.named(vote.label));
         for (const ClassId true_class : item.labels) {
             const Share<float> share = past.share(true_class);
             Row<> row = row_of(vote.annotator, true_class);
@@ -148,13 +154,14 @@ private:
             Cell<> cell =
                 entry != cells.end() && entry->true_class == true_class ? convert<double>(entry->counts) : Cell<>{};
             for (const Vote& part : earlier) {
-                const auto own = past.of_vote(part.label, part.weight);
+                const auto own = past.of_vote(part.label, model_.fresh_weight(part));
                 row = row.without(own.row(share, part.label == true_class));
                 cell = cell.without(part.label == vote.label ? own.cell(share) : 0);
             }
             const auto* mixed = find_label(mix_ups, true_class);
-            const double others = mixed != nullptr ? positive(mixed->weight - same_votes.mix_ups(share)) : 0;
-            item.pairs.push_back({convert<Scalar>(row), convert<Scalar>(cell), static_cast<Scalar>(others)});
+            const double others = mixed != nullptr ? positive(mixed->weight - alike.mix_ups(share)) : 0;
+            item.pairs.push_back({convert<Scalar>(row), convert<Scalar>(cell), static_cast<Scalar>(others),
+                                  choices.empty() || contains(choices, true_class)});
         }
     }
 

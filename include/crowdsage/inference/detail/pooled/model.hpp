@@ -2,12 +2,15 @@
 
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/inference/detail/candidate_rule.hpp>
+#include <crowdsage/inference/detail/pooled/accounts.hpp>
 #include <crowdsage/inference/detail/pooled/classifier.hpp>
 #include <crowdsage/inference/detail/pooled/contribution.hpp>
 #include <crowdsage/inference/detail/pooled/statistics.hpp>
 #include <crowdsage/inference/detail/pooled/witnesses.hpp>
 #include <crowdsage/inference/detail/quiz_cells.hpp>
+#include <crowdsage/inference/model_data.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
+#include <optional>
 #include <vector>
 
 // What a fit leaves behind. format.hpp saves it, through structs of its own, so this one is free to change.
@@ -20,23 +23,44 @@ struct Model {
     PooledParameters parameters;
     CandidateRule rule;
     CrowdStatistics crowd;
-    double first_floor = least_floor;  // The classifier_floor of the first guess.
+    ClassifierCheck check;
+    bool limited = true;  // Whether Reporter limits the prior. Enough known labels lift it.
     EaseScale ease;
     double cold_answers = 0;  // The votes and quiz answers of the last fit that started afresh.
 
     // By annotator.
-    std::vector<Inattention> inattention;
+    Accounts accounts;
+    std::vector<Shortcuts> shortcuts;
     Groups<QuizCell> quizzes;
 
     // By item: its contribution.
     std::vector<ItemFacts> facts;
     Groups<Vote> votes;
     Groups<Share<float>> shares;
-    Buffer<Shortcuts<float>> ratios;  // Each vote's shortcut_ratios, in the order of the votes.
-    bool beliefs_only = false;        // It was saved in version 1, and shares_v1.hpp makes up for what that lacks.
+    Buffer<Witness> witnesses;  // In the order of the votes.
+    ContextTable contexts;      // The same. Only explaining a result needs them, so they are not saved.
 
-    [[nodiscard]] Inattention inattention_of(AnnotatorId annotator) const noexcept {
-        return index(annotator) < inattention.size() ? inattention[index(annotator)] : Inattention{};
+    /// Set if it was saved in version 1, which lacks most of a contribution; shares_v1.hpp makes up for that.
+    std::optional<ModelData> original;
+
+    [[nodiscard]] Shortcuts shortcuts_of(AnnotatorId annotator) const noexcept {
+        return index(annotator) < shortcuts.size() ? shortcuts[index(annotator)] : Shortcuts{};
+    }
+
+    /// Of one of the votes above. Version 1 knew no echoes.
+    [[nodiscard]] Witness witness_of(const Vote& vote) const noexcept {
+        return original ? Witness{0, 1, Prompt::none, false}
+                        : witnesses[static_cast<std::size_t>(&vote - votes.values.data())];
+    }
+    /// How much it counts for its annotator.
+    [[nodiscard]] double fresh_weight(const Vote& vote) const noexcept {
+        return vote.weight * (1 - double{witness_of(vote).echo});
+    }
+
+    /// The last argument of report().
+    template <class Scalar>
+    [[nodiscard]] double limit(const DistributionView<Scalar>& prior) const noexcept {
+        return limited && !prior.listed().empty() ? prior.top().probability : 1;
     }
 };
 

@@ -4,6 +4,7 @@
 #include <crowdsage/inference/detail/pooled/confusion_row.hpp>
 #include <crowdsage/inference/detail/pooled/format.hpp>
 #include <crowdsage/inference/detail/pooled/lookup.hpp>
+#include <crowdsage/inference/detail/pooled/read_findings.hpp>
 #include <crowdsage/inference/detail/pooled/report.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <cstddef>
@@ -47,10 +48,11 @@ inline void check_one_vote_each(std::span<const Vote> votes) {
     }
 }
 
-/// Checks a caller's item, and gathers its counts.
+/// Checks a caller's item, and gathers its counts. The case has its votes in the order of `merged`.
 template <class Scalar>
 [[nodiscard]] Case<Scalar> gather(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
-                                  std::span<const Vote> votes) {
+                                  std::span<const Vote> votes, std::span<const VoteContext> contexts,
+                                  MergedVotes& merged) {
     check_range("the prior's number of classes", prior.classes(),
                 std::max<std::size_t>(model.state({}).crowd.classes.size(), 1), max_count);
     for (const Vote& vote : votes) {
@@ -59,7 +61,15 @@ template <class Scalar>
         check_probability("the vote's weight", vote.weight);
     }
     check_one_vote_each(votes);
-    return model.lookup({}).gather(index(item), prior, votes);
+    if (!contexts.empty() && contexts.size() != votes.size()) {
+        fail("there are ", contexts.size(), " contexts for ", votes.size(),
+             " votes; there must be one for each, or none");
+    }
+    for (std::size_t position = 0; position < contexts.size(); ++position) {
+        check_context(contexts[position], {&votes[position].label, 1}, prior.classes());
+    }
+    merged.merge(votes, contexts, model.state({}).accounts);
+    return model.lookup({}).gather(index(item), prior, merged.votes, merged.contexts);
 }
 
 }  // namespace detail::pooled
@@ -89,12 +99,12 @@ Distribution<Scalar> PooledModel<Scalar>::rescore(ItemId item, const Distributio
 template <std::floating_point Scalar>
 Distribution<Scalar> PooledModel<Scalar>::rescore(ItemId item, const DistributionView<Scalar>& prior,
                                                   std::span<const Vote> votes,
-                                                  std::span<const VoteContext> /*contexts*/) const {
-    const auto& totals = shared_->model.crowd.totals;
-    const auto entry = detail::pooled::gather(*this, item, prior, votes);
-    detail::pooled::CaseScorer<Scalar> scorer(totals);
+                                                  std::span<const VoteContext> contexts) const {
+    detail::pooled::MergedVotes merged;
+    const auto entry = detail::pooled::gather(*this, item, prior, votes, contexts, merged);
+    detail::pooled::CaseScorer<Scalar> scorer(shared_->model);
     auto& scored = scorer.score(entry, parameters());
-    report(scored, totals, parameters());
+    report(scored, parameters(), shared_->model.limit(prior));
     std::vector<ClassProbability<Scalar>> listed(entry.labels.size());
     for (std::size_t slot = 0; slot < listed.size(); ++slot) {
         listed[slot] = {entry.labels[slot], static_cast<Scalar>(scored.weights[slot])};
@@ -104,7 +114,22 @@ Distribution<Scalar> PooledModel<Scalar>::rescore(ItemId item, const Distributio
 
 template <std::floating_point Scalar>
 double PooledModel<Scalar>::inattention(AnnotatorId annotator) const {
-    return 1 - looks(shared_->model.inattention_of(annotator).odds());
+    const auto& model = shared_->model;
+    return inattention_of(model.shortcuts_of(model.accounts.leader(annotator)), model.parameters);
+}
+
+template <std::floating_point Scalar>
+std::optional<double> PooledModel<Scalar>::echo_share(AnnotatorId annotator) const {
+    const auto& model = shared_->model;
+    const detail::pooled::Shortcuts shortcuts = model.shortcuts_of(model.accounts.leader(annotator));
+    detail::pooled::Echoes all = shortcuts.copied;
+    all += shortcuts.accepted;
+    return share_of(all);
+}
+
+template <std::floating_point Scalar>
+Findings PooledModel<Scalar>::findings() const {
+    return read_findings(shared_->model);
 }
 
 template <std::floating_point Scalar>

@@ -7,116 +7,125 @@
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <cstddef>
 #include <numeric>
+#include <optional>
 #include <span>
+#include <vector>
 
-// The probabilities that users see. They are more cautious than the beliefs, and never feed back into the counts,
-// where the caution would cost accuracy. report(), at the end, has the steps in order.
+// The probabilities that users see: "What is reported" in docs/model.md. They allow for mistakes that the votes cannot
+// show, and never feed back into the counts.
 
 namespace crowdsage::detail::pooled {
 
-/// What a classifier leaves unlisted is mostly look-alikes of what it lists, and not any class alike. So a voted class
-/// gets at least the share of the lump's prior that it gets of people's mistakes on the other candidates.
-template <class Scalar>
-void favour_look_alikes(ScoredItem<Scalar>& item, const CrowdTotals& totals) {
-    if (!item.classified) {
-        return;
-    }
-    const std::span<double> prior = item.weights;
-    const std::size_t lump = item.labels.size();
-    for (const ScoredVote<Scalar>& vote : item.votes) {
-        const std::size_t named = slot_of(item.labels, vote.label);
-        if (prior[named] >= prior[lump]) {
-            continue;
-        }
-        double mistaken = 0;
-        for (std::size_t slot = 0; slot < lump; ++slot) {
-            mistaken += slot != named ? prior[slot] * vote.looking(slot) : 0;
-        }
-        const double share = std::min(mistaken / (1 - totals.first_accuracy), largest_look_alike_share);
-        prior[named] = std::max(prior[named], share * prior[lump]);
-    }
+/// Votes show how far they depend on each other only where they disagree. Sets the correlations to a share of that, for
+/// the mistakes that left no trace. `votes_alone` is the share of items with neither a classifier nor a known label.
+inline void assume_correlations(double votes_alone, std::size_t classes, PooledParameters& parameters) {
+    const double variance = parameters.difficulty * parameters.difficulty;
+    const double visible = variance / (variance + logistic_variance);
+    const double traceless =
+        traceless_correlation + forced_correlation / std::max(static_cast<double>(classes) - 1, 1.0);
+    parameters.vote_correlation = hidden_vote_share * visible + traceless * votes_alone;
+    parameters.classifier_correlation = hidden_classifier_share * visible;
 }
 
-/// Makes an item's correlated votes count as the fewer independent ones that they are worth.
-struct Discount {
-    double votes;  // Their weight.
-    bool classified;
-    std::size_t classes;
-    double lumped;
-
+/// Turns one item's prior and likelihood into what is reported.
+class Reporter {
+public:
+    /// `limit` is the classifier's best score, or 1 if the prior may be as sure as it likes.
     template <class Scalar>
-    explicit Discount(const ScoredItem<Scalar>& item)
-        : votes(total_weight(item.votes)), classified(item.classified), classes(item.classes), lumped(item.lumped()) {}
-
-    /// gamma: the power to which the votes' probabilities are raised.
-    [[nodiscard]] double exponent(const PooledParameters& parameters) const noexcept {
-        return 1 / (1 + parameters.vote_correlation * std::max(votes - 1, 0.0) +
-                    (classified && votes > 0 ? parameters.classifier_correlation : 0));
+    Reporter(const ScoredItem<Scalar>& item, double limit)
+        : votes_(total_weight(item.votes)),
+          classified_(item.classified()),
+          classes_(item.scores.classes()),
+          lumped_(item.lumped()),
+          limit_(limit) {
+        const auto spoils = [&](const ScoredVote<Scalar>& vote) {
+            return vote.named != item.votes[0].named || vote.refuted();
+        };
+        if (!classified_ && !item.votes.empty() && std::ranges::none_of(item.votes, spoils)) {
+            unanimous_ = item.votes[0].named;
+        }
     }
 
-    /// Discounts the part of a prior that the votes have to overcome by their number alone.
-    void apply_to_prior(std::span<double> prior, const PooledParameters& parameters) const {
-        const double power = exponent(parameters);
-        if (power == 1) {
-            return;
-        }
-        if (classified) {
-            // Where the classifier has missed, the votes must single out one class among all. Discounted votes are
-            // worth only so much however many agree, so without this they could never win for a class that it scored 0.
-            const double even = 1 / static_cast<double>(classes);
-            const double lift =
-                least_floor * (std::pow(even, power) - even) * std::accumulate(prior.begin(), prior.end(), 0.0);
-            std::for_each(prior.begin(), prior.end() - 1, [lift](double& weight) { weight += lift; });
-            return;
-        }
-        // The class proportions come from the same votes. Discounting both changes the confidence and not the label.
-        prior.back() /= std::max(lumped, 1.0);
-        std::ranges::for_each(prior, [power](double& weight) { weight = std::pow(weight, power); });
-        prior.back() *= lumped;
+    /// gamma: the power of all the evidence. It changes the confidence and never the label.
+    [[nodiscard]] double prior_power(const PooledParameters& parameters) const noexcept {
+        return parameters.sharpness /
+               (1 + parameters.vote_correlation * (std::clamp(votes_, 1.0, most_discounted_votes) - 1));
+    }
+    /// That of the votes is less, since they partly repeat the classifier.
+    [[nodiscard]] double vote_power(const PooledParameters& parameters) const noexcept {
+        return prior_power(parameters) / (1 + (classified_ ? parameters.classifier_correlation : 0));
     }
 
-    /// Turns a prior into the discounted posterior, with the allowance for items on which all the evidence misleads.
-    void apply(std::span<double> weights, Likelihood& likelihood, const PooledParameters& parameters) const {
-        apply_to_prior(weights, parameters);
-        bayes_rule(weights, likelihood.finish(exponent(parameters)));
-        if (parameters.shared_error > 0) {
-            const double each = parameters.shared_error / static_cast<double>(classes);
-            for (std::size_t slot = 0; slot < weights.size(); ++slot) {
-                const double size = slot + 1 < weights.size() ? 1 : lumped;
-                weights[slot] = weights[slot] * (1 - parameters.shared_error) + size * each;
+    /// All are by slot, and `likelihood` has logarithms.
+    void apply(std::span<const double> prior, std::span<const double> likelihood, const PooledParameters& parameters,
+               std::vector<double>& reported) const {
+        const double of_prior = prior_power(parameters);
+        const double of_votes = vote_power(parameters);
+        const double best = std::ranges::max(likelihood);  // So that no power makes all of them 0.
+        reported.resize(prior.size());
+        for (std::size_t slot = 0; slot < prior.size(); ++slot) {
+            const double each = prior[slot] / std::max(size(slot, prior), 1.0);  // A power goes on each class.
+            reported[slot] = size(slot, prior) * (of_prior == 1 ? each : std::pow(each, of_prior)) *
+                             std::exp(of_votes * (likelihood[slot] - best));
+            reported[slot] += size(slot, prior) * tiny;
+        }
+        let_unanimity_win(reported);
+        normalise(reported);
+        scale_lead(prior, parameters.lead_factor, reported);
+        for (std::size_t slot = 0; slot < prior.size(); ++slot) {
+            reported[slot] +=
+                parameters.shared_error * (size(slot, prior) / static_cast<double>(classes_) - reported[slot]);
+        }
+    }
+
+private:
+    /// How many classes a slot has.
+    [[nodiscard]] double size(std::size_t slot, std::span<const double> all) const noexcept {
+        return slot + 1 < all.size() ? 1 : lumped_;
+    }
+
+    /// Voters who all agree win, by a hair if the model doubts them, unless a classifier or their quiz answers speak
+    /// against them. Anything else that does comes from other votes, which are no better.
+    void let_unanimity_win(std::span<double> reported) const {
+        for (std::size_t slot = 0; unanimous_ && slot < reported.size(); ++slot) {
+            if (slot != *unanimous_) {
+                const double rival = reported[slot] / std::max(size(slot, reported), 1.0);
+                reported[*unanimous_] = std::max(reported[*unanimous_], unanimity_lead * rival);
             }
         }
     }
+
+    /// Multiplies the lead of a class that outweighs all others, which changes the confidence and never the label.
+    /// Agreement cannot tell a timid classifier from voters who lean on it. So a prior that the votes have made surer
+    /// than the classifier's best score may choose the label, but its lead is cut back by as much.
+    void scale_lead(std::span<const double> prior, double factor, std::span<double> reported) const {
+        const auto leader = std::max_element(reported.begin(), reported.end() - 1);
+        const double rivals =
+            std::accumulate(reported.begin(), leader, 0.0) + std::accumulate(leader + 1, reported.end(), 0.0);
+        const double before = prior[static_cast<std::size_t>(leader - reported.begin())] /
+                              std::accumulate(prior.begin(), prior.end(), 0.0);
+        if (before > limit_) {
+            factor *= limit_ * (1 - before) / (before * (1 - limit_));
+        }
+        if (*leader > rivals && rivals > 0 && factor != 1) {
+            *leader = rivals + (*leader - rivals) * factor;
+            normalise(reported);
+        }
+    }
+
+    double votes_;  // Their weight.
+    bool classified_;
+    std::size_t classes_;
+    double lumped_;
+    double limit_;
+    std::optional<std::size_t> unanimous_;  // The slot that let_unanimity_win() is for.
 };
 
-/// Voters who all agree win, by a hair if the model doubts them, unless something that can be checked speaks against
-/// them: a classifier, or one of them having been wrong more often than right with that answer.
+/// Sets the item's weights to the probabilities that are reported.
 template <class Scalar>
-void let_unanimity_win(ScoredItem<Scalar>& item) {
-    const auto spoils = [&](const ScoredVote<Scalar>& vote) {
-        return vote.label != item.votes[0].label || vote.refuted();
-    };
-    if (item.classified || item.votes.empty() || std::ranges::any_of(item.votes, spoils)) {
-        return;
-    }
-    const std::span<double> probabilities = item.weights;
-    const std::size_t named = slot_of(item.labels, item.votes[0].label);
-    double rival = probabilities.back() / std::max(item.lumped(), 1.0);
-    for (std::size_t slot = 0; slot < item.labels.size(); ++slot) {
-        rival = slot == named ? rival : std::max(rival, probabilities[slot]);
-    }
-    if (probabilities[named] < unanimity_lead * rival) {
-        probabilities[named] = unanimity_lead * rival;
-        normalise(probabilities);
-    }
-}
-
-/// Turns an item's prior into the probabilities that are reported.
-template <class Scalar>
-void report(ScoredItem<Scalar>& item, const CrowdTotals& totals, const PooledParameters& parameters) {
-    favour_look_alikes(item, totals);
-    Discount(item).apply(item.weights, item.likelihood(), parameters);
-    let_unanimity_win(item);
+void report(ScoredItem<Scalar>& item, const PooledParameters& parameters, double limit) {
+    Reporter(item, limit)
+        .apply(item.prior, item.likelihood(Dependence::whole(parameters)).logs(), parameters, item.weights);
 }
 
 }  // namespace crowdsage::detail::pooled

@@ -47,9 +47,8 @@ public:
 
     /// The cases, with the crowd's counts brought up to date.
     [[nodiscard]] std::span<const Case<Scalar>> cases() {
-        for_cases([&](std::size_t item, Case<Scalar>& entry) {
-            entry.set_crowd(arrays_.model.crowd, arrays_.contribution(item));
-        });
+        for_cases(
+            [&](std::size_t item, Case<Scalar>& entry) { entry.set_crowd(arrays_.model, arrays_.contribution(item)); });
         return cases_;
     }
 

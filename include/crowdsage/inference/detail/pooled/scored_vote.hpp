@@ -21,52 +21,68 @@ struct CandidateTerms {
 /// A view of a vote's block of scores. They lie in one run of numbers, so that a sweep reaches them in one jump.
 template <class Scalar>
 class ScoredVote {
-    enum Field : std::uint32_t { looks_field, shortcut_field, predicted_field, refuted_field, first_slot };
+    enum Field : std::uint32_t {
+        looks_field,
+        shortcut_field,
+        predicted_field,
+        picked_field,
+        refuted_field,
+        first_slot
+    };
 
 public:
-    /// A block holds one value for each candidate and this many more: the fields, and the lump.
-    static constexpr std::uint32_t extra = first_slot + 1;
+    /// The length of the block of a vote on an item with this many candidates. Each has a Look, as has the lump.
+    [[nodiscard]] static constexpr std::size_t length(std::size_t slots) noexcept {
+        return first_slot + 2 * (slots + 1);
+    }
 
-    ClassId label;
+    std::size_t named;  // The slot of its label.
     float weight;
 
-    ScoredVote(ClassId vote_label, float vote_weight, Scalar* block)
-        : label(vote_label), weight(vote_weight), block_(block) {}
+    ScoredVote(std::size_t named_slot, float vote_weight, Scalar* block)
+        : named(named_slot), weight(vote_weight), block_(block) {}
 
-    /// The vote's probability under a candidate or the lump, for an annotator who looks.
-    [[nodiscard]] Scalar looking(std::size_t slot) const noexcept { return block_[first_slot + slot]; }
+    /// What a fresh look gives under a candidate or the lump.
+    [[nodiscard]] Look<Scalar> look(std::size_t slot) const noexcept {
+        return {block_[first_slot + 2 * slot], block_[first_slot + 2 * slot + 1]};
+    }
     [[nodiscard]] Attention<Scalar> attention() const noexcept { return {block_[looks_field], block_[shortcut_field]}; }
-    /// The same for this annotator, who may not.
-    [[nodiscard]] Scalar probability(std::size_t slot) const noexcept { return attention().mix(looking(slot)); }
 
-    /// Its probability given all of its item's other evidence, for an annotator who looks. predict_votes() sets it.
+    /// Whether it was picked from a list, and whether that offered a candidate.
+    [[nodiscard]] bool picked() const noexcept { return block_[picked_field] > 0; }
+    [[nodiscard]] bool offered(std::size_t slot) const noexcept { return picked() && look(slot).odds > 0; }
+
+    /// Whether its annotator has given that answer in quizzes more often wrongly than rightly.
+    [[nodiscard]] bool refuted() const noexcept { return block_[refuted_field] > 0; }
+
+    /// Its probability as a fresh look, given all of its item's other evidence. Likelihood::predict() sets it.
     [[nodiscard]] Scalar& predicted() const noexcept { return block_[predicted_field]; }
 
-    /// As in LabelUse.
-    [[nodiscard]] bool refuted() const noexcept { return block_[refuted_field] > 0; }
-    void set_refuted(bool is_refuted) const noexcept { block_[refuted_field] = is_refuted ? 1 : 0; }
-
-    /// Sets the attention and the probabilities. `candidates` is by slot, `named` is the slot of the vote's label, and
-    /// pair(slot, is_named) gives PairCounts.
+    /// Sets all but the prediction. `candidates` is by slot, and pair(slot) gives PairCounts.
     template <class Pair>
-    void score(const VoteCounts& vote, std::span<const CandidateTerms<Scalar>> candidates, std::size_t named,
-               const Pair& pair, Scalar ease_factor, const CrowdTerms<Scalar>& crowd) const {
+    void score(const VoteCounts& vote, std::span<const CandidateTerms<Scalar>> candidates, const Pair& pair,
+               Scalar ease_factor, const CrowdTerms<Scalar>& crowd) const {
         const std::size_t slots = candidates.size();
         const VoteFormula<Scalar> formula(vote, named < slots ? candidates[named].lure : 0, ease_factor, crowd);
-        block_[looks_field] = static_cast<Scalar>(vote.attention.looks);
-        block_[shortcut_field] = static_cast<Scalar>(vote.attention.shortcut);
-        Scalar* out = block_ + first_slot;
-        // Scoring every candidate as a wrong answer and then replacing one keeps branches out of the loop.
+        const Attention<Scalar> own = formula.attention();
+        block_[looks_field] = own.looks;
+        block_[shortcut_field] = own.shortcut;
+        block_[picked_field] = vote.choices > 0 ? 1 : 0;
+        block_[refuted_field] = 0;
         for (std::size_t slot = 0; slot < slots; ++slot) {
-            out[slot] = formula.wrong(pair(slot, false), candidates[slot].terms, candidates[slot].lure);
+            const PairCounts<Scalar> counts = pair(slot);
+            set_look(slot, formula(counts, candidates[slot].terms, candidates[slot].lure));
+            block_[refuted_field] += slot == named ? -counts.cell.quizzes : counts.cell.quizzes;
         }
-        out[slots] = formula.lump();
-        if (named < slots) {
-            out[named] = formula.right(pair(named, true), candidates[named].terms);
-        }
+        set_look(slots, formula.lump());
     }
 
 private:
+    void set_look(std::size_t slot, const Look<Scalar>& value) const noexcept {
+        block_[first_slot + 2 * slot] = value.odds;
+        block_[first_slot + 2 * slot + 1] = value.error;
+    }
+
     Scalar* block_;
 };
 

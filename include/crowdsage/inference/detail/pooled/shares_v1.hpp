@@ -22,11 +22,11 @@ template <class Scalar>
     const auto then = facts.classified() ? prior : DistributionView<Scalar>(Unchecked{}, prior.classes(), {}, 1);
     std::vector<ClassId> labels;
     std::vector<ClassTally> scratch;
-    model.rule.select(then, model.votes[item], facts.known, labels, scratch);
-    FirstGuess<Scalar> first_guess(model.first_floor);
+    model.rule.select(then, model.votes[item], {}, facts.known, labels, scratch);
+    FirstGuess<Scalar> first_guess(first_floor_of(model.check.scores));
     const auto guess = first_guess(then, model.votes[item], facts.known, labels);
     std::vector<Scalar> tempered;
-    temper(then, labels, model.parameters, tempered);
+    calibrate_scores(then, labels, Suspicion(), model.parameters, model.check.scores, tempered);
 
     std::vector<Share<float>> shares(model.shares[item].begin(), model.shares[item].end());
     for (std::size_t slot = 0; slot < labels.size(); ++slot) {

@@ -170,16 +170,4 @@ template <class To, class From>
     return {static_cast<To>(cell.votes), static_cast<To>(cell.quizzes)};
 }
 
-/// Their use of one label, whatever the true class.
-struct LabelUse {
-    double votes = 0;
-    Outcomes<> verified;  // Where the truth is certain: in quizzes and on items with a known label.
-
-    void operator+=(const LabelUse& more) noexcept {
-        votes += more.votes;
-        verified += more.verified;
-    }
-    [[nodiscard]] bool refuted() const noexcept { return verified.wrong > verified.right; }
-};
-
 }  // namespace crowdsage::detail::pooled

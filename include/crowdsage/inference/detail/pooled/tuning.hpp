@@ -13,30 +13,33 @@
 namespace crowdsage::detail::pooled {
 
 template <class Scalar>
-[[nodiscard]] Features features_of(std::span<const Case<Scalar>> cases, const CrowdTotals& totals) {
-    Features has{.quizzed = totals.quiz_answers > 0};
+[[nodiscard]] Features features_of(std::span<const Case<Scalar>> cases, const Model& model) {
+    Features has{.quizzed = model.crowd.totals.quiz_answers > 0, .blamed = model.check.least_blame > 0.5};
     double several = 0;
-    std::size_t known = 0;
     for (const Case<Scalar>& item : cases) {
         (item.classified() ? has.classified : has.unclassified) = true;
         has.wrong_choice = item.prior.classes() > 2;
         several += total_weight(item.votes) > several_votes ? 1 : 0;
-        known += item.known != no_class ? 1 : 0;
+        for (const VoteCounts& vote : item.votes) {
+            has.shown = has.shown || vote.origin.prompt == Prompt::shown;
+            has.picked = has.picked || vote.choices > 0;
+        }
     }
-    has.witnessed = several >= witnessed_share * static_cast<double>(cases.size()) || known >= witnessed_known;
+    has.several = several > 0;
+    has.verified = count_known(cases) >= witnessed_known;
+    has.witnessed = several >= witnessed_share * static_cast<double>(cases.size()) || has.verified;
     return has;
 }
 
-/// Moves the model's parameters. The climber carries what it has learned from one call to the next.
+/// Moves the model's parameters.
 template <class Scalar>
-void tune(std::span<const Case<Scalar>> cases, const FixedParameters& fixed, const Parallel& parallel, Climber& climber,
-          Model& model) {
-    const FreeParameters free(features_of(cases, model.crowd.totals), fixed, model.first_floor);
+void tune(std::span<const Case<Scalar>> cases, const FixedParameters& fixed, const Parallel& parallel, Model& model) {
+    const FreeParameters free(features_of(cases, model), fixed, first_floor_of(model.check.scores));
     for (const FreeParameter& each : free.all) {
         each.bring_within_reach(model.parameters);
     }
     const auto slopes_of = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-        CaseGradient<Scalar> gradient(free, model.parameters, model.crowd.totals, model.crowd.classes.size());
+        CaseGradient<Scalar> gradient(free, model.parameters, model);
         Slopes sum;
         for (const Case<Scalar>& item : cases.subspan(begin, end - begin)) {
             sum.add(gradient(item));
@@ -44,7 +47,7 @@ void tune(std::span<const Case<Scalar>> cases, const FixedParameters& fixed, con
         return sum;
     };
     const double worth = std::max(least_gain, least_gain_per_item * static_cast<double>(cases.size()));
-    climber.restart();
+    Climber climber;
     for (int step = 0; step < tuning_steps && !free.all.empty(); ++step) {
         const auto slopes = sum_ranges<Slopes>(cases.size(), case_grain, parallel, slopes_of);
         if (climber.climb(slopes, free.all, worth, model.parameters) < last_gain_factor * worth) {

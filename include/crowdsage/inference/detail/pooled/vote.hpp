@@ -4,13 +4,15 @@
 #include <array>
 #include <cmath>
 #include <concepts>
+#include <crowdsage/inference/candidates.hpp>
 #include <crowdsage/inference/detail/pooled/constants.hpp>
 #include <crowdsage/inference/detail/pooled/statistics.hpp>
 #include <crowdsage/inference/detail/pooled/witnesses.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <cstddef>
+#include <span>
 
-// The probability of one vote under each true class, for an annotator who looks: "One vote" in docs/model.md. Every
+// The probability of one vote under each true class, if it is a fresh look: "One vote" in docs/model.md. Every
 // count that comes in here leaves out the vote or the item that is being scored, so nothing confirms itself. Only what
 // spans all classes stays whole: the crowd's totals, and a class's other_rate.
 //
@@ -25,17 +27,35 @@ struct VoteCounts {
     float weight = 1;
     AnnotatorTotals annotator;
     double base_rate = 0;  // Of its label.
-    Attention<> attention;
-    bool refuted = false;  // As in LabelUse. The sweeps keep it elsewhere.
+    Origin origin;
+    std::size_t choices = 0;  // The length of the list that it was picked from, or 0.
 };
 
 /// What is known of one vote for one candidate.
 template <class Scalar>
 struct PairCounts {
-    Row<Scalar> row;     // The annotator's answers to that class.
-    Cell<Scalar> cell;   // Those of them that named this vote's label.
-    Scalar mix_ups = 0;  // The same from everyone.
+    Row<Scalar> row;      // The annotator's answers to that class.
+    Cell<Scalar> cell;    // Those of them that named this vote's label.
+    Scalar mix_ups = 0;   // The same from everyone.
+    bool offered = true;  // Whether the voter could have named it.
 };
+
+/// What a fresh look at an item gives, if one class is the true one.
+template <class Real>
+struct Look {
+    Real odds;   // Of naming that class: o(r).
+    Real error;  // q: the share of its wrong answers that name this vote's label.
+
+    /// The vote's probability, if it does or does not name the class.
+    [[nodiscard]] Real probability(bool named) const noexcept { return (named ? odds : error) / (odds + 1); }
+};
+
+/// The choices that count: a list of all classes says nothing, and one too long for the candidates is ignored.
+[[nodiscard]] inline std::span<const ClassId> choices_of(const VoteContext& context, std::size_t classes,
+                                                         const CandidateOptions& options) noexcept {
+    const std::size_t length = context.choices.size();
+    return context.choices.first(length < classes && length <= options.offered ? length : 0);
+}
 
 template <class Real, class Scalar>
 [[nodiscard]] Real at_most(const Real& value, Scalar most) noexcept {
@@ -43,6 +63,15 @@ template <class Real, class Scalar>
         return value < most ? value : most;
     } else {
         return value.min(most);
+    }
+}
+
+template <class Real, class Scalar>
+[[nodiscard]] Real raise(const Real& value, Scalar power) noexcept {
+    if constexpr (std::floating_point<Real>) {
+        return value == 1 ? value : std::pow(value, power);  // Most annotators have no record on most classes.
+    } else {
+        return (value.log() * power).exp();
     }
 }
 
@@ -56,6 +85,9 @@ struct CrowdTerms {
     Real crowd_error_strength;
     Real own_error_strength;
     Real quiz_weight;
+    Real copy_odds;
+    Real accept_odds;
+    Scalar class_detail;
     Real lured;       // The share of wrong votes that follow the classifier, where there is one.
     Real lump_share;  // Times a label's base rate: its share of the wrong answers to a class in the lump.
     // As in CrowdTotals.
@@ -63,25 +95,31 @@ struct CrowdTerms {
     Scalar untrained_accuracy;
     Scalar first_accuracy;
     bool quizzed;
+    Scalar wrong_labels;  // One fewer than the classes.
 
     /// value(member) gives a member of PooledParameters as a Real.
     template <std::invocable<double PooledParameters::*> Value>
-    CrowdTerms(const Value& value, const CrowdTotals& totals, std::size_t classes)
+    CrowdTerms(const Value& value, const PooledParameters& parameters, const CrowdTotals& totals, std::size_t classes)
         : annotator_strength(value(&P::annotator_strength)),
           class_strength(value(&P::class_strength)),
           skill_strength(value(&P::skill_strength)),
           crowd_error_strength(value(&P::crowd_error_strength)),
           own_error_strength(value(&P::own_error_strength)),
           quiz_weight(value(&P::quiz_weight)),
+          copy_odds(value(&P::copy_odds)),
+          accept_odds(value(&P::accept_odds)),
+          class_detail(static_cast<Scalar>(parameters.class_detail)),
           lured(value(&P::lure_odds) / (value(&P::lure_odds) + Scalar(1))),
           lump_share(crowd_error_strength / (crowd_error_strength + mean_errors(totals, classes))),
           trained_accuracy(inside(totals.trained_accuracy, least_rate)),
           untrained_accuracy(inside(totals.untrained_accuracy, least_rate)),
           first_accuracy(inside(totals.first_accuracy, first_accuracy_margin)),
-          quizzed(totals.quiz_answers > 0) {}
+          quizzed(totals.quiz_answers > 0),
+          wrong_labels(static_cast<Scalar>(std::max<std::size_t>(classes, 2) - 1)) {}
 
     CrowdTerms(const PooledParameters& parameters, const CrowdTotals& totals, std::size_t classes)
-        : CrowdTerms([&](double P::*member) { return static_cast<Real>(parameters.*member); }, totals, classes) {}
+        : CrowdTerms([&](double P::*member) { return static_cast<Real>(parameters.*member); }, parameters, totals,
+                     classes) {}
 
 private:
     using P = PooledParameters;
@@ -129,43 +167,64 @@ private:
 template <class Scalar, class Real = Scalar>
 class VoteFormula {
 public:
-    /// `lure` is that of the vote's label, from for_lures(). The crowd's terms must outlive the formula.
+    /// `lure` is that of the vote's label, from for_lures(). The vote and the crowd's terms must outlive the formula.
     VoteFormula(const VoteCounts& vote, Scalar lure, const Real& ease_factor, const CrowdTerms<Scalar, Real>& crowd)
-        : crowd_(crowd),
+        : vote_(vote),
+          crowd_(crowd),
           ease_factor_(ease_factor),
           prior_mix_ups_(crowd.crowd_error_strength * static_cast<Scalar>(vote.base_rate)),
           lured_(crowd.lured * (lure / (1 + lure))),
           unlured_(Scalar(1) - crowd.lured * Scalar(lure > 0 ? 1 : 0)),
-          odds_(annotator_odds(vote.annotator, crowd)),
-          lump_((unlured_ * crowd.lump_share * static_cast<Scalar>(vote.base_rate) + lured_) /
-                (odds_[0] * ease_factor + Scalar(1))) {}
+          odds_(annotator_odds(vote.annotator, crowd)) {}
 
-    /// r: the probability of naming a candidate if it is the true class.
-    [[nodiscard]] Real right(const PairCounts<Scalar>& pair, const ClassTerms<Real>& terms) const noexcept {
-        const Outcomes<Real> chances = weigh(pair.row, terms);
-        return chances.right / chances.total();
+    /// Under a candidate, whose lure is given.
+    [[nodiscard]] Look<Real> operator()(const PairCounts<Scalar>& pair, const ClassTerms<Real>& terms,
+                                        Scalar lure) const noexcept {
+        const Real wrong = answers(pair.row.votes.wrong, pair.row.quizzes.wrong);
+        const Real right = answers(pair.row.votes.right, pair.row.quizzes.right);
+        const Real& general = odds_[pair.row.trained() ? 1 : 0];
+        const Real usual_odds = general * terms.odds;
+        const Real usual_error = at_most<Real>((pair.mix_ups + prior_mix_ups_) * terms.spread, Scalar(1));
+        // What the records on this class make of the annotator's general odds and of the crowd's error, as factors.
+        // A quirk is one level further down than a skill, so class_detail applies to it twice.
+        const Real scale = usual_odds + Scalar(1);
+        const Real skill =
+            (right * scale + crowd_.skill_strength * usual_odds) / ((wrong * scale + crowd_.skill_strength) * general);
+        const Real quirk = (answers(pair.cell.votes, pair.cell.quizzes) + crowd_.own_error_strength * usual_error) /
+                           ((wrong + crowd_.own_error_strength) * usual_error);
+        return among_choices(
+            {general * raise(skill, crowd_.class_detail) * ease_factor_,
+             unlured_ * usual_error * raise(quirk, crowd_.class_detail * crowd_.class_detail) + lured_ * (1 + lure)},
+            pair.offered);
     }
 
-    /// (1 - r) q: the probability of this vote if another candidate is, whose lure is given.
-    [[nodiscard]] Real wrong(const PairCounts<Scalar>& pair, const ClassTerms<Real>& terms,
-                             Scalar lure) const noexcept {
-        const Outcomes<Real> chances = weigh(pair.row, terms);
-        const Real of_crowd = at_most<Real>((pair.mix_ups + prior_mix_ups_) * terms.spread, Scalar(1));
-        const Real errors = answers(pair.row.votes.wrong, pair.row.quizzes.wrong) + crowd_.own_error_strength;
-        const Real same = answers(pair.cell.votes, pair.cell.quizzes) + crowd_.own_error_strength * of_crowd;
-        return chances.wrong * (unlured_ * same + lured_ * (1 + lure) * errors) / (chances.total() * errors);
+    /// Under a class in the lump: a wrong answer that nothing links to it.
+    [[nodiscard]] Look<Real> lump() const noexcept {
+        return among_choices(
+            {odds_[0] * ease_factor_, unlured_ * crowd_.lump_share * static_cast<Scalar>(vote_.base_rate) + lured_},
+            /*offered=*/false);
     }
 
-    /// The probability of this vote under a candidate that it does or does not name.
-    [[nodiscard]] Real operator()(bool named, const PairCounts<Scalar>& pair, const ClassTerms<Real>& terms,
-                                  Scalar lure) const noexcept {
-        return named ? right(pair, terms) : wrong(pair, terms, lure);
+    [[nodiscard]] Attention<Real> attention() const noexcept {
+        return pooled::attention<Scalar>(vote_.origin,
+                                         vote_.origin.prompt == Prompt::shown ? crowd_.accept_odds : crowd_.copy_odds);
     }
-
-    /// The same under a class in the lump: a wrong answer that nothing links to it.
-    [[nodiscard]] const Real& lump() const noexcept { return lump_; }
 
 private:
+    /// A class that is not on offer cannot be named, and the wrong answers that are not are shared by those that are.
+    [[nodiscard]] Look<Real> among_choices(const Look<Real>& look, bool offered) const noexcept {
+        if (vote_.choices == 0) {
+            return look;
+        }
+        const auto wrong_choices = static_cast<Scalar>(vote_.choices - (offered ? 1 : 0));
+        if (wrong_choices == 0) {
+            return {look.odds * Scalar(0) + static_cast<Scalar>(1 / least_rate), look.error};
+        }
+        const Scalar covered = wrong_choices / crowd_.wrong_labels;
+        return {look.odds * Scalar(offered ? 1 : 0),
+                at_most<Real>(look.error, covered) + (1 - covered) / wrong_choices};
+    }
+
     /// The odds of a, on a class that the annotator has not had in quizzes and on one that they have.
     static std::array<Real, 2> annotator_odds(const AnnotatorTotals& totals, const CrowdTerms<Scalar, Real>& crowd) {
         const auto pooled_odds = [&](const auto& right, const auto& wrong, const auto& mean, const auto& mean_errors) {
@@ -196,21 +255,13 @@ private:
         return crowd_.quiz_weight * quizzes + votes;
     }
 
-    /// r and 1 - r, up to a common factor, which saves a division.
-    [[nodiscard]] Outcomes<Real> weigh(const Row<Scalar>& row, const ClassTerms<Real>& terms) const noexcept {
-        const Real odds = odds_[row.trained() ? 1 : 0] * terms.odds;
-        const Real scale = odds + Scalar(1);
-        return {(answers(row.votes.right, row.quizzes.right) * scale + crowd_.skill_strength * odds) * ease_factor_,
-                answers(row.votes.wrong, row.quizzes.wrong) * scale + crowd_.skill_strength};
-    }
-
+    const VoteCounts& vote_;
     const CrowdTerms<Scalar, Real>& crowd_;
     Real ease_factor_;
     Real prior_mix_ups_;  // The numerator of c without any counts.
     Real lured_;          // The share of wrong votes that follow the classifier to this vote's label.
     Real unlured_;        // The share that does not follow it.
     std::array<Real, 2> odds_;
-    Real lump_;
 };
 
 }  // namespace crowdsage::detail::pooled

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/core/vote_context.hpp>
+#include <crowdsage/core/vote_table.hpp>
+#include <crowdsage/inference/detail/pooled/constants.hpp>
+#include <cstddef>
+#include <numeric>
+#include <span>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+// Linked accounts are one annotator to the model, under the lowest of their ids. links.hpp finds them.
+
+namespace crowdsage::detail::pooled {
+
+/// An account, and the lowest id among those that it is linked with.
+struct Link {
+    AnnotatorId account;
+    AnnotatorId leader;
+};
+
+struct Accounts {
+    std::vector<Link> links;  // Ordered by account. A leader has one too.
+
+    Accounts() = default;
+    /// Each group is in rising order.
+    explicit Accounts(const std::vector<std::vector<AnnotatorId>>& groups) {
+        for (const auto& group : groups) {
+            for (const AnnotatorId account : group) {
+                links.push_back({account, group.front()});
+            }
+        }
+        std::ranges::sort(links, {}, &Link::account);
+    }
+
+    /// The annotator under whom the model knows an account.
+    [[nodiscard]] AnnotatorId leader(AnnotatorId account) const noexcept {
+        const auto link = std::ranges::lower_bound(links, account, {}, &Link::account);
+        return link != links.end() && link->account == account ? link->leader : account;
+    }
+};
+
+/// An item's votes as the model takes them: ordered by annotator and label, and those of linked accounts made into one
+/// vote, which hesitates where they differ.
+struct MergedVotes {
+    std::vector<Vote> votes;
+    std::vector<VoteContext> contexts;  // One for each, or none.
+    std::vector<std::size_t> places;    // For each vote that was given, the position that it went to.
+
+    void merge(std::span<const Vote> given, std::span<const VoteContext> given_contexts, const Accounts& accounts) {
+        const auto key = [&](std::size_t position) {
+            return std::tuple(accounts.leader(given[position].annotator), given[position].label,
+                              given[position].annotator);
+        };
+        order_.resize(given.size());
+        std::iota(order_.begin(), order_.end(), 0);
+        std::ranges::sort(order_, {}, key);
+        votes.clear();
+        contexts.clear();
+        places.resize(given.size());
+        for (const std::size_t position : order_) {
+            const Vote vote{accounts.leader(given[position].annotator), given[position].label, given[position].weight};
+            if (!votes.empty() && votes.back().annotator == vote.annotator && votes.back().label == vote.label) {
+                votes.back().weight += vote.weight;
+            } else {
+                votes.push_back(vote);
+                contexts.insert(contexts.end(), given_contexts.empty() ? 0 : 1,
+                                given_contexts.empty() ? VoteContext{} : given_contexts[position]);
+            }
+            places[position] = votes.size() - 1;
+        }
+        share_one_vote();
+    }
+
+private:
+    void share_one_vote() {
+        for (auto begin = votes.begin(); begin != votes.end();) {
+            const auto end = std::ranges::upper_bound(begin, votes.end(), begin->annotator, {}, &Vote::annotator);
+            const auto weight = static_cast<float>(total_weight(std::span(begin, end)));
+            for (; begin != end; ++begin) {
+                begin->weight /= weight > several_votes ? weight : 1;
+            }
+        }
+    }
+
+    std::vector<std::size_t> order_;
+};
+
+[[nodiscard]] inline VoteTable merge_accounts(VoteTable table, const Accounts& accounts) {
+    if (accounts.links.empty()) {
+        return table;
+    }
+    Groups<Vote> votes;
+    ContextTable contexts;
+    MergedVotes merged;
+    for (std::size_t id = 0; id < table.items(); ++id) {
+        const auto item = static_cast<ItemId>(id);
+        merged.merge(table[item], table.contexts(item), accounts);
+        for (std::size_t position = 0; position < merged.contexts.size(); ++position) {
+            contexts.append(votes.values.size() + position, 1, merged.contexts[position]);
+        }
+        votes.values.insert(votes.values.end(), merged.votes.begin(), merged.votes.end());
+        votes.close();
+    }
+    return {Unchecked{}, std::move(votes), std::move(contexts)};
+}
+
+}  // namespace crowdsage::detail::pooled

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <crowdsage/core/ids.hpp>
+#include <optional>
+#include <vector>
+
+namespace crowdsage {
+
+/// A class that the classifier names for items which the voters mostly take for another.
+struct ClassifierMistake {
+    ClassId predicted{};
+    ClassId voted{};
+    /// The share of those items that the votes give to `voted`.
+    double share = 0;
+
+    friend bool operator==(const ClassifierMistake&, const ClassifierMistake&) = default;
+};
+
+/// What `pooled` found amiss with its witnesses. It has allowed for all of it; the causes are still worth a look.
+/// The classifier is judged only where voters agree with each other, which takes items with two votes or a known label.
+struct Findings {
+    /// Classes that the votes find many times more often than the classifier does, the commonest first.
+    std::vector<ClassId> lacking_classes{};
+    /// The commonest first.
+    std::vector<ClassifierMistake> classifier_mistakes{};
+    /// Its best class agrees with the votes hardly more often than chance would. Often its class ids are off.
+    bool classifier_useless = false;
+    /// Of the votes whose voter was shown a label, the share that just took it, beyond those that would have named it
+    /// anyway. Nothing if no such vote could be checked.
+    std::optional<double> accepted_share{};
+    /// The same for the classifier's best class, on the other votes. Some hundredths come from honest voters who are
+    /// misled by what misleads the classifier.
+    std::optional<double> copied_share{};
+    /// Groups of accounts whose mistakes coincide far above chance, in rising order. Each counts as one annotator.
+    std::vector<std::vector<AnnotatorId>> linked_accounts{};
+
+    friend bool operator==(const Findings&, const Findings&) = default;
+};
+
+}  // namespace crowdsage
