@@ -22,6 +22,8 @@ struct Outcome {
     crowdsage::VoteTable votes{};
     /// What the known labels say of the validated ones.
     support::Notes precision{};
+    /// They show that the threshold does not hold, so nothing is validated.
+    bool refuted = false;
 };
 
 /// Refits `folds` times with known labels hidden, and fills in `precision`. Given a wanted precision that they show
@@ -35,6 +37,9 @@ void write_explanations(support::OutputFile& file, const Outcome& outcome, bool 
 
 /// Says on standard error how the run went and where the items stand.
 void tell_summary(const Outcome& outcome);
+
+/// Warns of what `pooled` found amiss with the classifier and the voters.
+void tell_findings(const Outcome& outcome);
 
 /// Scores the labels against the truth, beside majority vote and the classifier.
 void tell_scores(const Outcome& outcome);

@@ -42,6 +42,24 @@ std::string describe_advice(const crowdsage::ThresholdAdvice& advice, double wan
     return join("warning: --precision ", wanted, ": ", cause, "; the threshold stays ", fallback);
 }
 
+/// Says why a threshold cannot be had, and gives the highest round one at which the known labels are as often right.
+std::string describe_shortfall(const std::vector<crowdsage::HeldOutLabel>& hidden, const PrecisionEstimate& estimate,
+                               double threshold) {
+    const std::string cause =
+        estimate.precision ? join("those that reach it are right only ", support::fixed(*estimate.precision),
+                                  " of the time, so nothing is validated")
+                           : join("too few of them reach it, since the evidence misleads too often or is too thin");
+    std::string remedy = "no threshold from 0.5 up holds on them either";
+    for (const double lower : {0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99}) {
+        const PrecisionEstimate other = crowdsage::estimate_precision(hidden, lower);
+        if (lower < threshold && other.precision.value_or(0) >= lower) {
+            remedy = join("--threshold ", lower, " can be had: ", other.right, " of the ", other.validated,
+                          " that reach it are right");
+        }
+    }
+    return join("warning: the known labels do not bear out the threshold ", threshold, ": ", cause, "; ", remedy);
+}
+
 }  // namespace
 
 void measure_precision(Outcome& outcome, std::size_t folds, std::optional<double> wanted) {
@@ -75,6 +93,15 @@ void measure_precision(Outcome& outcome, std::size_t folds, std::optional<double
     // Labels are validated by comparing in Scalar.
     const auto estimate = crowdsage::estimate_precision(hidden, static_cast<support::Scalar>(threshold));
     outcome.precision.push_back(describe_estimate(estimate, known));
+    // A threshold that --precision chose stands for that precision, and the other methods make no such claim.
+    if (!wanted && outcome.options.method == "pooled") {
+        outcome.refuted = estimate.precision && estimate.high < threshold;
+        // With fewer known labels, that too few reach the threshold says nothing of it.
+        constexpr std::size_t telling = 5 * PrecisionEstimate::fewest;
+        if (outcome.refuted || (!estimate.precision && known >= telling)) {
+            outcome.precision.push_back(describe_shortfall(hidden, estimate, threshold));
+        }
+    }
     outcome.precision.push_back(
         join("note: this measure holds only if the known labels were sampled at random; it cost ",
              counted(refits, "refit"), ", which --folds 0 skips"));

@@ -79,7 +79,7 @@ void warn_of_chance_agreement(const Outcome& outcome) {
         }
     }
     // With few votes, or nearly one class, matching files would not stand out from chance either.
-    if (votes < 50) {
+    if (votes < 50 || outcome.inference.findings.classifier_useless) {
         return;
     }
     const double chance = std::inner_product(voted.begin(), voted.end(), predicted.begin(), 0.0) / (votes * votes);
@@ -166,6 +166,7 @@ void tell_summary(const Outcome& outcome) {
               ", ", count(LabelStatus::open), " open, ", count(LabelStatus::tied), " tied, ", count(LabelStatus::known),
               " known"));
     std::ranges::for_each(outcome.precision, tell);
+    tell_findings(outcome);
     warn_of_chance_agreement(outcome);
     tell_unvoted_labels(outcome);
     tell_losing_classes(outcome);

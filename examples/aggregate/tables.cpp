@@ -37,6 +37,7 @@ void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw) {
 void write_annotators(support::OutputFile& file, const Outcome& outcome, bool raw) {
     const support::Dataset& data = outcome.data;
     const auto reports = report_annotators(outcome.inference, data.evidence, {.threads = outcome.parallel.threads()});
+    const bool shown = outcome.inference.findings.accepted_share.has_value();
     const auto format = [&](std::size_t id, support::CsvWriter& row) {
         const crowdsage::AnnotatorReport& report = reports[id];
         std::string mastered;
@@ -51,12 +52,18 @@ void write_annotators(support::OutputFile& file, const Outcome& outcome, bool ra
         row.name(data.annotators, static_cast<crowdsage::AnnotatorId>(id)).number(report.votes);
         row.number(report.checked_votes).rounded(report.accuracy).rounded(report.accuracy_low);
         row.rounded(report.accuracy_high).weight(report.quiz_answers).weight(report.quiz_right);
-        row.rounded(report.inattention).number(report.mastered.size()).text(mastered).text(confusions).end_row();
+        row.rounded(report.inattention).number(report.mastered.size()).text(mastered).text(confusions);
+        if (shown) {
+            row.rounded(report.echo_share);
+        }
+        row.end_row();
     };
-    support::write_csv(file,
-                       "annotator,votes,checked_votes,accuracy,accuracy_low,accuracy_high,quiz_answers,quiz_right,"
-                       "inattention,classes_mastered,mastered,confusions",
-                       reports.size(), raw, outcome.parallel, format);
+    support::write_csv(
+        file,
+        support::join("annotator,votes,checked_votes,accuracy,accuracy_low,accuracy_high,quiz_answers,quiz_right,"
+                      "inattention,classes_mastered,mastered,confusions",
+                      shown ? ",echo_share" : ""),
+        reports.size(), raw, outcome.parallel, format);
 }
 
 void write_explanations(support::OutputFile& file, const Outcome& outcome, bool raw) {

@@ -50,6 +50,45 @@ TEST_CASE("votes that agree with the classifier only by chance get a warning") {
     CHECK_THAT(run_ok("aggregate --method majority", files).err, says("and chance gives") && says("do not match"));
 }
 
+TEST_CASE("aggregate says what is amiss with the classifier and the voters") {
+    const std::array<std::string, 4> names{"oak", "elm", "ash", "yew"};
+    std::string votes = "item,annotator,label,shown\n";
+    std::string lacking = "item,label,probability\n";
+    std::string shifted = lacking;
+    for (std::size_t item = 0; item < 200; ++item) {
+        const std::string& truth = names[item % 4];
+        const std::string& shown = names[item / 4 % 4];
+        votes += support::join(item, ",ann,", truth, ",\n", item, ",bo,", truth, ",\n", item, ",cy,", shown, ",", shown,
+                               "\n");
+        lacking += support::join(item, ",", truth == "yew" ? "oak" : truth, ",0.9\n");
+        shifted += support::join(item, ",", names[(item + 1) % 4], ",0.9\n");
+    }
+    const Run lacks = run_ok("aggregate --annotators - --output labels.csv", {{"votes", votes}, {"priors", lacking}});
+    CHECK_THAT(lacks.err, says(R"(seems to lack 1 class that the votes find far more often: "yew")"));
+    CHECK_THAT(lacks.err, says("seem just to have accepted it"));
+    CHECK(std::stod(lacks.rows().back().at("echo_share")) > 0.9);
+    const Run useless = run_ok("aggregate", {{"votes", votes}, {"priors", shifted}});
+    CHECK_THAT(useless.err, says("the classifier is of no use"));
+    CHECK_THAT(useless.err, says(R"("elm" for "oak")"));
+    CHECK(useless.item("0").at("label") == "oak");
+}
+
+TEST_CASE("known labels that refute the threshold leave nothing validated, and name one that holds") {
+    std::string votes = "item,annotator,label\n";
+    std::string known = "item,label\n";
+    for (std::size_t item = 0; item < 900; ++item) {
+        for (std::size_t voter = 0; voter < 7; ++voter) {  // Everyone is misled by one item in eleven.
+            votes +=
+                support::join(item, ",v", (item / 5 + voter) % 20, ",c", (item + (item % 11 == 0 ? 1 : 0)) % 5, "\n");
+        }
+        known += item % 3 == 0 ? support::join(item, ",c", item % 5, "\n") : "";
+    }
+    const Run run = run_ok("aggregate", {{"votes", votes}, {"known", known}});
+    CHECK_THAT(run.err, says("\n0 validated at 0.99"));
+    CHECK_THAT(run.err, says("the known labels do not bear out the threshold 0.99"));
+    CHECK_THAT(run.err, says("can be had"));
+}
+
 TEST_CASE("--annotators reports accuracy, classes mastered and confusions") {
     const Table report = run_ok("aggregate --annotators - --output labels.csv", settled_items(20)).rows();
     const Row ann = row_of(report, "ann", "annotator");
