@@ -25,6 +25,8 @@ class Case:
     votes_per_item: int = 0
     known_every: int = 0
     without: str = ""
+    votes: str = "votes.csv"
+    priors: str = "priors.csv"
 
     @property
     def name(self) -> str:
@@ -32,6 +34,13 @@ class Case:
 
 
 CASES = (
+    Case("imagenet_real", "no classifier", without="priors"),
+    Case("imagenet_real"),
+    Case("imagenet_real", "with choices", votes="votes_choices.csv"),
+    Case("imagenet_real", "20% known", known_every=5),
+    Case("esc50", "no classifier", without="priors"),
+    Case("esc50"),
+    Case("imagenet16h", "no classifier", without="priors"),
     *(Case(folder) for folder in FEW_CLASS),
     *(Case("imagenet16h", f"{count} vote{'s' * (count > 1)}", votes_per_item=count) for count in (1, 2, 3)),
     Case("imagenet16h"),
@@ -39,6 +48,15 @@ CASES = (
     Case("synthetic1000", "no quizzes", without="quiz_answers"),
     Case("synthetic1000", "no classifier", without="priors"),
     *(Case(folder, "10% known", known_every=10) for folder in (*FEW_CLASS, "imagenet16h")),
+    *(
+        Case("imagenet16h", name, votes_per_item=count, priors=f"../spoiled/priors_{name}.csv")
+        for name, count in (("missing", 2), ("bare", 2), ("shifted", 3))
+    ),
+    *(
+        Case("imagenet16h", name, votes=f"../spoiled/{name}.csv")
+        for name in ("accept80", "accept80_shown", "herd", "herd_shown")
+    ),
+    *(Case(folder, "echo", votes=f"../spoiled/echo_{folder}.csv") for folder in ("web", "music")),
 )
 
 
@@ -57,8 +75,8 @@ def score(program: Path, case: Case, folder: Path, scratch: Path) -> Scores:
     """Labels that are passed as known are left out of the score."""
     files: dict[str, Path | str] = {}
     for name in ("votes", "priors", "quiz_answers", "known", "truth"):
-        given = name not in (case.without, "known") and (folder / f"{name}.csv").exists()
-        files[name] = folder / f"{name}.csv" if given else ""
+        path = folder / {"votes": case.votes, "priors": case.priors}.get(name, f"{name}.csv")
+        files[name] = path if name not in (case.without, "known") and path.exists() else ""
     if case.votes_per_item:
         seen: Counter[str] = Counter()
         kept = []
@@ -96,7 +114,8 @@ def main() -> None:
         results = {
             case.name: score(program, case, options.data / case.folder, Path(scratch))
             for case in CASES
-            if (options.data / case.folder).is_dir()
+            if (options.data / case.folder / case.votes).exists()
+            and (case.priors == "priors.csv" or (options.data / case.folder / case.priors).exists())
         }
     if not results:
         parser.error(f"{options.data} holds none of the data sets that docs/accuracy.md lists")
@@ -115,7 +134,7 @@ def main() -> None:
     if find_spec("matplotlib"):
         from plots import draw_reliability
 
-        groups = {"imagenet16h": ["imagenet16h"], "synthetic1000 (simulated)": ["synthetic1000"]}
+        groups = {"imagenet_real": ["imagenet_real"], "imagenet16h": ["imagenet16h"]}
         groups["nine few-class sets, votes alone"] = list(FEW_CLASS)
         options.output.mkdir(parents=True, exist_ok=True)
         draw_reliability(
