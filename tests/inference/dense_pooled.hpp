@@ -297,10 +297,9 @@ private:
             item.candidate * (item.classified
                                   ? item.tempered
                                   : Array(items / (number(items_.size()) - 1 + p_.proportion_strength * classes_)));
-        const Array weights =
-            plain * (classifier_.listed(i) > 0)
-                        .select(found / predicted, (found / predicted).min(1).max(one(!item.classified))) +
-            (1 - plain.sum()) * item.lump;
+        Array weights = plain * (classifier_.listed(i) > 0)
+                                    .select(found / predicted, (found / predicted).min(1).max(one(!item.classified))) +
+                        (1 - plain.sum()) * item.lump;
         Array offered = Array::Zero(classes_);
         for (const Cast& v : casts_) {
             offered = offered.max(one(v.item == i) * v.offered);

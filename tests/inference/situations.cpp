@@ -176,9 +176,9 @@ TEST_CASE("voters who were shown the first vote are not all taken to be wrong wh
 
 TEST_CASE("thousands of agreeing votes are no less sure than a hundred") {
     const PooledModel<double> fresh;
-    std::vector<Vote> votes;
-    for (std::uint32_t annotator = 0; annotator < 30'000; ++annotator) {
-        votes.push_back({AnnotatorId{annotator}, ClassId{1}});
+    std::vector<Vote> votes(30'000);
+    for (std::uint32_t annotator = 0; annotator < votes.size(); ++annotator) {
+        votes[annotator] = {AnnotatorId{annotator}, ClassId{1}};
     }
     const Distribution<double> none(50);
     CHECK(fresh.score(none, votes)[ClassId{1}] > 0.99);

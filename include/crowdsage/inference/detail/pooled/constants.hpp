@@ -146,6 +146,8 @@ inline constexpr double least_skill_strength = 2;
 inline constexpr double least_crowd_error_strength = 10;
 /// or below this where a classifier holds such classes back.
 inline constexpr double least_classified_error_strength = 2;
+/// It holds nothing back once it is blamed this far over all classes.
+inline constexpr double useless_blame = 0.5;
 /// Above this, repeated mistakes could explain all agreement, and the voters could be taken to be nearly always wrong.
 inline constexpr double largest_repeat_odds = 1.5;
 /// A lone vote cannot tell a timid classifier from a voter who leans on it. So the classifier is made surer only if

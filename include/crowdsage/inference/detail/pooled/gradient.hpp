@@ -11,7 +11,8 @@
 
 // The gradient of the log probability of one item's votes and known label, by finite differences. By Fisher's identity
 // it is the mean over the beliefs of the gradient for each true class, so unlikely classes can be left out. For the
-// parameters of one vote, that is the gradient of each vote taken alone, which is far cheaper and asks for the same.
+// parameters of one vote, that is the gradient of each vote taken alone, which is far cheaper, and exact where
+// votes are independent.
 
 namespace crowdsage::detail::pooled {
 

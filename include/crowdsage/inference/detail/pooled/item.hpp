@@ -30,7 +30,8 @@ struct ScoredItem {
     [[nodiscard]] double lumped() const noexcept { return static_cast<double>(scores.classes() - labels.size()); }
 
     /// Sets the prior, once the votes are scored. tempered(slot) is from calibrate_scores(), others(slot) gives the
-    /// candidate's ClassItems without this item, and `other_items` is the number of informed items without it.
+    /// candidate's ClassItems without this item, and `other_items` is the number of informed items without it. Lists of
+    /// choices are taken to have the true class with at least the probability `least_offers`.
     template <class Tempered, class Others>
     void set_prior(const Tempered& tempered, const Others& others, double other_items,
                    const PooledParameters& parameters, double least_offers = 0) {

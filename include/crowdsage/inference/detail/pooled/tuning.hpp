@@ -14,7 +14,7 @@ namespace crowdsage::detail::pooled {
 
 template <class Scalar>
 [[nodiscard]] Features features_of(std::span<const Case<Scalar>> cases, const Model& model) {
-    Features has{.quizzed = model.crowd.totals.quiz_answers > 0, .blamed = model.check.least_blame > 0.5};
+    Features has{.quizzed = model.crowd.totals.quiz_answers > 0, .blamed = model.check.least_blame > useless_blame};
     double several = 0;
     for (const Case<Scalar>& item : cases) {
         (item.classified() ? has.classified : has.unclassified) = true;

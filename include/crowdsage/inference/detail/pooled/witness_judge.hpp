@@ -71,7 +71,8 @@ const Shortcuts& judge_witnesses(Arrays<Scalar>& arrays, std::size_t annotator, 
                                                            arrays.scored(ballot).predicted()));
         }
         product *= witness.ratio;
-        if (++factors % ratios_per_product == 0 || factors == ballots.size()) {
+        ++factors;
+        if (factors % ratios_per_product == 0 || factors == ballots.size()) {
             shortcuts.habit += std::log(product);
             product = 1;
         }
