@@ -16,6 +16,11 @@ function(add_test_program name)
   target_link_libraries(${name} PRIVATE test_support)
   # Tests take far longer to compile than to run, and the library that they call is optimised.
   crowdsage_gcc_flags(${name} PRIVATE -O0)
+  # The linker keeps the first copy of an inline function, such as one of Eigen's. That must be the library's.
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    target_link_options(${name} PRIVATE
+        "LINKER:--whole-archive" "$<TARGET_FILE:crowdsage_compiled>" "LINKER:--no-whole-archive")
+  endif()
 endfunction()
 
 # A folder of tests is one program, test_<topic>. For work on one file, that is also a program, test_<topic>_<file>.
