@@ -1,9 +1,8 @@
 // What `pooled` found amiss with the classifier and the voters.
 
-#include <cstddef>
 #include <string>
-#include <vector>
 
+#include "aggregate/first_few.hpp"
 #include "aggregate/outcome.hpp"
 #include "support/errors.hpp"
 
@@ -19,17 +18,6 @@ constexpr double notable_echoes = 0.1;
 
 std::string as_percent(double share) {
     return join(support::fixed(100 * share, 0), "%");
-}
-
-/// The first few, each as describe() gives it.
-template <class Entry, class Describe>
-std::string first_few(const std::vector<Entry>& entries, const char* separator, const Describe& describe) {
-    constexpr std::size_t most = 10;
-    std::string text;
-    for (std::size_t position = 0; position < entries.size() && position <= most; ++position) {
-        text += join(position > 0 ? separator : "", position < most ? describe(entries[position]) : "...");
-    }
-    return text;
 }
 
 void tell_of_classifier(const crowdsage::Findings& findings, const support::Dataset& data) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "aggregate/first_few.hpp"
 #include "aggregate/outcome.hpp"
 #include "support/errors.hpp"
 
@@ -21,7 +22,6 @@ using support::join;
 using support::tell;
 
 void tell_losing_classes(const Outcome& outcome) {
-    constexpr std::size_t most = 10;
     std::vector<char> voted(outcome.data.classes.size());
     std::vector<char> won(voted.size());
     for (std::size_t item = 0; item < outcome.decisions.size() && !voted.empty(); ++item) {
@@ -30,16 +30,16 @@ void tell_losing_classes(const Outcome& outcome) {
             voted[index(vote.label)] = 1;
         }
     }
-    std::size_t count = 0;
-    std::string names;
+    std::vector<std::size_t> losing;
     for (std::size_t label = 0; label < voted.size(); ++label) {
-        if (voted[label] > won[label] && ++count <= most) {
-            names += join(count > 1 ? ", " : "", support::shown(outcome.data.classes[label]));
+        if (voted[label] > won[label]) {
+            losing.push_back(label);
         }
     }
-    if (count > 0) {
-        tell(join("note: ", counted(count, "class"), " got votes but won no item: ", names,
-                  count > most ? ", ..." : ""));
+    if (!losing.empty()) {
+        const auto name = [&](std::size_t label) { return support::shown(outcome.data.classes[label]); };
+        tell(join("note: ", counted(losing.size(), "class"),
+                  " got votes but won no item: ", first_few(losing, ", ", name)));
     }
 }
 
