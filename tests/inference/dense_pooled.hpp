@@ -7,6 +7,7 @@
 #include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <map>
+#include <numbers>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -45,21 +46,29 @@ public:
     /// The probabilities that are reported for an item without a known label.
     [[nodiscard]] Eigen::VectorXd posterior(int i) const {
         const Item& item = items_[i];
-        const double exponent = p_.sharpness / (1 + p_.vote_correlation * (std::min(item.votes, 10) - 1));
+        const double exponent = 1 / (1 + p_.vote_correlation * (std::min(item.votes, 10) - 1));
         const Array before = prior(i);
         const Array of_votes = together(i, p_.difficulty).all.rowwise().sum();
-        Array odds = (before * of_votes.pow(1 / (1 + (item.classified ? p_.classifier_correlation : 0)))).pow(exponent);
+        const bool picked =
+            std::ranges::any_of(casts_, [i](const Cast& v) { return v.item == i && v.offered.sum() > 0; });
+        const double visible = 1 / (1 + std::pow(std::numbers::pi / p_.difficulty, 2) / 3);
+        Array odds = (before.pow(1 / (1 + (item.classified || picked ? 0 : visible))) *
+                      of_votes.pow(1 / (1 + (item.classified ? p_.classifier_correlation : 0))))
+                         .pow(exponent);
         if (const int named = unanimous(i); named >= 0) {
             const double own = std::exchange(odds[named], 0);
             odds[named] = std::max(own, 1.01 * odds.maxCoeff());
         }
         odds /= odds.sum();
         int leader = 0;
-        const double lead = 2 * odds.maxCoeff(&leader) - 1;
+        const double best = odds.maxCoeff(&leader);
         const double limit = item.best_score;
         const double share = before[leader] / before.sum();
         const double cut = share > limit ? limit / (1 - limit) * (1 - share) / share : 1;
-        odds[leader] += std::max(lead, 0.0) * (p_.lead_factor * cut - 1);
+        if (best > 0.5) {
+            odds[leader] = 0;
+            odds[leader] = odds.sum() * (1 + (std::pow(best / odds.sum(), p_.sharpness) - 1) * p_.lead_factor * cut);
+        }
         return (1 - p_.shared_error) * odds / odds.sum() + p_.shared_error / classes_;
     }
 
@@ -256,6 +265,23 @@ private:
         return (usual + lure_odds * item.lure[vote.label] / item.lure.sum()) / (1 + lure_odds);
     }
 
+    /// By true class: the share of the wrong picks from a vote's list that name its label.
+    [[nodiscard]] Array share_of_list(const Cast& vote, const Array& wrong_choices) const {
+        Array share = 1 / wrong_choices;
+        for (const int j : items_[vote.item].candidates) {
+            const auto mix_ups = [&](const auto& named) {
+                return votes(vote.item,
+                             [&](const Cast& v) {
+                                 return one(v.label != j && named(v.label)) * items_[v.item].guess[j];
+                             }) +
+                       quizzes([&](Quiz q) { return q.shown == j && q.label != j && named(q.label); });
+            };
+            share[j] = (mix_ups([&](int label) { return label == vote.label; }) + 15 * share[j]) /
+                       (mix_ups([&](int label) { return vote.offered[label] > 0; }) + 15);
+        }
+        return share;
+    }
+
     [[nodiscard]] double by_habit(const Cast& vote) const {
         double same = -1;
         double all = -1;
@@ -368,7 +394,7 @@ private:
             const Array wrong_choices = vote.offered.sum() - vote.offered;
             const Array covered = wrong_choices / (classes_ - 1);
             vote.odds *= vote.offered;
-            vote.error = vote.error.min(covered) + (1 - covered) / wrong_choices;
+            vote.error = vote.error.min(covered) + (1 - covered) * share_of_list(vote, wrong_choices);
         }
         const double habit = 0.05 * std::exp(votes(vote.item, [&](const Cast& v) {
                                  return one(v.annotator == vote.annotator) * std::log(v.ratio);

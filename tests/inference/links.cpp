@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <crowdsage/core/random.hpp>
-#include <crowdsage/inference/detail/pooled/links.hpp>
+#include <crowdsage/inference/detail/pooled/links/find.hpp>
 #include <cstdint>
 #include <vector>
 
@@ -57,7 +57,10 @@ struct LinkScene {
     }
 
     [[nodiscard]] LinkedGroups links(std::size_t threads = 1) const {
-        return detail::pooled::find_linked_accounts(evidence, VoteTable(evidence), Parallel(threads));
+        return detail::pooled::find_linked_accounts(evidence, VoteTable(evidence), Parallel(threads)).linked.lists();
+    }
+    [[nodiscard]] LinkedGroups twins() const {
+        return detail::pooled::find_linked_accounts(evidence, VoteTable(evidence), Parallel(1)).twins.lists();
     }
 };
 
@@ -151,6 +154,44 @@ TEST_CASE("known labels expose copies that are as accurate as experts seem") {
     CHECK(scene.links() == LinkedGroups{clones});
 }
 
+TEST_CASE("two accounts that never differ are twins, and more are linked, though they are as accurate as experts") {
+    const std::size_t classes = GENERATE(2, 5, 1000);
+    CAPTURE(classes);
+    LinkScene scene(classes, 1500, 14);
+    scene.add_several(6, scene.truth, 0.75);
+    const auto answers = scene.blur(scene.truth, 0.9);
+    auto accounts = scene.add_several(2, answers, 1);
+    CHECK(scene.links().empty());
+    CHECK(scene.twins() == LinkedGroups{accounts});
+    accounts.push_back(scene.add(answers, 0.7));
+    CHECK(scene.links() == LinkedGroups{accounts});
+    CHECK(scene.twins().empty());
+}
+
+TEST_CASE("flawless experts are neither twins nor linked if the others vote as if they were right") {
+    const std::size_t classes = GENERATE(2, 5, 1000);
+    const int experts = GENERATE(2, 5);
+    const double crowd = GENERATE(0.0, 0.6, 0.85);
+    CAPTURE(classes, experts, crowd);
+    LinkScene scene(classes, 1500, 15);
+    scene.add_several(4, scene.truth, std::max(crowd, 1 / static_cast<double>(classes)));
+    scene.add_several(experts, scene.truth, 1);
+    CHECK(scene.links().empty());
+    CHECK(scene.twins().empty());
+}
+
+TEST_CASE("known labels clear flawless experts in a crowd that is often misled") {
+    LinkScene scene(5, 1500, 16);
+    scene.add_several(6, scene.blur(scene.truth, 0.9), 0.8);
+    const auto experts = scene.add_several(2, scene.truth, 1);
+    CHECK(scene.twins() == LinkedGroups{experts});
+    for (std::uint32_t item = 0; item < 40; ++item) {
+        scene.evidence.set_known(ItemId{item}, scene.truth[item]);
+    }
+    CHECK(scene.twins().empty());
+    CHECK(scene.links().empty());
+}
+
 TEST_CASE("one person's accounts are a single witness against experts") {
     LinkScene scene(5, 1000, 6);
     scene.add_several(4, scene.truth, 0.75);
@@ -196,6 +237,7 @@ TEST_CASE("a shared habit or suggestion links nobody") {
         }
     }
     CHECK(scene.links().empty());
+    CHECK(scene.twins().empty());
 }
 
 TEST_CASE("links are the same in any row order and on any number of threads", "[threads]") {

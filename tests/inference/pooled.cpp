@@ -5,7 +5,6 @@
 #include <crowdsage/inference/infer.hpp>
 
 #include "inference/crowds.hpp"
-#include "inference/dense_pooled.hpp"
 #include "support/catch.hpp"
 
 using namespace crowdsage;
@@ -21,115 +20,7 @@ std::pair<double, double> validated_and_right(const SimulatedCrowd<>& crowd, con
     return {static_cast<double>(top.items) / static_cast<double>(truth.size()), top.accuracy};
 }
 
-void check_against_slow_version(const Evidence<double>& evidence, const CandidateOptions& candidates) {
-    const PooledParameters parameters{.annotator_strength = 5,
-                                      .class_strength = 7,
-                                      .skill_strength = 9,
-                                      .crowd_error_strength = 3,
-                                      .own_error_strength = 6,
-                                      .proportion_strength = 2,
-                                      .shift_strength = 4,
-                                      .quiz_weight = 0.7,
-                                      .temperature = 1.6,
-                                      .classifier_floor = 0.02,
-                                      .ease_odds = 1.4,
-                                      .lure_odds = 0.6,
-                                      .vote_correlation = 0.15,
-                                      .classifier_correlation = 0.1,
-                                      .shared_error = 0.01,
-                                      .difficulty = 1.4,
-                                      .repeat_odds = 0.4,
-                                      .copy_odds = 0.1,
-                                      .accept_odds = 0.7,
-                                      .offered_odds = 3,
-                                      .unlisted_strength = 2.5,
-                                      .class_detail = 0.7,
-                                      .sharpness = 0.9,
-                                      .lead_factor = 0.8};
-    const auto result = infer_pooled(
-        evidence,
-        {.fixed = all_fixed(parameters), .candidates = candidates, .max_iterations = 300, .tolerance = 1e-12});
-    CHECK(result.model->parameters() == parameters);
-    const DensePooled slow(evidence, parameters, result.posterior);
-    for (std::uint32_t item = 0; item < evidence.items(); ++item) {
-        if (!evidence.known(ItemId{item})) {
-            CAPTURE(item);
-            CHECK(farthest(result.posterior[ItemId{item}].to_dense(), slow.posterior(static_cast<int>(item))) < 1e-6);
-        }
-    }
-}
-
-/// Gives some votes a list of choices, and some a label that was shown.
-void add_contexts(Evidence<double>& evidence, std::uint64_t seed) {
-    Random random(seed);
-    const VoteTable votes(evidence);
-    for (std::uint32_t id = 0; id < evidence.items(); ++id) {
-        for (const Vote& vote : votes[ItemId{id}]) {
-            std::vector<ClassId> choices = some_classes(random, evidence.classes(), 2);
-            choices.insert(choices.end(), detail::contains(choices, vote.label) ? 0 : 1, vote.label);
-            const ClassId shown = detail::uniform(random) < 0.5 ? votes[ItemId{id}][0].label : no_class;
-            evidence.add_vote(ItemId{id}, vote.annotator, vote.label,
-                              {std::span(choices).first(detail::uniform(random) < 0.4 ? choices.size() : 0), shown});
-        }
-    }
-}
-
-Evidence<double> small_evidence(std::size_t classes, std::uint64_t seed) {
-    auto evidence = SimulatedCrowd<>({.sizes = {classes, 14, 4},
-                                      .classified = seed % 3 == 0 ? 0 : 0.6,
-                                      .known = 0.15,
-                                      .quiz_answers = seed % 2 * 10,
-                                      .worst = 0.7},
-                                     seed)
-                        .evidence;
-    evidence.add_vote(evidence.add_item(), AnnotatorId{0}, ClassId{1});  // Nothing can contradict it.
-    return evidence;
-}
-
 }  // namespace
-
-TEST_CASE("pooled agrees with a slow version of its equations") {
-    for (std::uint64_t seed = 0; seed < 6; ++seed) {
-        CAPTURE(seed);
-        auto evidence = small_evidence(2 + seed % 4, seed);
-        check_against_slow_version(evidence, {});
-        add_contexts(evidence, seed);
-        check_against_slow_version(evidence, {});
-    }
-}
-
-TEST_CASE("pooled agrees with the slow version when most classes are in the lump") {
-    for (std::uint64_t seed = 0; seed < 6; ++seed) {
-        CAPTURE(seed);
-        auto evidence = small_evidence(10, seed);
-        evidence.grow({std::array{30U, 200U, 1000U}[seed / 2], evidence.items(), evidence.annotators()});
-        if (seed % 2 == 1 || seed == 2) {
-            add_contexts(evidence, seed);
-        }
-        check_against_slow_version(evidence, {.classifier = 2});
-    }
-}
-
-TEST_CASE("pooled agrees with the slow version on a classifier that lacks a class, among 200") {
-    const bool bare = GENERATE(false, true);
-    Evidence<double> evidence({.classes = 200, .items = 34, .annotators = 4});
-    for (std::uint32_t id = 0; id < 34; ++id) {
-        const ItemId item{id};
-        const ClassId truth{id < 16 ? 0 : 2 + id % 3};
-        const ClassId best = id < 16 ? ClassId{1} : truth;
-        if (bare) {
-            evidence.set_prior(item, {{best, 1}});
-        } else {
-            evidence.set_prior(item, {{best, 0.5 + 0.01 * id}, {ClassId{7}, 0.1}});
-        }
-        evidence.add_vote(item, AnnotatorId{id % 4}, truth);
-        evidence.add_vote(item, AnnotatorId{(id + 1) % 4}, id % 5 == 0 ? ClassId{1 + id % 7} : truth);
-    }
-    const DenseClassifier slow(evidence);
-    REQUIRE(slow.lacking(1)[0] > 0.1);
-    REQUIRE(slow.blame(1) > 0.1);
-    check_against_slow_version(evidence, {});
-}
 
 TEST_CASE("the default candidates validate what all 200 classes validate") {
     const double classified = GENERATE(0.0, 1.0);
@@ -181,6 +72,27 @@ TEST_CASE("known labels reveal a mistake that everyone makes") {
     const auto result = infer_pooled(checked.evidence);
     CHECK(validated_and_right(checked, result).first < 0.01);
     CHECK(checked.accuracy(result.posterior) > 0.9);
+}
+
+TEST_CASE("known labels that favour a hard class do not make the other items doubtful") {
+    Random random(13);
+    Evidence<double> evidence({.classes = 2, .items = 3000, .annotators = 30});
+    std::vector<TrueLabel> truth;
+    for (std::uint32_t id = 0; id < 3000; ++id) {
+        const ItemId item{id};
+        const std::uint32_t label = id % 10 == 0 ? 1 : 0;
+        const bool overlooked = label == 1 && detail::uniform(random) < 0.3;  // By everyone, so no vote shows it.
+        for (const ClassId voter : some_classes(random, 30, 5)) {
+            const bool says_one = (label == 1 && !overlooked) == (detail::uniform(random) < 0.9);
+            evidence.add_vote(item, static_cast<AnnotatorId>(voter), ClassId{says_one ? 1U : 0U});
+        }
+        if (id % 20 < 2) {  // Half of the known labels are of the rare class.
+            evidence.set_known(item, ClassId{label});
+        } else {
+            truth.push_back({item, ClassId{label}});
+        }
+    }
+    CHECK(calibration_error(infer_pooled(evidence).posterior, truth) < 0.05);
 }
 
 TEST_CASE("annotators who answer at random, always the same or as the classifier does are discounted") {

@@ -85,6 +85,7 @@ TEST_CASE("nothing is found amiss with honest witnesses") {
     CHECK_FALSE(findings.accepted_share);
     CHECK(findings.copied_share.value_or(1) < 0.05);
     CHECK(findings.linked_accounts.empty());
+    CHECK(findings.twin_accounts.empty());
 }
 
 TEST_CASE("a first voter who accepts the classifier's suggestion is no second witness") {
@@ -221,6 +222,30 @@ TEST_CASE("one person with five accounts has one vote") {
     CHECK(model.score(none, votes) == model.score(none, std::array{Vote{accounts[0], ClassId{1}}}));
     const Explanation why = explain(model, ItemId{3000}, none, votes);
     CHECK_THAT(why.prior + 2 * why.votes[0].log_odds, near(why.log_odds, 1e-6));
+}
+
+TEST_CASE("a second account of a good voter validates nothing") {
+    Situation crowd(4, 12, 0);
+    const std::vector twins{crowd.evidence.add_annotator(), crowd.evidence.add_annotator()};
+    for (std::uint32_t id = 0; id < 2000; ++id) {
+        const ClassId label = detail::uniform(crowd.random) < 0.9 ? crowd.truth[id] : crowd.any_class();
+        std::ranges::for_each(twins, [&](AnnotatorId twin) { crowd.evidence.add_vote(ItemId{id}, twin, label); });
+    }
+    const auto result = crowd.fit();
+    CHECK(result.findings.twin_accounts == std::vector<std::vector<AnnotatorId>>{twins});
+    CHECK(result.findings.linked_accounts.empty());
+
+    const PooledModel<double> model(result.model->save());
+    CHECK(model.findings() == result.findings);
+    const VoteTable votes(crowd.evidence);
+    std::array<double, 2> surest{};  // With the twins' votes, and without.
+    crowd.for_items([&](ItemId item) {
+        double& most = surest[index(item) < 2000 ? 0 : 1];
+        most = std::max({most, result.posterior[item].top().probability,
+                         model.rescore(item, crowd.evidence.priors()[item], votes[item]).top().probability});
+    });
+    CHECK(surest[0] < 0.92);
+    CHECK(surest[1] > 0.98);
 }
 
 TEST_CASE("votes that agree with the classifier elsewhere do not validate an item that it is unsure of") {

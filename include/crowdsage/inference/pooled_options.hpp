@@ -20,7 +20,7 @@ struct PooledOptions {
     /// The run ends here if it has not converged.
     std::size_t max_iterations = 100;
     /// It has converged when an iteration moves at most this much probability per voted item, on average.
-    double tolerance = 1e-3;
+    double tolerance = 2e-3;
     /// More threads are faster and give the same result.
     std::size_t threads = 1;
     /// The host's own pool, if it has one.

@@ -59,9 +59,10 @@ struct PooledParameters {
     /// How far a vote goes by the records on each class, and not by its annotator's record on all classes. It is not
     /// fitted: the votes always ask for 1, at which a few annotators' quirks can redraw the classes.
     double class_detail = 0.6;
-    /// The reported probabilities are raised to this power. Only known labels can show it.
+    /// Where an item's best class outweighs all the others together, its odds are raised to this power. Only known
+    /// labels can show it.
     double sharpness = 1;
-    /// Then the lead of an item's best class over all the others together is multiplied by this. The same holds.
+    /// Then its lead over them is multiplied by this. The same holds.
     double lead_factor = 1;
 
     friend bool operator==(const PooledParameters&, const PooledParameters&) = default;

@@ -35,12 +35,16 @@ struct Ballot {
     std::uint32_t block;       // Where its block starts.
 };
 
-/// The entry of an array whose jump a sweep should prefetch when it is at `entry`: far enough ahead for memory to
-/// answer in time.
-template <class Entry>
-[[nodiscard]] const Entry& ahead_of(const Entry& entry, const Buffer<Entry>& all) noexcept {
-    constexpr std::ptrdiff_t distance = 12;
-    return *(&entry + std::min(distance, &all.back() - &entry));
+/// A sweep calls this at each entry of an array, and load(later) should prefetch the jump of an entry that comes soon.
+/// They are asked for in bursts, so that the waits for their pages overlap.
+template <class Entry, class Load>
+void look_ahead(const Entry& entry, const Buffer<Entry>& all, const Load& load) noexcept {
+    constexpr std::size_t burst = 16;
+    if (const auto position = static_cast<std::size_t>(&entry - all.data()); position % burst == 0) {
+        for (std::size_t later = position + burst; later < std::min(position + 2 * burst, all.size()); ++later) {
+            load(all[later]);
+        }
+    }
 }
 
 struct Layout {
@@ -94,18 +98,21 @@ struct Layout {
         return std::ranges::equal_range(votes()[index(ballot.item)], votes().values[ballot.vote].annotator, {},
                                         &Vote::annotator);
     }
-    [[nodiscard]] const Ballot& ahead(const Ballot& ballot) const noexcept { return ahead_of(ballot, ballots.values); }
+    template <class Load>
+    void look_ahead(const Ballot& ballot, const Load& load) const noexcept {
+        detail::look_ahead(ballot, ballots.values, load);
+    }
 
-    /// Asks for the block of a vote that the sweep over items will soon reach, in an array with `width` values
+    /// Asks for the blocks that the sweep over items will reach soon after this vote's, in an array with `width` values
     /// for each of a block's.
     template <std::size_t width = 1, class Value>
-    void prefetch_block(const Buffer<Value>& values, std::size_t position) const noexcept {
-        constexpr std::size_t distance = 16;
+    void prefetch_blocks(const Buffer<Value>& values, std::size_t position) const noexcept {
         constexpr std::size_t usual_length = 64 / sizeof(Value) - 4;  // Most blocks end within this many values.
-        const std::size_t block = width * blocks[std::min(position + distance, blocks.size() - 1)];
-        for (std::size_t part = 0; part <= width; ++part) {
-            prefetch(values.data() + std::min(block + part * usual_length, values.size()));
-        }
+        detail::look_ahead(blocks[position], blocks, [&](std::size_t block) {
+            for (std::size_t part = 0; part <= width; ++part) {
+                prefetch(values.data() + std::min(width * block + part * usual_length, values.size()));
+            }
+        });
     }
 
 private:

@@ -25,17 +25,36 @@ namespace crowdsage::detail {
     return slot < labels.size() && labels[slot] == label ? slot : labels.size();
 }
 
+/// Reads a classifier's row for an item's candidates, in rising order of label.
+template <class Scalar>
+class ListedScores {
+public:
+    explicit ListedScores(const DistributionView<Scalar>& prior)
+        : next_(prior.listed().data()), end_(next_ + prior.listed().size()) {}
+
+    /// Whether the class is listed. If so, last() is its probability.
+    [[nodiscard]] bool take(ClassId label) noexcept {
+        while (next_ != end_ && next_->label < label) {  // Rare, since the listed classes are mostly candidates.
+            ++next_;
+        }
+        const bool listed = next_ != end_ && next_->label == label;
+        next_ += listed ? 1 : 0;
+        return listed;
+    }
+    [[nodiscard]] Scalar last() const noexcept { return (next_ - 1)->probability; }
+
+private:
+    const ClassProbability<Scalar>* next_;
+    const ClassProbability<Scalar>* end_;
+};
+
 /// Calls visit(slot, probability) for each candidate, in order.
 template <class Scalar, class Visit>
 void for_candidates(const DistributionView<Scalar>& prior, std::span<const ClassId> labels, const Visit& visit) {
-    auto next = prior.listed().begin();
-    const auto end = prior.listed().end();
+    ListedScores<Scalar> scores(prior);
     const Scalar unlisted = prior.rest_each();
     for (std::size_t slot = 0; slot < labels.size(); ++slot) {
-        while (next != end && next->label < labels[slot]) {
-            ++next;
-        }
-        visit(slot, next != end && next->label == labels[slot] ? next->probability : unlisted);
+        visit(slot, scores.take(labels[slot]) ? scores.last() : unlisted);
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <crowdsage/core/answers.hpp>
@@ -111,6 +112,26 @@ template <class Entry>
         std::partition_point(sorted.begin(), sorted.end(), [label](const Entry& entry) { return entry.label < label; });
     return {first,
             std::partition_point(first, sorted.end(), [label](const Entry& entry) { return entry.label == label; })};
+}
+
+/// Calls visit(position, weight) with the weight that each of the labels has in a list sorted by label, or 0. The
+/// searches halve their ranges in step, so that they wait for memory together.
+template <class Real, class Visit>
+void for_weights(std::span<const ClassWeight<Real>> sorted, std::span<const ClassId> labels, const Visit& visit) {
+    constexpr std::size_t together = 8;
+    for (std::size_t first = 0; first < labels.size(); first += together) {
+        const auto sought = labels.subspan(first, std::min(together, labels.size() - first));
+        std::array<std::size_t, together> places{};
+        for (std::size_t left = sorted.size(); left > 1; left -= left / 2) {
+            for (std::size_t each = 0; each < sought.size(); ++each) {
+                places[each] += sorted[places[each] + left / 2].label <= sought[each] ? left / 2 : 0;
+            }
+        }
+        for (std::size_t each = 0; each < sought.size(); ++each) {
+            const bool found = !sorted.empty() && sorted[places[each]].label == sought[each];
+            visit(first + each, found ? sorted[places[each]].weight : Real(0));
+        }
+    }
 }
 
 /// Calls visit(run) for each run of entries with the same label.

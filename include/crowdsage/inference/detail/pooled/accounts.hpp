@@ -11,35 +11,65 @@
 #include <utility>
 #include <vector>
 
-// Linked accounts are one annotator to the model, under the lowest of their ids. links.hpp finds them.
+// Linked accounts are one annotator to the model, under the lowest of their ids. links/find.hpp finds them.
 
 namespace crowdsage::detail::pooled {
 
-/// An account, and the lowest id among those that it is linked with.
+/// An account, and the lowest id in its group.
 struct Link {
     AnnotatorId account;
     AnnotatorId leader;
 };
 
-struct Accounts {
+/// Disjoint groups of two or more accounts.
+struct AccountGroups {
     std::vector<Link> links;  // Ordered by account. A leader has one too.
 
-    Accounts() = default;
-    /// Each group is in rising order.
-    explicit Accounts(const std::vector<std::vector<AnnotatorId>>& groups) {
-        for (const auto& group : groups) {
-            for (const AnnotatorId account : group) {
-                links.push_back({account, group.front()});
+    AccountGroups() = default;
+    /// From every account's leader, which is the account itself if it is in no group.
+    explicit AccountGroups(std::span<const AnnotatorId> leaders) {
+        std::vector<bool> grouped(leaders.size());
+        for (std::size_t account = 0; account < leaders.size(); ++account) {
+            if (index(leaders[account]) != account) {
+                grouped[account] = grouped[index(leaders[account])] = true;
             }
         }
-        std::ranges::sort(links, {}, &Link::account);
+        for (std::size_t account = 0; account < leaders.size(); ++account) {
+            if (grouped[account]) {
+                links.push_back({static_cast<AnnotatorId>(account), leaders[account]});
+            }
+        }
     }
 
-    /// The annotator under whom the model knows an account.
+    [[nodiscard]] bool has(AnnotatorId account) const noexcept {
+        return std::ranges::binary_search(links, account, {}, &Link::account);
+    }
     [[nodiscard]] AnnotatorId leader(AnnotatorId account) const noexcept {
         const auto link = std::ranges::lower_bound(links, account, {}, &Link::account);
         return link != links.end() && link->account == account ? link->leader : account;
     }
+
+    /// Each in rising order, and in the order of their leaders.
+    [[nodiscard]] std::vector<std::vector<AnnotatorId>> lists() const {
+        std::vector<Link> sorted = links;
+        std::ranges::stable_sort(sorted, {}, &Link::leader);
+        std::vector<std::vector<AnnotatorId>> groups;
+        for (std::size_t position = 0; position < sorted.size(); ++position) {
+            if (position == 0 || sorted[position].leader != sorted[position - 1].leader) {
+                groups.emplace_back();
+            }
+            groups.back().push_back(sorted[position].account);
+        }
+        return groups;
+    }
+};
+
+struct Accounts {
+    AccountGroups linked;  // Each group is one annotator.
+    AccountGroups twins;   // Annotators who may be one person or flawless experts. They stay apart, but are doubted.
+
+    /// The annotator under whom the model knows an account.
+    [[nodiscard]] AnnotatorId leader(AnnotatorId account) const noexcept { return linked.leader(account); }
 };
 
 /// An item's votes as the model takes them: ordered by annotator and label, and those of linked accounts made into one
@@ -89,7 +119,7 @@ private:
 };
 
 [[nodiscard]] inline VoteTable merge_accounts(VoteTable table, const Accounts& accounts) {
-    if (accounts.links.empty()) {
+    if (accounts.linked.links.empty()) {
         return table;
     }
     Groups<Vote> votes;

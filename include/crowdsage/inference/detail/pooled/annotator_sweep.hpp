@@ -56,7 +56,7 @@ public:
         for (std::size_t annotator = layout.stints[stint]; annotator < layout.stints[stint + 1]; ++annotator) {
             judge_witnesses(arrays_, annotator, /*predicted=*/true);
             for (const Ballot& ballot : layout.ballots[annotator]) {
-                prefetch(&arrays_.model.witnesses[layout.ahead(ballot).vote]);
+                layout.look_ahead(ballot, [&](const Ballot& later) { prefetch(&arrays_.model.witnesses[later.vote]); });
                 arrays_.model.witnesses[ballot.vote] = arrays_.witness(ballot);
             }
         }
@@ -71,8 +71,8 @@ private:
     }
     template <class Value>
     void prefetch_after(const Ballot& ballot, const Buffer<Value>& values) const noexcept {
-        const Ballot& next = arrays_.layout.ahead(ballot);
-        prefetch_slots(values, next.first_slot, next.slots);
+        arrays_.layout.look_ahead(ballot,
+                                  [&](const Ballot& later) { prefetch_slots(values, later.first_slot, later.slots); });
     }
 
     /// Calls visit(ballot, vote, pair) for each vote that is wanted, with arguments as in ScoredVote::score.
@@ -128,7 +128,7 @@ private:
 
     [[nodiscard]] Origin origin(const Ballot& ballot, const Shortcuts& shortcuts, double habit_odds) const {
         const Witness& witness = arrays_.witness(ballot);
-        const Echoes own = echoes_of(witness, given(ballot)[Given::checked_weight] > 0);
+        const Echoes own = echoes_of(witness, is_checked(arrays_, ballot));
         return {witness, habit_odds / witness.ratio, given(ballot)[Given::by_habit],
                 shortcuts.echoes(witness.prompt).without(own)};
     }
@@ -136,7 +136,7 @@ private:
     /// A hesitant vote has a ballot for each class that it names. They must not confirm each other.
     void find_other_parts(const Ballot& ballot) {
         const auto shares = arrays_.contribution(ballot).shares;
-        const bool checked = given(ballot)[Given::checked_weight] > 0;
+        const bool checked = is_checked(arrays_, ballot);
         for (const Vote& part : arrays_.layout.whole_vote(ballot)) {
             if (part.label != ballot.label) {
                 other_parts_.push_back({part.label, checked ? part.weight : 0, shares,
@@ -175,7 +175,8 @@ private:
                 convert<Scalar>(row),
                 any_cells ? convert<Scalar>(counter_.cells[share.label].without(in_cells ? own.cell(share) : 0))
                           : Cell<Scalar>{},
-                mix_ups[slot], choices.empty() || contains(choices, share.label)};
+                mix_ups[slot], choices.empty() || contains(choices, share.label),
+                choices.empty() ? 0 : arrays_.list_mix_ups[ballot.block + Given::mix_ups + slot]};
         });
     }
 

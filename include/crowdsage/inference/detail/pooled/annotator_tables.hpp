@@ -112,12 +112,13 @@ private:
         return casts;
     }
 
-    /// It also asks for the shares of a vote that comes soon.
+    /// It also asks for the shares of the votes that come soon.
     static VoteContribution<float> contribution(const CastVote& cast, const Groups<CastVote>& all, const Model& model) {
         const Share<float>* shares = model.shares.values.data();
-        const CastVote& next = ahead_of(cast, all.values);
-        prefetch(shares + next.first_share);
-        prefetch(shares + next.first_share + next.shares);
+        look_ahead(cast, all.values, [&](const CastVote& later) {
+            prefetch(shares + later.first_share);
+            prefetch(shares + later.first_share + later.shares);
+        });
         return {cast.label, cast.counted, {shares + cast.first_share, cast.shares}, cast.named};
     }
 

@@ -3,8 +3,9 @@
 #include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/inference/detail/layout.hpp>
+#include <crowdsage/inference/detail/pooled/choices.hpp>
 #include <crowdsage/inference/detail/pooled/contribution.hpp>
-#include <crowdsage/inference/detail/pooled/links.hpp>
+#include <crowdsage/inference/detail/pooled/links/find.hpp>
 #include <crowdsage/inference/detail/pooled/model.hpp>
 #include <crowdsage/inference/detail/pooled/scored_vote.hpp>
 #include <cstddef>
@@ -44,6 +45,7 @@ struct Arrays {
     Buffer<CandidateTerms<Scalar>> terms;
 
     Buffer<Scalar> given;                         // A block for each vote: see Given.
+    Buffer<Scalar> list_mix_ups;                  // In the places of Given::mix_ups; empty if no vote has choices.
     Buffer<Scalar> scores;                        // A block for each vote: see ScoredVote.
     Buffer<Witness> witnesses;                    // In the order of the ballots.
     std::vector<ClassItems<Scalar>> class_items;  // A copy from the model that takes up less of the cache.
@@ -74,6 +76,18 @@ struct Arrays {
         return {terms.data() + layout.candidates.offsets[item], layout.candidates[item].size()};
     }
 
+    /// Calls visit(item) for each item that has votes or a known label, on all threads.
+    template <class Visit>
+    void for_informed(const Visit& visit) const {
+        parallel.for_ranges(items(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+            for (std::size_t item = begin; item < end; ++item) {
+                if (informed(item)) {
+                    visit(item);
+                }
+            }
+        });
+    }
+
     /// Of an informed item.
     [[nodiscard]] Contribution<Scalar> contribution(std::size_t item) const {
         return {model.facts[item], votes(item),
@@ -100,7 +114,7 @@ private:
     /// Gives the model its accounts, and returns the votes with those merged.
     VoteTable link_accounts() {
         VoteTable table(evidence, parallel);
-        model.accounts = Accounts(find_linked_accounts(evidence, table, parallel));
+        model.accounts = find_linked_accounts(evidence, table, parallel);
         return merge_accounts(std::move(table), model.accounts);
     }
 };

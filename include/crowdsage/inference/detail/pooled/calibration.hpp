@@ -23,6 +23,7 @@ struct KnownItem {
     std::vector<double> likelihood;  // Its logarithms.
     std::size_t leader = 0;          // The slot of its leading class,
     bool right = false;              // and whether that is its label.
+    double weight = 1;               // Above 1 if the known labels have too few of its class.
 
     [[nodiscard]] std::vector<double> reported(const PooledParameters& parameters) const {
         std::vector<double> weights;
@@ -39,18 +40,28 @@ struct KnownItem {
 
 template <class Scalar>
 [[nodiscard]] std::vector<KnownItem> known_items(std::span<const Case<Scalar>> cases, const Model& model) {
+    // Experts often label some classes more than others, and the probabilities must hold for all items.
+    std::vector<double> counts(model.crowd.classes.size());
+    for (const Case<Scalar>& item : cases) {
+        if (item.known != no_class) {
+            ++counts[index(item.known)];
+        }
+    }
+    const double known_share =
+        static_cast<double>(count_known(cases)) / std::max(model.crowd.totals.informed_items, 1.0);
     std::vector<KnownItem> known;
     CaseScorer<Scalar> scorer(model);
     for (const Case<Scalar>& item : cases) {
         if (item.known != no_class && (item.classified() || !item.votes.empty())) {
             ScoredItem<Scalar>& scored = scorer.score(item, model.parameters);
             const auto likelihood = scored.likelihood(Dependence::whole(model.parameters)).logs();
-            KnownItem entry{
-                Reporter(scored, model.limit(item.prior)), scored.prior, {likelihood.begin(), likelihood.end()}};
+            KnownItem entry{Reporter(scored, item.caution), scored.prior, {likelihood.begin(), likelihood.end()}};
             const std::vector<double> weights = entry.reported(model.parameters);
             entry.leader =
                 static_cast<std::size_t>(std::max_element(weights.begin(), weights.end() - 1) - weights.begin());
             entry.right = item.labels[entry.leader] == item.known;
+            entry.weight = (known_share * model.crowd[item.known].items.all + known_mix_strength) /
+                           (counts[index(item.known)] + known_mix_strength);
             known.push_back(std::move(entry));
         }
     }
@@ -78,12 +89,11 @@ void calibrate(std::span<const Case<Scalar>> cases, const FixedParameters& fixed
     using P = PooledParameters;
     P& parameters = model.parameters;
     assume_report(cases, model.crowd.classes.size(), fixed, parameters);
-    model.limited = count_known(cases) < witnessed_known;
     const std::vector<KnownItem> known = known_items(cases, model);
     const double most = model.limited ? 1 : std::numeric_limits<double>::infinity();  // A few labels may be lucky.
     std::vector<FreeParameter> free;
-    set_free(free, &P::lead_factor, fixed, parameters.lead_factor, wide_spread, 0, most);
-    set_free(free, &P::sharpness, fixed, parameters.sharpness, sharpness_spread, 0, most);
+    set_free(free, &P::lead_factor, fixed, parameters.lead_factor, lead_spread, 0, most);
+    set_free(free, &P::sharpness, fixed, parameters.sharpness, parameter_spread, 0, most);
     set_free(free, &P::shared_error, fixed, usual_shared_error, shared_error_spread);
     if (known.empty() || free.empty()) {
         return;
@@ -100,7 +110,7 @@ void calibrate(std::span<const Case<Scalar>> cases, const FixedParameters& fixed
                 gradient[static_cast<Eigen::Index>(position)] =
                     (item.log_probability(free[position].nudged(parameters)) - value) / nudge;
             }
-            sum.add(gradient);
+            sum.add(gradient, item.weight);
         }
         return sum;
     };

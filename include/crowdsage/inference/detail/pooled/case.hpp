@@ -33,6 +33,7 @@ struct Case {
     Scalar ease = 0;
     double other_items = 0;
     Suspicion suspicion;
+    Caution caution;
     std::vector<Candidate> candidates;  // By slot.
     std::vector<VoteCounts> votes;
     std::vector<PairCounts<Scalar>> pairs;  // By vote, then slot.
@@ -52,7 +53,7 @@ struct Case {
     void set_crowd(const Model& model, const Contribution<Real>& own) {
         const CrowdStatistics& crowd = model.crowd;
         if (classified()) {
-            model.check.suspect(prior, prior.top().label, labels, own, suspicion);
+            model.check.suspect(prior, prior.top().label, labels, own, /*steering=*/true, suspicion);
         }
         other_items = crowd.totals.informed_items - own.informed();
         for (std::size_t slot = 0; slot < labels.size(); ++slot) {

@@ -97,7 +97,7 @@ template <class Scalar>
         chance += (counts.found / items) * (counts.found / items);
     }
     check.trust = agreement.trust(chance);
-    check.set_least_blame();
+    check.summarise();
     return check;
 }
 

@@ -44,11 +44,14 @@ struct Suspicion {
 
 struct ClassifierCheck {
     Scores scores = Scores::unseen;
-    double trust = 0;        // From 0 to 1: how far the voters agree enough to judge it.
-    double least_blame = 0;  // lambda over all classes together, for those with too few items to show their own.
+    double trust = 0;  // From 0 to 1: how far the voters agree enough to judge it.
     std::vector<CheckedClass> classes;
     /// By best class: the verdicts on its items, ordered by label.
     Groups<ClassWeight<float>> verdicts;
+
+    // summarise() sets these.
+    double least_blame = 0;    // lambda over all classes together, for those with too few items to show their own.
+    bool any_lacking = false;  // Whether D is above 0 for any class.
 
     /// D, if the votes find the class `own` times less.
     [[nodiscard]] double lacking(ClassId label, double own = 0) const noexcept {
@@ -62,20 +65,22 @@ struct ClassifierCheck {
     }
 
     /// Call it once the classes and the trust are set.
-    void set_least_blame() noexcept {
+    void summarise() noexcept {
         double confirmed = 0;
         double promised = 0;
-        for (const CheckedClass& counts : classes) {
-            confirmed += counts.confirmed;
-            promised += counts.promised;
+        for (std::size_t label = 0; label < classes.size(); ++label) {
+            confirmed += classes[label].confirmed;
+            promised += classes[label].promised;
+            any_lacking = any_lacking || lacking(static_cast<ClassId>(label)) > 0;
         }
         least_blame = blame(confirmed, promised);
     }
 
-    /// Fills `out` for an item with a classifier, which contributed `own`.
+    /// Fills `out` for an item with a classifier, which contributed `own`. `steering` says whether steer_unlisted()
+    /// will read it too, or only correct_mistakes().
     template <class Scalar, class Real>
     void suspect(const DistributionView<Scalar>& prior, ClassId top, std::span<const ClassId> labels,
-                 const Contribution<Real>& own, Suspicion& out) const {
+                 const Contribution<Real>& own, bool steering, Suspicion& out) const {
         out.candidates.clear();
         out.bare = scores != Scores::real && is_bare(prior);
         out.led = out.blame = 0;
@@ -85,18 +90,21 @@ struct ClassifierCheck {
         const bool same_top = own.facts().classifier_top == top;
         out.led = positive(classes[index(top)].led - (same_top ? own.informed() : 0));
         out.blame = blame(top, same_top ? own.verdict(top) : 0);
-        const auto is_lacking = [&](ClassId label) { return index(label) < classes.size() && lacking(label) > 0; };
-        const bool all_listed = std::ranges::includes(prior.listed(), labels, {}, &ClassProbability<Scalar>::label);
-        if (out.blame == 0 && all_listed && std::ranges::none_of(labels, is_lacking)) {
+        const auto is_lacking = [&](ClassId label) {
+            return any_lacking && index(label) < classes.size() && lacking(label) > 0;
+        };
+        const bool steers =
+            steering && !std::ranges::includes(prior.listed(), labels, {}, &ClassProbability<Scalar>::label);
+        if (out.blame == 0 && !steers && std::ranges::none_of(labels, is_lacking)) {
             return;  // Most items, which are spared the searches below.
         }
-        for (const ClassId label : labels) {
+        ListedScores<Scalar> listed(prior);
+        for_weights(verdicts[index(top)], labels, [&](std::size_t slot, double all) {
+            const ClassId label = labels[slot];
             const double verdict = own.facts().classified() ? own.verdict(label) : 0;
-            const auto* entry = find_label(verdicts[index(top)], label);
-            out.candidates.push_back({entry != nullptr ? positive(entry->weight - (same_top ? verdict : 0)) : 0,
-                                      is_lacking(label) ? lacking(label, verdict) : 0,
-                                      find_label(prior.listed(), label) != nullptr});
-        }
+            out.candidates.push_back({positive(all - (same_top ? verdict : 0)),
+                                      is_lacking(label) ? lacking(label, verdict) : 0, listed.take(label)});
+        });
     }
 
     /// Whether a row names one class and rules out all others.

@@ -70,9 +70,10 @@ struct Slopes {
     ParameterVector gradient = ParameterVector::Zero();
     ParameterMatrix curvature = ParameterMatrix::Zero();
 
-    void add(const ParameterVector& item) {
-        gradient += item;
-        curvature += item.lazyProduct(item.transpose());
+    void add(const ParameterVector& item, double weight = 1) {
+        const ParameterVector weighted = weight * item;
+        gradient += weighted;
+        curvature += weighted.lazyProduct(item.transpose());
     }
     void operator+=(const Slopes& more) {
         gradient += more.gradient;

@@ -7,7 +7,7 @@
 
 // Every fixed number that affects what `pooled` returns, with its reason. The numbers that are fitted are in
 // PooledParameters. Those that all methods share are in candidate_rule.hpp and first_guess.hpp, least_floor is in
-// core/distribution.hpp, and links.hpp has its own.
+// core/distribution.hpp, and links/constants.hpp has those that find linked accounts.
 
 namespace crowdsage::detail::pooled {
 
@@ -72,6 +72,12 @@ inline constexpr double echo_strength = 10;
 /// The steps towards an annotator's rate in one sweep. Each is small, and they cost little beside the sweep.
 inline constexpr int echo_steps = 3;
 
+// --- One vote (vote.hpp) ---
+
+/// A wrong pick from a list follows the crowd's mix-ups among its choices, pulled towards all of them alike by this
+/// many. That is more than chance would need, since those mix-ups were counted under other lists.
+inline constexpr double list_strength = 15;
+
 // --- Votes together (likelihood.hpp) ---
 
 /// Votes that weigh more than this are from several voters; whole weights are not exact when votes hesitate.
@@ -97,15 +103,18 @@ inline constexpr double logistic_variance = std::numbers::pi * std::numbers::pi 
 /// Shared mistakes that leave no trace are taken to add this share of that correlation between votes,
 inline constexpr double hidden_vote_share = 0.1;
 /// and this share between a vote and the classifier.
-inline constexpr double hidden_classifier_share = 0.3;
+inline constexpr double hidden_classifier_share = 0.35;
 /// Where voters are the only witnesses, a mistake that most of them share looks like agreement on the truth. This much
 /// correlation is added for it,
 inline constexpr double traceless_correlation = 0.01;
 /// and this over the number of wrong classes, since among few classes the mistakes have to agree.
-inline constexpr double forced_correlation = 0.08;
+inline constexpr double forced_correlation = 0.16;
 /// The discount stops growing at this many votes. The difficulty makes further ones add so little that it would
 /// outrun them, and more agreement would lower the probability.
 inline constexpr double most_discounted_votes = 10;
+/// The least `shared_error` of an item on which a twin voted. Twins are at least as likely as not to be one person, who
+/// errs on one item in five.
+inline constexpr double twin_error = 0.1;
 /// Unanimous voters whom the model doubts get this many times the best rival: no tie, and far from validated.
 inline constexpr double unanimity_lead = 1.01;
 /// A row of confusion lists an answer that the annotator gives this often without looking, as it shows their habit.
@@ -113,9 +122,13 @@ inline constexpr double listed_habit = 0.01;
 
 // --- The iteration (fit.hpp) ---
 
+/// The first guess takes all voters alike, and skills for each class would fit themselves to its mistakes. So the first
+/// iteration has this `class_detail`: one ability for each annotator.
+inline constexpr double first_class_detail = 0;
 /// The parameters are fitted again when this much probability for each item has moved. Less would hardly move them.
 inline constexpr double largest_drift = 0.015;
-/// Fits are at least this many iterations apart, since inattention lags the beliefs by one.
+/// Fits are at least this many iterations apart, since inattention lags the beliefs by one. Only the second follows the
+/// first at once, which had nothing but the first guess to go by.
 inline constexpr std::size_t tuning_interval = 2;
 /// No fit is planned for later than this iteration, so that the beliefs can settle.
 inline constexpr std::size_t last_tuning = 10;
@@ -133,7 +146,7 @@ inline constexpr double largest_warm_growth = 1.25;
 inline constexpr double known_budget_factor = 4;
 /// The standard deviation of a parameter's logarithm around its default: a factor of two is no surprise.
 inline constexpr double parameter_spread = 0.7;
-/// The same for the floor, the odds of an echo and the lead, whose defaults are only orders of magnitude,
+/// The same for the floor and the odds of an echo, whose defaults are only orders of magnitude,
 inline constexpr double wide_spread = 1;
 /// and for the difficulty, which is on the scale of log odds already.
 inline constexpr double difficulty_spread = 0.3;
@@ -178,12 +191,16 @@ inline constexpr double largest_stiffness = 3;
 
 // --- What known labels change (calibration.hpp) ---
 
-/// They fit the sharpness with this spread around 1: the model's log odds are rarely off by more than half.
-inline constexpr double sharpness_spread = 0.4;
-/// They fit the shared error around this, a tenth of what the usual threshold allows,
-inline constexpr double usual_shared_error = 0.001;
-/// with a wide spread, so that a few confident mistakes can raise it a hundredfold.
-inline constexpr double shared_error_spread = 1.5;
+/// They fit the sharpness with the usual spread, and the lead's factor with this one. It is kept nearer to 1, since a
+/// low factor crowds all doubtful items together at one half.
+inline constexpr double lead_spread = 0.3;
+/// They fit the shared error around this, a fifth of what the usual threshold allows,
+inline constexpr double usual_shared_error = 0.002;
+/// with a wide spread, so that a few confident mistakes can raise it fiftyfold.
+inline constexpr double shared_error_spread = 2;
+/// Known labels are weighted to the class proportions of all items. This many are added to each class's count and to
+/// its due, so that the chance counts of rare classes change nothing.
+inline constexpr double known_mix_strength = 10;
 /// This fit happens once and decides what is validated, so it takes more steps and smaller gains than the others.
 inline constexpr int calibration_steps = 12;
 inline constexpr double least_calibration_gain = 0.01;

@@ -40,14 +40,14 @@ Explanation explain_item(const PooledModel<Scalar>& model, ItemId id, const Dist
     const PooledParameters& parameters = model.parameters();
     CaseScorer<Scalar> scorer(model.state({}));
     ScoredItem<Scalar>& scored = scorer.score(item, parameters);
-    const Reporter reporter(scored, 1);
+    const Reporter reporter(scored, {});
     Likelihood<Scalar>& likelihood = scored.likelihood(Dependence::whole(parameters));
     const auto reported_odds = [&](double limit) {
-        Reporter(scored, limit).apply(scored.prior, likelihood.logs(), parameters, scored.weights);
+        Reporter(scored, {.limit = limit}).apply(scored.prior, likelihood.logs(), parameters, scored.weights);
         return log_odds(scored.weights[winner], scored.weights[runner_up]);
     };
-    const double cut = reported_odds(model.state({}).limit(prior)) - reported_odds(1);  // It is a limit on the prior.
-    scored.prior.back() /= std::max(scored.lumped(), 1.0);  // Either class may be one of the lump's.
+    const double cut = reported_odds(item.caution.limit) - reported_odds(1);  // It is a limit on the prior.
+    scored.prior.back() /= std::max(scored.lumped(), 1.0);                    // Either class may be one of the lump's.
     result.prior = reporter.prior_power(parameters) * log_odds(scored.prior[winner], scored.prior[runner_up]) + cut;
     result.log_odds = log_odds(posterior[result.winner], posterior[result.runner_up]);
     result.adjustment = result.log_odds - result.prior;

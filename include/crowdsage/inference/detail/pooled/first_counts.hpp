@@ -33,6 +33,7 @@ public:
         count_votes();
         count_quizzes();
         give_crowd_counts(arrays_, std::move(sureness_));
+        give_list_mix_ups(arrays_);
         give_habits(arrays_);
     }
 
@@ -66,14 +67,18 @@ private:
         model_.crowd.totals.informed_items = static_cast<double>(sums.informed);
     }
 
+    /// The probability that a vote which repeats its prompt is an echo, before anything is known of its annotator.
+    [[nodiscard]] static float first_echo(Prompt prompt) noexcept {
+        return static_cast<float>(echo_probability(Shortcuts().echo_rate(prompt, PooledParameters()), accuracy_of({})));
+    }
+
     void note_witnesses(std::size_t item) {
         std::size_t position = arrays_.layout.votes().offsets[item];
         const ItemFacts& facts = model_.facts[item];
         for (const Vote& vote : arrays_.votes(item)) {
             Witness witness = Witness::of(vote, arrays_.layout.context(position), facts.classifier_top);
             if (witness.repeats && facts.checks(arrays_.votes(item))) {
-                const double rate = Shortcuts().echo_rate(witness.prompt, PooledParameters());
-                witness.echo = static_cast<float>(echo_probability(rate, accuracy_of({})));
+                witness.echo = first_echo(witness.prompt);
             }
             model_.witnesses[position++] = witness;
         }
@@ -113,7 +118,8 @@ private:
                                    [&](ClassId label) { return static_cast<Scalar>(own.verdict(label)); });
             return guesser.scores;
         }
-        model_.check.suspect(arrays_.prior(item), facts.classifier_top, labels, own, guesser.suspicion);
+        model_.check.suspect(arrays_.prior(item), facts.classifier_top, labels, own, /*steering=*/false,
+                             guesser.suspicion);
         first_scores(arrays_.prior(item), labels, guesser.suspicion, model_.check.scores, guesser.scores);
         return guesser.first_guess(guesser.scores, arrays_.classes(), own.votes(), labels);
     }

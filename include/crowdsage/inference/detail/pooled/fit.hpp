@@ -36,6 +36,8 @@ public:
         if (start != nullptr && start->crowd.totals.informed_items > 0 &&
             model_.cold_answers <= largest_warm_growth * start->cold_answers) {
             resume(*start);
+        } else {
+            model_.parameters.class_detail = first_class_detail;
         }
         model_.parameters = with_fixed(model_.parameters, options.fixed);
         take_witnesses();
@@ -44,17 +46,21 @@ public:
     /// Fills all of the result but its confusion and its model, and returns the model.
     Model run(InferenceResult<Scalar>& result) && {
         Sample<Scalar> sample(arrays_, options_.tuning_pairs);
+        model_.limited = sample.known() < witnessed_known;
         set_tempered();
         double drift = 1;  // How far the beliefs have moved since the sample was filled.
         std::size_t next_tuning = 0;
         const auto tuning_due = [&] { return drift > largest_drift && next_tuning <= last_tuning; };
         for (bool stop = model_.crowd.totals.informed_items == 0; !stop;) {
             const bool first = result.iterations == 0;
+            if (!first) {
+                model_.parameters.class_detail = options_.fixed.class_detail.value_or(PooledParameters().class_detail);
+            }
             if (tuning_due() && result.iterations >= next_tuning) {
                 fill(sample, /*predicted=*/!first);
                 retune(sample, first);
                 drift = 0;
-                next_tuning = result.iterations + tuning_interval;
+                next_tuning = result.iterations + (first ? 1 : tuning_interval);
             }
             sweep_annotators([&](auto& sweep, std::size_t stint) { return sweep.score(stint, /*predicted=*/!first); });
             const double change = sweep_items();
@@ -65,7 +71,7 @@ public:
             stop = (options_.progress && !options_.progress({result.iterations, change})) || result.converged ||
                    result.iterations == options_.max_iterations;
         }
-        if (drift > largest_drift && result.iterations > 0) {
+        if (drift > largest_drift && result.iterations > 0 && sample.known() > 0) {
             fill(sample, /*predicted=*/true);
         }
         calibrate(sample.cases(), options_.fixed, arrays_.parallel, model_);
@@ -84,7 +90,7 @@ private:
         if (start.crowd.totals.quiz_answers > 0) {
             model_.crowd.totals.trained_accuracy = start.crowd.totals.trained_accuracy;
         }
-        for_informed([&](std::size_t item) {
+        arrays_.for_informed([&](std::size_t item) {
             if (item < start.facts.size() && !start.votes[item].empty() &&
                 model_.facts[item].known == start.facts[item].known &&
                 std::ranges::equal(arrays_.votes(item), start.votes[item])) {
@@ -110,25 +116,12 @@ private:
         arrays_.parallel.for_ranges(
             layout.table.size(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
                 for (const Ballot& ballot : std::span(layout.ballots.values).subspan(begin, end - begin)) {
-                    prefetch(&model_.witnesses[layout.ahead(ballot).vote]);
+                    layout.look_ahead(ballot, [&](const Ballot& later) { prefetch(&model_.witnesses[later.vote]); });
                     arrays_.witness(ballot) = model_.witnesses[ballot.vote];
                 }
             });
         model_.witnesses = Buffer<Witness>();
         arrays_.scores.resize(Arrays<Scalar>::score_width * layout.block_values);
-    }
-
-    /// Calls visit(item) for each item that has votes or a known label.
-    template <class Visit>
-    void for_informed(const Visit& visit) {
-        arrays_.parallel.for_ranges(arrays_.items(), item_grain,
-                                    [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                                        for (std::size_t item = begin; item < end; ++item) {
-                                            if (arrays_.informed(item)) {
-                                                visit(item);
-                                            }
-                                        }
-                                    });
     }
 
     /// Calls change(sweep, item, moved) for each informed item, and counts each class's items anew from their
@@ -198,7 +191,7 @@ private:
         for (std::size_t label = 0; label < other_rates.size(); ++label) {
             other_rates[label] = crowd.totals.other_rate(crowd.classes[label].named, arrays_.classes());
         }
-        for_informed([&](std::size_t item) {
+        arrays_.for_informed([&](std::size_t item) {
             const auto own = arrays_.contribution(item);
             const auto shares = arrays_.shares_of(item);
             const auto candidates = arrays_.terms_of(item);
@@ -245,6 +238,7 @@ private:
 
     void set_posterior(InferenceResult<Scalar>& result) {
         arrays_.given = Buffer<Scalar>();
+        arrays_.list_mix_ups = Buffer<Scalar>();
         arrays_.witnesses = Buffer<Witness>();
         arrays_.layout.ballots = {};
         result.posterior = make_posterior<Scalar>(

@@ -72,13 +72,14 @@ inline void check_model(const Model& model) {
     }
     check_table(check.verdicts, check.classes.size(),
                 [&](const ClassWeight<float>& entry) { return is_class(entry.label) && entry.weight >= 0; });
-    check_data(std::ranges::is_sorted(model.accounts.links, {}, &Link::account) &&
-                   std::ranges::all_of(model.accounts.links,
-                                       [&](const Link& link) {
-                                           return link.leader <= link.account &&
-                                                  index(link.account) < model.shortcuts.size();
-                                       }),
-               "a linked account is out of range");
+    const auto in_range = [&](const Link& link) {
+        return link.leader <= link.account && index(link.account) < model.shortcuts.size();
+    };
+    for (const AccountGroups* groups : {&model.accounts.linked, &model.accounts.twins}) {
+        check_data(
+            std::ranges::is_sorted(groups->links, {}, &Link::account) && std::ranges::all_of(groups->links, in_range),
+            "a linked account is out of range");
+    }
     check_table(model.quizzes, model.shortcuts.size(), [&](const QuizCell& cell) {
         return is_class(cell.label) && is_class(cell.true_class) && cell.weight > 0;
     });

@@ -11,7 +11,7 @@
 #include <vector>
 
 // Version 2 of ModelData: version 1, and then the later parameters, the check of the classifier, the echoes, the linked
-// accounts and the rest of each item's contribution. The structs are frozen, as those of version 1 are.
+// and twin accounts, and the rest of each item's contribution. The structs are frozen, as those of version 1 are.
 
 namespace crowdsage::detail::pooled::v2 {
 
@@ -70,7 +70,7 @@ struct Stored {
     std::uint32_t offered, limited;
     Check check;
     std::vector<Annotator> annotators;  // One for each of base.annotators.
-    std::vector<StoredLink> links;
+    std::vector<StoredLink> links, twins;
     std::vector<RestOfShare> shares;       // One for each entry of base.beliefs.
     std::vector<StoredWitness> witnesses;  // One for each entry of base.votes.
     static void fields(auto& self, auto& visit) {
@@ -78,7 +78,8 @@ struct Stored {
         for (auto& parameter : self.parameters) {
             visit(parameter);
         }
-        visit(self.offered, self.limited, self.check, self.annotators, self.links, self.shares, self.witnesses);
+        visit(self.offered, self.limited, self.check, self.annotators, self.links, self.twins, self.shares,
+              self.witnesses);
     }
 };
 
@@ -97,14 +98,30 @@ struct Stored {
 
 [[nodiscard]] inline ClassifierCheck restore(const Check& from) {
     check_data(from.scores <= 2, "the kind of classifier is out of range");
-    ClassifierCheck to{static_cast<Scores>(from.scores), from.trust, 0, {}, {}};
+    ClassifierCheck to{static_cast<Scores>(from.scores), from.trust, {}, {}};
     v1::convert_list(from.classes, to.classes, [](const Class& each) {
         return CheckedClass{each.found, each.predicted, each.led, each.confirmed, each.promised};
     });
     v1::convert_table(from.verdicts, to.verdicts, [](const v1::Weight& each) {
         return ClassWeight<float>{ClassId{each.label}, each.weight};
     });
-    to.set_least_blame();
+    to.summarise();
+    return to;
+}
+
+[[nodiscard]] inline std::vector<StoredLink> store(const AccountGroups& from) {
+    std::vector<StoredLink> to;
+    v1::convert_list(from.links, to, [](const Link& each) {
+        return StoredLink{static_cast<v1::Id>(each.account), static_cast<v1::Id>(each.leader)};
+    });
+    return to;
+}
+
+[[nodiscard]] inline AccountGroups restore(const std::vector<StoredLink>& from) {
+    AccountGroups to;
+    v1::convert_list(from, to.links, [](const StoredLink& each) {
+        return Link{AnnotatorId{each.account}, AnnotatorId{each.leader}};
+    });
     return to;
 }
 
@@ -119,9 +136,8 @@ struct Stored {
     v1::convert_list(model.shortcuts, to.annotators, [](const Shortcuts& from) {
         return Annotator{from.copied.prompted, from.copied.echoed, from.accepted.prompted, from.accepted.echoed};
     });
-    v1::convert_list(model.accounts.links, to.links, [](const Link& from) {
-        return StoredLink{static_cast<v1::Id>(from.account), static_cast<v1::Id>(from.leader)};
-    });
+    to.links = store(model.accounts.linked);
+    to.twins = store(model.accounts.twins);
     v1::convert_list(model.shares.values, to.shares, [&](const Share<float>& from) {
         return RestOfShare{bits(from.guess), bits(from.tempered)};
     });
@@ -149,9 +165,7 @@ struct Stored {
         to.shortcuts[position].copied = {each.classified, each.copied};
         to.shortcuts[position].accepted = {each.shown, each.accepted};
     }
-    v1::convert_list(from.links, to.accounts.links, [](const StoredLink& each) {
-        return Link{AnnotatorId{each.account}, AnnotatorId{each.leader}};
-    });
+    to.accounts = {restore(from.links), restore(from.twins)};
     for (std::size_t position = 0; position < from.shares.size(); ++position) {
         to.shares.values[position].guess = real(from.shares[position].guess);
         to.shares.values[position].tempered = real(from.shares[position].tempered);

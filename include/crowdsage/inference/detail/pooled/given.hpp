@@ -64,8 +64,9 @@ private:
             counts_.use(quiz.label) += quiz.weight;
         }
         for (const LabelVote<Scalar>& vote : votes_[index(label)]) {
-            const LabelVote<Scalar>& next = ahead_of(vote, votes_.values);
-            prefetch_slots(arrays_.shares, next.first_slot, next.slots);
+            look_ahead(vote, votes_.values, [&](const LabelVote<Scalar>& later) {
+                prefetch_slots(arrays_.shares, later.first_slot, later.slots);
+            });
             const auto own = contribution(label, vote, vote.weight);
             for (const Share<Scalar>& share : own.shares) {
                 counts_.use(share.label) += own.mix_ups(share);
@@ -75,16 +76,15 @@ private:
 
     /// Takes all the votes for the label on one item.
     void give(ClassId label, std::span<const LabelVote<Scalar>> votes) {
-        const LabelVote<Scalar>& next = ahead_of(votes.back(), votes_.values);
-        prefetch_slots(arrays_.shares, next.first_slot, next.slots);
-        prefetch(arrays_.given.data() + next.block);
-        prefetch(arrays_.given.data() + next.block + Given::mix_ups + next.slots - 1);
-
         const CrowdStatistics& crowd = arrays_.model.crowd;
         const double weight = total_weight(votes);
         const double base_rate = crowd.totals.base_rate(crowd.classes[index(label)].named - weight, arrays_.classes());
         const auto own = contribution(label, votes[0], weight);
         for (const LabelVote<Scalar>& vote : votes) {
+            look_ahead(vote, votes_.values, [&](const LabelVote<Scalar>& later) {
+                prefetch_slots(arrays_.shares, later.first_slot, later.slots);
+                prefetch_slots(arrays_.given, later.block, Given::mix_ups + later.slots);
+            });
             Scalar* block = arrays_.given.data() + vote.block;
             block[Given::base_rate] = static_cast<Scalar>(base_rate);
             block[Given::ease] = vote.ease;
@@ -129,6 +129,33 @@ void give_crowd_counts(Arrays<Scalar>& arrays, std::vector<Scalar> sureness) {
     model.crowd.mix_ups =
         build_groups<ClassWeight<float>>(arrays.classes(), coarse_grain(arrays.classes()), arrays.parallel,
                                          MixUpCounter<Scalar>(arrays, votes, quizzes));
+}
+
+/// Fills Arrays::list_mix_ups, once the crowd's mix-ups are counted.
+template <class Scalar>
+void give_list_mix_ups(Arrays<Scalar>& arrays) {
+    const Layout& layout = arrays.layout;
+    const auto choices = [&](std::size_t vote) {
+        return choices_of(layout.context(vote), arrays.classes(), layout.rule.options);
+    };
+    bool any = false;
+    for (std::size_t vote = 0; vote < layout.table.size() && !any; ++vote) {
+        any = !choices(vote).empty();
+    }
+    if (!any) {
+        return;
+    }
+    arrays.list_mix_ups.resize(layout.block_values);
+    arrays.for_informed([&](std::size_t item) {
+        const auto labels = layout.candidates[item];
+        const auto own = arrays.contribution(item);
+        for (std::size_t vote = layout.votes().offsets[item]; vote < layout.votes().offsets[item + 1]; ++vote) {
+            Scalar* sums = arrays.list_mix_ups.data() + layout.blocks[vote] + Given::mix_ups;
+            std::fill_n(sums, labels.size(), Scalar(0));
+            count_list_mix_ups(arrays.model.crowd, choices(vote), labels, own,
+                               [&](std::size_t slot, double weight) { sums[slot] += static_cast<Scalar>(weight); });
+        }
+    });
 }
 
 /// Gives each vote its chance from habit.

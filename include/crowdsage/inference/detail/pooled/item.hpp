@@ -39,12 +39,9 @@ struct ScoredItem {
         prior.resize(slots + 1);
         double lump = 1;
         if (classified()) {
-            auto listed = scores.listed().begin();
+            ListedScores<Scalar> listed(scores);
             for (std::size_t slot = 0; slot < slots; ++slot) {
-                while (listed->label < labels[slot] && listed + 1 != scores.listed().end()) {
-                    ++listed;
-                }
-                prior[slot] = tempered(slot) * shift(others(slot), listed->label == labels[slot], parameters);
+                prior[slot] = tempered(slot) * shift(others(slot), listed.take(labels[slot]), parameters);
                 lump -= tempered(slot);
             }
         } else {

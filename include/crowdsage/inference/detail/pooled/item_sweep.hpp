@@ -47,7 +47,7 @@ public:
         if (const ClassId known = model_.facts[item].known; known != no_class) {
             scored_.believe(known, {});
         } else {
-            report(scored_, model_.parameters, model_.limit(arrays_.prior(item)));
+            report(scored_, model_.parameters, model_.caution(arrays_.prior(item), arrays_.votes(item)));
         }
         for (std::size_t slot = 0; slot < row.size(); ++slot) {
             row[slot].probability = static_cast<Scalar>(scored_.weights[slot]);
@@ -60,7 +60,7 @@ private:
         const auto labels = arrays_.layout.candidates[item];
         if (const ItemFacts& facts = model_.facts[item]; facts.classified()) {
             model_.check.suspect(arrays_.prior(item), facts.classifier_top, labels,
-                                 Contribution<Scalar>(facts, arrays_.votes(item), {}), suspicion_);
+                                 Contribution<Scalar>(facts, arrays_.votes(item), {}), /*steering=*/true, suspicion_);
         }
         calibrate_scores(arrays_.prior(item), labels, suspicion_, model_.parameters, model_.check.scores, tempered_);
     }
@@ -75,7 +75,7 @@ private:
         scored_.votes.clear();
         for (std::size_t position = layout.votes().offsets[item]; position < layout.votes().offsets[item + 1];
              ++position) {
-            layout.prefetch_block<Arrays<Scalar>::score_width>(arrays_.scores, position);
+            layout.prefetch_blocks<Arrays<Scalar>::score_width>(arrays_.scores, position);
             const Vote& vote = layout.votes().values[position];
             scored_.votes.emplace_back(slot_of(labels, vote.label), vote.weight,
                                        arrays_.scores.data() + Arrays<Scalar>::score_width * layout.blocks[position]);

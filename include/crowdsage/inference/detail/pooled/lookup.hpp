@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <crowdsage/inference/detail/pooled/annotator_tables.hpp>
 #include <crowdsage/inference/detail/pooled/case.hpp>
+#include <crowdsage/inference/detail/pooled/choices.hpp>
 #include <crowdsage/inference/detail/pooled/model.hpp>
 #include <crowdsage/inference/detail/pooled/shares_v1.hpp>
 #include <cstddef>
@@ -70,6 +71,7 @@ public:
     void fill(Case<Scalar>& item, std::span<const Vote> votes, std::span<const VoteContext> contexts,
               const Past& past) const {
         item.set_crowd(model_, past);
+        item.caution = model_.caution(item.prior, votes);
         item.votes.reserve(votes.size());
         item.pairs.reserve(votes.size() * item.labels.size());
         const ClassId classifier_top = item.classified() ? item.prior.top().label : no_class;
@@ -163,6 +165,10 @@ private:
             item.pairs.push_back({convert<Scalar>(row), convert<Scalar>(cell), static_cast<Scalar>(others),
                                   choices.empty() || contains(choices, true_class)});
         }
+        const auto pairs = std::span(item.pairs).last(item.labels.size());
+        count_list_mix_ups(model_.crowd, choices, item.labels, past, [&](std::size_t slot, double weight) {
+            pairs[slot].list_mix_ups += static_cast<Scalar>(weight);
+        });
     }
 
     const Model& model_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/inference/detail/candidate_rule.hpp>
 #include <crowdsage/inference/detail/pooled/accounts.hpp>
@@ -11,11 +12,18 @@
 #include <crowdsage/inference/model_data.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <optional>
+#include <span>
 #include <vector>
 
 // What a fit leaves behind. format.hpp saves it, through structs of its own, so this one is free to change.
 
 namespace crowdsage::detail::pooled {
+
+/// What holds back the probabilities that are reported for one item.
+struct Caution {
+    double limit = 1;        // The classifier's best score, or 1 if the prior may be as sure as it likes.
+    double least_error = 0;  // A floor for `shared_error`.
+};
 
 /// Its tables may be shorter than the caller's sizes, or empty. Annotators' statistics are not here: they follow from
 /// the contributions, and AnnotatorTables adds them up when they are needed.
@@ -57,10 +65,13 @@ struct Model {
         return vote.weight * (1 - double{witness_of(vote).echo});
     }
 
-    /// The last argument of report().
+    /// For an item with this prior and these votes, which are as MergedVotes leaves them.
     template <class Scalar>
-    [[nodiscard]] double limit(const DistributionView<Scalar>& prior) const noexcept {
-        return limited && !prior.listed().empty() ? prior.top().probability : 1;
+    [[nodiscard]] Caution caution(const DistributionView<Scalar>& prior,
+                                  std::span<const Vote> item_votes) const noexcept {
+        const auto is_twin = [&](const Vote& vote) { return accounts.twins.has(vote.annotator); };
+        return {.limit = limited && !prior.listed().empty() ? double{prior.top().probability} : 1,
+                .least_error = std::ranges::any_of(item_votes, is_twin) ? twin_error : 0};
     }
 };
 

@@ -104,7 +104,7 @@ Distribution<Scalar> PooledModel<Scalar>::rescore(ItemId item, const Distributio
     const auto entry = detail::pooled::gather(*this, item, prior, votes, contexts, merged);
     detail::pooled::CaseScorer<Scalar> scorer(shared_->model);
     auto& scored = scorer.score(entry, parameters());
-    report(scored, parameters(), shared_->model.limit(prior));
+    report(scored, parameters(), entry.caution);
     std::vector<ClassProbability<Scalar>> listed(entry.labels.size());
     for (std::size_t slot = 0; slot < listed.size(); ++slot) {
         listed[slot] = {entry.labels[slot], static_cast<Scalar>(scored.weights[slot])};

@@ -70,14 +70,8 @@ inline void judge_classifier(const ClassifierCheck& check, Findings& findings) {
         findings.copied_share = share_of(all.copied);
         findings.accepted_share = share_of(all.accepted);
     }
-    std::vector<Link> links = model.accounts.links;
-    std::ranges::stable_sort(links, {}, &Link::leader);
-    for (std::size_t position = 0; position < links.size(); ++position) {
-        if (position == 0 || links[position].leader != links[position - 1].leader) {
-            findings.linked_accounts.emplace_back();
-        }
-        findings.linked_accounts.back().push_back(links[position].account);
-    }
+    findings.linked_accounts = model.accounts.linked.lists();
+    findings.twin_accounts = model.accounts.twins.lists();
     return findings;
 }
 

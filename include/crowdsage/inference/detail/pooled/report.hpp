@@ -4,6 +4,7 @@
 #include <cmath>
 #include <crowdsage/inference/detail/pooled/constants.hpp>
 #include <crowdsage/inference/detail/pooled/item.hpp>
+#include <crowdsage/inference/detail/pooled/model.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <cstddef>
 #include <numeric>
@@ -16,11 +17,16 @@
 
 namespace crowdsage::detail::pooled {
 
+/// V: the correlation between votes that the difficulty amounts to.
+[[nodiscard]] inline double visible_correlation(const PooledParameters& parameters) noexcept {
+    const double variance = parameters.difficulty * parameters.difficulty;
+    return variance / (variance + logistic_variance);
+}
+
 /// Votes show how far they depend on each other only where they disagree. Sets the correlations to a share of that, for
 /// the mistakes that left no trace. `votes_alone` is the share of items with neither a classifier nor a known label.
 inline void assume_correlations(double votes_alone, std::size_t classes, PooledParameters& parameters) {
-    const double variance = parameters.difficulty * parameters.difficulty;
-    const double visible = variance / (variance + logistic_variance);
+    const double visible = visible_correlation(parameters);
     const double traceless =
         traceless_correlation + forced_correlation / std::max(static_cast<double>(classes) - 1, 1.0);
     parameters.vote_correlation = hidden_vote_share * visible + traceless * votes_alone;
@@ -30,14 +36,15 @@ inline void assume_correlations(double votes_alone, std::size_t classes, PooledP
 /// Turns one item's prior and likelihood into what is reported.
 class Reporter {
 public:
-    /// `limit` is the classifier's best score, or 1 if the prior may be as sure as it likes.
     template <class Scalar>
-    Reporter(const ScoredItem<Scalar>& item, double limit)
+    Reporter(const ScoredItem<Scalar>& item, const Caution& caution)
         : votes_(total_weight(item.votes)),
           classified_(item.classified()),
+          by_proportions_(!classified_ && !item.votes.empty() &&
+                          std::ranges::none_of(item.votes, &ScoredVote<Scalar>::picked)),
           classes_(item.scores.classes()),
           lumped_(item.lumped()),
-          limit_(limit) {
+          caution_(caution) {
         const auto spoils = [&](const ScoredVote<Scalar>& vote) {
             return vote.named != item.votes[0].named || vote.refuted();
         };
@@ -46,14 +53,13 @@ public:
         }
     }
 
-    /// gamma: the power of all the evidence. It changes the confidence and never the label.
+    /// The power of the prior. Class proportions come from the same voters, so they partly repeat the votes.
     [[nodiscard]] double prior_power(const PooledParameters& parameters) const noexcept {
-        return parameters.sharpness /
-               (1 + parameters.vote_correlation * (std::clamp(votes_, 1.0, most_discounted_votes) - 1));
+        return discount(parameters) / (1 + (by_proportions_ ? visible_correlation(parameters) : 0));
     }
-    /// That of the votes is less, since they partly repeat the classifier.
+    /// That of the votes, which partly repeat the classifier.
     [[nodiscard]] double vote_power(const PooledParameters& parameters) const noexcept {
-        return prior_power(parameters) / (1 + (classified_ ? parameters.classifier_correlation : 0));
+        return discount(parameters) / (1 + (classified_ ? parameters.classifier_correlation : 0));
     }
 
     /// All are by slot, and `likelihood` has logarithms.
@@ -71,14 +77,19 @@ public:
         }
         let_unanimity_win(reported);
         normalise(reported);
-        scale_lead(prior, parameters.lead_factor, reported);
+        scale_lead(prior, parameters, reported);
+        const double error = std::max(parameters.shared_error, caution_.least_error);
         for (std::size_t slot = 0; slot < prior.size(); ++slot) {
-            reported[slot] +=
-                parameters.shared_error * (size(slot, prior) / static_cast<double>(classes_) - reported[slot]);
+            reported[slot] += error * (size(slot, prior) / static_cast<double>(classes_) - reported[slot]);
         }
     }
 
 private:
+    /// gamma: the power of all the evidence. It changes the confidence and never the label.
+    [[nodiscard]] double discount(const PooledParameters& parameters) const noexcept {
+        return 1 / (1 + parameters.vote_correlation * (std::clamp(votes_, 1.0, most_discounted_votes) - 1));
+    }
+
     /// How many classes a slot has.
     [[nodiscard]] double size(std::size_t slot, std::span<const double> all) const noexcept {
         return slot + 1 < all.size() ? 1 : lumped_;
@@ -95,36 +106,40 @@ private:
         }
     }
 
-    /// Multiplies the lead of a class that outweighs all others, which changes the confidence and never the label.
+    /// Rescales the lead of a class that outweighs all others, which changes the confidence and never the label.
     /// Agreement cannot tell a timid classifier from voters who lean on it. So a prior that the votes have made surer
     /// than the classifier's best score may choose the label, but its lead is cut back by as much.
-    void scale_lead(std::span<const double> prior, double factor, std::span<double> reported) const {
+    void scale_lead(std::span<const double> prior, const PooledParameters& parameters,
+                    std::span<double> reported) const {
         const auto leader = std::max_element(reported.begin(), reported.end() - 1);
         const double rivals =
             std::accumulate(reported.begin(), leader, 0.0) + std::accumulate(leader + 1, reported.end(), 0.0);
         const double before = prior[static_cast<std::size_t>(leader - reported.begin())] /
                               std::accumulate(prior.begin(), prior.end(), 0.0);
-        if (before > limit_) {
-            factor *= limit_ * (1 - before) / (before * (1 - limit_));
+        double factor = parameters.lead_factor;
+        if (before > caution_.limit) {
+            factor *= caution_.limit * (1 - before) / (before * (1 - caution_.limit));
         }
-        if (*leader > rivals && rivals > 0 && factor != 1) {
-            *leader = rivals + (*leader - rivals) * factor;
+        if (*leader > rivals && rivals > 0 && (factor != 1 || parameters.sharpness != 1)) {
+            const double odds = std::min(std::pow(*leader / rivals, parameters.sharpness), 1 / tiny);
+            *leader = rivals * (1 + (odds - 1) * factor);
             normalise(reported);
         }
     }
 
     double votes_;  // Their weight.
     bool classified_;
+    bool by_proportions_;  // It has votes, and nothing but the class proportions for a prior.
     std::size_t classes_;
     double lumped_;
-    double limit_;
+    Caution caution_;
     std::optional<std::size_t> unanimous_;  // The slot that let_unanimity_win() is for.
 };
 
 /// Sets the item's weights to the probabilities that are reported.
 template <class Scalar>
-void report(ScoredItem<Scalar>& item, const PooledParameters& parameters, double limit) {
-    Reporter(item, limit)
+void report(ScoredItem<Scalar>& item, const PooledParameters& parameters, const Caution& caution) {
+    Reporter(item, caution)
         .apply(item.prior, item.likelihood(Dependence::whole(parameters)).logs(), parameters, item.weights);
 }
 

@@ -39,6 +39,9 @@ public:
         return (words_[index(item) / word_items].chosen & bit(index(item))) != 0;
     }
 
+    /// How many of its items have a known label.
+    [[nodiscard]] std::size_t known() const noexcept { return count_known<Scalar>(cases_); }
+
     /// The case of an item in the sample, for the sweep over annotators to fill in its votes and pairs.
     [[nodiscard]] Case<Scalar>& operator[](ItemId item) noexcept {
         const Word& word = words_[index(item) / word_items];
@@ -47,8 +50,10 @@ public:
 
     /// The cases, with the crowd's counts brought up to date.
     [[nodiscard]] std::span<const Case<Scalar>> cases() {
-        for_cases(
-            [&](std::size_t item, Case<Scalar>& entry) { entry.set_crowd(arrays_.model, arrays_.contribution(item)); });
+        for_cases([&](std::size_t item, Case<Scalar>& entry) {
+            entry.set_crowd(arrays_.model, arrays_.contribution(item));
+            entry.caution = arrays_.model.caution(entry.prior, arrays_.votes(item));
+        });
         return cases_;
     }
 

@@ -4,13 +4,11 @@
 #include <array>
 #include <cmath>
 #include <concepts>
-#include <crowdsage/inference/candidates.hpp>
 #include <crowdsage/inference/detail/pooled/constants.hpp>
 #include <crowdsage/inference/detail/pooled/statistics.hpp>
 #include <crowdsage/inference/detail/pooled/witnesses.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <cstddef>
-#include <span>
 
 // The probability of one vote under each true class, if it is a fresh look: "One vote" in docs/model.md. Every
 // count that comes in here leaves out the vote or the item that is being scored, so nothing confirms itself. Only what
@@ -34,10 +32,11 @@ struct VoteCounts {
 /// What is known of one vote for one candidate.
 template <class Scalar>
 struct PairCounts {
-    Row<Scalar> row;      // The annotator's answers to that class.
-    Cell<Scalar> cell;    // Those of them that named this vote's label.
-    Scalar mix_ups = 0;   // The same from everyone.
-    bool offered = true;  // Whether the voter could have named it.
+    Row<Scalar> row;          // The annotator's answers to that class.
+    Cell<Scalar> cell;        // Those of them that named this vote's label.
+    Scalar mix_ups = 0;       // The same from everyone.
+    bool offered = true;      // Whether the voter could have named it.
+    Scalar list_mix_ups = 0;  // Everyone's wrong answers to it that named any of this vote's choices.
 };
 
 /// What a fresh look at an item gives, if one class is the true one.
@@ -49,13 +48,6 @@ struct Look {
     /// The vote's probability, if it does or does not name the class.
     [[nodiscard]] Real probability(bool named) const noexcept { return (named ? odds : error) / (odds + 1); }
 };
-
-/// The choices that count: a list of all classes says nothing, and one too long for the candidates is ignored.
-[[nodiscard]] inline std::span<const ClassId> choices_of(const VoteContext& context, std::size_t classes,
-                                                         const CandidateOptions& options) noexcept {
-    const std::size_t length = context.choices.size();
-    return context.choices.first(length < classes && length <= options.offered ? length : 0);
-}
 
 template <class Real, class Scalar>
 [[nodiscard]] Real at_most(const Real& value, Scalar most) noexcept {
@@ -195,14 +187,14 @@ public:
         return among_choices(
             {general * raise(skill, crowd_.class_detail) * ease_factor_,
              unlured_ * usual_error * raise(quirk, crowd_.class_detail * crowd_.class_detail) + lured_ * (1 + lure)},
-            pair.offered);
+            pair);
     }
 
     /// Under a class in the lump: a wrong answer that nothing links to it.
     [[nodiscard]] Look<Real> lump() const noexcept {
         return among_choices(
             {odds_[0] * ease_factor_, unlured_ * crowd_.lump_share * static_cast<Scalar>(vote_.base_rate) + lured_},
-            /*offered=*/false);
+            {.row = {}, .cell = {}, .offered = false});
     }
 
     [[nodiscard]] Attention<Real> attention() const noexcept {
@@ -211,18 +203,22 @@ public:
     }
 
 private:
-    /// A class that is not on offer cannot be named, and the wrong answers that are not are shared by those that are.
-    [[nodiscard]] Look<Real> among_choices(const Look<Real>& look, bool offered) const noexcept {
+    /// A class that is not on offer cannot be named. The wrong answers that are not go to those that are, mostly to the
+    /// ones that the crowd mixes up with the true class.
+    [[nodiscard]] Look<Real> among_choices(const Look<Real>& look, const PairCounts<Scalar>& pair) const noexcept {
         if (vote_.choices == 0) {
             return look;
         }
-        const auto wrong_choices = static_cast<Scalar>(vote_.choices - (offered ? 1 : 0));
+        const auto wrong_choices = static_cast<Scalar>(vote_.choices - (pair.offered ? 1 : 0));
         if (wrong_choices == 0) {
             return {look.odds * Scalar(0) + static_cast<Scalar>(1 / least_rate), look.error};
         }
         const Scalar covered = wrong_choices / crowd_.wrong_labels;
-        return {look.odds * Scalar(offered ? 1 : 0),
-                at_most<Real>(look.error, covered) + (1 - covered) / wrong_choices};
+        const auto strength = static_cast<Scalar>(list_strength);
+        // A vote that names the class has right answers for its `mix_ups`, and its error is never used.
+        const Scalar share =
+            (pair.mix_ups + strength / wrong_choices) / (std::max(pair.list_mix_ups, pair.mix_ups) + strength);
+        return {look.odds * Scalar(pair.offered ? 1 : 0), at_most<Real>(look.error, covered) + (1 - covered) * share};
     }
 
     /// The odds of a, on a class that the annotator has not had in quizzes and on one that they have.

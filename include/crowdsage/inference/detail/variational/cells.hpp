@@ -60,7 +60,7 @@ public:
         scratch.expected_log.resize(cells_.size());
         const std::uint32_t* cell = pair_cells_.data();
         for (const Ballot& ballot : ballots_) {
-            prefetch(fit.belief.data() + fit.layout.ahead(ballot).first_slot);
+            fit.layout.look_ahead(ballot, [&](const Ballot& later) { prefetch(fit.belief.data() + later.first_slot); });
             for (std::size_t slot = 0; slot < ballot.slots; ++slot) {
                 scratch.counts[*cell++] += ballot.weight * fit.belief[ballot.first_slot + slot];
             }
@@ -114,7 +114,7 @@ private:
     void add_annotator(const DirichletRows<Scalar>& fit, AnnotatorId annotator, Lists& lists) {
         lists.pairs.clear();
         for (const Ballot& ballot : fit.layout.ballots[index(annotator)]) {
-            prefetch(fit.layout.labels(fit.layout.ahead(ballot)).data());
+            fit.layout.look_ahead(ballot, [&](const Ballot& later) { prefetch(fit.layout.labels(later).data()); });
             std::uint32_t position = ballot.block - ballots_.front().block;
             for (const ClassId true_class : fit.layout.labels(ballot)) {
                 lists.pairs.push_back({(std::uint64_t{index(true_class)} << 32U) | index(ballot.label), position++});

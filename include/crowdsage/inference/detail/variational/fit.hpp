@@ -192,7 +192,7 @@ private:
         const auto known = evidence_.known(static_cast<ItemId>(item));
         scores.back() = log_lump_prior;
         for (std::size_t vote = layout.votes().offsets[item]; vote < layout.votes().offsets[item + 1]; ++vote) {
-            layout.prefetch_block(pairs_, vote);
+            layout.prefetch_blocks(pairs_, vote);
             for (std::size_t slot = 0; slot < labels.size(); ++slot) {
                 scores[slot] += pairs_[layout.blocks[vote] + slot];
             }
