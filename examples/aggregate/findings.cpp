@@ -51,9 +51,16 @@ void tell_of_voters(const crowdsage::Findings& findings, const support::Dataset&
                   " of the votes seem to accept the classifier's best class as a ",
                   "suggestion, and do not count as a fresh look; if voters saw a label, give it in a column shown"));
     }
+    const auto name = [&](crowdsage::AnnotatorId account) { return support::shown(data.annotators[account]); };
+    const auto describe = [&](const auto& group) { return first_few(group, ", ", name); };
+    if (!findings.twin_accounts.empty()) {
+        tell(
+            join("warning: some accounts cast the same votes even against the crowd: ",
+                 first_few(findings.twin_accounts, "; ", describe),
+                 ". They are one person or flawless experts, so nothing that they voted on is validated; remove one of "
+                 "each pair, or give 40 known labels among their items"));
+    }
     if (!findings.linked_accounts.empty()) {
-        const auto name = [&](crowdsage::AnnotatorId account) { return support::shown(data.annotators[account]); };
-        const auto describe = [&](const auto& group) { return first_few(group, ", ", name); };
         tell(join("warning: ", counted(findings.linked_accounts.size(), "group"),
                   " of linked accounts, whose mistakes coincide far above chance; each counts as one annotator: ",
                   first_few(findings.linked_accounts, "; ", describe)));

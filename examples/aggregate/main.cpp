@@ -100,13 +100,8 @@ void run(const Arguments& arguments) {
         measure_precision(outcome, arguments.folds, arguments.precision);
     }
     outcome.inference = support::infer_labels(outcome.data.evidence, outcome.options, outcome.parallel.threads());
-    outcome.decisions =
-        decide_all(outcome.data, outcome.inference.posterior, outcome.options.threshold, outcome.parallel);
-    for (support::Decision& decision : outcome.decisions) {
-        if (outcome.refuted && decision.status == crowdsage::LabelStatus::validated) {
-            decision.status = crowdsage::LabelStatus::open;
-        }
-    }
+    const auto threshold = outcome.refuted ? std::nullopt : std::optional(outcome.options.threshold);
+    outcome.decisions = decide_all(outcome.data, outcome.inference.posterior, threshold, outcome.parallel);
     outcome.votes = crowdsage::VoteTable(outcome.data.evidence, outcome.parallel);
     write_all(outputs, outcome, arguments.reading.raw);
     tell_summary(outcome);

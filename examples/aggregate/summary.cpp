@@ -118,7 +118,7 @@ void tell_row(const std::array<std::string, 7>& cells) {
 }
 
 void tell_score(const std::string& name, const crowdsage::DistributionTable<support::Scalar>& table,
-                const support::Dataset& data, const std::vector<crowdsage::TrueLabel>& truth, double threshold) {
+                const std::vector<support::Decision>& decisions, const std::vector<crowdsage::TrueLabel>& truth) {
     std::size_t right = 0;
     std::size_t validated = 0;
     std::size_t validated_right = 0;
@@ -127,7 +127,7 @@ void tell_score(const std::string& name, const crowdsage::DistributionTable<supp
     std::vector<crowdsage::TrueLabel> renumbered;
     std::vector<crowdsage::ClassProbability<support::Scalar>> listed;
     for (const auto& [item, label] : truth) {
-        const auto decision = crowdsage::decide(table, data.evidence, item, threshold);
+        const support::Decision& decision = decisions[index(item)];
         right += decision.label == label ? 1 : 0;
         validated += decision.status == LabelStatus::validated ? 1 : 0;
         validated_right += decision.status == LabelStatus::validated && decision.label == label ? 1 : 0;
@@ -184,15 +184,18 @@ void tell_scores(const Outcome& outcome) {
     tell(join("\nscores on ", counted(truth.size(), "item"), " with a true label",
               known > 0 ? join(", leaving out ", known, " known") : "", ":"));
     tell_row({"", "accuracy", "macro recall", "MAP", "calibration error", "validated", "precision"});
-    const double threshold = outcome.options.threshold;
-    tell_score(outcome.options.method, outcome.inference.posterior, data, truth, threshold);
+    tell_score(outcome.options.method, outcome.inference.posterior, outcome.decisions, truth);
+    const auto tell_baseline = [&](const std::string& name,
+                                   const crowdsage::DistributionTable<support::Scalar>& table) {
+        tell_score(name, table, decide_all(data, table, outcome.options.threshold, outcome.parallel), truth);
+    };
     if (outcome.options.method != "majority") {
-        tell_score("majority",
-                   support::infer_labels(data.evidence, {.method = "majority"}, outcome.parallel.threads()).posterior,
-                   data, truth, threshold);
+        tell_baseline(
+            "majority",
+            support::infer_labels(data.evidence, {.method = "majority"}, outcome.parallel.threads()).posterior);
     }
     if (data.evidence.priors().listed() > 0) {
-        tell_score("classifier", data.evidence.priors(), data, truth, threshold);
+        tell_baseline("classifier", data.evidence.priors());
     }
 }
 

@@ -76,12 +76,15 @@ Inference infer_labels(const crowdsage::Evidence<Scalar>& evidence, const Labell
 }
 
 std::vector<Decision> decide_all(const Dataset& data, const crowdsage::DistributionTable<Scalar>& table,
-                                 double threshold, const crowdsage::Parallel& parallel) {
+                                 std::optional<double> threshold, const crowdsage::Parallel& parallel) {
     std::vector<Decision> decisions(table.items());
     parallel.for_ranges(table.items(), 4096, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
         for (std::size_t id = begin; id < end; ++id) {
             const auto item = static_cast<ItemId>(id);
-            decisions[id] = crowdsage::decide(table, data.evidence, item, threshold);
+            decisions[id] = crowdsage::decide(table, data.evidence, item, threshold.value_or(1));
+            if (!threshold && decisions[id].status == crowdsage::LabelStatus::validated) {
+                decisions[id].status = crowdsage::LabelStatus::open;
+            }
         }
     });
     return decisions;
@@ -91,14 +94,12 @@ Standing find_standing(const Dataset& data, double threshold, std::size_t thread
     Standing standing;
     standing.probabilities =
         data.votes > 0 ? infer_labels(data.evidence, {}, threads).posterior : data.evidence.priors();
-    standing.decisions = decide_all(data, standing.probabilities, threshold, crowdsage::Parallel(threads));
+    // A classifier's own 0.99 cannot be trusted until votes have calibrated it.
+    standing.decisions =
+        decide_all(data, standing.probabilities, data.votes > 0 ? std::optional(threshold) : std::nullopt,
+                   crowdsage::Parallel(threads));
     for (std::size_t item = 0; item < standing.decisions.size(); ++item) {
-        Decision& decision = standing.decisions[item];
-        // A classifier's own 0.99 cannot be trusted until votes have calibrated it.
-        if (data.votes == 0 && decision.status == crowdsage::LabelStatus::validated) {
-            decision.status = crowdsage::LabelStatus::open;
-        }
-        if (!is_settled(decision)) {
+        if (!is_settled(standing.decisions[item])) {
             standing.open.push_back(static_cast<ItemId>(item));
         }
     }

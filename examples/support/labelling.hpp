@@ -32,9 +32,9 @@ void check(const LabellingOptions& options);
 [[nodiscard]] Inference infer_labels(const crowdsage::Evidence<Scalar>& evidence, const LabellingOptions& options,
                                      std::size_t threads);
 
-/// Each item's label and status.
+/// Each item's label and status. Without a threshold, none is validated.
 [[nodiscard]] std::vector<Decision> decide_all(const Dataset& data, const crowdsage::DistributionTable<Scalar>& table,
-                                               double threshold, const crowdsage::Parallel& parallel);
+                                               std::optional<double> threshold, const crowdsage::Parallel& parallel);
 
 /// Where the items stand for training and assignment.
 struct Standing {

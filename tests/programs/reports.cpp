@@ -89,6 +89,39 @@ TEST_CASE("known labels that refute the threshold leave nothing validated, and n
     CHECK_THAT(run.err, says("can be had"));
 }
 
+TEST_CASE("the scores count nothing as validated under a threshold that known labels refute") {
+    Files files{{"votes", votes_header}, {"known", "item,label\n"}, {"truth", "item,label\n"}};
+    for (std::size_t item = 0; item < 900; ++item) {
+        for (std::size_t voter = 0; voter < 7; ++voter) {
+            files["votes"] +=
+                support::join(item, ",v", (item / 5 + voter) % 20, ",c", (item + (item % 11 == 0 ? 1 : 0)) % 5, "\n");
+        }
+        files[item % 3 == 0 ? "known" : "truth"] += support::join(item, ",c", item % 5, "\n");
+    }
+    // Fixed values keep the known labels from lowering the probabilities themselves.
+    const Run run = run_ok("aggregate --fix shared_error=0,sharpness=2,lead_factor=1", files);
+    CHECK_THAT(run.err, says("so nothing is validated"));
+    CHECK_THAT(run.err, says("0.0000          -\nmajority"));
+    CHECK(std::stod(run.item("1").at("probability")) > 0.99);
+    CHECK(run.item("1").at("status") == "open");
+}
+
+TEST_CASE("accounts that cast the same votes are named") {
+    std::string votes = votes_header;
+    for (std::size_t item = 0; item < 1000; ++item) {
+        for (std::size_t voter = 0; voter < 5; ++voter) {
+            const bool wrong = (item * 7 + voter * (item / 13)) % 6 == 0;
+            votes += support::join(item, ",v", voter, ",c", (item + (wrong ? 1 + voter % 4 : 0)) % 5, "\n");
+        }
+        for (const char* account : {",ann,c", ",anna,c"}) {
+            votes += support::join(item, account, (item + (item % 9 == 0 ? 2 : 0)) % 5, "\n");
+        }
+    }
+    const Run run = run_ok("aggregate", {{"votes", votes}});
+    CHECK_THAT(run.err, says(R"(the same votes even against the crowd: "ann", "anna")"));
+    CHECK_THAT(run.err, says("\n0 validated at 0.99"));
+}
+
 TEST_CASE("--annotators reports accuracy, classes mastered and confusions") {
     const Table report = run_ok("aggregate --annotators - --output labels.csv", settled_items(20)).rows();
     const Row ann = row_of(report, "ann", "annotator");
