@@ -63,7 +63,8 @@ void warn_of_chance_agreement(const Outcome& outcome) {
     std::vector<double> predicted(priors.classes());
     double votes = 0;
     double agreeing = 0;
-    for (std::size_t id = 0; id < priors.items(); ++id) {
+    constexpr std::size_t enough_items = 500'000;
+    for (std::size_t id = 0; id < priors.items(); id += priors.items() / enough_items + 1) {
         const auto item = static_cast<ItemId>(id);
         const auto listed = priors[item].listed();
         if (listed.empty()) {

@@ -36,7 +36,7 @@ public:
     }
 
     [[nodiscard]] bool has(ItemId item) const noexcept {
-        return (words_[index(item) / word_items].chosen & bit(index(item))) != 0;
+        return draw(index(item)) <= largest_draw_ && (words_[index(item) / word_items].chosen & bit(index(item))) != 0;
     }
 
     /// How many of its items have a known label.
@@ -60,7 +60,7 @@ public:
 private:
     static constexpr std::size_t word_items = 64;
 
-    /// A bit for each item. The whole table stays in the cache while the sweep asks about items out of order.
+    /// A bit for each item.
     struct Word {
         std::uint64_t chosen = 0;
         std::size_t before = 0;  // How many earlier items are chosen.
@@ -116,6 +116,7 @@ private:
             words_[word].before = items_.size();
             for (std::uint64_t left = words_[word].chosen; left != 0; left &= left - 1) {
                 items_.push_back(word_items * word + static_cast<std::size_t>(std::countr_zero(left)));
+                largest_draw_ = std::max(largest_draw_, draw(items_.back()));
             }
         }
     }
@@ -132,6 +133,7 @@ private:
 
     const Arrays<Scalar>& arrays_;
     std::vector<Word> words_;
+    double largest_draw_ = 0;  // Among the chosen. It rules out most items without a jump in memory.
     std::vector<std::size_t> items_;
     std::vector<Case<Scalar>> cases_;
 };
