@@ -54,16 +54,16 @@ void tell_of_voters(const crowdsage::Findings& findings, const support::Dataset&
     const auto name = [&](crowdsage::AnnotatorId account) { return support::shown(data.annotators[account]); };
     const auto describe = [&](const auto& group) { return first_few(group, ", ", name); };
     if (!findings.twin_accounts.empty()) {
-        tell(
-            join("warning: some accounts cast the same votes even against the crowd: ",
-                 first_few(findings.twin_accounts, "; ", describe),
-                 ". They are one person or flawless experts, so nothing that they voted on is validated; remove one of "
-                 "each pair, or give 40 known labels among their items"));
+        tell(join("warning: some accounts cast nearly the same votes even against the crowd: ",
+                  first_few(findings.twin_accounts, "; ", describe),
+                  ". Each group is one person or a panel of experts, so the items that they voted on stay near 0.9 or "
+                  "below; keep one account of each person, or give 40 known labels among those items"));
     }
     if (!findings.linked_accounts.empty()) {
         tell(join("warning: ", counted(findings.linked_accounts.size(), "group"),
                   " of linked accounts, whose mistakes coincide far above chance; each counts as one annotator: ",
-                  first_few(findings.linked_accounts, "; ", describe)));
+                  first_few(findings.linked_accounts, "; ", describe),
+                  ". If the crowd is wrong and they are right, 40 known labels among their items will show it"));
     }
 }
 

@@ -45,10 +45,10 @@ std::string describe_advice(const crowdsage::ThresholdAdvice& advice, double wan
 /// Says why a threshold cannot be had, and gives the highest round one at which the known labels are as often right.
 std::string describe_shortfall(const std::vector<crowdsage::HeldOutLabel>& hidden, const PrecisionEstimate& estimate,
                                double threshold) {
-    const std::string cause =
-        estimate.precision ? join("those that reach it are right only ", support::fixed(*estimate.precision),
-                                  " of the time, so nothing is validated")
-                           : join("too few of them reach it, since the evidence misleads too often or is too thin");
+    const std::string cause = estimate.precision
+                                  ? join("those that reach it are right only ", support::fixed(*estimate.precision),
+                                         " of the time, so nothing is validated")
+                                  : join("too few of them reach it to check any label that is validated");
     std::string remedy = "no threshold from 0.5 up holds on them either";
     for (const double lower : {0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99}) {
         const PrecisionEstimate other = crowdsage::estimate_precision(hidden, lower);

@@ -2,6 +2,7 @@
 #include <crowdsage/core/random.hpp>
 #include <crowdsage/inference/detail/pooled/links/find.hpp>
 #include <cstdint>
+#include <iterator>
 #include <vector>
 
 #include "support/catch.hpp"
@@ -154,7 +155,7 @@ TEST_CASE("known labels expose copies that are as accurate as experts seem") {
     CHECK(scene.links() == LinkedGroups{clones});
 }
 
-TEST_CASE("two accounts that never differ are twins, and more are linked, though they are as accurate as experts") {
+TEST_CASE("accounts that never differ are twins, and four are linked, though they are as accurate as experts") {
     const std::size_t classes = GENERATE(2, 5, 1000);
     CAPTURE(classes);
     LinkScene scene(classes, 1500, 14);
@@ -164,8 +165,19 @@ TEST_CASE("two accounts that never differ are twins, and more are linked, though
     CHECK(scene.links().empty());
     CHECK(scene.twins() == LinkedGroups{accounts});
     accounts.push_back(scene.add(answers, 0.7));
+    CHECK(scene.twins() == LinkedGroups{accounts});
+    accounts.push_back(scene.add(answers, 0.7));
     CHECK(scene.links() == LinkedGroups{accounts});
     CHECK(scene.twins().empty());
+}
+
+TEST_CASE("copies that change a few votes do not vouch for each other") {
+    LinkScene scene(5, 1500, 17);
+    scene.add_several(8, scene.truth, 0.65, 0.5);
+    const auto answers = scene.blur(scene.truth, 0.75);
+    std::vector accounts{scene.add(answers)};
+    std::ranges::copy(scene.add_several(4, answers, 0.97), std::back_inserter(accounts));
+    CHECK(scene.twins() == LinkedGroups{accounts});
 }
 
 TEST_CASE("flawless experts are neither twins nor linked if the others vote as if they were right") {
@@ -184,6 +196,9 @@ TEST_CASE("known labels clear flawless experts in a crowd that is often misled")
     LinkScene scene(5, 1500, 16);
     scene.add_several(6, scene.blur(scene.truth, 0.9), 0.8);
     const auto experts = scene.add_several(2, scene.truth, 1);
+    auto slipping = scene.blur(scene.truth, 0.97);
+    slipping[0] = static_cast<ClassId>((index(scene.truth[0]) + 1) % 5);  // So they split on a known item.
+    scene.add(slipping);
     CHECK(scene.twins() == LinkedGroups{experts});
     for (std::uint32_t item = 0; item < 40; ++item) {
         scene.evidence.set_known(ItemId{item}, scene.truth[item]);

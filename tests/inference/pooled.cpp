@@ -95,6 +95,20 @@ TEST_CASE("known labels that favour a hard class do not make the other items dou
     CHECK(calibration_error(infer_pooled(evidence).posterior, truth) < 0.05);
 }
 
+TEST_CASE("known labels of one class cannot raise the confidence") {
+    SimulatedCrowd<> crowd({.sizes = {4, 2000, 30}, .votes_per_item = 5}, 14);
+    const auto raises = [&](const auto& is_known) {
+        Evidence<double> evidence = crowd.evidence;
+        for (std::uint32_t id = 0; id < 2000; ++id) {
+            evidence.set_known(ItemId{id}, is_known(id) ? std::optional(crowd.truth[id]) : std::nullopt);
+        }
+        const PooledParameters fitted = infer_pooled(evidence).model->parameters();
+        return fitted.sharpness > 1 || fitted.lead_factor > 1;
+    };
+    CHECK(raises([](std::uint32_t id) { return id % 4 == 0; }));  // These voters are independent, which is not assumed.
+    CHECK_FALSE(raises([&](std::uint32_t id) { return crowd.truth[id] == ClassId{0}; }));
+}
+
 TEST_CASE("annotators who answer at random, always the same or as the classifier does are discounted") {
     SimulatedCrowd<> crowd({.sizes = {5, 400, 6}, .classified = 1, .worst = 0.75}, 6);
     const double before = crowd.accuracy(infer_pooled(crowd.evidence).posterior);

@@ -151,6 +151,37 @@ TEST_CASE("a classifier whose ids are off by one does no harm") {
     }
 }
 
+TEST_CASE("lone votes that agree with the classifier only by chance validate nothing") {
+    Situation crowd(1, 6);
+    crowd.spoil_classifier([](ClassId label) { return static_cast<ClassId>((index(label) + 5) % 10); });
+    crowd.for_items([&](ItemId item) {
+        crowd.evidence.set_prior(item, {{crowd.evidence.priors()[item].top().label, 0.9999}});
+    });
+    const auto result = crowd.fit();
+    crowd.for_items([&](ItemId item) { REQUIRE(result.posterior[item].top().probability < 0.92); });
+}
+
+TEST_CASE("lists are believed unless they often lack the classifier's best class") {
+    const double complete = GENERATE(1.0, 0.6);
+    Random random(14);
+    Evidence<double> evidence({.classes = 20, .items = 2000, .annotators = 30});
+    for (std::uint32_t id = 0; id < 2000; ++id) {
+        const auto classes = some_classes(random, 20, 5);  // The true one, three to offer, and one for a mistake.
+        const bool hard = id % 10 == 0;                    // It misleads the classifier, and the voters guess.
+        evidence.set_prior(ItemId{id}, {{classes[hard ? 4 : 0], hard ? 0.7 : 0.97}});
+        const bool offered = detail::uniform(random) < complete;
+        const auto choices = std::span(classes).subspan(offered ? 0 : 1, 3);
+        for (const ClassId voter : some_classes(random, 30, 3)) {
+            const bool sees = offered && detail::uniform(random) < (hard ? 0.3 : 0.8);
+            evidence.add_vote(ItemId{id}, static_cast<AnnotatorId>(voter),
+                              choices[sees ? 0 : detail::uniform_index(random, 3)], {.choices = choices});
+        }
+    }
+    const double odds = infer_pooled(evidence).model->parameters().offered_odds;
+    CAPTURE(complete, odds);
+    CHECK((complete == 1 ? odds > 3 : odds < 1));
+}
+
 TEST_CASE("shifted ids are found out where each of 500 classes has a few items") {
     SimulatedCrowd<> crowd({.sizes = {500, 2000, 30}, .classified = 1}, 6);
     for (std::uint32_t id = 0; id < 2000; ++id) {

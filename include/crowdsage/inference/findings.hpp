@@ -33,8 +33,9 @@ struct Findings {
     std::optional<double> copied_share{};
     /// Groups of accounts whose mistakes coincide far above chance, in rising order. Each counts as one annotator.
     std::vector<std::vector<AnnotatorId>> linked_accounts{};
-    /// Pairs, as a rule, that cast the same votes even against the crowd. They are one person or flawless experts, and
-    /// only known labels can tell which. They count as two, but no item on which one of them voted is validated.
+    /// Groups that cast nearly the same votes even against the crowd. Each is one person or a panel of experts, and
+    /// only known labels can tell which. They stay apart, but on their items a tenth of the probability goes to all
+    /// classes.
     std::vector<std::vector<AnnotatorId>> twin_accounts{};
 
     friend bool operator==(const Findings&, const Findings&) = default;

@@ -38,17 +38,45 @@ struct KnownItem {
     }
 };
 
-template <class Scalar>
-[[nodiscard]] std::vector<KnownItem> known_items(std::span<const Case<Scalar>> cases, const Model& model) {
-    // Experts often label some classes more than others, and the probabilities must hold for all items.
-    std::vector<double> counts(model.crowd.classes.size());
-    for (const Case<Scalar>& item : cases) {
-        if (item.known != no_class) {
-            ++counts[index(item.known)];
+/// How the known labels are spread over the classes. Experts often label some more than others, and the probabilities
+/// must hold for all items.
+class KnownMix {
+public:
+    template <class Scalar>
+    KnownMix(std::span<const Case<Scalar>> cases, const CrowdStatistics& crowd)
+        : counts_(crowd.classes.size()), due_(counts_.size()) {
+        for (const Case<Scalar>& item : cases) {
+            if (item.known != no_class) {
+                ++counts_[index(item.known)];
+            }
+        }
+        const double share = static_cast<double>(count_known(cases)) / std::max(crowd.totals.informed_items, 1.0);
+        for (std::size_t label = 0; label < due_.size(); ++label) {
+            due_[label] = share * crowd.classes[label].items.all;
         }
     }
-    const double known_share =
-        static_cast<double>(count_known(cases)) / std::max(model.crowd.totals.informed_items, 1.0);
+
+    [[nodiscard]] double weight(ClassId label) const noexcept {
+        return (due_[index(label)] + known_mix_strength) / (counts_[index(label)] + known_mix_strength);
+    }
+
+    /// Whether they leave out classes that a random sample would have had. No weight can make up for those.
+    [[nodiscard]] bool has_gaps() const noexcept {
+        double missing = 0;
+        for (std::size_t label = 0; label < due_.size(); ++label) {
+            missing += counts_[label] == 0 ? positive(due_[label] - chance_gap) : 0;
+        }
+        return missing > chance_gap;
+    }
+
+private:
+    std::vector<double> counts_;  // By class.
+    std::vector<double> due_;     // By class: what a random sample would have.
+};
+
+template <class Scalar>
+[[nodiscard]] std::vector<KnownItem> known_items(std::span<const Case<Scalar>> cases, const KnownMix& mix,
+                                                 const Model& model) {
     std::vector<KnownItem> known;
     CaseScorer<Scalar> scorer(model);
     for (const Case<Scalar>& item : cases) {
@@ -60,8 +88,7 @@ template <class Scalar>
             entry.leader =
                 static_cast<std::size_t>(std::max_element(weights.begin(), weights.end() - 1) - weights.begin());
             entry.right = item.labels[entry.leader] == item.known;
-            entry.weight = (known_share * model.crowd[item.known].items.all + known_mix_strength) /
-                           (counts[index(item.known)] + known_mix_strength);
+            entry.weight = mix.weight(item.known);
             known.push_back(std::move(entry));
         }
     }
@@ -75,7 +102,7 @@ void assume_report(std::span<const Case<Scalar>> cases, std::size_t classes, con
     const auto votes_alone = std::ranges::count_if(
         cases, [](const Case<Scalar>& item) { return !item.classified() && item.known == no_class; });
     assume_correlations(static_cast<double>(votes_alone) / static_cast<double>(std::max<std::size_t>(cases.size(), 1)),
-                        classes, parameters);
+                        count_known(cases) >= witnessed_known, classes, parameters);
     parameters.shared_error = PooledParameters().shared_error;
     parameters.sharpness = PooledParameters().sharpness;
     parameters.lead_factor = PooledParameters().lead_factor;
@@ -89,8 +116,10 @@ void calibrate(std::span<const Case<Scalar>> cases, const FixedParameters& fixed
     using P = PooledParameters;
     P& parameters = model.parameters;
     assume_report(cases, model.crowd.classes.size(), fixed, parameters);
-    const std::vector<KnownItem> known = known_items(cases, model);
-    const double most = model.limited ? 1 : std::numeric_limits<double>::infinity();  // A few labels may be lucky.
+    const KnownMix mix(cases, model.crowd);
+    const std::vector<KnownItem> known = known_items(cases, mix, model);
+    // A few labels may be lucky, and those of a few classes easy.
+    const double most = model.limited || mix.has_gaps() ? 1 : std::numeric_limits<double>::infinity();
     std::vector<FreeParameter> free;
     set_free(free, &P::lead_factor, fixed, parameters.lead_factor, lead_spread, 0, most);
     set_free(free, &P::sharpness, fixed, parameters.sharpness, parameter_spread, 0, most);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/inference/detail/pooled/constants.hpp>
@@ -52,6 +53,8 @@ struct ClassifierCheck {
     // summarise() sets these.
     double least_blame = 0;    // lambda over all classes together, for those with too few items to show their own.
     bool any_lacking = false;  // Whether D is above 0 for any class.
+    double agreement = 0;      // Of its best class with the verdicts, as Cohen's kappa.
+    bool unconfirmed = false;  // It is no better than chance, where its scores promise clearly more.
 
     /// D, if the votes find the class `own` times less.
     [[nodiscard]] double lacking(ClassId label, double own = 0) const noexcept {
@@ -68,12 +71,20 @@ struct ClassifierCheck {
     void summarise() noexcept {
         double confirmed = 0;
         double promised = 0;
+        double items = 0;
+        double pairs = 0;
         for (std::size_t label = 0; label < classes.size(); ++label) {
             confirmed += classes[label].confirmed;
             promised += classes[label].promised;
+            items += classes[label].led;
+            pairs += classes[label].led * classes[label].found;
             any_lacking = any_lacking || lacking(static_cast<ClassId>(label)) > 0;
         }
         least_blame = blame(confirmed, promised);
+        const double by_chance = pairs / std::max(items, 1.0);
+        agreement = (confirmed - by_chance) / std::max(items - by_chance, least_mass);
+        const double noise = chance_deviations * std::sqrt(by_chance + 1);
+        unconfirmed = confirmed < by_chance + noise && promised > by_chance + 2 * noise;
     }
 
     /// Fills `out` for an item with a classifier, which contributed `own`. `steering` says whether steer_unlisted()

@@ -52,6 +52,8 @@ inline constexpr double lacking_factor = 4;
 inline constexpr double blame_factor = 3;
 /// The classifier gets the benefit of this many items in both, so that a rare class proves nothing.
 inline constexpr double check_slack = 2;
+/// It agrees with the verdicts beyond chance only by this many standard deviations.
+inline constexpr double chance_deviations = 3;
 /// Voters are fully trusted to judge it when their kappa reaches this, which is when about two in five are right.
 inline constexpr double trusted_agreement = 0.15;
 /// With this many items, half of their agreement is believed. A handful shows little, whatever it seems to say.
@@ -104,6 +106,10 @@ inline constexpr double logistic_variance = std::numbers::pi * std::numbers::pi 
 inline constexpr double hidden_vote_share = 0.1;
 /// and this share between a vote and the classifier.
 inline constexpr double hidden_classifier_share = 0.35;
+/// Look-alikes give `repeat_odds` up to about this. Above it voters follow each other, in their right votes too,
+inline constexpr double herd_repeat_odds = 1;
+/// which leaves no trace; so this share of the excess is added to their correlation.
+inline constexpr double hidden_herd_share = 0.2;
 /// Where voters are the only witnesses, a mistake that most of them share looks like agreement on the truth. This much
 /// correlation is added for it,
 inline constexpr double traceless_correlation = 0.01;
@@ -115,6 +121,8 @@ inline constexpr double most_discounted_votes = 10;
 /// The least `shared_error` of an item on which a twin voted. Twins are at least as likely as not to be one person, who
 /// errs on one item in five.
 inline constexpr double twin_error = 0.1;
+/// The same where the classifier agrees with the votes only by chance, and the voters cannot show who is wrong.
+inline constexpr double unconfirmed_error = 0.1;
 /// Unanimous voters whom the model doubts get this many times the best rival: no tie, and far from validated.
 inline constexpr double unanimity_lead = 1.01;
 /// A row of confusion lists an answer that the annotator gives this often without looking, as it shows their habit.
@@ -163,6 +171,11 @@ inline constexpr double least_classified_error_strength = 2;
 inline constexpr double useless_blame = 0.5;
 /// Above this, repeated mistakes could explain all agreement, and the voters could be taken to be nearly always wrong.
 inline constexpr double largest_repeat_odds = 1.5;
+/// A class that is not on offer explains any pick, and what misleads the classifier also scatters the votes. So without
+/// known labels `offered_odds` stays above this,
+inline constexpr double least_offered_odds = 5;
+/// a bound that falls to 0 as the lists have the classifier's best class this much less often than its scores promise.
+inline constexpr double telling_list_misses = 0.25;
 /// A lone vote cannot tell a timid classifier from a voter who leans on it. So the classifier is made surer only if
 /// this share of the items has several votes,
 inline constexpr double witnessed_share = 0.25;
@@ -201,6 +214,8 @@ inline constexpr double shared_error_spread = 2;
 /// Known labels are weighted to the class proportions of all items. This many are added to each class's count and to
 /// its due, so that the chance counts of rare classes change nothing.
 inline constexpr double known_mix_strength = 10;
+/// Chance may leave a class that is due this many without any. They have gaps if more than as many again are missing.
+inline constexpr double chance_gap = 4;
 /// This fit happens once and decides what is validated, so it takes more steps and smaller gains than the others.
 inline constexpr int calibration_steps = 12;
 inline constexpr double least_calibration_gain = 0.01;

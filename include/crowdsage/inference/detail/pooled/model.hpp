@@ -70,8 +70,13 @@ struct Model {
     [[nodiscard]] Caution caution(const DistributionView<Scalar>& prior,
                                   std::span<const Vote> item_votes) const noexcept {
         const auto is_twin = [&](const Vote& vote) { return accounts.twins.has(vote.annotator); };
-        return {.limit = limited && !prior.listed().empty() ? double{prior.top().probability} : 1,
-                .least_error = std::ranges::any_of(item_votes, is_twin) ? twin_error : 0};
+        Caution result{.least_error = std::ranges::any_of(item_votes, is_twin) ? twin_error : 0};
+        if (limited && !prior.listed().empty()) {
+            result.limit = prior.top().probability;
+            result.least_error =
+                std::max(result.least_error, check.unconfirmed ? (1 - check.trust) * unconfirmed_error : 0);
+        }
+        return result;
     }
 };
 

@@ -21,15 +21,9 @@ inline constexpr double reported_lead = 3;
 inline constexpr double useless_agreement = 0.05;
 
 inline void judge_classifier(const ClassifierCheck& check, Findings& findings) {
-    double items = 0;
-    double confirmed = 0;
-    double by_chance = 0;
     for (std::size_t id = 0; id < check.classes.size(); ++id) {
         const auto label = static_cast<ClassId>(id);
         const CheckedClass& counts = check.classes[id];
-        items += counts.led;
-        confirmed += counts.confirmed;
-        by_chance += counts.led * counts.found;
         if (check.lacking(label) > 0) {
             findings.lacking_classes.push_back(label);
         }
@@ -40,8 +34,7 @@ inline void judge_classifier(const ClassifierCheck& check, Findings& findings) {
             }
         }
     }
-    by_chance /= std::max(items, 1.0);
-    findings.classifier_useless = confirmed - by_chance < useless_agreement * (items - by_chance);
+    findings.classifier_useless = check.agreement < useless_agreement;
     if (findings.classifier_useless) {
         findings.lacking_classes.clear();  // Which classes it names then means nothing.
     }

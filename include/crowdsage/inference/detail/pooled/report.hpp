@@ -24,12 +24,15 @@ namespace crowdsage::detail::pooled {
 }
 
 /// Votes show how far they depend on each other only where they disagree. Sets the correlations to a share of that, for
-/// the mistakes that left no trace. `votes_alone` is the share of items with neither a classifier nor a known label.
-inline void assume_correlations(double votes_alone, std::size_t classes, PooledParameters& parameters) {
+/// the mistakes that left no trace. `votes_alone` is the share of items with neither a classifier nor a known label,
+/// and `verified` says whether there are enough known labels to calibrate on.
+inline void assume_correlations(double votes_alone, bool verified, std::size_t classes, PooledParameters& parameters) {
     const double visible = visible_correlation(parameters);
     const double traceless =
         traceless_correlation + forced_correlation / std::max(static_cast<double>(classes) - 1, 1.0);
-    parameters.vote_correlation = hidden_vote_share * visible + traceless * votes_alone;
+    const double herding =
+        verified ? 0 : std::clamp(parameters.repeat_odds, herd_repeat_odds, largest_repeat_odds) - herd_repeat_odds;
+    parameters.vote_correlation = hidden_vote_share * visible + hidden_herd_share * herding + traceless * votes_alone;
     parameters.classifier_correlation = hidden_classifier_share * visible;
 }
 

@@ -24,6 +24,7 @@ struct Features {
     bool witnessed = false;  // There is enough to check the classifier against: see witnessed_share.
     bool blamed = false;     // The classifier is mostly taken to be wrong.
     bool verified = false;   // Known labels alone are enough.
+    double list_misses = 0;  // The share by which lists have the classifier's best class too seldom.
 };
 
 /// A parameter of vote.hpp's formulas.
@@ -78,7 +79,8 @@ struct FreeParameters {
         }
         of_dependence = all.size();
         if (has.picked) {
-            fit(&P::offered_odds, 0);
+            fit(&P::offered_odds,
+                has.verified ? 0 : least_offered_odds * positive(1 - has.list_misses / telling_list_misses));
         }
         if (has.classified) {
             fit(&P::shift_strength, least_shift_strength);

@@ -12,6 +12,24 @@
 
 namespace crowdsage::detail::pooled {
 
+/// Features::list_misses.
+template <class Scalar>
+[[nodiscard]] double list_misses(std::span<const Case<Scalar>> cases) {
+    double promised = tiny;
+    double offered = tiny;
+    for (const Case<Scalar>& item : cases) {
+        const auto best = item.prior.top();
+        const std::size_t slot = slot_of(item.labels, best.label);
+        for (std::size_t vote = 0; vote < item.votes.size() && slot < item.labels.size(); ++vote) {
+            if (item.classified() && item.votes[vote].choices > 0) {
+                promised += best.probability;
+                offered += item.pairs_of(vote)[slot].offered ? 1 : 0;
+            }
+        }
+    }
+    return positive(1 - offered / promised);
+}
+
 template <class Scalar>
 [[nodiscard]] Features features_of(std::span<const Case<Scalar>> cases, const Model& model) {
     Features has{.quizzed = model.crowd.totals.quiz_answers > 0, .blamed = model.check.least_blame > useless_blame};
@@ -25,6 +43,7 @@ template <class Scalar>
             has.picked = has.picked || vote.choices > 0;
         }
     }
+    has.list_misses = has.picked ? list_misses(cases) : 0;
     has.several = several > 0;
     has.verified = count_known(cases) >= witnessed_known;
     has.witnessed = several >= witnessed_share * static_cast<double>(cases.size()) || has.verified;

@@ -107,9 +107,14 @@ private:
     /// Marks the circle and weighs the jurors. Returns whether any member could prove to be a copy.
     bool sort_peers() {
         double reach = most_difference;
+        double all_differing = 0;
+        double all_shared = 1;
         for (const Peer& peer : peers_) {
             reach = std::min(reach, circle_reach * (peer.differing + unseen_differences) / peer.shared);
+            all_differing += peer.differing;
+            all_shared += peer.shared;
         }
+        reach = std::clamp(least_reach * all_differing / all_shared, reach, most_difference);
         double agreeing = 1;  // Laplace's rule keeps the share inside (0, 1).
         double shared = 2;
         for (Peer& peer : peers_) {

@@ -16,6 +16,8 @@ inline constexpr std::size_t reads_per_vote = 256;
 inline constexpr double most_difference = 0.2;
 /// The circle reaches this many times as far as its closest member. In a good crowd, that leaves some jurors.
 inline constexpr double circle_reach = 2;
+/// It also reaches this share of how often peers differ on average, or looser copies would sit on the jury.
+inline constexpr double least_reach = 0.4;
 /// Added to the differences of the closest member: no difference in n items means a rate below 3 / n, 19 times in 20.
 inline constexpr double unseen_differences = 3;
 /// A juror's agreement with the subject starts from that of all jurors, which counts as this many items.
@@ -54,6 +56,8 @@ inline constexpr double least_log_ratio = 13;
 inline constexpr double least_contested = 30;
 /// and on this many for each on which it differs. Two experts who each err on one item in 200 have at most half that.
 inline constexpr double contested_per_difference = 200;
+/// A subject with this many doubles is one person. An expert panel often has three members, who may all be flawless.
+inline constexpr std::ptrdiff_t linking_doubles = 3;
 /// The standard errors by which the jury must do better than guessing, and must show that a subject with doubles is
 /// not simply always right.
 inline constexpr double clearly_fallible = 2;

@@ -11,10 +11,10 @@
 //    - The circle errs on more items than can be expected to mislead a crowd. That clears experts who see through such
 //      items, and with them the copies of anyone as accurate: the two cast the same votes.
 // 4. A member of the circle is a copy if it repeats the mistakes far above chance, and seldom differs otherwise.
-// 5. A *double* is a member that as good as never differs. One double may be a second flawless expert, so unless 3 and
-// 4
-//    make it a copy it is only a *twin*. Several are copies, as so many flawless people are past belief. Neither holds
-//    if the subject may simply be right by all that the jury says, or known labels show that it is.
+// 5. Short of that, accounts that may be one person or may be experts are *twins*. These are the members that pass 4 in
+//    a circle that errs as often as 3 asks, and the *doubles*, which as good as never differ. Many doubles are copies,
+//    as so many flawless people are past belief. Nobody is either if the subject may simply be right by all that the
+//    jury says, or if known labels show that it is.
 
 #include <algorithm>
 #include <cmath>
@@ -52,12 +52,13 @@ public:
         count_repeats();
         count_unprompted();
         const Judgement judgement = judge();
-        const bool several_doubles = std::ranges::count_if(circle_.peers(), is_double) > 1;
+        const bool many_doubles = std::ranges::count_if(circle_.peers(), is_double) >= linking_doubles;
         for (const Peer& peer : circle_.peers()) {
-            if (judgement.repeats_needed && is_copy(peer, *judgement.repeats_needed)) {
+            const bool doubles = judgement.fallible && is_double(peer);
+            if ((doubles && many_doubles) || (judgement.repeats_needed && is_copy(peer, *judgement.repeats_needed))) {
                 found.copies.push_back(peer.account);
-            } else if (judgement.fallible && is_double(peer)) {
-                (several_doubles ? found.copies : found.twins).push_back(peer.account);
+            } else if (doubles || (judgement.errs_often && is_copy(peer, repeats_per_difference))) {
+                found.twins.push_back(peer.account);
             }
         }
         return found;
@@ -67,6 +68,7 @@ private:
     /// Of the circle.
     struct Judgement {
         bool fallible = false;                   // The others do not vote as if it were always right.
+        bool errs_often = false;                 // More often than a crowd can be expected to be misled.
         std::optional<double> repeats_needed{};  // Set if it is wrong together: a copy's repeats for each difference.
     };
 
@@ -84,7 +86,7 @@ private:
         JuryAgreement agreement;
         JuryAgreement apart_from_habits;
         for (const Hearing& hearing : jury_.hearings()) {
-            if (hearing.backed && evidence_.known(static_cast<ItemId>(hearing.placed.item))) {
+            if (evidence_.known(static_cast<ItemId>(hearing.placed.item))) {
                 ++known;
                 wrong += hearing.mistake ? 1 : 0;
             }
@@ -97,7 +99,7 @@ private:
         }
         const bool often_wrong = wrong >= least_known_error * known;
         if (often_wrong && wrong >= least_known_mistakes) {
-            return {true, repeats_per_difference};
+            return {.fallible = true, .repeats_needed = repeats_per_difference};
         }
         const std::size_t classes = evidence_.classes();
         const bool cleared = !often_wrong && known >= known_to_clear;
@@ -106,7 +108,9 @@ private:
         }
         const double score = jury_.score();
         Judgement judgement{.fallible = score >= clearly_fallible || apart_from_habits.errs(clearly_fallible, classes)};
-        if (agreement.errs_more_than(most_misled, classes) && score >= least_score) {
+        const bool errs_often = agreement.errs_more_than(most_misled, classes);
+        judgement.errs_often = judgement.fallible && errs_often;
+        if (errs_often && score >= least_score) {
             judgement.repeats_needed =
                 agreement.worse_than_jurors(clearly_worse) ? repeats_per_difference : exact_repeats_per_difference;
         }
