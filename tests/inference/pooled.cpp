@@ -242,6 +242,12 @@ TEST_CASE("a classifier that overrates a rare class does not overturn the votes"
           accuracy(infer_majority(evidence).posterior, true_labels(truth)));
 }
 
+TEST_CASE("a model keeps skills for each class, however few iterations made it") {
+    const SimulatedCrowd<> crowd({.votes_per_item = GENERATE(0U, 3U), .quiz_answers = 50}, 15);
+    const auto result = infer_pooled(crowd.evidence, {.max_iterations = 1});
+    CHECK(result.model->parameters().class_detail == PooledParameters().class_detail);
+}
+
 TEST_CASE("a lone vote is not certain") {
     for (const std::size_t classes : {2, 1000}) {
         Evidence<double> evidence({.classes = classes, .items = 200, .annotators = 1});

@@ -36,8 +36,6 @@ public:
         if (start != nullptr && start->crowd.totals.informed_items > 0 &&
             model_.cold_answers <= largest_warm_growth * start->cold_answers) {
             resume(*start);
-        } else {
-            model_.parameters.class_detail = first_class_detail;
         }
         model_.parameters = with_fixed(model_.parameters, options.fixed);
         take_witnesses();
@@ -53,9 +51,7 @@ public:
         const auto tuning_due = [&] { return drift > largest_drift && next_tuning <= last_tuning; };
         for (bool stop = model_.crowd.totals.informed_items == 0; !stop;) {
             const bool first = result.iterations == 0;
-            if (!first) {
-                model_.parameters.class_detail = options_.fixed.class_detail.value_or(PooledParameters().class_detail);
-            }
+            set_class_detail(/*afresh=*/first && !resumed_);
             if (tuning_due() && result.iterations >= next_tuning) {
                 fill(sample, /*predicted=*/!first);
                 retune(sample, first);
@@ -71,6 +67,7 @@ public:
             stop = (options_.progress && !options_.progress({result.iterations, change})) || result.converged ||
                    result.iterations == options_.max_iterations;
         }
+        set_class_detail(/*afresh=*/false);
         if (drift > largest_drift && result.iterations > 0 && sample.known() > 0) {
             fill(sample, /*predicted=*/true);
         }
@@ -83,8 +80,8 @@ public:
 private:
     /// Starts from an earlier fit's values, and from its beliefs about the items that have not changed.
     void resume(const Model& start) {
+        resumed_ = true;
         model_.parameters = start.parameters;
-        model_.parameters.class_detail = PooledParameters().class_detail;  // No fit would bring it back.
         model_.cold_answers = start.cold_answers;
         model_.crowd.totals.untrained_accuracy = start.crowd.totals.untrained_accuracy;
         if (start.crowd.totals.quiz_answers > 0) {
@@ -107,6 +104,12 @@ private:
                 }
             }
         });
+    }
+
+    /// It is never fitted, nor taken from an earlier fit.
+    void set_class_detail(bool afresh) {
+        model_.parameters.class_detail =
+            options_.fixed.class_detail.value_or(afresh ? first_class_detail : PooledParameters().class_detail);
     }
 
     /// Moves the model's witnesses into the order of the ballots, for as long as the sweeps run.
@@ -279,6 +282,7 @@ private:
     Arrays<Scalar> arrays_;
     Model& model_;                                        // In the arrays.
     std::vector<Padded<AnnotatorSweep<Scalar>>> sweeps_;  // By worker.
+    bool resumed_ = false;
 };
 
 }  // namespace crowdsage::detail::pooled
