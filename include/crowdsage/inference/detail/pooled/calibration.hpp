@@ -97,12 +97,12 @@ template <class Scalar>
 
 /// Sets the parameters of report.hpp to what is assumed without known labels.
 template <class Scalar>
-void assume_report(std::span<const Case<Scalar>> cases, std::size_t classes, const FixedParameters& fixed,
-                   PooledParameters& parameters) {
+void assume_report(std::span<const Case<Scalar>> cases, const FixedParameters& fixed, Model& model) {
+    PooledParameters& parameters = model.parameters;
     const auto votes_alone = std::ranges::count_if(
         cases, [](const Case<Scalar>& item) { return !item.classified() && item.known == no_class; });
     assume_correlations(static_cast<double>(votes_alone) / static_cast<double>(std::max<std::size_t>(cases.size(), 1)),
-                        count_known(cases) >= witnessed_known, classes, parameters);
+                        /*verified=*/!model.limited, model.crowd.classes.size(), parameters);
     parameters.shared_error = PooledParameters().shared_error;
     parameters.sharpness = PooledParameters().sharpness;
     parameters.lead_factor = PooledParameters().lead_factor;
@@ -115,7 +115,7 @@ void calibrate(std::span<const Case<Scalar>> cases, const FixedParameters& fixed
                Model& model) {
     using P = PooledParameters;
     P& parameters = model.parameters;
-    assume_report(cases, model.crowd.classes.size(), fixed, parameters);
+    assume_report(cases, fixed, model);
     const KnownMix mix(cases, model.crowd);
     const std::vector<KnownItem> known = known_items(cases, mix, model);
     // A few labels may be lucky, and those of a few classes easy.

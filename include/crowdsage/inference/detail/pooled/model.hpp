@@ -32,7 +32,7 @@ struct Model {
     CandidateRule rule;
     CrowdStatistics crowd;
     ClassifierCheck check;
-    bool limited = true;  // Whether Reporter limits the prior. Enough known labels lift it.
+    bool limited = true;  // Whether it had fewer than witnessed_known known labels, and so stays cautious.
     EaseScale ease;
     double cold_answers = 0;  // The votes and quiz answers of the last fit that started afresh.
 

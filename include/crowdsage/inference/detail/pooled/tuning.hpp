@@ -45,7 +45,7 @@ template <class Scalar>
     }
     has.list_misses = has.picked ? list_misses(cases) : 0;
     has.several = several > 0;
-    has.verified = count_known(cases) >= witnessed_known;
+    has.verified = !model.limited;
     has.witnessed = several >= witnessed_share * static_cast<double>(cases.size()) || has.verified;
     return has;
 }
