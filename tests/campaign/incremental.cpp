@@ -121,6 +121,25 @@ TEST_CASE("Patched counts are the sums of the items' contributions, and restore 
     CHECK((go_on(twins[1]) == expected));
 }
 
+TEST_CASE("The classifier is no longer held to scores that were removed or replaced", "[incremental]") {
+    auto campaign = fitted_scene();
+    const bool removed = GENERATE(false, true);
+    const auto checked = [&](ClassId label) { return campaign.model()->state({}).check.classes[index(label)]; };
+    const double before = checked(oak).promised;
+    for (std::uint32_t id = 0; id < 400; id += 4) {
+        removed ? campaign.remove_item(ItemId{id}, 0)
+                : campaign.set_prior(ItemId{id}, Distribution<double>(scene_classes, {{ClassId{7}, 0.9}}), 0);
+    }
+    const Refit fit = campaign.begin_refit().fit();
+    REQUIRE(fit.incremental());
+    campaign.apply(fit, 0);
+    const std::array patched{checked(oak), checked(ClassId{7})};
+    campaign.refit(0, {.warm = false});
+    // What goes out is the calibrated scores, which are near the ones that went in.
+    CHECK_THAT(patched[0].promised, near(checked(oak).promised, 0.4 * (before - checked(oak).promised)));
+    CHECK_THAT(patched[1].promised, near(checked(ClassId{7}).promised, 1e-3));
+}
+
 TEST_CASE("A full fit comes now and then, and after a change that a patch cannot hold", "[incremental]") {
     auto campaign = fitted_scene();
     const auto is_incremental = [&] {

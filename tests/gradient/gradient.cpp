@@ -1,5 +1,6 @@
 #include <crowdsage/inference/detail/pooled/gradient.hpp>
 #include <crowdsage/inference/detail/pooled/lookup.hpp>
+#include <crowdsage/inference/detail/pooled/rescorer.hpp>
 #include <crowdsage/inference/pooled.hpp>
 
 #include "core/trees.hpp"
@@ -32,12 +33,15 @@ TEST_CASE("the gradient that fits the parameters is that of the log evidence") {
         contexts.front().choices = std::span(choices).first(id % 2 == 0 ? 2 : 0);
         contexts.back().shown = id % 3 == 0 ? own[0].label : no_class;
         const std::array for_group{GroupVote{AnnotatorId{6}, GroupId{id % 10}}};
-        const auto item = model.lookup({}).gather(
-            id, ItemEvidence<double>{.prior = crowd.evidence.priors()[ItemId{id}],
+        const auto& item =
+            inner::Rescorer<double>::gather(
+                model, ItemId{id},
+                ItemEvidence<double>{.prior = crowd.evidence.priors()[ItemId{id}],
                                      .votes = own,
                                      .contexts = contexts,
                                      .group_votes = std::span(for_group).first(related && dependent ? 1 : 0),
-                                     .taxonomy = &model.taxonomy()});
+                                     .taxonomy = &model.taxonomy()})
+                .entry;
         const auto log_evidence = [&](const inner::FreeParameter& each, double step) {
             PooledParameters moved = model.parameters();
             moved.*each.field->value *= std::exp(step);

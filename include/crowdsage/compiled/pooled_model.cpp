@@ -28,6 +28,8 @@ template std::vector<AnnotatorReport> report_annotators(const InferenceResult<do
 
 namespace detail::pooled {
 
+template Patch make_patch(const PooledModel<float>&, const Evidence<float>&, const Changes&, const Parallel&);
+template Patch make_patch(const PooledModel<double>&, const Evidence<double>&, const Changes&, const Parallel&);
 template Update<float> update(const PooledModel<float>&, const Evidence<float>&, const Changes&, const Parallel&);
 template Update<double> update(const PooledModel<double>&, const Evidence<double>&, const Changes&, const Parallel&);
 

@@ -81,11 +81,8 @@ struct Arrays {
     }
     /// Whether the iteration has to do with it. One with only votes for groups does, yet contributes to no class.
     [[nodiscard]] bool active(std::size_t item) const noexcept { return informed(item) || voted(item); }
-    /// Whether something can contradict its votes for groups, if it has any.
     [[nodiscard]] bool checks_groups(std::size_t item) const {
-        const std::size_t count = layout.group_votes(item).size();
-        return count > 1 ||
-               (count == 1 && (informed(item) || model.facts[item].classified() || known_group(item) != no_group));
+        return model.facts[item].checks_groups(votes(item), layout.group_votes(item).size(), known_group(item));
     }
     [[nodiscard]] GroupId known_group(std::size_t item) const {
         return related() ? evidence.known_taxon(static_cast<ItemId>(item)).group() : no_group;

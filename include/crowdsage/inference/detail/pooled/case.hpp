@@ -51,7 +51,23 @@ struct Case {
     /// prior and the taxonomy.
     Case(const DistributionView<Scalar>& item_prior, std::vector<ClassId> item_labels, const Model& model,
          const Taxonomy& tree)
-        : prior(item_prior), labels(std::move(item_labels)), taxonomy(&tree), candidates(labels.size()) {
+        : labels(std::move(item_labels)) {
+        start(item_prior, model, tree);
+    }
+
+    /// The same for a case that is used again, once its labels are set. Only its memory is left of the last item.
+    void start(const DistributionView<Scalar>& item_prior, const Model& model, const Taxonomy& tree) {
+        prior = item_prior;
+        taxonomy = &tree;
+        classifier_top = known = no_class;
+        known_group = no_group;
+        ease = 0;
+        suspicion.clear();
+        candidates.assign(labels.size(), {});
+        votes.clear();
+        pairs.clear();
+        group_votes.clear();
+        group_pairs.clear();
         if (classified()) {
             const auto top = prior.top();
             classifier_top = top.label;
@@ -103,8 +119,9 @@ template <class Scalar>
 template <class Scalar>
 class CaseScorer {
 public:
-    /// The model must outlive it.
-    explicit CaseScorer(const Model& model) : model_(model) {}
+    /// The model must last while it is used.
+    explicit CaseScorer(const Model& model) : model_(&model) {}
+    void use(const Model& model) noexcept { model_ = &model; }
 
     /// The item with its votes and its prior, ready for believe() or report(), as the purpose says.
     ScoredItem<Scalar>& score(const Case<Scalar>& item, const PooledParameters& parameters, Purpose purpose) {
@@ -122,10 +139,10 @@ public:
     /// calibrate_scores() have not changed, which is faster.
     ScoredItem<Scalar>& prior_again(const Case<Scalar>& item, const PooledParameters& parameters, bool recalibrate) {
         if (recalibrate) {
-            calibrate_scores(item.prior, item.labels, item.suspicion, parameters, model_.check.scores, tempered_);
+            calibrate_scores(item.prior, item.labels, item.suspicion, parameters, model_->check.scores, tempered_);
         }
         set_prior(item, parameters);
-        division_.divide_prior(scored_, model_, parameters);
+        division_.divide_prior(scored_, *model_, parameters);
         normalise(scored_.prior);
         if (purpose_ == Purpose::beliefs) {
             division_.rule_out(scored_.prior);
@@ -144,7 +161,7 @@ private:
     }
 
     void score_votes(const Case<Scalar>& item, const PooledParameters& parameters) {
-        const CrowdTerms<Scalar> crowd(parameters, model_.crowd.totals, item.prior.classes());
+        const CrowdTerms<Scalar> crowd(parameters, model_->crowd.totals, item.prior.classes());
         const Scalar ease_factor = EaseFactor<Scalar>(parameters)(item.ease);
         candidates_.resize(item.labels.size());
         for (std::size_t slot = 0; slot < item.labels.size(); ++slot) {
@@ -171,7 +188,7 @@ private:
         }
     }
 
-    const Model& model_;
+    const Model* model_;
     std::vector<Scalar> tempered_;
     std::vector<CandidateTerms<Scalar>> candidates_;
     std::vector<Scalar> blocks_;

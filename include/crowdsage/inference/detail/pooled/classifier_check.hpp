@@ -51,6 +51,13 @@ struct Suspicion {
     // taxa/kin.hpp sets these.
     bool related = false;
     std::vector<Outside> outside;
+
+    void clear() noexcept {
+        candidates.clear();
+        outside.clear();
+        led = blame = 0;
+        bare = calibrated = related = false;
+    }
 };
 
 struct ClassifierCheck {
@@ -103,11 +110,8 @@ struct ClassifierCheck {
     template <class Scalar, class Real>
     void suspect(const DistributionView<Scalar>& prior, ClassId top, std::span<const ClassId> labels,
                  const Contribution<Real>& own, bool steering, Suspicion& out) const {
-        out.candidates.clear();
+        out.clear();
         out.bare = takes_as_bare(prior);
-        out.led = out.blame = 0;
-        out.related = false;
-        out.outside.clear();
         if (index(top) >= classes.size()) {
             return;
         }

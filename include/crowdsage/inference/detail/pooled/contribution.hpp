@@ -34,6 +34,17 @@ struct ItemFacts {
         return known != no_class || !votes.empty();
     }
 
+    /// The classifier's best class if the classifier is checked on this item, and otherwise no_class.
+    [[nodiscard]] ClassId checked_top(std::span<const Vote> votes) const noexcept {
+        return raw() && informed(votes) ? classifier_top : no_class;
+    }
+
+    /// Whether something can contradict its votes for groups, if it has any.
+    [[nodiscard]] bool checks_groups(std::span<const Vote> votes, std::size_t group_votes,
+                                     GroupId known_group) const noexcept {
+        return group_votes > 1 || (group_votes == 1 && (informed(votes) || classified() || known_group != no_group));
+    }
+
     /// Whether the votes say anything about their voters. One that nothing can contradict would always seem right.
     [[nodiscard]] bool checks(std::span<const Vote> votes) const noexcept {
         return !votes.empty() &&

@@ -88,16 +88,13 @@ private:
 
     void note_facts(std::size_t item, ItemSums& sums) {
         const bool voted = arrays_.voted(item);
-        ItemFacts& facts = model_.facts[item];
-        facts.known = arrays_.evidence.known(static_cast<ItemId>(item)).value_or(no_class);
-        if (const auto prior = arrays_.prior(item); !prior.listed().empty()) {
-            const auto top = prior.top();
-            facts.classifier_top = top.label;
-            facts.calibrated = arrays_.evidence.calibrated(static_cast<ItemId>(item));
-            if (voted) {
-                sureness_[item] = static_cast<Scalar>(sureness(top.probability));
-                sums.sureness += SurenessSums::of(sureness_[item]);
-            }
+        const auto id = static_cast<ItemId>(item);
+        const auto prior = arrays_.prior(item);
+        model_.facts[item] =
+            ItemFacts::of(prior, arrays_.evidence.known(id).value_or(no_class), arrays_.evidence.calibrated(id));
+        if (voted && model_.facts[item].classified()) {
+            sureness_[item] = static_cast<Scalar>(sureness(prior[model_.facts[item].classifier_top]));
+            sums.sureness += SurenessSums::of(sureness_[item]);
         }
         sums.voted += voted ? 1 : 0;
         sums.informed += arrays_.informed(item) ? 1 : 0;

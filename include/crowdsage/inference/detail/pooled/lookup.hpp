@@ -22,19 +22,14 @@ public:
     /// What an item contributed to the fit; nothing if the fit did not see it.
     using Past = Contribution<float>;
 
-    /// The model must outlive it.
-    Lookup(const Model& model, const Parallel& parallel)
+    /// The model must outlive it. `earlier` is for one that differs from another only in a few annotators' counts.
+    Lookup(const Model& model, const Parallel& parallel, const AnnotatorTables::Earlier& earlier = {})
         : model_(model),
-          annotators_(model, parallel),
+          annotators_(model, parallel, earlier),
           group_mix_ups_(sum_mix_ups(
               model.taxonomy, model.crowd, [](GroupId /*group*/) { return true; }, parallel)) {}
 
-    /// For a model that differs from that of `earlier` only in the counts of the annotators who are `changed`.
-    Lookup(const Model& model, const Lookup& earlier, const std::vector<bool>& changed, const Parallel& parallel)
-        : model_(model),
-          annotators_(model, parallel, {&earlier.annotators_, &changed}),
-          group_mix_ups_(sum_mix_ups(
-              model.taxonomy, model.crowd, [](GroupId /*group*/) { return true; }, parallel)) {}
+    [[nodiscard]] const AnnotatorTables& annotators() const noexcept { return annotators_; }
 
     /// The weight of an annotator's votes and quiz answers.
     [[nodiscard]] double answers(AnnotatorId annotator) const noexcept {
@@ -65,17 +60,16 @@ public:
         detail::prefetch(model_.shortcuts.data() + annotator);
     }
 
-    /// The counts for an item, less what it contributed to the fit as `fitted`. Its votes are as MergedVotes leaves
-    /// them, and its taxonomy is set.
+    /// Sets `item` to the counts for an item, less what it contributed to the fit as `fitted`. Its votes are as
+    /// MergedVotes leaves them, and its taxonomy is set.
     template <class Scalar>
-    [[nodiscard]] Case<Scalar> gather(std::size_t fitted, const ItemEvidence<Scalar>& given,
-                                      ClassId known = no_class) const {
-        std::vector<ClassId> labels;
-        std::vector<ClassTally> scratch;
-        model_.rule.select(given.prior, given.votes, given.contexts, known, labels, scratch);
+    void gather(std::size_t fitted, const ItemEvidence<Scalar>& given, ClassId known, Case<Scalar>& item,
+                std::vector<ClassTally>& scratch) const {
+        item.labels.clear();
+        model_.rule.select(given.prior, given.votes, given.contexts, known, item.labels, scratch);
         model_.rule.add_taxa(*given.taxonomy, !given.prior.listed().empty(), given.group_votes, given.known_group,
-                             labels, 0);
-        Case<Scalar> item(given.prior, std::move(labels), model_, *given.taxonomy);
+                             item.labels, 0);
+        item.start(given.prior, model_, *given.taxonomy);
         item.known = known;
         item.known_group = given.known_group;
         item.suspicion.calibrated = given.calibrated && item.classified();
@@ -90,7 +84,6 @@ public:
         } else {
             fill_with(Past(model_.facts[fitted], model_.votes[fitted], model_.shares[fitted]));
         }
-        return item;
     }
 
     /// Fills in the counts of a new case.

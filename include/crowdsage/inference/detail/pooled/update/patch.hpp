@@ -21,7 +21,7 @@ struct ItemPatch {
     std::vector<Share<float>> shares;
     std::vector<GroupVote> group_votes;
     std::vector<GroupRecord<float>> group_outcomes;
-    /// The classifier's scores, if the item joins or leaves those that the classifier is checked on.
+    /// The classifier's scores, if ItemFacts::checked_top() has changed.
     std::vector<ClassWeight<float>> scores;
 };
 

@@ -119,7 +119,9 @@ private:
     void put(const ItemPatch& patch) {
         check(patch);
         const std::size_t item = index(patch.item);
-        count(item, patch.scores, -1);
+        const ItemFacts& was = model_.facts[item];
+        const bool same_scores = patch.facts.raw() && patch.facts.classifier_top == was.classifier_top;
+        count(item, same_scores ? patch.scores : tempered_scores(item), -1);
         model_.facts[item] = patch.facts;
         votes_.edit(item) = patch.votes;
         witnesses_.edit(item) = patch.witnesses;
@@ -129,6 +131,15 @@ private:
             group_outcomes_.edit(item) = patch.group_outcomes;
         }
         count(item, patch.scores, 1);
+    }
+
+    /// The model keeps no classifier's scores, so these stand in for ones that have been replaced or removed.
+    [[nodiscard]] std::vector<ClassWeight<float>> tempered_scores(std::size_t item) const {
+        std::vector<ClassWeight<float>> scores;
+        for (const Share<float>& share : shares_[item]) {
+            scores.push_back({share.label, share.tempered});
+        }
+        return scores;
     }
 
     /// Adds an item's contribution with this sign.

@@ -29,7 +29,12 @@ struct Update {
     std::vector<Distribution<Scalar>> posteriors;
 };
 
-/// The model must take patches for the evidence's taxonomy.
+/// What the changes do to the model's counts. The model must take patches for the evidence's taxonomy.
+template <class Scalar>
+[[nodiscard]] Patch make_patch(const PooledModel<Scalar>& model, const Evidence<Scalar>& evidence,
+                               const Changes& changes, const Parallel& parallel);
+
+/// That patch, the model with it, and new scores for the items that it bears on.
 template <class Scalar>
 [[nodiscard]] Update<Scalar> update(const PooledModel<Scalar>& model, const Evidence<Scalar>& evidence,
                                     const Changes& changes, const Parallel& parallel);

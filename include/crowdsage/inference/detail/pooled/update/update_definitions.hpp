@@ -61,9 +61,10 @@ template <class Scalar>
 [[nodiscard]] ItemPatch patch_item(const PooledModel<Scalar>& model, ItemId item, const ItemEvidence<Scalar>& given,
                                    ClassId known) {
     const Model& old = model.state({});
-    MergedVotes merged;
-    const Case<Scalar> entry = gather(model, item, given, merged, known);
-    CaseScorer<Scalar> scorer(old);
+    Rescorer<Scalar>& rescorer = Rescorer<Scalar>::gather(model, item, given, known);
+    const MergedVotes& merged = rescorer.merged;
+    const Case<Scalar>& entry = rescorer.entry;
+    CaseScorer<Scalar>& scorer = rescorer.scorer;
     ScoredItem<Scalar>& scored = scorer.score(entry, old.parameters, Purpose::beliefs);
     scored.believe(known, Dependence::believed(old.parameters));
     scored.predict_votes(known);
@@ -85,8 +86,7 @@ template <class Scalar>
                                           : judge_witness(entry.votes[vote], scored.votes[vote].predicted(),
                                                           facts.checks(patch.votes), old.parameters));
     }
-    const bool checks_groups =
-        patch.group_votes.size() > 1 || informed || facts.classified() || given.known_group != no_group;
+    const bool checks_groups = facts.checks_groups(patch.votes, patch.group_votes.size(), given.known_group);
     for (std::size_t vote = 0; vote < patch.group_votes.size(); ++vote) {
         patch.group_outcomes.push_back(
             checks_groups
@@ -94,8 +94,8 @@ template <class Scalar>
                 : GroupRecord<float>{});
     }
     const std::size_t id = index(item);
-    const bool was_checked = id < old.facts.size() && old.facts[id].raw() && old.facts[id].informed(old.votes[id]);
-    if (was_checked != (facts.raw() && informed)) {
+    const ClassId was_under = id < old.facts.size() ? old.facts[id].checked_top(old.votes[id]) : no_class;
+    if (was_under != facts.checked_top(patch.votes)) {
         for (const auto& [label, score] : given.prior.listed()) {
             patch.scores.push_back({label, static_cast<float>(score)});
         }
@@ -104,8 +104,8 @@ template <class Scalar>
 }
 
 template <class Scalar>
-[[nodiscard]] Patch make_patch(const PooledModel<Scalar>& model, const Evidence<Scalar>& evidence,
-                               const Changes& changes, const Parallel& parallel) {
+Patch make_patch(const PooledModel<Scalar>& model, const Evidence<Scalar>& evidence, const Changes& changes,
+                 const Parallel& parallel) {
     const Model& old = model.state({});
     Patch patch{evidence.items(), evidence.annotators(), {}, {}, changes.forgotten};
     std::vector<std::optional<ItemPatch>> found(changes.items.size());
