@@ -185,3 +185,23 @@ TEST_CASE("An item that no more votes could validate goes to the experts early",
     CHECK(campaign.set_options({}, 0).resumed.empty());
     CHECK(campaign.set_options({.give_up_early = false}, 0).resumed == update.needs_expert);
 }
+
+TEST_CASE("An item that one refit both resumes and stalls stays with the experts, unannounced", "[progress]") {
+    auto campaign = scene({.fixed = {.shared_error = 0.05}});
+    add_voted_items(campaign, 40);
+    const std::vector<ItemId> given_up = campaign.refit(0).needs_expert;
+    for (const ItemId item : given_up) {
+        campaign.skip(item, AnnotatorId{7});
+    }
+    const double later = 2 * campaign.options().idle_time;
+    campaign.set_options({.fixed = {.temperature = 50, .shared_error = 0.4}}, later);
+    REQUIRE(campaign.next_task(AnnotatorId{7}, later, [](ItemId /*item*/) { return false; }).reason ==
+            NoTask::all_seen);
+    auto unasked = campaign;
+    const std::vector<ItemId> resumed = unasked.refit(2 * later).resumed;
+    REQUIRE(!resumed.empty());
+    const Update update = campaign.refit(later);
+    CHECK(update.resumed.empty());
+    CHECK(update.needs_expert.empty());
+    CHECK(campaign.items(ItemStatus::needs_expert) == given_up);
+}

@@ -2,9 +2,9 @@
 
 #include <cmath>
 #include <map>
-#include <set>
 #include <utility>
 
+#include "campaign/ledger.hpp"
 #include "campaign/scene.hpp"
 #include "support/catch.hpp"
 
@@ -53,36 +53,15 @@ public:
 
     void check_everything() {
         REQUIRE((campaign_.snapshot() == twin_.snapshot()));
-        const VoteTable evidence(campaign_.evidence());
-        std::size_t validated = 0;
-        for (std::uint32_t id = 0; id < campaign_.sizes().items; ++id) {
-            check_item(ItemId{id}, evidence);
-            validated += campaign_.item(ItemId{id}).status == ItemStatus::validated ? 1 : 0;
-        }
-        REQUIRE(campaign_.counts().validated == validated);
-        for (std::uint32_t id = 0; id < campaign_.sizes().annotators; ++id) {
-            const AnnotatorId annotator{id};
-            std::uint64_t points = quiz_points_[annotator];
-            for (const auto& entry : told_) {
-                points += entry.first.second == annotator ? entry.second : 0;
-            }
-            REQUIRE(campaign_.annotator(annotator).points == points);
-            REQUIRE(campaign_.annotator(annotator).status == status_[annotator]);
-            REQUIRE(campaign_.tasks(annotator, -1e9).size() <= campaign_.options().per_annotator);
-        }
+        ledger_.check();
     }
 
     /// How often each outcome came up, to show that the run reached them.
     std::map<std::string, std::size_t> tally;
 
 private:
-    using Pair = std::pair<ItemId, AnnotatorId>;
+    using Pair = typename Ledger<Scalar>::Pair;
     using Target = Campaign<Scalar>&;
-    struct Cast {
-        std::vector<ClassId> labels;
-        GroupId group = no_group;
-        detail::OwnedContext context;
-    };
 
     std::size_t below(std::size_t count) { return portable::uniform_index(random_, count); }
     /// One id in thirty is out of range. Recent items are favoured, since they are the open ones.
@@ -99,10 +78,6 @@ private:
     GroupId some_group(ItemId item) {
         const GroupId parent = campaign_.taxonomy().parent(truth(item));
         return parent != no_group && below(4) != 0 ? parent : some<GroupId>(campaign_.taxonomy().groups());
-    }
-    static bool is_settled(const ItemReport<Scalar>& report) {
-        return report.status != ItemStatus::open && report.status != ItemStatus::needs_expert &&
-               report.status != ItemStatus::removed;
     }
     static ClassId truth(ItemId item) { return static_cast<ClassId>(index(item) % 4); }
 
@@ -157,33 +132,6 @@ private:
         return revising_ && below(3) == 0 ? [](ItemId item) { return index(item) % 3 != 0; } : TaskFilter();
     }
 
-    /// Exposure is the campaign's to mark, and has tests of its own.
-    template <class Value>
-    static std::vector<Value> unexposed(std::vector<Value> values) {
-        for (Value& value : values) {
-            value.exposed = false;
-        }
-        return values;
-    }
-
-    std::vector<ClassId> inherited(const std::vector<ClassId>& labels) {
-        std::set<ClassId> all;
-        for (const ClassId label : labels) {
-            const auto heirs = heirs_.contains(label) ? inherited(heirs_[label]) : std::vector{label};
-            all.insert(heirs.begin(), heirs.end());
-        }
-        return {all.begin(), all.end()};
-    }
-
-    /// A vote as it stands after the merges and splits so far.
-    Cast inherited(Cast cast) {
-        cast.group = cast.labels.size() == 1 ? campaign_.heir(cast.labels[0]).group() : cast.group;
-        cast.labels = cast.group == no_group ? inherited(cast.labels) : std::vector<ClassId>{};
-        cast.context.choices = cast.group == no_group ? inherited(cast.context.choices) : std::vector<ClassId>{};
-        cast.context.shown = cast.context.shown != no_class ? campaign_.heir(cast.context.shown).label() : no_class;
-        return cast;
-    }
-
     HostOptions host() {
         return {.utility = [this](double success) { return failing_ ? -1 : success * success; },
                 .fading = [this](const Practice& /*record*/,
@@ -216,10 +164,7 @@ private:
         } else if (kind == 1) {
             both([&](Target c) { return c.add_annotator(expertise); });
         } else if (const auto added = both([&](Target c) { return c.add_item(prior); }); added) {
-            if (is_settled(*added)) {
-                labels_[added->item] = added->status == ItemStatus::validated ? added->label : no_class;
-            }
-            taxa_[added->item] = added->taxon;
+            ledger_.note(*added);
         }
     }
 
@@ -240,7 +185,7 @@ private:
         const QuestionId id{session.number + (below(30) == 0 ? 5 : 0), quiz, below(questions.size())};
         const ClassId label = below(8) == 0 ? some_class() : questions[id.question].true_class;
         if (const auto told = both([&](Target c) { return c.answer(annotator, id, label, now); })) {
-            quiz_points_[annotator] += told->repeated ? 0 : told->points;
+            ledger_.quiz_points[annotator] += told->repeated ? 0 : told->points;
             ++tally[told->repeated ? "answered again" : "answered"];
         }
     }
@@ -255,8 +200,8 @@ private:
         } else if (kind == 1) {
             const ItemId item = some_item();
             if (both([&](Target c) { return c.skip(item, team[0]), true; }) &&
-                status_[team[0]] == AccountStatus::active) {
-                seen_.emplace(item, team[0]);
+                ledger_.status[team[0]] == AccountStatus::active) {
+                ledger_.seen.emplace(item, team[0]);
             }
         } else if (const auto offer = both([&](Target c) { return c.next_task(team[0], now, filter); })) {
             REQUIRE(offer->task.has_value() != offer->reason.has_value());
@@ -267,9 +212,10 @@ private:
             }
         }
         for (const Task& task : fresh) {
-            REQUIRE((!seen_.contains({task.item, task.annotator}) && status_[task.annotator] == AccountStatus::active));
+            REQUIRE((!ledger_.seen.contains({task.item, task.annotator}) &&
+                     ledger_.status[task.annotator] == AccountStatus::active));
             REQUIRE((!filter || filter(task.item)));
-            check_limits(task.item);
+            ledger_.check_limits(task.item);
             leased_.push_back(task);
             ++tally["leased"];
         }
@@ -302,20 +248,21 @@ private:
         }
         ++tally["vote " + std::to_string(static_cast<int>(result->status))];
         if (const bool late = result->status == VoteStatus::too_late; late || result->status == VoteStatus::no_room) {
-            REQUIRE((!held && votes_.contains(pair) == late));
+            REQUIRE((!held && ledger_.votes.contains(pair) == late));
             return;
         }
         if (result->status > VoteStatus::too_late) {
-            REQUIRE((!held && (result->status != VoteStatus::banned || status_[pair.second] != AccountStatus::active)));
+            REQUIRE((!held &&
+                     (result->status != VoteStatus::banned || ledger_.status[pair.second] != AccountStatus::active)));
             return;
         }
-        if (votes_.contains(pair) && !votes_[pair].context.view().empty()) {
+        if (ledger_.votes.contains(pair) && !ledger_.votes[pair].context.view().empty()) {
             ++tally[context.view().empty() ? "context dropped" : "context replaced"];
         }
-        votes_[pair] = inherited({group == no_group ? answer : std::vector<ClassId>{}, group, context});
-        seen_.insert(pair);
-        check_limits(pair.first);
-        note(result->update);
+        ledger_.votes[pair] = ledger_.inherited({group == no_group ? answer : std::vector<ClassId>{}, group, context});
+        ledger_.seen.insert(pair);
+        ledger_.check_limits(pair.first);
+        ledger_.note(result->update);
     }
 
     void administer() {
@@ -323,21 +270,21 @@ private:
         const double now = some_time();
         if (const std::size_t kind = below(30); kind < 12) {
             const auto label = kind == 0 ? std::nullopt : std::optional(kind < 4 ? some_class() : truth(item));
-            note(
+            ledger_.note(
                 both([&](Target c) { return c.set_expert_label(item, label, now, static_cast<Selection>(kind % 2)); }));
         } else if (kind < 18) {
             const auto prior = some_prior(item);
-            note(both([&](Target c) { return c.set_prior(item, prior, now); }));
+            ledger_.note(both([&](Target c) { return c.set_prior(item, prior, now); }));
         } else if (kind == 18) {
             CampaignOptions options = some_options();
             options.max_votes = below(3) == 0 ? 0 : campaign_.options().max_votes;
-            note(both([&](Target c) { return c.set_options(options, now); }));
+            ledger_.note(both([&](Target c) { return c.set_options(options, now); }));
         } else if (kind < 22) {
-            note(both([&](Target c) { return c.refit(now); }));
+            ledger_.note(both([&](Target c) { return c.refit(now); }));
         } else if (kind < 25 || !fit_) {
             fit_ = campaign_.begin_refit().fit();
         } else {
-            note(both([&](Target c) { return c.apply(*fit_, now); }));
+            ledger_.note(both([&](Target c) { return c.apply(*fit_, now); }));
         }
     }
 
@@ -345,15 +292,9 @@ private:
     template <class Call>
     bool revised(const char* name, const Call& call) {
         const std::optional<Update> update = both(call);
-        note(update);
+        ledger_.note(update);
         tally[name] += update ? 1 : 0;
         return update.has_value();
-    }
-
-    /// Forgets the votes of the pairs that pass a test, and what those earned.
-    void drop_votes(const auto& test, bool set_aside = false) {
-        std::erase_if(told_, [&](const auto& entry) { return test(entry.first); });
-        std::erase_if(votes_, [&](const auto& entry) { return !set_aside && test(entry.first); });
     }
 
     void revise() {
@@ -363,27 +304,28 @@ private:
         const auto is_theirs = [person](const Pair& pair) { return pair.second == person; };
         if (const std::size_t kind = below(40); kind < 10) {
             if (revised("withdrawn", [&](Target c) { return c.withdraw_vote(item, person, now); })) {
-                drop_votes([&](const Pair& pair) { return pair == Pair{item, person}; });
+                ledger_.drop_votes([&](const Pair& pair) { return pair == Pair{item, person}; });
             }
         } else if (kind < 14) {
             if (revised("banned", [&](Target c) { return c.ban(person, now); })) {
-                status_[person] = std::max(status_[person], AccountStatus::banned);
-                drop_votes(is_theirs, /*set_aside=*/true);
+                ledger_.status[person] = std::max(ledger_.status[person], AccountStatus::banned);
+                ledger_.drop_votes(is_theirs, /*set_aside=*/true);
             }
         } else if (kind < 26) {
             if (revised("lifted", [&](Target c) { return c.lift_ban(person, now); })) {
-                status_[person] = AccountStatus::active;
+                ledger_.status[person] = AccountStatus::active;
             }
         } else if (kind == 26) {
             if (revised("erased", [&](Target c) { return c.erase_annotator(person, now); })) {
-                status_[person] = AccountStatus::erased;
-                quiz_points_[person] = 0;
-                drop_votes(is_theirs);
+                ledger_.status[person] = AccountStatus::erased;
+                ledger_.quiz_points[person] = 0;
+                ledger_.drop_votes(is_theirs);
                 both([](Target c) { return c.add_annotator(); });
             }
         } else if (kind < 30) {
             if (revised("removed", [&](Target c) { return c.remove_item(item, now); })) {
-                drop_votes([&](const Pair& pair) { return pair.first == item; });
+                ledger_.drop_votes([&](const Pair& pair) { return pair.first == item; });
+                ledger_.queue.erase(item);
             }
         } else if (kind < 35) {
             take_history(now);
@@ -403,14 +345,15 @@ private:
             std::ranges::stable_sort(history, {}, &VoteEntry::time);
             std::ranges::reverse(history);
             for (const VoteEntry& vote : history) {
-                if (status_[vote.annotator] != AccountStatus::erased &&
+                if (ledger_.status[vote.annotator] != AccountStatus::erased &&
                     campaign_.item(vote.item).status != ItemStatus::removed) {
                     const std::vector labels(vote.answer.is_class() ? 1 : 0, vote.answer.label());
-                    votes_.try_emplace({vote.item, vote.annotator}, inherited({labels, vote.answer.group(), {}}));
+                    ledger_.votes.try_emplace({vote.item, vote.annotator},
+                                              ledger_.inherited({labels, vote.answer.group(), {}}));
                 }
             }
             tally["imported"] += result->counted;
-            note(result->update);
+            ledger_.note(result->update);
         }
     }
 
@@ -421,7 +364,7 @@ private:
         if (const std::size_t kind = below(grouped_ ? 4 : 2); kind == 0) {
             const ClassId into = some_class();
             if (revised("merged", [&](Target c) { return c.merge_classes(label, into, now); })) {
-                heirs_.try_emplace(label, std::vector{into});
+                ledger_.heirs.try_emplace(label, std::vector{into});
                 refuge = campaign_.taxonomy().parent(into) != no_group ? Taxon(campaign_.taxonomy().parent(into))
                                                                        : Taxon(into);
             }
@@ -429,7 +372,7 @@ private:
             const auto add = [](Target c) { return add_taught_class(c); };
             const std::vector parts{*both(add), below(4) == 0 ? some_class() : *both(add)};
             if (revised("split", [&](Target c) { return c.split_class(label, parts, now); })) {
-                heirs_.try_emplace(label, parts);
+                ledger_.heirs.try_emplace(label, parts);
                 refuge = campaign_.heir(label);
             }
         } else {
@@ -438,13 +381,7 @@ private:
             revised("moved", [&](Target c) { return c.move_taxon(taxon, parent, now); });
             refuge = parent != no_group ? parent : taxon;
         }
-        for (auto& [pair, cast] : votes_) {
-            cast = inherited(cast);
-            if (cast.group != no_group && campaign_.taxonomy().size(cast.group) == 0) {
-                cast.labels.assign(refuge.is_class() ? 1 : 0, refuge.label());
-                cast.group = refuge.group();
-            }
-        }
+        ledger_.reclass(refuge);
     }
 
     void steer() {
@@ -467,7 +404,7 @@ private:
             const std::vector trained{item, some_item()};
             revised("reclassified", [&](Target c) { return c.replace_classifier(priors, trained, now); });
         } else if (kind == 11) {
-            note(both([&](Target c) { return c.apply(c.begin_full_refit().fit(), now); }));
+            ledger_.note(both([&](Target c) { return c.apply(c.begin_full_refit().fit(), now); }));
         } else {
             both([&](Target c) {
                 return std::tuple(c.suggestions(item, 3), c.expert_queue(5), c.class_progress(now),
@@ -481,9 +418,10 @@ private:
         const GroupId group = some_group(item);
         const double now = some_time();
         if (const std::size_t kind = below(8); kind < 2) {
-            note(both([&](Target c) { return c.set_expert_taxon(item, kind == 0 ? Taxon() : Taxon(group), now); }));
+            ledger_.note(
+                both([&](Target c) { return c.set_expert_taxon(item, kind == 0 ? Taxon() : Taxon(group), now); }));
         } else if (kind < 4) {
-            note(both([&](Target c) { return c.set_indivisible(group, kind == 2, now); }));
+            ledger_.note(both([&](Target c) { return c.set_indivisible(group, kind == 2, now); }));
         } else {
             Taxonomy grown = below(20) == 0 ? Taxonomy() : campaign_.taxonomy();
             if (grown.groups() < 2 || (grown.groups() < 6 && below(8) == 0)) {
@@ -496,84 +434,7 @@ private:
             } catch (const InvalidArgument&) {
                 ++tally["link refused"];
             }
-            note(both([&](Target c) { return c.set_taxonomy(grown, now); }));
-        }
-    }
-
-    /// Keeps labels and points as a host would, from updates alone.
-    void note(const std::optional<Update>& given) {
-        const Update update = given.value_or(Update{});
-        for (const ItemId item : update.reopened) {
-            REQUIRE(labels_.erase(item) == 1);
-            std::erase_if(told_, [item](const auto& entry) { return entry.first.first == item; });
-            ++tally["reopened"];
-        }
-        for (const Settled& settled : update.validated) {
-            REQUIRE(labels_.emplace(settled.item, no_class).first->second == no_class);
-            labels_[settled.item] = settled.label;
-            ++tally["validated"];
-        }
-        for (const TaxonNews& news : update.taxa) {
-            taxa_[news.item] = news.taxon;
-            if (news.taxon.is_group()) {
-                ++tally[news.settled ? "settled as a group" : "group validated"];
-            }
-            if (news.settled && news.taxon.is_group()) {
-                labels_[news.item] = no_class;
-            }
-        }
-        for (const Feedback& feedback : update.feedback) {
-            REQUIRE(labels_.at(feedback.item) == feedback.label);
-            told_[{feedback.item, feedback.annotator}] = feedback.points;
-        }
-        tally["needs an expert"] += update.needs_expert.size();
-    }
-
-    void check_limits(ItemId item) {
-        const auto report = campaign_.item(item);
-        if (report.leases > campaign_.options().per_item ||
-            (report.voters + report.leases > campaign_.options().max_votes && (report.leases > 0 || !revising_))) {
-            FAIL("item " << index(item) << " is over its limit");
-        }
-    }
-
-    void check_item(ItemId item, const VoteTable& evidence) {
-        check_limits(item);
-        const auto report = campaign_.item(item);
-        const bool settled = is_settled(report);
-        std::vector<GroupVote> for_groups;
-        std::vector<Vote> expected;
-        std::vector<VoteContext> contexts;
-        bool all_told = true;
-        for (auto vote = votes_.lower_bound({item, {}}); vote != votes_.end() && vote->first.first == item; ++vote) {
-            const AnnotatorId voter = vote->first.second;
-            const auto& [labels, group, context] = vote->second;
-            if (status_[voter] != AccountStatus::active) {
-                continue;
-            }
-            for (const ClassId label : labels) {
-                expected.push_back({voter, label, 1 / static_cast<float>(labels.size())});
-                contexts.push_back(context.view());
-            }
-            if (group != no_group) {
-                for_groups.push_back({voter, group, context.shown});
-            }
-            all_told = all_told && told_.contains(vote->first) == (settled && !report.under_audit);
-        }
-        const bool no_vote_lost = std::ranges::equal(campaign_.votes(item), expected) &&
-                                  std::ranges::equal(evidence[item], expected) &&
-                                  unexposed(campaign_.group_votes(item)) == for_groups &&
-                                  std::ranges::equal(evidence.group_votes(item), campaign_.group_votes(item));
-        std::vector<VoteContext> kept = unexposed(campaign_.contexts(item));
-        kept.resize(contexts.size());
-        const bool no_context_lost = kept == contexts && evidence.contexts(item) == campaign_.contexts(item);
-        const bool grounded = !settled || campaign_.evidence().has_evidence(item);
-        const ClassId label = report.status == ItemStatus::validated_group ? no_class : report.label;
-        const bool label_reported =
-            (settled ? labels_.at(item) == label : !labels_.contains(item)) && taxa_[item] == report.taxon;
-        if (!no_vote_lost || !no_context_lost || !grounded || !all_told || !label_reported) {
-            CAPTURE(no_vote_lost, no_context_lost, grounded, all_told, label_reported);
-            FAIL("item " << index(item) << " is not as the calls left it");
+            ledger_.note(both([&](Target c) { return c.set_taxonomy(grown, now); }));
         }
     }
 
@@ -597,16 +458,9 @@ private:
     std::vector<Record> snapshot_;
     std::vector<Record> log_;
     std::optional<Refit<Scalar>> fit_;
-    std::map<Pair, Cast> votes_;  // Those of banned annotators too.
-    std::map<ClassId, std::vector<ClassId>> heirs_;
-    std::map<AnnotatorId, AccountStatus> status_;
-    std::map<Pair, std::uint64_t> told_;
-    std::set<Pair> seen_;  // Voted on or skipped.
     std::vector<Task> leased_;
-    std::map<ItemId, Taxon> taxa_;
-    std::map<ItemId, ClassId> labels_;  // no_class for an item that is settled as a group.
     std::map<AnnotatorId, Session> sessions_;
-    std::map<AnnotatorId, std::uint64_t> quiz_points_;
+    Ledger<Scalar> ledger_{campaign_, tally, revising_};
 };
 
 }  // namespace testing

@@ -34,6 +34,17 @@ TEST_CASE("It takes a second voter, or one who has passed quizzes", "[trust]") {
     CHECK(campaign.vote(other, cat, elm, 0).update.validated == std::vector<Settled>{{other, elm}});
 }
 
+TEST_CASE("A vote that could copy the label is not the second one", "[trust]") {
+    auto campaign = scene({.threshold = 0.6});
+    const ItemId item = add_between(campaign, oak, elm);
+    campaign.vote(item, ann, elm, 0);
+    campaign.vote(item, bob, elm, 0);
+    campaign.vote(item, cat, elm, 0);
+    REQUIRE(campaign.contexts(item).at(2).exposed);
+    CHECK(campaign.ban(bob, 0).reopened == std::vector{item});
+    CHECK(campaign.vote(item, dan, elm, 0).update.validated == std::vector<Settled>{{item, elm}});
+}
+
 TEST_CASE("Votes on public labels earn no points, skill or weight", "[trust]") {
     const bool public_labels = GENERATE(true, false);
     auto campaign = scene({.public_labels = public_labels});

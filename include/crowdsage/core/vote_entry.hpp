@@ -27,26 +27,20 @@ struct VoteEntry {
 
 namespace detail {
 
-/// Calls visit(classes) with those that the vote names, which are none if it names a group.
-decltype(auto) with_classes(const VoteEntry& vote, const auto& visit) {
-    const ClassId label = vote.answer.label();
-    return visit(vote.answer.is_class() ? std::span(&label, 1) : vote.hesitation);
-}
-
 inline void check_vote(const VoteEntry& vote, const Sizes& sizes, const Taxonomy& taxonomy) {
     check_id("item", vote.item, sizes.items);
     check_id("annotator", vote.annotator, sizes.annotators);
     if (!vote.answer.empty() && !vote.hesitation.empty()) {
         fail("it has an answer and hesitation; it must have one of the two");
     }
-    with_classes(vote, [&](std::span<const ClassId> classes) {
-        if (vote.answer.is_group()) {
-            check_group("the answer's group", vote.answer.group(), taxonomy);
-        } else {
-            check_answer(classes, sizes.classes);
-        }
-        check_context(vote.context, classes, sizes.classes);
-    });
+    const ClassId label = vote.answer.label();
+    const std::span<const ClassId> classes = vote.answer.is_class() ? std::span(&label, 1) : vote.hesitation;
+    if (vote.answer.is_group()) {
+        check_group("the answer's group", vote.answer.group(), taxonomy);
+    } else {
+        check_answer(classes, sizes.classes);
+    }
+    check_context(vote.context, classes, sizes.classes);
 }
 
 /// Calls check(vote) for each, and names the position of the one that it refuses.

@@ -314,8 +314,7 @@ std::vector<Task> Campaign<Scalar>::tasks(AnnotatorId annotator, double now) con
 template <std::floating_point Scalar>
 void Campaign<Scalar>::skip(ItemId item, AnnotatorId annotator) {
     const bool holds = detail::lease_of(state()[item], annotator) != nullptr;
-    const detail::AnnotatorState& person = state()[annotator];
-    if (state().active(annotator) && (holds || !person.seen.contains(item) || person.lapsed.contains(item))) {
+    if (state().active(annotator) && (holds || !state()[annotator].has_had(item))) {
         journal_->put(detail::EndLease{item, annotator});
         journal_->commit();
     }

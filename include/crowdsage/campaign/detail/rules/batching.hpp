@@ -82,7 +82,7 @@ private:
             if (limit < rules_.per_annotator || person.seen.size() < items || state_.budget_left() == 0) {
                 continue;
             }
-            const auto is_done = [&](ItemId item) { return room_[index(item)] > 0 && !person.lapsed.contains(item); };
+            const auto is_done = [&](ItemId item) { return room_[index(item)] > 0 && person.has_had(item); };
             if (static_cast<std::size_t>(std::ranges::count_if(person.seen.to_vector(), is_done)) == items) {
                 plan_.turned_away.push_back(annotator);
             }

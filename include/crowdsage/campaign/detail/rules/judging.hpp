@@ -104,14 +104,18 @@ private:
 
     /// It takes two people to overrule the classifier, or one who has proved themselves in quizzes. Votes are no proof,
     /// since a model cannot tell a lone voter who is always right from one who is always wrong in the same way.
+    /// Someone who could know the label is not one of the two.
     [[nodiscard]] bool is_vouched_for(Taxon taxon) const {
         constexpr double proof = 10;  // Right quiz answers.
         std::optional<AnnotatorId> first;
         bool vouched = false;
         state_.vote_store.for_backers(id_, item_, taxon, state_.taxonomy(), [&](AnnotatorId voter) {
             const AnnotatorId person = state_.model ? state_.model->leader(Unchecked{}, voter) : voter;
-            vouched = state_[voter].right_answers >= proof || first.value_or(person) != person;
-            first = person;
+            vouched = state_[voter].right_answers >= proof;
+            if (!vouched && !state_.context(id_, voter).exposed) {
+                vouched = first.value_or(person) != person;
+                first = person;
+            }
             return !vouched;
         });
         return vouched;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <crowdsage/campaign/detail/state/campaign_state.hpp>
 #include <crowdsage/campaign/results.hpp>
+#include <crowdsage/inference/detail/tally.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <tuple>
@@ -104,8 +105,10 @@ template <class Scalar>
         scores.assign(listed.begin(), listed.end());
     } else {
         std::vector<Vote> scratch;
-        for (const Vote& vote : state.votes(item, scratch)) {
-            find_or_insert(scores, {vote.label, 0}).probability += vote.weight;
+        std::vector<ClassTally> tallies;
+        tally_votes(state.votes(item, scratch), tallies);
+        for (const auto& [label, weight] : tallies) {
+            scores.push_back({label, static_cast<Scalar>(weight)});
         }
     }
     std::erase_if(scores, [](const auto& entry) { return entry.probability == 0; });

@@ -69,20 +69,20 @@ Update split_class(Journal<Scalar>& journal, ClassId label, std::span<const Clas
     check_at_least("the number of parts", parts.size(), 2);
     check_class_list("part", parts, state.evidence.classes());
     check_time("now", now);
-    Heirs heirs{ClassMap().classes(parts)};
+    Heirs heirs{{parts.begin(), parts.end()}};
+    std::sort(heirs.classes.begin(), heirs.classes.end());
     if (state.heirs.has(label) && state.heirs.entries.at(label).classes == heirs.classes) {
         return {};
     }
     check_current(state, label);
     Taxonomy tree = regrafted(state.taxonomy(), label, no_group, /*retires=*/true);
-    Taxon shared = parts.front();
     for (const ClassId part : parts) {
         check_current(state, part);
         if (part == label) {
             fail("class ", label, " cannot be one of its own parts; add a new class for what keeps its name");
         }
-        shared = tree.common_ancestor(shared, part);
     }
+    Taxon shared = lowest_around(tree, parts);
     if (shared.empty()) {
         shared = tree.add_group(state.taxonomy().parent(label));
         for (const ClassId part : parts) {

@@ -58,7 +58,9 @@ template <class Scalar>
             second = std::max(second, std::min(first, entry.probability));
             first = std::max(first, entry.probability);
         }
-        close.insert(close.end(), second > nearly * first ? 1 : 0, ItemId{id});
+        if (second > nearly * first) {
+            close.push_back(ItemId{id});
+        }
     }
     return close;
 }
@@ -193,9 +195,7 @@ Update apply_refit(Journal<Scalar>& journal, const Fitted<Scalar>& fit, double n
         journal.put(fit.change, fit.model());
         take_fit(settling, fit);
     }
-    for (const ItemId item : stalled_items(journal, now)) {
-        settling.stall(item);
-    }
+    settling.stall(stalled_items(journal, now));
     return settling.commit();
 }
 

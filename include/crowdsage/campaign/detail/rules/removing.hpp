@@ -39,9 +39,7 @@ Update remove_item(Journal<Scalar>& journal, ItemId item, double now) {
         return {};
     }
     Settling settling(journal, now);
-    for (const WholeVote& whole : state.vote_store.whole(item, state[item])) {
-        settling.take_vote(item, whole.vote.annotator);
-    }
+    settling.take_votes(item, [](AnnotatorId /*voter*/) { return true; });
     for (const auto& [annotator, held] : state.held) {
         if (held.votes.contains(item)) {
             journal.put(RemoveVote{item, annotator});

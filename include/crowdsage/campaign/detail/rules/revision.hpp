@@ -14,6 +14,15 @@
 
 namespace crowdsage::detail {
 
+/// The lowest taxon that holds all of one or more classes, if any does.
+[[nodiscard]] inline Taxon lowest_around(const Taxonomy& tree, std::span<const ClassId> classes) {
+    Taxon shared = classes.front();
+    for (const ClassId label : classes) {
+        shared = tree.common_ancestor(shared, label);
+    }
+    return shared;
+}
+
 template <class Scalar>
 class Revision {
 public:
@@ -104,11 +113,7 @@ private:
     void rewrite_heirs() {
         for (const auto& [label, old] : state_.heirs.entries) {
             Heirs now{heirs_.classes(old.classes)};
-            Taxon shared = now.classes.front();
-            for (const ClassId heir : now.classes) {
-                shared = tree_.common_ancestor(shared, heir);
-            }
-            now.group = shared.group();
+            now.group = lowest_around(tree_, now.classes).group();
             if (now != old) {
                 journal_.put(SetHeirs{label, now});
             }

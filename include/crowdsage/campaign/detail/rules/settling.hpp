@@ -12,6 +12,7 @@
 #include <crowdsage/core/parallel.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <span>
 #include <vector>
@@ -112,17 +113,24 @@ public:
         }
     }
 
-    /// Removes a vote that stands, with what it has earned, and returns it. Its item has to be scored again.
-    WholeVote take_vote(ItemId id, AnnotatorId annotator) {
-        WholeVote taken;
+    /// Removes those of the item's votes whose annotator passes a test, with what they have earned, and returns them.
+    /// The item has to be scored again.
+    std::vector<WholeVote> take_votes(ItemId id, const auto& goes) {
+        std::vector<WholeVote> taken;
         state_.vote_store.for_each(id, state_[id], [&](std::span<const Vote> vote, double time) {
-            if (vote.front().annotator == annotator) {
-                taken = state_.vote_store.whole(id, state_[id], vote, time);
+            if (goes(vote.front().annotator)) {
+                taken.push_back(state_.vote_store.whole(id, state_[id], vote, time));
                 take_back(id, vote, state_[id].standing.credited(), time);
             }
         });
-        journal_.put(RemoveVote{id, annotator});
+        for (const WholeVote& whole : taken) {
+            journal_.put(RemoveVote{id, whole.vote.annotator});
+        }
         return taken;
+    }
+    /// The same for one vote, which stands.
+    WholeVote take_vote(ItemId id, AnnotatorId annotator) {
+        return std::move(take_votes(id, [annotator](AnnotatorId voter) { return voter == annotator; }).front());
     }
 
     /// Scores items from all their evidence, and acts on that.
@@ -152,11 +160,24 @@ public:
         }
     }
 
-    /// The crowd has nobody left for this open item.
-    void stall(ItemId id) {
-        ItemStanding was = state_[id].standing;
-        was.stalled = true;
-        move(id, Judge<Scalar>(state_, id, was)(state_.posterior[id]));
+    /// The crowd has nobody left for these open items. Call it last: it puts the Update in order again.
+    void stall(std::span<const ItemId> items) {
+        for (const ItemId id : items) {
+            ItemStanding was = state_[id].standing;
+            was.stalled = true;
+            move(id, Judge<Scalar>(state_, id, was)(state_.posterior[id]));
+        }
+        if (items.empty()) {
+            return;
+        }
+        // One that a fit has just resumed has never left the experts' queue, as far as the host knows.
+        const std::vector<ItemId> resumed = std::exchange(update_.resumed, {});
+        std::vector<ItemId> queued = std::exchange(update_.needs_expert, {});
+        std::sort(queued.begin(), queued.end());
+        std::ranges::set_difference(resumed, queued, std::back_inserter(update_.resumed));
+        std::ranges::set_difference(queued, resumed, std::back_inserter(update_.needs_expert));
+        std::ranges::stable_sort(update_.taxa, {}, &TaxonNews::item);
+        std::ranges::stable_sort(update_.feedback, {}, &Feedback::item);
     }
 
     /// Puts a change to the tree. Every item has to be moved or reviewed after it.
@@ -205,7 +226,6 @@ public:
 
     Update commit() {
         journal_.commit();
-        std::sort(update_.needs_expert.begin(), update_.needs_expert.end());  // The stalled ones came last.
         return std::move(update_);
     }
 

@@ -62,7 +62,9 @@ template <class Scalar>
         if (person.status == AccountStatus::active && person.activity.any &&
             now <= person.activity.time + state.options.idle_time) {
             present.push_back(&person);
-            hungry.insert(hungry.end(), is_hungry(state.options, person.activity, now) ? 1 : 0, &person);
+            if (is_hungry(state.options, person.activity, now)) {
+                hungry.push_back(&person);
+            }
         }
     }
     std::vector<ItemId> stalled;
@@ -76,11 +78,11 @@ template <class Scalar>
                                   [&](auto /*vote*/, double time) { since = std::max(since, time); });
         return now > since + state.options.idle_time;
     };
+    const SortedSet<ItemId>& available = shelves[Demand::available].all;
     for (const AnnotatorState* asker : hungry) {
-        asker->seen.visit_from({}, [&](ItemId item) {
-            const auto has_had = [item](const AnnotatorState* person) {
-                return person->seen.contains(item) && !person->lapsed.contains(item);
-            };
+        // A stalled item is in both sets, and a veteran has seen far more than is left.
+        (available.size() < asker->seen.size() ? available : asker->seen).visit_from({}, [&](ItemId item) {
+            const auto has_had = [item](const AnnotatorState* person) { return person->has_had(item); };
             if (shelves.demand(item) == Demand::available && state[item].standing.status == ItemStatus::open &&
                 state[item].leases.empty() && has_had(asker) && afforded(item) &&
                 (std::ranges::all_of(present, has_had) || has_waited(item, asker->activity.first_turned_away))) {

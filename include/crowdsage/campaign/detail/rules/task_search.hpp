@@ -76,9 +76,8 @@ public:
             return !gated_ && search(available, random) ? Found{{.task = best_}, true}
                                                         : Found{{.reason = NoTask::train_first}};
         }
-        const bool waits = !leased.all.visit_from({}, [this](ItemId item) {
-            return (person_.seen.contains(item) && !person_.lapsed.contains(item)) || !allowed(item);
-        });
+        const bool waits =
+            !leased.all.visit_from({}, [this](ItemId item) { return person_.has_had(item) || !allowed(item); });
         if (waits) {
             return {{.reason = NoTask::everything_leased}};
         }
@@ -111,33 +110,48 @@ private:
     }
 
     bool search(const Shelves& shelves, Random& random) {
+        if (state_.options.assignment == AssignmentMethod::random) {
+            search_by_lot(shelves, random);
+        } else {
+            search_by_merit(shelves, random);
+        }
+        return best_.has_value();
+    }
+
+    /// While a budget holds items back, all that it affords are ranked, so neither search samples the others.
+    void search_by_lot(const Shelves& shelves, Random& random) {
+        gated_ = false;
+        read_ranked(shelves, 1);
+        if (!best_ && !afforded_.holds_any_back()) {
+            sample(shelves.all, 1, random);
+        }
+    }
+
+    void search_by_merit(const Shelves& shelves, Random& random) {
         const std::size_t limit = state_.options.search_limit;
-        const bool by_lot = state_.options.assignment == AssignmentMethod::random;
-        const std::size_t few = by_lot ? 1 : limit / parts_per_sample + 1;
-        gated_ = gated_ && !by_lot;
-        std::size_t left = by_lot ? 1 : limit;
-        shelves.ranked.visit_from(
-            {}, [&](ShelfKey key) { return key < afforded_.end() && (!pick(shelved_item(key)) || --left > 0); });
-        weigh_picked();
+        read_ranked(shelves, limit);
         weighed_ = 0;
-        if (!by_lot) {
-            const std::size_t depth = std::max<std::size_t>(limit / (2 * mastered_.size() + 1), least_depth);
-            const bool complete = search_classes(shelves, depth, random);
-            for (bool again = !complete; again && !best_; again = gave_up_) {
-                patience_ *= retry_patience;
-                search_classes(shelves, retry_depth * depth, random);
-            }
+        const std::size_t depth = std::max<std::size_t>(limit / (2 * mastered_.size() + 1), least_depth);
+        const bool complete = search_classes(shelves, depth, random);
+        for (bool again = !complete; again && !best_; again = gave_up_) {
+            patience_ *= retry_patience;
+            search_classes(shelves, retry_depth * depth, random);
         }
-        if (afforded_.holds_any_back() || (by_lot && best_)) {
-            return best_.has_value();  // The ranked items have been read, and a sample would look for those.
+        if (afforded_.holds_any_back()) {
+            return;
         }
-        if (!by_lot) {
-            sample(shelves.waived, few, random);
-        }
+        const std::size_t few = limit / parts_per_sample + 1;
+        sample(shelves.waived, few, random);
         if (!best_ || least_success(state_) <= state_.skills.untrained()) {
             sample(shelves.all, few, random);
         }
-        return best_.has_value();
+    }
+
+    /// Weighs the first `count` unseen items that the budget affords.
+    void read_ranked(const Shelves& shelves, std::size_t count) {
+        shelves.ranked.visit_from(
+            {}, [&](ShelfKey key) { return key < afforded_.end() && (!pick(shelved_item(key)) || --count > 0); });
+        weigh_picked();
     }
 
     /// They qualified for these once.

@@ -40,11 +40,11 @@ template <class Scalar>
 }
 
 /// Marks a vote whose voter could know the label. A first one keeps its points only if the item was their task.
+/// `earlier` is the vote that they have on the item, here and below.
 template <class Scalar>
-void mark_exposure(const CampaignState<Scalar>& state, WholeVote& whole) {
+void mark_exposure(const CampaignState<Scalar>& state, WholeVote& whole, std::span<const Vote> earlier) {
     auto& [vote, context] = whole;
     const ItemState& item = state[vote.item];
-    const auto earlier = state.vote(vote.item, vote.annotator);
     const bool published = state.options.public_labels && item.standing.settled();
     if (earlier.empty()) {
         const bool leased = lease_of(item, vote.annotator) != nullptr;
@@ -62,13 +62,13 @@ void mark_exposure(const CampaignState<Scalar>& state, WholeVote& whole) {
 
 /// Why a vote changes nothing, if it does not.
 template <class Scalar>
-[[nodiscard]] std::optional<VoteStatus> refusal(const CampaignState<Scalar>& state, const WholeVote& whole) {
+[[nodiscard]] std::optional<VoteStatus> refusal(const CampaignState<Scalar>& state, const WholeVote& whole,
+                                                std::span<const Vote> earlier) {
     const ItemId id = whole.vote.item;
     const AnnotatorId annotator = whole.vote.annotator;
     if (!state.active(annotator) || state.removed(id)) {
         return state.removed(id) ? VoteStatus::removed : VoteStatus::banned;
     }
-    const auto earlier = state.vote(id, annotator);
     if (earlier.empty()) {
         const bool unasked = state.options.votes_need_task && !was_task(state, id, annotator);
         return unasked ? std::optional(VoteStatus::no_task) : std::nullopt;
@@ -92,11 +92,12 @@ VoteResult cast_vote(Journal<Scalar>& journal, const VoteEntry& given) {
     check_time("now", now);
     prefetch_for_vote(state, given.item, given.annotator);
     WholeVote whole = whole_vote(state, given);  // A view may be of the very context that this vote replaces.
-    if (const auto status = refusal(state, whole)) {
+    const auto earlier = state.vote(given.item, given.annotator);
+    if (const auto status = refusal(state, whole, earlier)) {
         return {*status};
     }
     const ItemState& item = state[given.item];
-    const bool first = state.vote(given.item, given.annotator).empty();
+    const bool first = earlier.empty();
     const bool has_place = !first || lease_of(item, given.annotator) != nullptr ||
                            item.voters + item.leases.size() < state.options.max_votes;
     if (!has_place) {
@@ -106,7 +107,7 @@ VoteResult cast_vote(Journal<Scalar>& journal, const VoteEntry& given) {
         }
         journal.put(LapseLease{given.item, expired->annotator});
     }
-    mark_exposure(state, whole);
+    mark_exposure(state, whole, earlier);
     Settling settling(journal, now);
     settling.vote(whole.vote, whole.context);
     put_presence(journal, given.annotator, now);

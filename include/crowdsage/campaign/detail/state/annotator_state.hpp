@@ -36,6 +36,9 @@ struct AnnotatorState {
     std::uint32_t votes = 0;
     Expertise expertise = Expertise::beginner;
     std::array<SessionState, 2> sessions;  // By SessionKind.
+
+    /// Whether they hold the item, or have skipped it or voted on it.
+    [[nodiscard]] bool has_had(ItemId item) const { return seen.contains(item) && !lapsed.contains(item); }
 };
 
 /// What a ban has set aside.
