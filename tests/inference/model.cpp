@@ -1,5 +1,6 @@
 #include <crowdsage/inference/pooled.hpp>
 #include <limits>
+#include <thread>
 
 #include "inference/crowds.hpp"
 #include "support/catch.hpp"
@@ -57,6 +58,22 @@ TEST_CASE("a fit that was stopped early does not write off someone who voted onc
     const auto result = infer_pooled(crowd.evidence, {.max_iterations = 1});
     const auto again = result.model->rescore(item, crowd.evidence.priors()[item], std::array{vote});
     CHECK(farthest(again.to_dense(), result.posterior[item].to_dense()) < 0.05);
+}
+
+TEST_CASE("a host's destructor can rescore while its thread ends") {
+    const SimulatedCrowd<> crowd({.sizes = {100, 200, 25}, .classified = 1}, 2);
+    const PooledModel<double> model = *infer_pooled(crowd.evidence).model;
+    const Vote vote{AnnotatorId{0}, ClassId{7}};
+    std::vector<Distribution<double>> scores;
+    const auto score = [&](const Vote* cast) {
+        scores.push_back(model.rescore(ItemId{0}, crowd.evidence.priors()[ItemId{0}], std::array{*cast}));
+    };
+    std::thread([&] {
+        thread_local const std::unique_ptr<const Vote, decltype(score)> at_the_end(&vote, score);
+        score(&vote);
+    }).join();
+    REQUIRE(scores.size() == 2);
+    CHECK(scores[0] == scores[1]);
 }
 
 TEST_CASE("an item with a new prior is rescored as a refit would score it") {

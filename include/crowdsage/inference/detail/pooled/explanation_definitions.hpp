@@ -18,9 +18,9 @@ namespace detail::pooled {
 template <class Scalar>
 Explanation explain_item(const PooledModel<Scalar>& model, ItemId id, const ItemEvidence<Scalar>& given,
                          const DistributionView<Scalar>& posterior, std::optional<ClassId> known) {
-    Rescorer<Scalar>& rescorer = Rescorer<Scalar>::gather(model, id, given);
-    const MergedVotes& merged = rescorer.merged;
-    const Case<Scalar>& item = rescorer.entry;
+    const auto rescorer = Rescorer<Scalar>::gather(model, id, given);
+    const MergedVotes& merged = rescorer->merged;
+    const Case<Scalar>& item = rescorer->entry;
     const std::span<const Vote> votes = given.votes;
     const Decision<Scalar> decision = decide(posterior, known);
     Explanation result{
@@ -41,7 +41,7 @@ Explanation explain_item(const PooledModel<Scalar>& model, ItemId id, const Item
         return std::log(std::max(a, tiny_float) / std::max(b, tiny_float));
     };
     const PooledParameters& parameters = model.parameters();
-    ScoredItem<Scalar>& scored = rescorer.scorer.score(item, parameters, Purpose::report);
+    ScoredItem<Scalar>& scored = rescorer->scorer.score(item, parameters, Purpose::report);
     const std::size_t winner = scored.slot_holding(result.winner);
     const std::size_t runner_up = scored.slot_holding(result.runner_up);
     const Reporter reporter(scored, {});

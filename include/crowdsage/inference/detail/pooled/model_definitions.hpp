@@ -66,7 +66,7 @@ Distribution<Scalar> PooledModel<Scalar>::rescore(ItemId item, const Distributio
 
 template <std::floating_point Scalar>
 Distribution<Scalar> PooledModel<Scalar>::rescore(ItemId item, const ItemEvidence<Scalar>& evidence) const {
-    return detail::pooled::Rescorer<Scalar>::gather(*this, item, evidence).reported(parameters());
+    return detail::pooled::Rescorer<Scalar>::gather(*this, item, evidence)->reported(parameters());
 }
 
 template <std::floating_point Scalar>
@@ -76,7 +76,7 @@ Distribution<Scalar> PooledModel<Scalar>::calibrate(detail::Unchecked /*tag*/, I
     PooledParameters plain = parameters();
     plain.shared_error = 0;
     plain.sharpness = plain.lead_factor = 1;
-    return detail::pooled::Rescorer<Scalar>::gather(*this, item, {.prior = prior, .taxonomy = &tree}).reported(plain);
+    return detail::pooled::Rescorer<Scalar>::gather(*this, item, {.prior = prior, .taxonomy = &tree})->reported(plain);
 }
 
 template <std::floating_point Scalar>

@@ -6,6 +6,7 @@
 #include <crowdsage/inference/detail/pooled/report.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -79,10 +80,11 @@ public:
     Case<Scalar> entry;  // It has its votes in the order of `merged`.
     CaseScorer<Scalar> scorer;
 
-    /// Checks an item and gathers its counts. The result lasts until the thread's next call, which uses the same
-    /// memory: a score takes some twenty arrays, and allocating them would be a large part of a vote's time.
-    [[nodiscard]] static Rescorer& gather(const PooledModel<Scalar>& model, ItemId item, ItemEvidence<Scalar> given,
-                                          ClassId known = no_class) {
+    explicit Rescorer(const Model& model) : scorer(model) {}
+
+    /// Checks an item and gathers its counts. The thread's next call overwrites the result.
+    [[nodiscard]] static std::shared_ptr<Rescorer> gather(const PooledModel<Scalar>& model, ItemId item,
+                                                          ItemEvidence<Scalar> given, ClassId known = no_class) {
         const Model& state = model.state({});
         check_range("the prior's number of classes", given.prior.classes(),
                     std::max<std::size_t>(state.crowd.classes.size(), 1), max_count);
@@ -90,7 +92,8 @@ public:
         given.taxonomy = given.taxonomy != nullptr ? given.taxonomy : &model.taxonomy();
         check_groups(given);
 
-        thread_local Rescorer own(state);
+        std::shared_ptr<Rescorer> reused = of_this_thread(state);
+        Rescorer& own = *reused;
         own.scorer.use(state);
         own.merged.merge(given.votes, given.contexts, state.accounts);
         own.merged.merge_groups(given.group_votes, state.accounts);
@@ -98,7 +101,7 @@ public:
         given.contexts = own.merged.contexts;
         given.group_votes = own.merged.group_votes;
         model.lookup({}).gather(index(item), given, known, own.entry, own.tallies_);
-        return own;
+        return reused;
     }
 
     /// The probabilities that users see.
@@ -119,7 +122,20 @@ public:
     }
 
 private:
-    explicit Rescorer(const Model& model) : scorer(model) {}
+    /// A score takes some twenty arrays, and allocating them would be a large part of a vote's time. A host's own
+    /// destructors can still call after the thread's have run.
+    [[nodiscard]] static std::shared_ptr<Rescorer> of_this_thread(const Model& model) {
+        thread_local bool ended = false;
+        if (ended) {
+            return std::make_shared<Rescorer>(model);
+        }
+        const auto end = [](Rescorer* last) {
+            ended = true;
+            std::default_delete<Rescorer>()(last);
+        };
+        thread_local const std::shared_ptr<Rescorer> kept(std::make_unique<Rescorer>(model).release(), end);
+        return kept;
+    }
 
     std::vector<ClassTally> tallies_;
 };

@@ -61,10 +61,10 @@ template <class Scalar>
 [[nodiscard]] ItemPatch patch_item(const PooledModel<Scalar>& model, ItemId item, const ItemEvidence<Scalar>& given,
                                    ClassId known) {
     const Model& old = model.state({});
-    Rescorer<Scalar>& rescorer = Rescorer<Scalar>::gather(model, item, given, known);
-    const MergedVotes& merged = rescorer.merged;
-    const Case<Scalar>& entry = rescorer.entry;
-    CaseScorer<Scalar>& scorer = rescorer.scorer;
+    const auto rescorer = Rescorer<Scalar>::gather(model, item, given, known);
+    const MergedVotes& merged = rescorer->merged;
+    const Case<Scalar>& entry = rescorer->entry;
+    CaseScorer<Scalar>& scorer = rescorer->scorer;
     ScoredItem<Scalar>& scored = scorer.score(entry, old.parameters, Purpose::beliefs);
     scored.believe(known, Dependence::believed(old.parameters));
     scored.predict_votes(known);
