@@ -205,3 +205,73 @@ TEST_CASE("An item that one refit both resumes and stalls stays with the experts
     CHECK(update.needs_expert.empty());
     CHECK(campaign.items(ItemStatus::needs_expert) == given_up);
 }
+
+TEST_CASE("An item waits its full time, however long its hungry annotator has been so", "[progress]") {
+    auto campaign = scene({.min_success = 0, .idle_time = 7});
+    ItemId item{};
+    for (int day = 0; day <= 28; ++day) {
+        campaign.vote(add_between(campaign, ash, yew), bob, ash, day);
+        if (day == 20) {
+            item = add_between(campaign, oak, elm);
+            campaign.skip(item, ann);
+        }
+        REQUIRE_FALSE(campaign.next_task(ann, day, [](ItemId /*item*/) { return false; }).task);
+        campaign = Campaign<>::restore(campaign.snapshot(), {});
+        CHECK(campaign.refit(day).needs_expert == std::vector(day == 28 ? 1 : 0, item));
+    }
+}
+
+TEST_CASE("A wait outlasts the volunteer who began it, and a vote starts it again", "[progress]") {
+    const bool voted = GENERATE(false, true);
+    auto campaign = scene({.threshold = 1, .min_success = 0, .idle_time = 7});
+    const ItemId item = add_between(campaign, oak, elm);
+    campaign.skip(item, ann);
+    REQUIRE(campaign.next_task(ann, 0).reason == NoTask::all_seen);
+    for (int day = 1; day <= 9; ++day) {
+        campaign.vote(add_between(campaign, ash, yew), bob, ash, day);
+        if (voted && day == 8) {
+            campaign.vote(item, cat, oak, day);
+        }
+        CHECK(campaign.refit(day).needs_expert == std::vector(day == 9 && !voted ? 1 : 0, item));
+    }
+}
+
+TEST_CASE("Someone who takes a task again and again and never answers cannot hold an item", "[progress]") {
+    auto campaign = scene({.min_success = 0, .lease_time = 2, .idle_time = 7});
+    const ItemId item = add_between(campaign, oak, elm);
+    campaign.skip(item, ann);
+    for (int day = 0; day <= 8; ++day) {
+        REQUIRE(campaign.next_task(bob, day).task);
+        REQUIRE(campaign.next_task(ann, day).reason == NoTask::all_seen);
+        CHECK(campaign.refit(day).needs_expert == std::vector(day == 8 ? 1 : 0, item));
+    }
+}
+
+TEST_CASE("Batches hand over old items while new ones trickle in", "[progress]") {
+    auto campaign = scene({.threshold = 1, .min_success = 0});
+    for (int day = 0; day < 5; ++day) {
+        const ItemId item = add_between(campaign, oak, elm);
+        REQUIRE(campaign.assign_tasks(std::vector{ann}, day).size() == 1);
+        campaign.vote(item, ann, oak, day);
+        CHECK(campaign.refit(day).needs_expert == std::vector{item});
+    }
+}
+
+TEST_CASE("Audits that nobody is left for do not hold the end of a budget", "[progress]") {
+    auto campaign =
+        scene({.threshold = 0.995, .audit_share = 1, .min_success = 0, .fixed = {.temperature = 1}, .budget = 14});
+    for (int i = 0; i < 10; ++i) {
+        campaign.add_item(Distribution<double>(scene_classes, {{oak, 0.9999999}}));
+    }
+    REQUIRE(campaign.counts().validated == 10);
+    for (int i = 0; i < 10; ++i) {
+        campaign.add_item(Distribution<double>(scene_classes, {{oak, 0.98}}));
+    }
+    Players players{campaign, std::vector(20, oak)};
+    std::size_t votes = 0;
+    for (int round = 0; round < 30; ++round) {
+        votes += players.play(ann) ? 1 : 0;
+        campaign.refit(0);
+    }
+    CHECK(votes == 14);
+}

@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <span>
 #include <utility>
@@ -20,8 +21,8 @@ namespace crowdsage::detail {
 
 struct BatchPlan {
     std::vector<Task> tasks;
-    std::vector<AnnotatorId> owed;         // Rising: those who got tasks without qualifying.
-    std::vector<AnnotatorId> turned_away;  // Those who have had every item of the batch.
+    std::vector<AnnotatorId> owed;  // Rising: those who got tasks without qualifying.
+    std::vector<ItemId> left_over;  // The items of the batch that could take more.
 };
 
 template <class Scalar>
@@ -46,15 +47,12 @@ public:
     BatchPlan run(const TaskFilter& filter) && {
         const Waterline<Scalar> afforded(state_);
         std::map<std::uint8_t, std::vector<ItemId>, std::greater<>> by_priority{{0, {}}};
-        std::size_t items = 0;
         for (const ItemId item : state_.shelves[Demand::available].all.to_vector()) {
             if (afforded(item) && (!filter || filter(item))) {
                 room_[index(item)] = static_cast<std::uint32_t>(afforded.holds_any_back() ? 1 : room(state_, item));
                 by_priority[state_[item].priority].push_back(item);
-                ++items;
             }
         }
-        find_turned_away(items);
         for (const auto& tier : by_priority) {
             match_qualified(tier.second);
         }
@@ -68,25 +66,16 @@ public:
             match(team_.empty() ? std::span<const ItemId>() : tier.second, 0);
         }
         keep_within_budget();
+        for (const auto& tier : by_priority) {
+            std::ranges::copy_if(tier.second, std::back_inserter(plan_.left_over),
+                                 [&](ItemId item) { return room_[index(item)] > 0; });
+        }
         return std::move(plan_);
     }
 
 private:
     [[nodiscard]] bool is_owed(const AvailableAnnotator& person) const {
         return person.limit == rules_.per_annotator && owed_tasks(state_.options, state_[person.annotator]) > 0;
-    }
-
-    void find_turned_away(std::size_t items) {
-        for (const auto& [annotator, limit] : team_) {
-            const AnnotatorState& person = state_[annotator];
-            if (limit < rules_.per_annotator || person.seen.size() < items || state_.budget_left() == 0) {
-                continue;
-            }
-            const auto is_done = [&](ItemId item) { return room_[index(item)] > 0 && person.has_had(item); };
-            if (static_cast<std::size_t>(std::ranges::count_if(person.seen.to_vector(), is_done)) == items) {
-                plan_.turned_away.push_back(annotator);
-            }
-        }
     }
 
     /// assign() has one least chance of success for all items, so the items that need less go in later rounds.
@@ -191,11 +180,15 @@ std::vector<Task> lease_batch(Journal<Scalar>& journal, std::span<const Annotato
         prefetch(&state[ordered[std::min(i + ahead, ordered.size() - 1)].item].leases);
         put_lease(journal, ordered[i], std::ranges::binary_search(plan.owed, ordered[i].annotator), now);
     }
-    for (const AnnotatorId annotator : plan.turned_away) {
-        put_turned_away(journal, annotator, now);
-    }
     for (const AnnotatorId annotator : annotators) {
-        if (state.active(annotator)) {
+        const AnnotatorState& person = state[annotator];
+        if (!state.active(annotator)) {
+            continue;
+        }
+        if (person.leases.size() < rules.per_annotator && state.budget_left() > 0 &&
+            std::ranges::all_of(plan.left_over, [&](ItemId item) { return person.has_had(item); })) {
+            put_turned_away(journal, annotator, now);
+        } else {
             put_presence(journal, annotator, now);
         }
     }

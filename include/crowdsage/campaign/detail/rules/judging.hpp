@@ -44,7 +44,7 @@ public:
         const bool drawn = was_.audit != Audit::none && item_.voters == 0;
         const Audit audit = drawn || auditing_ ? Audit::running : Audit::none;
         if (const auto top = posterior.top(); stands(top.label, top.probability)) {
-            return {ItemStatus::validated, top.label, audit};
+            return {ItemStatus::validated, top.label, audit, no_group, was_.stalled && audit == Audit::running};
         }
         const bool full = item_.voters >= state_.options.max_votes;
         const GroupId known = state_.evidence.known_taxon(id_).group();
@@ -52,7 +52,7 @@ public:
         const bool stalled = was_.stalled && !full;
         if (group != no_group && (settles(state_, group) || ((full || stalled) && known != no_group))) {
             return {ItemStatus::validated_group, no_class, group == known ? Audit::none : audit, group,
-                    stalled && known != no_group};
+                    stalled && (known != no_group || audit == Audit::running)};
         }
         const bool beyond_crowd = full || stalled || (known == no_group && is_hopeless(posterior));
         return {beyond_crowd ? ItemStatus::needs_expert : ItemStatus::open, no_class,

@@ -160,7 +160,7 @@ public:
         }
     }
 
-    /// The crowd has nobody left for these open items. Call it last: it puts the Update in order again.
+    /// The crowd has nobody left for these items. Call it last: it puts the Update in order again.
     void stall(std::span<const ItemId> items) {
         for (const ItemId id : items) {
             ItemStanding was = state_[id].standing;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <crowdsage/campaign/detail/rules/budget.hpp>
 #include <crowdsage/campaign/detail/state/journal.hpp>
+#include <set>
+#include <span>
 #include <vector>
 
 namespace crowdsage::detail {
@@ -51,48 +53,71 @@ void put_turned_away(Journal<Scalar>& journal, AnnotatorId annotator, double now
     put_activity(journal, annotator, activity, now);
 }
 
-/// The open items, in rising order, that a hungry annotator has voted on or skipped, and that nobody else is going to
-/// take: all who are still here have had them, or they have waited idle_time for those who have not.
+/// Those who have come within idle_time.
 template <class Scalar>
-[[nodiscard]] std::vector<ItemId> stalled_items(Journal<Scalar>& journal, double now) {
-    const CampaignState<Scalar>& state = journal.state();
+[[nodiscard]] std::vector<const AnnotatorState*> present_annotators(const CampaignState<Scalar>& state, double now) {
     std::vector<const AnnotatorState*> present;
-    std::vector<const AnnotatorState*> hungry;
     for (const AnnotatorState& person : state.annotators) {
         if (person.status == AccountStatus::active && person.activity.any &&
             now <= person.activity.time + state.options.idle_time) {
             present.push_back(&person);
-            if (is_hungry(state.options, person.activity, now)) {
-                hungry.push_back(&person);
-            }
         }
     }
-    std::vector<ItemId> stalled;
-    if (hungry.empty()) {
-        return stalled;
-    }
-    const ItemIndex& shelves = journal.shelves();
-    const Waterline<Scalar> afforded(state);
-    const auto has_waited = [&](ItemId item, double since) {
-        state.vote_store.for_each(item, state[item],
-                                  [&](auto /*vote*/, double time) { since = std::max(since, time); });
-        return now > since + state.options.idle_time;
-    };
-    const SortedSet<ItemId>& available = shelves[Demand::available].all;
-    for (const AnnotatorState* asker : hungry) {
-        // A stalled item is in both sets, and a veteran has seen far more than is left.
-        (available.size() < asker->seen.size() ? available : asker->seen).visit_from({}, [&](ItemId item) {
-            const auto has_had = [item](const AnnotatorState* person) { return person->has_had(item); };
-            if (shelves.demand(item) == Demand::available && state[item].standing.status == ItemStatus::open &&
-                state[item].leases.empty() && has_had(asker) && afforded(item) &&
-                (std::ranges::all_of(present, has_had) || has_waited(item, asker->activity.first_turned_away))) {
-                stalled.push_back(item);
+    return present;
+}
+
+/// The items that are open or under audit, and that someone hungry has voted on or skipped.
+template <class Scalar>
+[[nodiscard]] std::set<ItemId> passed_on(const CampaignState<Scalar>& state,
+                                         std::span<const AnnotatorState* const> present, double now) {
+    std::set<ItemId> items;
+    for (const AnnotatorState* asker : present) {
+        const auto add = [&](ItemId item) {
+            if (asker->has_had(item) && state[item].standing.wants_votes() && !state[item].standing.stalled &&
+                std::ranges::count(asker->leases, item, &Task::item) == 0) {
+                items.insert(item);
             }
             return true;
-        });
+        };
+        if (!is_hungry(state.options, asker->activity, now)) {
+            continue;
+        }
+        // A veteran has seen far more than is left.
+        if (state.shelves.size() < asker->seen.size()) {
+            state.shelves[Demand::available].all.visit_from({}, add);
+            state.shelves[Demand::leased_out].all.visit_from({}, add);
+        } else {
+            asker->seen.visit_from({}, add);
+        }
     }
-    std::sort(stalled.begin(), stalled.end());
-    stalled.erase(std::unique(stalled.begin(), stalled.end()), stalled.end());
+    return items;
+}
+
+/// The items, in rising order, that have been passed on and that nobody else is going to take: all who are still here
+/// have had them, or they have waited idle_time for those who have not. The others that were passed on start to wait.
+template <class Scalar>
+[[nodiscard]] std::vector<ItemId> stalled_items(Journal<Scalar>& journal, double now) {
+    const CampaignState<Scalar>& state = journal.state();
+    journal.shelves();
+    const Waterline<Scalar> afforded(state);
+    const auto present = present_annotators(state, now);
+    std::set<ItemId> items = passed_on(state, present, now);
+    for (const auto& entry : state.waiting) {
+        items.insert(entry.first);
+    }
+    std::vector<ItemId> stalled;
+    for (const ItemId item : items) {
+        const auto wait = state.waiting.find(item);
+        const bool waits = wait != state.waiting.end();
+        const auto has_had = [item](const AnnotatorState* person) { return person->has_had(item); };
+        const bool on_offer = afforded(item);
+        if (on_offer && ((waits && now > wait->second + state.options.idle_time) ||
+                         (state[item].leases.empty() && std::ranges::all_of(present, has_had)))) {
+            stalled.push_back(item);
+        } else if (waits != on_offer) {
+            journal.put(SetWaiting{item, on_offer, now});
+        }
+    }
     return stalled;
 }
 

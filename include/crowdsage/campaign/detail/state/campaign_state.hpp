@@ -11,7 +11,7 @@
 #include <crowdsage/campaign/detail/state/item_state.hpp>
 #include <crowdsage/campaign/detail/state/lineage.hpp>
 #include <crowdsage/campaign/detail/state/vote_store.hpp>
-#include <crowdsage/campaign/detail/storage/changes_v4.hpp>
+#include <crowdsage/campaign/detail/storage/changes_v5.hpp>
 #include <crowdsage/confusion/skills.hpp>
 #include <crowdsage/confusion/tensor.hpp>
 #include <crowdsage/core/buffer.hpp>
@@ -53,6 +53,7 @@ struct CampaignState {
     Examples examples;
     Skills<Scalar> skills;
     std::map<ItemId, Taxon> claims;
+    std::map<ItemId, double> waiting;  // As in SetWaiting.
     std::set<GroupId> indivisible;
     ClassMap heirs;                    // Of the classes that were merged or split. No heir has an entry itself.
     std::map<AnnotatorId, Held> held;  // Of those who are banned.

@@ -119,6 +119,9 @@ std::vector<Record> save_state(const CampaignState<Scalar>& state) {
     for (const auto& claim : state.claims) {
         put_claim(out, claim.first, claim.second);
     }
+    for (const auto& [item, since] : state.waiting) {
+        out.put(SetWaiting{item, true, since});
+    }
     for (std::uint32_t annotator = 0; annotator < state.annotators.size(); ++annotator) {
         save_annotator(out, state, AnnotatorId{annotator});
     }

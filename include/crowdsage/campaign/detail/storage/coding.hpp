@@ -5,19 +5,21 @@
 #include <crowdsage/campaign/detail/storage/bytes.hpp>
 #include <crowdsage/campaign/detail/storage/changes.hpp>
 #include <crowdsage/campaign/detail/storage/changes_v4.hpp>
+#include <crowdsage/campaign/detail/storage/changes_v5.hpp>
 #include <cstdint>
 #include <tuple>
 
 namespace crowdsage::detail {
 
 template <class Scalar>
-using Changes = std::tuple<SetOptions, SetRandom, Grow, AddExamples, SetPrior<Scalar>, SetPosterior<Scalar>,
-                           SetStanding, SetClaim, SetVote, StartLease, EndLease, SetAnnotator, Credit, AddQuizAnswer,
-                           StartSession, MarkAnswered, SetModel, SetAges, SetVoteInContext, GrowTaxonomy, SetGroupVote,
-                           SetGroupStanding, SetGroupPosterior<Scalar>, SetKnownGroup, SetSettleRank, SetIndivisible,
-                           SetTransfer, SetGroupClaim, SetRules, SetWholeVote, RemoveVote, HoldVote, HoldQuizAnswers,
-                           RemoveQuizAnswers, SetAccount, LapseLease, SetActivity, SetStalledStanding, SetPriority,
-                           RemoveExamples, SetHeirs, ReplaceTaxonomy, SetCalibrated, Revise, PatchModel, SetUpkeep>;
+using Changes =
+    std::tuple<SetOptions, SetRandom, Grow, AddExamples, SetPrior<Scalar>, SetPosterior<Scalar>, SetStanding, SetClaim,
+               SetVote, StartLease, EndLease, SetAnnotator, Credit, AddQuizAnswer, StartSession, MarkAnswered, SetModel,
+               SetAges, SetVoteInContext, GrowTaxonomy, SetGroupVote, SetGroupStanding, SetGroupPosterior<Scalar>,
+               SetKnownGroup, SetSettleRank, SetIndivisible, SetTransfer, SetGroupClaim, SetRules, SetWholeVote,
+               RemoveVote, HoldVote, HoldQuizAnswers, RemoveQuizAnswers, SetAccount, LapseLease, SetActivity,
+               SetStalledStanding, SetPriority, RemoveExamples, SetHeirs, ReplaceTaxonomy, SetCalibrated, Revise,
+               PatchModel, SetUpkeep, SetWaiting>;
 
 template <class Change>
 void write_change(ByteWriter& writer, const Change& change) {

@@ -27,7 +27,7 @@ struct ItemStanding {
     ClassId label = no_class;  // Only when validated or known.
     Audit audit = Audit::none;
     GroupId group = no_group;  // The deepest that is validated, if no class is.
-    bool stalled = false;      // The crowd had nobody left for it. While it needs an expert, it still takes votes.
+    bool stalled = false;      // The crowd had nobody left for it or its audit. It still takes votes, but comes last.
 
     [[nodiscard]] Taxon taxon() const noexcept { return label != no_class ? Taxon(label) : Taxon(group); }
     [[nodiscard]] bool settled() const noexcept { return label != no_class || status == ItemStatus::validated_group; }

@@ -75,6 +75,7 @@ void apply_change(CampaignState<Scalar>& state, const SetStanding& change) {
     --state.counts[static_cast<std::size_t>(standing.status)];
     state.audits -= standing.audit == Audit::running ? 1 : 0;
     standing = change.to;
+    state.waiting.erase(change.item);
     ++state.counts[static_cast<std::size_t>(standing.status)];
     state.audits += standing.audit == Audit::running ? 1 : 0;
 }
@@ -87,6 +88,16 @@ void apply_change(CampaignState<Scalar>& state, const SetGroupStanding& change) 
 template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const SetStalledStanding& change) {
     apply_change(state, SetStanding{change.item, change.to});
+}
+
+template <class Scalar>
+void apply_change(CampaignState<Scalar>& state, const SetWaiting& change) {
+    check_id("item", change.item, state.items.size());
+    if (change.waiting) {
+        state.waiting[change.item] = change.since;
+    } else {
+        state.waiting.erase(change.item);
+    }
 }
 
 template <class Scalar>

@@ -51,6 +51,7 @@ void set_vote(CampaignState<Scalar>& state, const SetVote& change, const VoteCon
         state.evidence.add_vote(change.item, change.annotator, change.answer, seen);
     }
     apply_change(state, EndLease{change.item, change.annotator});
+    state.waiting.erase(change.item);
     if (state.vote_store.put(state.edit_evidence(change.item, change.annotator, change.answer), change, seen)) {
         ++state.edit(change.annotator).votes;
         ++state.all_votes;
