@@ -41,7 +41,7 @@ TEST_CASE("the gradient that fits the parameters is that of the log evidence") {
                                      .contexts = contexts,
                                      .group_votes = std::span(for_group).first(related && dependent ? 1 : 0),
                                      .taxonomy = &model.taxonomy()})
-                .entry;
+                ->entry;
         const auto log_evidence = [&](const inner::FreeParameter& each, double step) {
             PooledParameters moved = model.parameters();
             moved.*each.field->value *= std::exp(step);
