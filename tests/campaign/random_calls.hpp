@@ -283,8 +283,11 @@ private:
             ledger_.note(both([&](Target c) { return c.refit(now); }));
         } else if (kind < 25 || !fit_) {
             fit_ = campaign_.begin_refit().fit();
-        } else {
+        } else if (below(2) == 0) {
             ledger_.note(both([&](Target c) { return c.apply(*fit_, now); }));
+        } else {
+            const ApplySteps from = steps_.finished ? ApplySteps{.items = 1 + below(20)} : steps_;
+            ledger_.note(both([&](Target c) { return c.apply(*fit_, now, steps_ = from); }));
         }
     }
 
@@ -458,6 +461,7 @@ private:
     std::vector<Record> snapshot_;
     std::vector<Record> log_;
     std::optional<Refit<Scalar>> fit_;
+    crowdsage::ApplySteps steps_{.finished = true};
     std::vector<Task> leased_;
     std::map<AnnotatorId, Session> sessions_;
     Ledger<Scalar> ledger_{campaign_, tally, revising_};

@@ -203,3 +203,53 @@ TEST_CASE("A fit that was stopped is finished by the next", "[refit]") {
     CHECK_FALSE(campaign.begin_refit().needed());
     CHECK(changes_nothing(campaign, [&] { campaign.apply(stopped, 0); }));
 }
+
+TEST_CASE("A fit that is applied in steps ends as one that is applied at once", "[refit]") {
+    auto stepped = voted_scene();
+    const auto fit = stepped.begin_refit().fit();
+    stepped.vote(ItemId{150}, dan, yew, 0);
+    auto whole = stepped;
+    const Update expected = whole.apply(fit, 0);
+    REQUIRE(!expected.validated.empty());
+    std::vector<Settled> validated;
+    std::size_t calls = 0;
+    for (ApplySteps steps{.items = 30}; !steps.finished; ++calls) {
+        std::ranges::copy(stepped.apply(fit, 0, steps).validated, std::back_inserter(validated));
+    }
+    CHECK(calls == 7);
+    CHECK(validated == expected.validated);
+    CHECK(stepped.posteriors() == whole.posteriors());
+    CHECK(stepped.ranking(4) == whole.ranking(4));
+    ApplySteps empty{.items = 0};
+    CHECK_THROWS_WITH(stepped.apply(fit, 0, empty), Catch::Contains("the items of a step"));
+}
+
+TEST_CASE("What happens between two steps is kept, and a fit that is left half applied is done again", "[refit]") {
+    auto campaign = voted_scene();
+    const auto fit = campaign.begin_refit().fit();
+    auto whole = campaign;
+    whole.apply(fit, 0);
+    ApplySteps steps{.items = 100};
+    campaign.apply(fit, 0, steps);
+    const ItemId late{199};
+    SECTION("a vote") {
+        campaign.vote(late, dan, oak, 0);
+        whole.vote(late, dan, oak, 0);
+        campaign.apply(fit, 0, steps);
+        CHECK(campaign.item(late) == whole.item(late));
+    }
+    SECTION("a ban") {
+        campaign.ban(ann, 0);
+        const auto after_ban = campaign.item(late);
+        campaign.apply(fit, 0, steps);
+        CHECK(steps.finished);
+        CHECK(campaign.item(late) == after_ban);
+    }
+    SECTION("a crash") {
+        campaign = Campaign<>::restore({}, campaign.take_records());
+        REQUIRE(campaign.item(late) != whole.item(late));
+        campaign.refit(0);
+        CHECK(campaign.item(late) == whole.item(late));
+        CHECK_FALSE(campaign.begin_full_refit().needed());
+    }
+}

@@ -221,6 +221,9 @@ public:
     /// ban, an erasure or a change of classes or classifier has overtaken. Then, in any case, the open items that the
     /// crowd has nobody left for go to the experts.
     Update apply(const Refit<Scalar>& fit, double now);
+    /// The same a few items at a time, so that the host can free its lock in between: call it until `steps.finished`.
+    /// Any call may come between two steps. If the host stops before the last, the next refit is a full one.
+    Update apply(const Refit<Scalar>& fit, double now, ApplySteps& steps);
     /// All three steps, without the copy, for a host that can wait. With no new evidence and no stopped fit to
     /// finish, it fits nothing.
     Update refit(double now, const RefitOptions& options = {});

@@ -42,6 +42,15 @@ struct RefitOptions {
     ProgressCallback progress{};
 };
 
+/// How far Campaign::apply() has come with a fit that it takes in steps. Use a new one for each fit.
+struct ApplySteps {
+    /// The items that one step updates. Each takes about a microsecond.
+    std::size_t items = 1000;
+    /// The first item of the next step.
+    std::size_t next = 0;
+    bool finished = false;
+};
+
 /// A finished fit, for Campaign::apply(). It shares nothing that can change with the campaign.
 template <std::floating_point Scalar>
 class Refit {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <crowdsage/campaign/campaign.hpp>
+#include <crowdsage/campaign/detail/rules/applying.hpp>
 #include <crowdsage/campaign/detail/rules/banning.hpp>
 #include <crowdsage/campaign/detail/rules/batching.hpp>
 #include <crowdsage/campaign/detail/rules/classifying.hpp>
@@ -17,7 +18,6 @@
 #include <crowdsage/campaign/detail/rules/overview.hpp>
 #include <crowdsage/campaign/detail/rules/ranking.hpp>
 #include <crowdsage/campaign/detail/rules/reclassing.hpp>
-#include <crowdsage/campaign/detail/rules/refitting.hpp>
 #include <crowdsage/campaign/detail/rules/removing.hpp>
 #include <crowdsage/campaign/detail/rules/settling.hpp>
 #include <crowdsage/campaign/detail/rules/voting.hpp>
@@ -385,6 +385,11 @@ RefitJob<Scalar> Campaign<Scalar>::begin_full_refit() const {
 template <std::floating_point Scalar>
 Update Campaign<Scalar>::apply(const Refit<Scalar>& fit, double now) {
     return detail::apply_refit(*journal_, fit.shared_->fitted, now);
+}
+
+template <std::floating_point Scalar>
+Update Campaign<Scalar>::apply(const Refit<Scalar>& fit, double now, ApplySteps& steps) {
+    return detail::apply_refit_step(*journal_, fit.shared_->fitted, now, steps);
 }
 
 template <std::floating_point Scalar>

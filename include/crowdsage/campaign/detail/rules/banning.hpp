@@ -3,9 +3,9 @@
 // Banning an annotator, lifting the ban, and erasing them.
 
 #include <algorithm>
+#include <crowdsage/campaign/detail/rules/applying.hpp>
 #include <crowdsage/campaign/detail/rules/coaching.hpp>
 #include <crowdsage/campaign/detail/rules/importing.hpp>
-#include <crowdsage/campaign/detail/rules/refitting.hpp>
 #include <crowdsage/campaign/detail/rules/settling.hpp>
 #include <cstddef>
 #include <vector>

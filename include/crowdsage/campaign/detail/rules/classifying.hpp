@@ -3,9 +3,9 @@
 // Replacing the classifier's probabilities, for one item or for all.
 
 #include <algorithm>
+#include <crowdsage/campaign/detail/rules/applying.hpp>
 #include <crowdsage/campaign/detail/rules/growing.hpp>
 #include <crowdsage/campaign/detail/rules/inheriting.hpp>
-#include <crowdsage/campaign/detail/rules/refitting.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>

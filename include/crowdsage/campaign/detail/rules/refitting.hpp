@@ -1,20 +1,13 @@
 #pragma once
 
-// Taking a campaign's evidence for a fit, and bringing the fit back.
+// Which refit a campaign needs: none, an incremental one or a full one.
 
 #include <algorithm>
-#include <crowdsage/campaign/detail/refit_definitions.hpp>
-#include <crowdsage/campaign/detail/rules/keeping.hpp>
-#include <crowdsage/campaign/detail/rules/scoring.hpp>
-#include <crowdsage/campaign/detail/rules/settling.hpp>
-#include <crowdsage/campaign/detail/rules/stalling.hpp>
-#include <crowdsage/campaign/detail/state/journal.hpp>
-#include <crowdsage/confusion/transfer.hpp>
+#include <crowdsage/campaign/detail/refit_steps.hpp>
+#include <crowdsage/campaign/detail/state/campaign_state.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
-#include <utility>
 #include <vector>
 
 namespace crowdsage::detail {
@@ -85,8 +78,14 @@ template <class Scalar>
     return changes;
 }
 
+/// The upkeep of a campaign that has a fit's model, and not yet all of its posteriors. No finished fit saw no items.
+[[nodiscard]] inline Upkeep half_applied(const Upkeep& upkeep) noexcept {
+    return {.fitted = {}, .quiz_answers = upkeep.quiz_answers, .warm = true};
+}
+
 template <class Scalar>
 RefitOrder<Scalar> order_refit(const CampaignState<Scalar>& state, bool afresh) {
+    afresh = afresh || state.upkeep == half_applied(state.upkeep);
     const EvidenceMark& evidence = state.lineage.latest();
     const bool fresh = evidence.age > state.model_age;
     const bool unfinished = state.model_stops > 0 || (afresh && (state.upkeep.patched > 0 || state.upkeep.warm));
@@ -105,110 +104,6 @@ RefitOrder<Scalar> order_refit(const CampaignState<Scalar>& state, bool afresh) 
         order.changes = changes_to_patch(state, order.amounts);
     }
     return order;
-}
-
-/// Refuses a fit that cannot be applied. Returns false for one that is void, or gets no further than the current model.
-template <class Scalar>
-bool check_refit(const CampaignState<Scalar>& state, const Fitted<Scalar>& fit) {
-    const EncodedModel& change = fit.change;
-    if (!fit.order.needed || change.evidence.age < state.revised) {
-        return false;
-    }
-    if (change.evidence.age < state.model_age) {
-        fail("the fit saw the evidence up to record ", change.evidence.age,
-             "; it must not be older than the current model, which saw it up to record ", state.model_age);
-    }
-    const bool lacks_data = state.host.keep_records && change.bytes.empty();
-    if (!state.lineage.has(change.evidence) || fit.order.amounts.items > state.items.size() || lacks_data ||
-        (fit.result && fit.result->posterior.classes() > state.evidence.classes())) {
-        fail("the fit does not match this campaign; it must come from this campaign's begin_refit()");
-    }
-    if (fit.order.method != state.options.inference) {
-        fail("the inference method has changed since the fit began; begin another");
-    }
-    if (fit.update) {  // It only fits the model that it was made for.
-        return state.model && state.model_age == fit.order.model_age && state.upkeep == fit.order.upkeep;
-    }
-    const bool further = state.model_stops > 0 && (change.stops == 0 || change.stops > state.model_stops);
-    const bool cleaner = !fit.upkeep.warm && change.stops == 0 && (state.upkeep.patched > 0 || state.upkeep.warm);
-    return change.evidence.age > state.model_age || further || cleaner;
-}
-
-/// A posterior that moves little, and changes no label or status, stays. That keeps a refit's record, and the time for
-/// which it holds the host's lock, in proportion to what it found.
-template <class Scalar>
-void take_posterior(Settling<Scalar>& settling, ItemId item, DistributionView<Scalar> fitted) {
-    constexpr double resolution = 1e-3;
-    const CampaignState<Scalar>& state = settling.state();
-    ItemDistribution<Scalar> cut;
-    if (fitted.listed().size() > kept_classes || state.heirs.has_any(fitted)) {
-        cut = shortened(state, item, fitted);
-        fitted = cut.view(fitted.classes());
-    }
-    if (largest_difference(fitted, state.posterior[item]) > resolution ||
-        fitted.top().label != state.posterior[item].top().label || judge(state, item, fitted) != state[item].standing) {
-        settling.update(item_distribution(item, fitted));
-    }
-}
-
-/// Call it once the fit's model is put. `bereft` are the items, in rising order, that have just lost votes.
-template <class Scalar>
-void take_fit(Settling<Scalar>& settling, const Fitted<Scalar>& fit, std::span<const ItemId> bereft = {}) {
-    const CampaignState<Scalar>& state = settling.state();
-    settling.journal().put(SetUpkeep{fit.upkeep});
-    if (fit.result && state.taxonomy().groups() > 0) {
-        settling.journal().put(SetTransfer{fit_transfer(state.skills)});
-    }
-    std::size_t next = 0;  // Among the items of an update.
-    for (std::uint32_t id = 0; id < state.items.size(); ++id) {
-        const ItemId item{id};
-        const bool updated = fit.update && next < fit.update->items.size() && fit.update->items[next] == item;
-        next += updated ? 1 : 0;
-        if (!bereft.empty() && bereft.front() == item) {
-            settling.rescore(std::exchange(bereft, bereft.subspan(1)).first(1), Memory::dropped);
-            continue;
-        }
-        const bool outdated = state.items[id].age > fit.change.evidence.age;
-        if ((fit.update && !updated && !outdated) || state[item].standing.status == ItemStatus::known ||
-            !state.informed(item)) {
-            continue;
-        }
-        if (!outdated && updated) {
-            take_posterior<Scalar>(settling, item, fit.update->posteriors[next - 1]);
-        } else if (!outdated) {
-            take_posterior(settling, item, fit.result->posterior[item]);
-        } else if (state.model) {  // Without a model, the posterior that it has is the latest word.
-            settling.update(score_item(state, item));
-        }
-        if (state[item].age > fit.order.model_age && state[item].standing.status == ItemStatus::open) {
-            settling.review(item, Hope::weighed);
-        }
-    }
-}
-
-/// Applies a fit if it gets anywhere. Either way, it sends the items that the crowd has finished with to the experts.
-template <class Scalar>
-Update apply_refit(Journal<Scalar>& journal, const Fitted<Scalar>& fit, double now) {
-    check_time("now", now);
-    Settling settling(journal, now);
-    if (check_refit(journal.state(), fit)) {
-        journal.put(fit.change, fit.model());
-        take_fit(settling, fit);
-    }
-    settling.stall(stalled_items(journal, now));
-    return settling.commit();
-}
-
-/// A fit afresh, as part of a call that has begun to put changes.
-template <class Scalar>
-void refit_within(Settling<Scalar>& settling, std::size_t threads, std::span<const ItemId> bereft = {}) {
-    RefitOrder<Scalar> order = order_refit(settling.state(), /*afresh=*/true);
-    order.keep_records = false;
-    if (order.needed) {
-        const Fitted<Scalar> fit = run_refit(settling.state().evidence, order, {.threads = threads});
-        settling.journal().put(model_change(fit), fit.model());
-        take_fit(settling, fit, bereft);
-    }
 }
 
 }  // namespace crowdsage::detail
