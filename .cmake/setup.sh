@@ -12,6 +12,11 @@ program_packages=(
     nlohmann-json3-dev:nlohmann/json.hpp libfast-float-dev:fast_float/fast_float.h
 )
 test_packages=("${program_packages[@]}" catch2:catch2/ libsqlite3-dev:./sqlite3.h)
+game_packages=(
+    "${program_packages[@]}" pkg-config:pkg-config libcpp-httplib-dev:./httplib.h libsodium-dev:./sodium.h
+    libsqlite3-dev:./sqlite3.h libsqlitecpp-dev:SQLiteCpp/SQLiteCpp.h
+)
+game_test_packages=(nodejs:node npm:npm chromium:chromium sqlite3:sqlite3)
 clang_packages=(clang-16:clang++-16 libclang-rt-16-dev:../lib/llvm-16/lib/clang/16/lib)
 
 is_present() {
@@ -44,6 +49,13 @@ need_packages() {
         echo "That failed. As root, run: apt-get install ${missing[*]}" >&2
         exit 1
     fi
+}
+
+# The tools that test and check the JavaScript. The page itself needs none.
+need_node_modules() {
+    local folder=$root/tests/game
+    [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] ||
+        (cd -- "$folder" && npm ci --ignore-scripts </dev/null >&2)
 }
 
 # Takes a build folder and CMake's options. It is silent unless it fails.

@@ -21,3 +21,8 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/plant_game/CMakeLists.txt)
   add_subdirectory(plant_game plant_game_build)
   add_dependencies(programs plant_game)
 endif()
+
+option(CROWDSAGE_BUILD_GAME "Build game_server with the examples, if its packages are there" ON)
+if(CROWDSAGE_BUILD_GAME)
+  add_subdirectory(game_server game_server_build)
+endif()

@@ -1,8 +1,16 @@
 #!/usr/bin/env bash
 # Installs what is missing and builds the programs. With arguments it passes them to aggregate; without, it labels the
-# sample in examples/sample.
+# sample in examples/sample. `run.sh game [OPTION...]` serves The Plant Game instead: see docs/game.md.
 set -euo pipefail
 source "$(dirname -- "${BASH_SOURCE[0]}")/../.cmake/setup.sh"
+
+if [[ ${1:-} == game ]]; then
+    need_packages "${game_packages[@]}"
+    [[ -x $build/examples/game_server ]] || echo "Building in $build. The first time takes a few minutes." >&2
+    configure "$build" -DCROWDSAGE_BUILD_{EXAMPLES,GAME}=ON
+    compile "$build" --target game_server
+    exec "$build/examples/game_server" "${@:2}"
+fi
 
 aggregate=$build/examples/aggregate
 need_packages "${program_packages[@]}"

@@ -1,0 +1,18 @@
+# The server needs more packages than the other programs, so it is left out where they are missing.
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig QUIET)
+find_package(SQLite3 QUIET)
+if(PkgConfig_FOUND AND SQLite3_FOUND)
+  find_package(SQLiteCpp QUIET)
+  pkg_check_modules(game_packages QUIET IMPORTED_TARGET cpp-httplib libsodium)
+endif()
+if(NOT (SQLiteCpp_FOUND AND game_packages_FOUND))
+  message(STATUS "game_server is left out, since it needs pkg-config, cpp-httplib, libsodium and SQLiteCpp")
+  return()
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(game_server ${sources})
+target_link_libraries(game_server PRIVATE crowdsage_support nlohmann_json::nlohmann_json SQLiteCpp PkgConfig::game_packages)
+target_compile_definitions(game_server PRIVATE GAME_PAGE="${CMAKE_CURRENT_SOURCE_DIR}/page")
+crowdsage_unity_build(game_server)

@@ -1,0 +1,126 @@
+#pragma once
+
+// Reading a request. Each function refuses what is missing or wrong, and names it.
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "game_server/http/call.hpp"
+#include "support/cells.hpp"
+
+namespace game {
+
+/// The most species that a vote may name or have had on offer.
+inline constexpr std::size_t most_listed = 50;
+
+/// Null if the body lacks it.
+[[nodiscard]] inline const Json& field(const Call& call, const char* name) {
+    static const Json nothing;
+    const auto found = call.body.find(name);
+    return found != call.body.end() ? *found : nothing;
+}
+
+[[nodiscard]] inline std::string text_field(const Call& call, const char* name) {
+    if (!field(call, name).is_string()) {
+        deny(400, name, " must be a string");
+    }
+    return field(call, name);
+}
+
+[[nodiscard]] inline bool flag_field(const Call& call, const char* name) {
+    if (!field(call, name).is_boolean()) {
+        deny(400, name, " must be true or false");
+    }
+    return field(call, name);
+}
+
+[[nodiscard]] inline std::uint64_t whole_field(const Call& call, const char* name) {
+    if (!field(call, name).is_number_unsigned()) {
+        deny(400, name, " must be a whole number");
+    }
+    return field(call, name);
+}
+
+/// The position of a word among those allowed.
+[[nodiscard]] inline std::size_t one_of(const char* name, const std::string& word,
+                                        std::span<const char* const> allowed) {
+    std::string list;
+    for (std::size_t place = 0; place < allowed.size(); ++place) {
+        if (word == allowed[place]) {
+            return place;
+        }
+        list += join(place > 0 ? ", " : "", allowed[place]);
+    }
+    deny(400, name, " must be one of ", list);
+}
+
+/// A merged species stands for the one that it went into.
+[[nodiscard]] inline ClassId as_species(const Project& project, const Json& id, const char* name) {
+    if (!id.is_number_unsigned() || id >= project.campaign.sizes().classes) {
+        deny(400, name, " must name species by their ids, from 0 to ", project.campaign.sizes().classes - 1);
+    }
+    return project.campaign.heir(id.get<ClassId>()).label();
+}
+
+/// In rising order and without repeats. It is empty if the body lacks it.
+[[nodiscard]] inline std::vector<ClassId> species_field(const Call& call, const Project& project, const char* name) {
+    const Json& ids = field(call, name);
+    if (!ids.is_null() && (!ids.is_array() || ids.size() > most_listed)) {
+        deny(400, name, " must be an array of at most ", most_listed, " ids");
+    }
+    std::vector<ClassId> labels;
+    for (const Json& id : ids) {
+        labels.push_back(as_species(project, id, name));
+    }
+    std::ranges::sort(labels);
+    labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
+    return labels;
+}
+
+/// What someone says that a picture shows: a group, or one species or several. At most one of the two is set.
+struct Naming {
+    std::vector<ClassId> species;
+    GroupId group = no_group;
+
+    Naming(const Call& call, const Project& project) : species(species_field(call, project, "species")) {
+        if (field(call, "group").is_null()) {
+            return;
+        }
+        if (!species.empty()) {
+            deny(400, "give species or a group, and not both");
+        }
+        if (whole_field(call, "group") >= project.campaign.taxonomy().groups()) {
+            deny(400, "there is no group ", whole_field(call, "group"));
+        }
+        group = field(call, "group");
+    }
+
+    [[nodiscard]] bool empty() const { return species.empty() && group == no_group; }
+};
+
+/// The number in the path, which must be below `end`.
+[[nodiscard]] inline std::uint32_t path_id(const Call& call, const char* noun, std::size_t end = max_count) {
+    std::uint32_t id = 0;
+    if (support::read_number(call.argument, id).ec != std::errc() || id >= end) {
+        deny(404, "there is no ", noun, " ", support::shown(call.argument));
+    }
+    return id;
+}
+
+[[nodiscard]] inline ItemId path_item(const Call& call, const Project& project) {
+    const ItemId item{path_id(call, "item", project.campaign.sizes().items)};
+    if (project.campaign.item(item).status == ItemStatus::removed) {
+        deny(404, "item ", index(item), " has been removed");
+    }
+    return item;
+}
+
+[[nodiscard]] inline std::string query_text(const Call& call, const char* name) {
+    const auto found = call.query.find(name);
+    return found != call.query.end() ? found->second : "";
+}
+
+}  // namespace game

@@ -1,0 +1,140 @@
+// Training and identifying: the paper's Figs. 1 and 2.
+
+#include <sstream>
+
+#include "game_server/api/fields.hpp"
+#include "game_server/api/routes.hpp"
+#include "game_server/api/views.hpp"
+#include "game_server/secrets.hpp"
+
+namespace game {
+namespace {
+
+/// A question has only its picture, under an address that is new each time and that nobody else can read.
+Json session_view(Project& project, const std::optional<Session>& session) {
+    if (!session) {
+        return {{"session", nullptr}};
+    }
+    const std::string key = project.db.value("SELECT key FROM project");
+    Json quizzes = Json::array();
+    for (std::size_t quiz = 0; quiz < session->quizzes.size(); ++quiz) {
+        Json questions = Json::array();
+        for (const Question& question : session->quizzes[quiz].questions) {
+            const bool answered = session->answered[quiz][questions.size()];
+            questions.push_back(
+                {{"picture", "/api/questions/" + seal(static_cast<std::uint64_t>(question.example), key)},
+                 {"answered", answered}});
+        }
+        quizzes.push_back({{"choices", cards(project, session->quizzes[quiz].choices)}, {"questions", questions}});
+    }
+    return {{"session", {{"number", session->number}, {"quizzes", quizzes}}}};
+}
+
+void check_counted(VoteStatus status) {
+    if (status == VoteStatus::too_late) {
+        deny(409, "an expert has labelled this picture, so your vote can no longer change");
+    }
+    if (status == VoteStatus::no_room) {
+        deny(409, "your time for this picture ran out, and others have taken its places");
+    }
+    if (status != VoteStatus::counted && status != VoteStatus::replaced && status != VoteStatus::repeated) {
+        deny(409, "this picture is not your task");
+    }
+}
+
+/// Matches names that have a word which starts with each of the query's. In quotes, no word is FTS5's syntax.
+std::string prefix_query(const std::string& typed) {
+    std::string query;
+    std::istringstream words(typed);
+    for (std::string word; words >> word;) {
+        std::ranges::replace_if(
+            word, [](char letter) { return letter == '"' || letter == '\0'; }, ' ');
+        query += join('"' + word, "\"* ");
+    }
+    return query;
+}
+
+}  // namespace
+
+Json train(Call& call, Project& project) {
+    return session_view(project, project.campaign.next_session(call.player, now(), project.playable()));
+}
+
+Json retrain(Call& call, Project& project) {
+    return session_view(project, project.campaign.retrain(path_item(call, project), call.player));
+}
+
+Json answer_question(Call& call, Project& project) {
+    const QuestionId question{whole_field(call, "session"), whole_field(call, "quiz"), whole_field(call, "question")};
+    const AnswerFeedback feedback =
+        project.campaign.answer(call.player, question, species_field(call, project, "species"), now());
+    return {{"truth", feedback.true_class},
+            {"points", feedback.points},
+            {"repeated", feedback.repeated},
+            {"finished", feedback.finished}};
+}
+
+Json take_task(Call& call, Project& project) {
+    constexpr std::array reasons{"train_first", "everything_leased", "nothing_open", "all_seen", "budget", "banned"};
+    const TaskOffer offer = project.campaign.next_task(call.player, now(), project.playable());
+    if (!offer.task) {
+        return {{"task", nullptr}, {"reason", reasons.at(static_cast<std::size_t>(offer.reason.value_or(NoTask{})))}};
+    }
+    return {{"task", puzzle(project, offer.task->item)}, {"reason", nullptr}};
+}
+
+Json cast_vote(Call& call, Project& project) {
+    const ItemId item = path_item(call, project);
+    const Naming answer(call, project);
+    if (answer.empty()) {
+        deny(400, "a vote must name species or a group");
+    }
+    const std::vector<ClassId> offered = species_field(call, project, "offered");
+    // Someone who looked beyond the offer chose among all species, and an offer of one is a suggestion.
+    VoteContext context;
+    if (offered.size() > 1 && answer.group == no_group && std::ranges::includes(offered, answer.species)) {
+        context.choices = offered;
+    }
+    if (const Json& shown = field(call, "shown"); !shown.is_null() || offered.size() == 1) {
+        context.shown = shown.is_null() ? offered.front() : as_species(project, shown, "shown");
+    }
+    Campaign<Scalar>& campaign = project.campaign;
+    const VoteResult result = answer.group != no_group
+                                  ? campaign.vote(item, call.player, answer.group, now(), context)
+                                  : campaign.vote(item, call.player, answer.species, now(), context);
+    check_counted(result.status);
+    project.publish(result.update);
+    project.db.run("REPLACE INTO offers VALUES (?, ?, ?, ?)", item, call.player, Json(offered).dump(), now());
+    return {{"account", show_me(call, project)}};
+}
+
+Json skip_item(Call& call, Project& project) {
+    const ItemId item = path_item(call, project);
+    if (std::ranges::count(project.campaign.tasks(call.player, now()), item, &Task::item) > 0) {
+        project.campaign.skip(item, call.player);
+    }
+    return Json::object();
+}
+
+Json search_names(Call& call, Project& project) {
+    constexpr std::size_t longest = 100;
+    const std::string typed = query_text(call, "q");
+    if (typed.size() > longest) {
+        deny(400, "a search may have ", longest, " bytes");
+    }
+    Json found = Json::array();
+    if (const std::string query = prefix_query(typed); !query.empty()) {
+        for (const Json& row : project.db.rows(
+                 "SELECT is_group, id FROM search WHERE search MATCH ? ORDER BY is_group DESC, name LIMIT 20", query)) {
+            const Taxon taxon = stored_taxon(row["is_group"], row["id"]);
+            const bool emptied = taxon.is_group() && project.campaign.taxonomy().size(taxon) == 0;
+            if (Json shown = card(project, taxon);
+                !emptied && std::find(found.begin(), found.end(), shown) == found.end()) {
+                found.push_back(std::move(shown));
+            }
+        }
+    }
+    return {{"found", found}};
+}
+
+}  // namespace game

@@ -1,0 +1,42 @@
+#pragma once
+
+// What every part of the server uses.
+
+#include <chrono>
+#include <crowdsage/campaign/campaign.hpp>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+#include <string>
+
+#include "support/dataset.hpp"
+#include "support/errors.hpp"
+
+namespace game {
+
+using namespace crowdsage;
+using support::join;
+using support::Scalar;
+using Json = nlohmann::json;
+
+/// Every project's first class stands for whatever is not on its list.
+inline constexpr ClassId none_of_these{0};
+
+/// The campaign's clock: seconds since 1970.
+[[nodiscard]] inline double now() {
+    return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+/// A request that is turned down, with its HTTP status and a sentence for whoever made it.
+class Refusal : public std::runtime_error {
+public:
+    Refusal(int code, const std::string& message) : std::runtime_error(message), status(code) {}
+
+    int status;
+};
+
+template <class... Parts>
+[[noreturn]] void deny(int status, const Parts&... parts) {
+    throw Refusal(status, join(parts...));
+}
+
+}  // namespace game

@@ -1,0 +1,113 @@
+// The API's replies, as far as the page reads them. ../openapi.yaml has them in full.
+
+type Child = Node | string | number | null | false | Child[];
+type View = (view: HTMLElement, argument: string) => Promise<void>;
+type Role = "player" | "expert" | "admin";
+type Status = "open" | "validated" | "validated_group" | "needs_expert" | "known";
+type Counts = Record<Status, number>;
+type Naming = { species?: number[]; group?: number };
+
+interface Name {
+  kind: "species" | "group";
+  id: number;
+  name: string;
+}
+interface Card extends Name {
+  parent: Name | null;
+  references: string[];
+}
+interface Puzzle {
+  item: number;
+  picture: string;
+  suggestions: Card[];
+}
+interface Quiz {
+  choices: Card[];
+  questions: { picture: string; answered: boolean }[];
+}
+interface Session {
+  number: number;
+  quizzes: Quiz[];
+}
+interface Account {
+  id: number;
+  name: string;
+  role: Role;
+  banned: boolean;
+  expertise: string;
+  points: number;
+  rank: number;
+  votes: number;
+  quiz_answers: number;
+  unread: number;
+}
+interface News {
+  id: number;
+  time: number;
+  picture: string;
+  label: Card;
+  vote: Name[];
+  points: number;
+  withdrawn: boolean;
+  unread: boolean;
+}
+interface Skill {
+  species: Card;
+  right: number;
+  answered: number;
+  mastered: boolean;
+}
+interface Standing {
+  item: number;
+  file: string;
+  picture: string;
+  status: Status;
+  label: Name | null;
+  probability: number;
+  taxon: Name | null;
+  voters: number;
+  by_expert: boolean;
+}
+interface Explanation {
+  winner: Name;
+  runner_up: Name;
+  log_odds: number;
+  classified: boolean;
+  prior: number;
+  adjustment: number;
+  votes: { player: string; answer: Name; log_odds: number }[];
+}
+interface Moment {
+  time: number;
+  open: number;
+  settled: number;
+  needs_expert: number;
+}
+interface ProjectProgress {
+  items: Counts;
+  players: number;
+  votes: number;
+  quiz_answers: number;
+  threshold: number;
+  history: Moment[];
+  precision: { checked: number; right: number; low: number; high: number };
+  warnings: string[];
+}
+interface SpeciesProgress {
+  species: Name;
+  items: Counts;
+  examples: number;
+  qualified: number;
+}
+interface Player extends Account {
+  quality: {
+    accuracy: number | null;
+    low: number;
+    high: number;
+    quiz_right: number;
+    mastered: number;
+    inattention: number | null;
+    linked: string[];
+    twins: string[];
+  };
+}

@@ -1,0 +1,936 @@
+openapi: 3.1.0
+info:
+  title: The Plant Game
+  version: "1"
+  description: |
+    Sign up or log in, and send the reply's token as `Authorization: Bearer TOKEN`. Bodies are JSON objects of at most
+    16,384 bytes, sent as `application/json`. Times are seconds since 1970. A reply comes once its change is on disk.
+
+    Each route's `x-role` is the least that it needs: anyone, account (logged in, even if banned), player, expert or
+    admin. To play, take a task. If the reason is `train_first`, get a session, answer a quiz, and ask again.
+security: [{ token: [] }, { cookie: [] }]
+paths:
+  /api:
+    get:
+      operationId: listRoutes
+      summary: List the routes
+      x-role: anyone
+      security: []
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [routes, demo]
+                properties:
+                  routes:
+                    type: array
+                    items:
+                      type: object
+                      required: [method, path, role]
+                      properties: { method: { type: string }, path: { type: string }, role: { type: string } }
+                  demo: { type: boolean }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/accounts:
+    post:
+      operationId: signUp
+      summary: Make an account and log in
+      x-role: anyone
+      security: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, password, expertise]
+              properties:
+                name: { type: string, minLength: 1, maxLength: 40 }
+                password: { type: string, minLength: 8, maxLength: 200 }
+                expertise: { $ref: "#/components/schemas/Expertise" }
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Login" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/login:
+    post:
+      operationId: logIn
+      summary: Log in
+      x-role: anyone
+      security: []
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name, password]
+              properties: { name: { type: string }, password: { type: string } }
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Login" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/logout:
+    post:
+      operationId: logOut
+      summary: End this login
+      x-role: account
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/me:
+    get:
+      operationId: showMe
+      summary: Your account
+      x-role: account
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Account" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/me/password:
+    put:
+      operationId: changePassword
+      summary: "Change your password, end all your logins and start a new one"
+      x-role: account
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [password, new_password]
+              properties: { password: { type: string }, new_password: { type: string, minLength: 8, maxLength: 200 } }
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Login" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/me/deletion:
+    post:
+      operationId: deleteMe
+      summary: Erase your account with its answers and votes
+      x-role: account
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [password]
+              properties: { password: { type: string } }
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/training:
+    post:
+      operationId: train
+      summary: "Your unfinished session, or a new one, or null if there is nothing to train on"
+      x-role: player
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Training" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/answers:
+    post:
+      operationId: answer
+      summary: "Answer a question with one of its choices, or several. The first answer stands"
+      x-role: player
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [session, quiz, question, species]
+              properties:
+                session: { type: integer, description: The session's number. }
+                quiz: { type: integer, description: From 0. }
+                question: { type: integer, description: From 0. }
+                species: { type: array, items: { type: integer }, maxItems: 50 }
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [truth, points, repeated, finished]
+                properties:
+                  truth: { type: integer }
+                  points: { type: integer }
+                  repeated: { type: boolean }
+                  finished: { type: boolean }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/task:
+    post:
+      operationId: takeTask
+      summary: "The picture that you hold, or a new one for ten minutes, or the reason why there is none"
+      x-role: player
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [task, reason]
+                properties:
+                  task: { oneOf: [{ $ref: "#/components/schemas/Puzzle" }, { type: "null" }] }
+                  reason:
+                    oneOf: [{ enum: [train_first, everything_leased, nothing_open, all_seen] }, { type: "null" }]
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/items/{id}/vote":
+    put:
+      operationId: vote
+      summary: "Vote on a picture that was your task, for species or for a group. A second vote replaces the first"
+      x-role: player
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                species: { type: array, items: { type: integer }, maxItems: 50, description: Several if you hesitate. }
+                group: { type: integer }
+                offered:
+                  type: array
+                  items: { type: integer }
+                  maxItems: 50
+                  description: The species that were on screen before any search.
+                shown: { type: integer, description: A species that was put forward above the others. }
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [account]
+                properties: { account: { $ref: "#/components/schemas/Account" } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/items/{id}/skip":
+    post:
+      operationId: skip
+      summary: Give a task up for good
+      x-role: player
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/items/{id}/retraining":
+    post:
+      operationId: retrain
+      summary: A short quiz on a task's likely species
+      x-role: player
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Training" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/search:
+    get:
+      operationId: search
+      summary: Up to 20 species and groups
+      x-role: player
+      parameters:
+        - name: q
+          in: query
+          description: "The starts of words of the name, in at most 100 bytes. Case and accents do not count."
+          schema: { type: string }
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [found]
+                properties: { found: { type: array, items: { $ref: "#/components/schemas/Card" } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/items/{id}/picture":
+    get:
+      operationId: itemPicture
+      summary: An item's picture
+      x-role: player
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200": { description: OK, content: { image/*: { schema: { type: string } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/references/{id}":
+    get:
+      operationId: referencePicture
+      summary: A picture of a species. It is never a question
+      x-role: player
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200": { description: OK, content: { image/*: { schema: { type: string } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/questions/{key}":
+    get:
+      operationId: questionPicture
+      summary: A question's picture
+      x-role: player
+      parameters: [{ $ref: "#/components/parameters/key" }]
+      responses:
+        "200": { description: OK, content: { image/*: { schema: { type: string } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/news:
+    get:
+      operationId: news
+      summary: "The last 50 of your pictures to be settled, the newest first"
+      x-role: player
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [news]
+                properties:
+                  news:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, time, item, picture, label, vote, points, withdrawn, unread]
+                      properties:
+                        id: { type: integer }
+                        time: { type: number }
+                        item: { type: integer }
+                        picture: { type: string }
+                        label: { $ref: "#/components/schemas/Card" }
+                        vote: { type: array, items: { $ref: "#/components/schemas/Name" } }
+                        points: { type: integer }
+                        withdrawn: { type: boolean }
+                        unread: { type: boolean }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/news/read:
+    put:
+      operationId: readNews
+      summary: Mark the news up to an id as read
+      x-role: player
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [id]
+              properties: { id: { type: integer } }
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/ranking:
+    get:
+      operationId: ranking
+      summary: The 50 players with most points
+      x-role: player
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [ranking]
+                properties:
+                  ranking:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, name, rank, points, votes]
+                      properties:
+                        id: { type: integer }
+                        name: { type: string }
+                        rank: { type: integer }
+                        points: { type: integer }
+                        votes: { type: integer }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/skills:
+    get:
+      operationId: skills
+      summary: The species that you have met
+      x-role: player
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [skills]
+                properties:
+                  skills:
+                    type: array
+                    items:
+                      type: object
+                      required: [species, right, answered, mastered]
+                      properties:
+                        species: { $ref: "#/components/schemas/Card" }
+                        right: { type: number }
+                        answered: { type: number }
+                        mastered: { type: boolean }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/queue:
+    get:
+      operationId: queue
+      summary: The 30 pictures on which an expert's label is worth most
+      x-role: expert
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, waiting]
+                properties:
+                  items: { type: array, items: { $ref: "#/components/schemas/Standing" } }
+                  waiting: { type: integer }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/items:
+    get:
+      operationId: listItems
+      summary: "Up to 30 pictures, in the order of their files. Even after an empty page, go on until next is null"
+      x-role: expert
+      parameters:
+        - name: status
+          in: query
+          description: Only those with this status.
+          schema: { $ref: "#/components/schemas/Status" }
+        - name: from
+          in: query
+          description: "The file name to start at, such as the last reply's next."
+          schema: { type: string }
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next]
+                properties:
+                  items: { type: array, items: { $ref: "#/components/schemas/Standing" } }
+                  next: { oneOf: [{ type: string }, { type: "null" }] }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/items/{id}":
+    get:
+      operationId: explain
+      summary: Why a picture has its label
+      x-role: expert
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [standing, candidates, explanation]
+                properties:
+                  standing: { $ref: "#/components/schemas/Standing" }
+                  candidates:
+                    type: array
+                    items:
+                      type: object
+                      required: [species, probability]
+                      properties: { species: { $ref: "#/components/schemas/Card" }, probability: { type: number } }
+                  explanation: { oneOf: [{ $ref: "#/components/schemas/Explanation" }, { type: "null" }] }
+        default: { $ref: "#/components/responses/Refusal" }
+    delete:
+      operationId: removeItem
+      summary: "Remove a picture with its votes, for good"
+      x-role: admin
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/items/{id}/label":
+    put:
+      operationId: label
+      summary: "Give a picture one species or a group. With neither, withdraw the expert's label"
+      x-role: expert
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: { species: { type: array, items: { type: integer }, maxItems: 1 }, group: { type: integer } }
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Standing" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/spot-check:
+    post:
+      operationId: drawSpotCheck
+      summary: "A validated picture, drawn at random and without its label. It stays the same until you answer it"
+      x-role: expert
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [task]
+                properties: { task: { oneOf: [{ $ref: "#/components/schemas/Puzzle" }, { type: "null" }] } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/items/{id}/spot-check":
+    put:
+      operationId: answerSpotCheck
+      summary: Answer your spot check
+      x-role: expert
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [species]
+              properties: { species: { type: array, items: { type: integer }, minItems: 1, maxItems: 1 } }
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [claimed, agreed]
+                properties: { claimed: { $ref: "#/components/schemas/Name" }, agreed: { type: boolean } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/progress:
+    get:
+      operationId: progress
+      summary: "Counts, their history, the measured precision and warnings"
+      x-role: admin
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, players, votes, quiz_answers, threshold, precision, history, warnings]
+                properties:
+                  items: { $ref: "#/components/schemas/Counts" }
+                  players: { type: integer }
+                  votes: { type: integer }
+                  quiz_answers: { type: integer }
+                  threshold: { type: number }
+                  precision:
+                    type: object
+                    required: [checked, right, low, high]
+                    properties:
+                      checked: { type: integer }
+                      right: { type: integer }
+                      low: { type: number }
+                      high: { type: number }
+                    description: "From spot checks, with a 95% interval."
+                  history:
+                    type: array
+                    items:
+                      type: object
+                      required: [time, open, settled, needs_expert, votes]
+                      properties:
+                        time: { type: number }
+                        open: { type: integer }
+                        settled: { type: integer }
+                        needs_expert: { type: integer }
+                        votes: { type: integer }
+                  warnings: { type: array, items: { type: string } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/species:
+    get:
+      operationId: species
+      summary: Progress by species
+      x-role: admin
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [species]
+                properties:
+                  species:
+                    type: array
+                    items:
+                      type: object
+                      required: [species, items, examples, qualified]
+                      properties:
+                        species: { $ref: "#/components/schemas/Name" }
+                        items: { $ref: "#/components/schemas/Counts" }
+                        examples: { type: integer }
+                        qualified: { type: integer }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/confusions:
+    get:
+      operationId: confusions
+      summary: The 30 pairs of species that players confuse most
+      x-role: admin
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [confusions]
+                properties:
+                  confusions:
+                    type: array
+                    items:
+                      type: object
+                      required: [species, count]
+                      properties:
+                        species: { type: array, items: { $ref: "#/components/schemas/Card" } }
+                        count: { type: number }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/players:
+    get:
+      operationId: players
+      summary: "Every account, with the quality of its votes"
+      x-role: admin
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [players]
+                properties: { players: { type: array, items: { $ref: "#/components/schemas/Player" } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/players/{id}/ban":
+    put:
+      operationId: ban
+      summary: "Ban an account, or lift its ban"
+      x-role: admin
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [banned]
+              properties: { banned: { type: boolean } }
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/players/{id}/role":
+    put:
+      operationId: setRole
+      summary: Set an account's role
+      x-role: admin
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [role]
+              properties: { role: { $ref: "#/components/schemas/Role" } }
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/players/{id}/password":
+    post:
+      operationId: resetPassword
+      summary: "Give an account a new password, and end its logins"
+      x-role: admin
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [password]
+                properties: { password: { type: string } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/players/{id}":
+    delete:
+      operationId: erasePlayer
+      summary: Erase an account with its answers and votes
+      x-role: admin
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/species/{id}/merge":
+    post:
+      operationId: merge
+      summary: "Merge this species into another, for good"
+      x-role: admin
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [into]
+              properties: { into: { type: integer } }
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/classifier:
+    post:
+      operationId: changeClassifier
+      summary: Take the folder's priors.csv as the output of a retrained classifier
+      x-role: admin
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [trained_on]
+              properties:
+                trained_on:
+                  enum: [nothing, settled, listed]
+                  description: "The pictures that it was trained on, which keep their scores. listed means those in the folder's trained_on.csv."
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [replaced, kept]
+                properties: { replaced: { type: integer }, kept: { type: integer } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/scan:
+    post:
+      operationId: scan
+      summary: "Look for new pictures now, and count what is new"
+      x-role: admin
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [species, examples, items, notes]
+                properties:
+                  species: { type: integer }
+                  examples: { type: integer }
+                  items: { type: integer }
+                  notes: { type: array, items: { type: string } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/refit:
+    post:
+      operationId: refit
+      summary: Refit now
+      x-role: admin
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties: { full: { type: boolean } }
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [fit]
+                properties: { fit: { enum: [none, incremental, full] } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/snapshot:
+    post:
+      operationId: snapshot
+      summary: Replace the log by a snapshot now
+      x-role: admin
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/export/labels.csv:
+    get:
+      operationId: exportLabels
+      summary: Each picture's label
+      x-role: admin
+      responses:
+        "200": { description: OK, content: { text/csv: { schema: { type: string } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/export/soft-labels.csv:
+    get:
+      operationId: exportSoftLabels
+      summary: The probabilities of each picture's likely species
+      x-role: admin
+      responses:
+        "200": { description: OK, content: { text/csv: { schema: { type: string } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/export/votes.csv:
+    get:
+      operationId: exportVotes
+      summary: Every vote that counts
+      x-role: admin
+      responses:
+        "200": { description: OK, content: { text/csv: { schema: { type: string } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+components:
+  securitySchemes: { token: { type: http, scheme: bearer }, cookie: { type: apiKey, in: cookie, name: plant_game } }
+  parameters:
+    id: { name: id, in: path, required: true, schema: { type: integer } }
+    key: { name: key, in: path, required: true, schema: { type: string } }
+  responses:
+    Refusal:
+      description: "400 a wrong field, 401 no login, 403 not allowed, 404 no such thing, 405 another method, 409 not in this state, 411 or 413 or 415 a wrong body, 422 a fault in the data folder, 429 too many tries, 503 not stored."
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [error]
+            properties: { error: { type: string } }
+  schemas:
+    Role: { enum: [player, expert, admin] }
+    Expertise: { enum: [beginner, intermediate, expert] }
+    Status:
+      enum: [open, validated, validated_group, needs_expert, known]
+      description: "known is an expert's label, and validated_group a genus where no more can be said."
+    Done: { type: object, maxProperties: 0 }
+    Name:
+      type: object
+      required: [kind, id, name]
+      properties: { kind: { enum: [species, group] }, id: { type: integer }, name: { type: string } }
+      description: "Species and groups count their ids apart. Species 0 is \"none of these\"."
+    Card:
+      type: object
+      required: [kind, id, name, parent, references]
+      properties:
+        kind: { enum: [species, group] }
+        id: { type: integer }
+        name: { type: string }
+        parent: { oneOf: [{ $ref: "#/components/schemas/Name" }, { type: "null" }] }
+        references:
+          type: array
+          items: { type: string }
+          description: The addresses of up to three pictures of a species.
+    Account:
+      type: object
+      required: [id, name, role, banned, expertise, points, rank, votes, quiz_answers, unread]
+      properties:
+        id: { type: integer }
+        name: { type: string }
+        role: { $ref: "#/components/schemas/Role" }
+        banned: { type: boolean }
+        expertise: { $ref: "#/components/schemas/Expertise" }
+        points: { type: integer }
+        rank: { type: integer }
+        votes: { type: integer }
+        quiz_answers: { type: integer }
+        unread: { type: integer, description: How many entries of their news are unread. }
+    Login:
+      type: object
+      required: [token, expires, account]
+      properties:
+        token: { type: string }
+        expires: { type: number }
+        account: { $ref: "#/components/schemas/Account" }
+    Training:
+      type: object
+      required: [session]
+      properties:
+        session:
+          oneOf:
+            - type: object
+              required: [number, quizzes]
+              properties:
+                number: { type: integer }
+                quizzes:
+                  type: array
+                  items:
+                    type: object
+                    required: [choices, questions]
+                    properties:
+                      choices: { type: array, items: { $ref: "#/components/schemas/Card" } }
+                      questions:
+                        type: array
+                        items:
+                          type: object
+                          required: [picture, answered]
+                          properties: { picture: { type: string }, answered: { type: boolean } }
+            - type: "null"
+    Puzzle:
+      type: object
+      required: [item, picture, suggestions]
+      properties:
+        item: { type: integer }
+        picture: { type: string }
+        suggestions:
+          type: array
+          items: { $ref: "#/components/schemas/Card" }
+          description: "Up to six of the classifier's likeliest species, in the order of their names."
+    Standing:
+      type: object
+      required: [item, file, picture, status, label, probability, taxon, voters, by_expert]
+      properties:
+        item: { type: integer }
+        file: { type: string }
+        picture: { type: string }
+        status: { $ref: "#/components/schemas/Status" }
+        label:
+          oneOf: [{ $ref: "#/components/schemas/Name" }, { type: "null" }]
+          description: "Its likeliest species, whatever the status."
+        probability: { type: number }
+        taxon:
+          oneOf: [{ $ref: "#/components/schemas/Name" }, { type: "null" }]
+          description: "The deepest that is validated or known, if there is a taxonomy."
+        voters: { type: integer }
+        by_expert: { type: boolean, description: An expert has given it a species or a group. }
+    Explanation:
+      type: object
+      required: [winner, runner_up, log_odds, classified, prior, votes, adjustment]
+      properties:
+        winner: { $ref: "#/components/schemas/Name" }
+        runner_up: { $ref: "#/components/schemas/Name" }
+        log_odds: { type: number }
+        classified: { type: boolean }
+        prior: { type: number }
+        votes:
+          type: array
+          items:
+            type: object
+            required: [player, answer, log_odds]
+            properties:
+              player: { type: string }
+              answer: { $ref: "#/components/schemas/Name" }
+              log_odds: { type: number }
+        adjustment: { type: number }
+      description: "Natural logarithms of the odds of the winner against the runner-up. The prior, the votes and the adjustment add up to log_odds."
+    Counts:
+      type: object
+      required: [open, validated, validated_group, needs_expert, known]
+      properties:
+        open: { type: integer }
+        validated: { type: integer }
+        validated_group: { type: integer }
+        needs_expert: { type: integer }
+        known: { type: integer }
+    Player:
+      type: object
+      required: [id, name, role, banned, expertise, points, rank, votes, quiz_answers, quality]
+      properties:
+        id: { type: integer }
+        name: { type: string }
+        role: { $ref: "#/components/schemas/Role" }
+        banned: { type: boolean }
+        expertise: { $ref: "#/components/schemas/Expertise" }
+        points: { type: integer }
+        rank: { type: integer }
+        votes: { type: integer }
+        quiz_answers: { type: integer }
+        quality:
+          type: object
+          required: [accuracy, low, high, quiz_right, mastered, inattention, linked, twins]
+          properties:
+            accuracy:
+              oneOf: [{ type: number }, { type: "null" }]
+              description: "The estimated share of right votes, with its 95% interval in low and high."
+            low: { type: number }
+            high: { type: number }
+            quiz_right: { type: number }
+            mastered: { type: integer }
+            inattention:
+              oneOf: [{ type: number }, { type: "null" }]
+              description: The probability that they do not look at the pictures.
+            linked:
+              type: array
+              items: { type: string }
+              description: Accounts that share their mistakes. Together they count as one.
+            twins: { type: array, items: { type: string }, description: Accounts that cast nearly the same votes. }

@@ -1,0 +1,101 @@
+#include "game_server/secrets.hpp"
+
+#include <sodium.h>
+
+#include <array>
+#include <bit>
+#include <mutex>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+namespace game {
+namespace {
+
+using Bytes = std::vector<unsigned char>;
+using NumberBytes = std::array<unsigned char, sizeof(std::uint64_t)>;
+
+constexpr int base64 = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
+constexpr std::size_t nonce_size = crypto_secretbox_NONCEBYTES;
+constexpr std::size_t sealed_size = nonce_size + crypto_secretbox_MACBYTES + sizeof(NumberBytes);
+
+/// One password at a time, so that a rush of logins takes neither all the memory nor all the cores.
+std::mutex hashing;
+
+std::string to_base64(std::span<const unsigned char> bytes) {
+    std::vector<char> text(sodium_base64_encoded_len(bytes.size(), base64));
+    return sodium_bin2base64(text.data(), text.size(), bytes.data(), bytes.size(), base64);
+}
+
+/// It is empty unless the text holds just so many bytes.
+Bytes from_base64(const std::string& text, std::size_t count) {
+    Bytes bytes(count);
+    std::size_t found = 0;
+    const int error =
+        sodium_base642bin(bytes.data(), count, text.data(), text.size(), nullptr, &found, nullptr, base64);
+    return error == 0 && found == count ? bytes : Bytes();
+}
+
+Bytes key_bytes(const std::string& key) {
+    Bytes bytes = from_base64(key, crypto_secretbox_KEYBYTES);
+    if (bytes.empty()) {
+        throw std::runtime_error("the project's key is damaged");
+    }
+    return bytes;
+}
+
+}  // namespace
+
+void start_sodium() {
+    if (sodium_init() < 0) {
+        throw std::runtime_error("libsodium could not start");
+    }
+}
+
+std::string random_text(std::size_t bytes) {
+    Bytes random(bytes);
+    randombytes_buf(random.data(), random.size());
+    return to_base64(random);
+}
+
+std::string hash_password(const std::string& password) {
+    const std::lock_guard lock(hashing);
+    std::array<char, crypto_pwhash_STRBYTES> hash{};
+    if (crypto_pwhash_str(hash.data(), password.data(), password.size(), crypto_pwhash_OPSLIMIT_INTERACTIVE,
+                          crypto_pwhash_MEMLIMIT_INTERACTIVE) != 0) {
+        throw std::bad_alloc();
+    }
+    return hash.data();
+}
+
+bool is_password(const std::string& hash, const std::string& password) {
+    const std::lock_guard lock(hashing);
+    return crypto_pwhash_str_verify(hash.c_str(), password.data(), password.size()) == 0;
+}
+
+std::string fingerprint(const std::string& token) {
+    const Bytes text(token.begin(), token.end());
+    Bytes hash(crypto_generichash_BYTES);
+    crypto_generichash(hash.data(), hash.size(), text.data(), text.size(), nullptr, 0);
+    return to_base64(hash);
+}
+
+std::string seal(std::uint64_t number, const std::string& key) {
+    const auto plain = std::bit_cast<NumberBytes>(number);
+    Bytes sealed(sealed_size);
+    randombytes_buf(sealed.data(), nonce_size);
+    crypto_secretbox_easy(&sealed[nonce_size], plain.data(), plain.size(), sealed.data(), key_bytes(key).data());
+    return to_base64(sealed);
+}
+
+std::optional<std::uint64_t> unseal(const std::string& sealed, const std::string& key) {
+    const Bytes bytes = from_base64(sealed, sealed_size);
+    NumberBytes plain{};
+    if (bytes.empty() || crypto_secretbox_open_easy(plain.data(), &bytes[nonce_size], sealed_size - nonce_size,
+                                                    bytes.data(), key_bytes(key).data()) != 0) {
+        return std::nullopt;
+    }
+    return std::bit_cast<std::uint64_t>(plain);
+}
+
+}  // namespace game
