@@ -1,0 +1,18 @@
+// The topics run in one process, so that the last test can tell that they have used every route.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import "./api/accounts.js";
+import "./api/folder.js";
+import "./api/guards.js";
+import "./api/manage.js";
+import "./api/play.js";
+import "./api/storage.js";
+import { operations, succeeded } from "./support/client.js";
+
+test("every route has given a reply that matches the OpenAPI file", () => {
+  assert.deepEqual(
+    operations.map(({ operationId }) => operationId).filter((id) => !succeeded.has(id)),
+    [],
+  );
+});

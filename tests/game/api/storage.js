@@ -1,0 +1,149 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync, readdirSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { dataFolder, itemFile, newFolder } from "../support/folder.js";
+import { eventually, password, serve, Server } from "../support/server.js";
+
+const sqlite = (db, input) => execFileSync("sqlite3", [db], { input, encoding: "utf8" }).trim();
+
+/** Trains and votes until a request fails, and counts what was acknowledged. */
+async function playOn(player, heard) {
+  for (;;) {
+    const { session } = await player.post("/api/training");
+    for (const [quiz, { choices, questions }] of session.quizzes.entries()) {
+      for (const [question] of [...questions.entries()].filter(([, { answered }]) => !answered)) {
+        await player.post("/api/answers", { session: session.number, quiz, question, species: [choices[0].id] });
+        ++heard.answers;
+        const { task } = await player.post("/api/task");
+        if (task) {
+          await player.put(`/api/items/${task.item}/vote`, { species: [task.suggestions[0].id] });
+          heard.votes.add(`${itemFile(task.item)} ${player.name} ${task.suggestions[0].name}`);
+        }
+      }
+    }
+  }
+}
+
+async function assertNothingLost(admin, player, heard, unanswered) {
+  const { quiz_answers } = await player.get("/api/me");
+  assert.ok(
+    quiz_answers >= heard.answers && quiz_answers <= heard.answers + unanswered,
+    `${quiz_answers} for ${heard.answers}`,
+  );
+  heard.answers = quiz_answers;
+  const stored = new Set(
+    (await admin.sheet("votes")).map(({ item, annotator, label }) => `${item} ${annotator} ${label}`),
+  );
+  assert.deepEqual(
+    [...heard.votes].filter((vote) => !stored.has(vote)),
+    [],
+  );
+}
+
+test("killed at random moments, amid refits and snapshots, it loses nothing that it has acknowledged", async (t) => {
+  const server = await serve(t, { data: dataFolder({ items: 3000 }), threshold: 1, "refit-seconds": 0.02 });
+  const admin = await server.admin();
+  const players = [];
+  for (const name of ["ann", "bob", "cat", "dan"]) {
+    const player = await server.signUp(name);
+    players.push([player, { answers: (await player.train()).length, votes: new Set() }]);
+  }
+  const snapshots = async () => {
+    for (;;) {
+      await admin.post("/api/snapshot");
+    }
+  };
+  const votes = () => players.reduce((sum, [, heard]) => sum + heard.votes.size, 0);
+  for (let kills = 0, lot = 1; kills < 20; ++kills) {
+    const before = votes();
+    const work = Promise.allSettled([...players.map((each) => playOn(...each)), ...(kills % 2 ? [snapshots()] : [])]);
+    await eventually(() => votes() > before);
+    await sleep((lot = (lot * 48271) % 2147483647) % 200);
+    await server.stop("SIGKILL");
+    for (const { reason } of await work) {
+      assert.match(reason.message, /fetch failed|terminated/);
+    }
+    await server.start();
+    for (const [player, heard] of players) {
+      await assertNothingLost(admin, player, heard, 1);
+    }
+  }
+});
+
+test("on a full disk, a change is refused whole and the server stays up", async (t) => {
+  const server = await serve(t, { data: dataFolder({ items: 600 }), threshold: 1 });
+  const [admin, ann] = [await server.admin(), await server.signUp("ann")];
+  const heard = { answers: (await ann.train()).length, votes: new Set() };
+  await server.stop();
+  await server.start({}, "ulimit -f 3000");
+  await assert.rejects(playOn(ann, heard), /could not store this/);
+  assert.ok(heard.votes.size > 0);
+  await assertNothingLost(admin, ann, heard, 0);
+  await server.stop("SIGKILL");
+  await server.start();
+  await assertNothingLost(admin, ann, heard, 0);
+  assert.equal((await ann.get("/api/me")).votes, heard.votes.size);
+});
+
+test("a second server, a newer database and another program's file are refused", async (t) => {
+  const first = await serve(t);
+  const { data, db } = first.flags;
+  await assert.rejects(serve(t, { data, db }), /exit 2.*in use by another game_server/);
+  await first.signUp("ann");
+  await first.stop();
+  sqlite(db, "PRAGMA user_version = 99");
+  await assert.rejects(first.start(), /has version 99/);
+  const foreign = join(newFolder(), "other.db");
+  sqlite(foreign, "CREATE TABLE theirs (x)");
+  const bytes = readFileSync(foreign);
+  await assert.rejects(serve(t, { db: foreign }), /another program's database/);
+  assert.deepEqual(readFileSync(foreign), bytes);
+  await assert.rejects(serve(t, { db: join(data, "priors.csv") }), /exit 2.*priors.csv.*not a database/);
+});
+
+test("no file keeps a password, a token, or an erased player's name and log", async (t) => {
+  const server = await serve(t, { "refit-seconds": 0.05 });
+  const { db } = server.flags;
+  const [admin, leaver, spammer] = [
+    await server.admin(),
+    await server.signUp("Leaving-Soon"),
+    await server.signUp("Spamming-Away"),
+  ];
+  const onDisk = (text) =>
+    readdirSync(dirname(db)).some((file) => readFileSync(join(dirname(db), file)).includes(text));
+  await leaver.play(3);
+  await spammer.play(3);
+  assert.deepEqual([leaver.name, password, leaver.token].map(onDisk), [true, false, false]);
+  assert.equal(statSync(db).mode & 0o077, 0);
+  const logged = Number(sqlite(db, "SELECT max(number) FROM log"));
+
+  await leaver.refused(403, /wrong/, "POST", "/api/me/deletion", { password: "a guess" });
+  await leaver.post("/api/me/deletion", { password });
+  await admin.ok("DELETE", `/api/players/${spammer.id}`);
+  await leaver.refused(401, /log in/, "GET", "/api/me");
+  assert.deepEqual(await admin.sheet("votes"), []);
+  await eventually(() => ![leaver.name, "leaving-soon", spammer.name].some(onDisk));
+  await server.stop();
+  assert.equal(sqlite(db, `SELECT count(*) FROM log WHERE number <= ${logged}; SELECT count(*) FROM offers`), "0\n0");
+});
+
+// Projects hold databases like this one, so it is never written again: a release that cannot open it is wrong.
+test("a database of version 1 opens whole", async (t) => {
+  const frozen = (name) => readFileSync(new URL(`../version1/${name}`, import.meta.url), "utf8");
+  const server = new Server(t, { data: dataFolder({ items: 6 }), threshold: null, questions: null });
+  sqlite(server.flags.db, frozen("database.sql"));
+  await server.start();
+  const [admin, ann] = [await server.logIn("admin"), await server.logIn("ann")];
+  assert.equal(await admin.get("/api/export/votes.csv"), frozen("votes.csv"));
+  assert.equal(await admin.get("/api/export/labels.csv"), frozen("labels.csv"));
+  const { points, news } = JSON.parse(frozen("ann.json"));
+  assert.equal((await ann.get("/api/me")).points, points);
+  assert.deepEqual(
+    (await ann.get("/api/news")).news.map(({ item, label }) => [item, label.name]),
+    news,
+  );
+  await ann.train();
+});
