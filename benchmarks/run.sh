@@ -4,6 +4,8 @@
 #   benchmarks/run.sh accuracy DATA                    see docs/accuracy.md
 #   benchmarks/run.sh taxonomy DATA                    see docs/taxonomy.md
 #   benchmarks/run.sh replay DATA/imagenet16h          see docs/steering.md
+#   benchmarks/run.sh players DATA/leaves              see docs/game.md
+#   benchmarks/run.sh load                             see docs/game.md
 # The plots need matplotlib, and the peers pandas and cleanlab. Set PYTHON to an interpreter that has them.
 set -euo pipefail
 source "$(dirname -- "${BASH_SOURCE[0]}")/../.cmake/setup.sh"
@@ -14,8 +16,15 @@ case ${1:-} in
     accuracy) script=accuracy.py targets=(inference_accuracy) ;;
     taxonomy) script=taxonomy.py targets=(taxonomy_accuracy taxonomy_speed) output=() ;;
     replay) targets=(campaign_replay) ;;
-    *) sed -n '2,7s/^# //p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
+    players | load) targets=(game_server) ;;
+    *) sed -n '2,9s/^# //p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
 esac
+if [[ ${targets[0]} == game_server ]]; then
+    need_packages "${game_packages[@]}" nodejs:node
+    configure "$build" -DCROWDSAGE_BUILD_{EXAMPLES,GAME}=ON
+    compile "$build" --target game_server
+    exec node "$root/benchmarks/game/$1.js" "$build/examples/game_server" "${2:-$build}"
+fi
 need_packages "${program_packages[@]}" "python3:${PYTHON:-python3}"
 configure "$build" -DCROWDSAGE_BUILD_{EXAMPLES,BENCHMARKS}=ON
 compile "$build" --target "${targets[@]}"

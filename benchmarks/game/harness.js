@@ -1,0 +1,88 @@
+// What both benchmarks of the game need: the server on loopback, a client, and random numbers.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { Agent, request } from "node:http";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+
+/** A folder that goes when the benchmark ends. @param {string} parent */
+export function scratchFolder(parent) {
+  const folder = mkdtempSync(join(parent, "game-benchmark-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  process.on("SIGINT", () => process.exit(130));
+  return folder;
+}
+
+/** Resolves once it listens. @param {string} program @param {string[]} flags */
+export async function startServer(program, flags) {
+  const child = spawn(program, [...flags, "--port", "0", "--sign-ups", "1000"], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  process.on("exit", () => child.kill());
+  const stop = () => Promise.all([once(child, "close"), child.kill()]);
+  let password = "";
+  for await (const line of createInterface({ input: child.stdout })) {
+    password = line.match(/password (\S+)/)?.[1] ?? password;
+    const url = line.match(/is at (\S+)/)?.[1];
+    if (url) {
+      child.stdout.resume();
+      return { url, password, pid: child.pid, stop };
+    }
+  }
+  throw new Error("the server did not start");
+}
+
+/** One account, on a connection of its own. */
+export class Client {
+  #agent = new Agent({ keepAlive: true, timeout: 3000 });
+  token = "";
+
+  /** @param {string} url */
+  constructor(url) {
+    this.url = url;
+  }
+
+  /** @param {string} method @param {string} path @param {object} [body] @returns {Promise<Buffer>} */
+  bytes(method, path, body) {
+    const headers = { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json" };
+    return new Promise((resolve, reject) => {
+      const sent = request(this.url + path, { method, headers, agent: this.#agent }, (response) => {
+        /** @type {Buffer[]} */
+        const parts = [];
+        response.on("data", (part) => parts.push(part));
+        response.on("end", () =>
+          response.statusCode === 200
+            ? resolve(Buffer.concat(parts))
+            : reject(new Error(`${method} ${path}: ${parts}`)),
+        );
+      });
+      sent.on("error", reject).end(body && JSON.stringify(body));
+    });
+  }
+
+  /** @template Reply @param {string} method @param {string} path @param {object} [body] @returns {Promise<Reply>} */
+  async json(method, path, body) {
+    return JSON.parse((await this.bytes(method, path, body)).toString());
+  }
+
+  /** Signs up, or logs in if there is a password. @param {string} name */
+  async enter(name, password = "") {
+    const path = password ? "/api/login" : "/api/accounts";
+    /** @type {{token: string}} */
+    const { token } = await this.json("POST", path, {
+      name,
+      password: password || "a simulated player",
+      expertise: "beginner",
+    });
+    this.token = token;
+    return this;
+  }
+}
+
+/** Numbers from 0 to 1, by Park and Miller's rule. @param {number} seed */
+export function randomNumbers(seed) {
+  let state = 1 + ((seed * 2654435761) % 2147483646);
+  return () => (state = (state * 48271) % 2147483647) / 2147483647;
+}

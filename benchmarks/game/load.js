@@ -1,0 +1,177 @@
+// The server under load, on loopback. Usage: node load.js SERVER FOLDER [ITEMS]
+// It makes a project in FOLDER, which should be on the kind of disk that you would use, since commits wait for it.
+
+import { appendFileSync, linkSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Client, randomNumbers, scratchFolder, startServer } from "./harness.js";
+
+const [program, parent, items = 1_000_000] = process.argv.slice(2);
+const classes = 12_000;
+const players = 100;
+const gap = 100; // Milliseconds between one player's requests.
+const random = randomNumbers(1);
+
+const speciesName = (/** @type {number} */ label) => `Genus${Math.floor(label / 6)} species${label}`;
+
+/** A picture is 20 kB that start with its species' name. Items are links to examples. @param {string} data */
+function makeFolder(data) {
+  const example = (/** @type {number} */ label, serial = 0) =>
+    join(data, "examples", speciesName(label), `${serial}.jpg`);
+  const append = (/** @type {string} */ file, /** @type {string} */ text) => appendFileSync(join(data, file), text);
+  mkdirSync(join(data, "items"), { recursive: true });
+  append("taxonomy.csv", "label,parent\n");
+  append("priors.csv", "item,label,probability\n");
+  for (let label = 0; label < classes; ++label) {
+    mkdirSync(join(example(label), ".."), { recursive: true });
+    writeFileSync(example(label), `${speciesName(label)}\n`.padEnd(20_000));
+    [1, 2].forEach((serial) => linkSync(example(label), example(label, serial)));
+    append("taxonomy.csv", `${speciesName(label)},${speciesName(label).split(" ")[0]}\n`);
+  }
+  for (let item = 0; item < Number(items); ++item) {
+    const label = Math.floor(classes * random() ** 2);
+    const [top, shift] = [0.3 + 0.6 * random(), random() < 0.7 ? 0 : 5];
+    const relative = (/** @type {number} */ place) => speciesName(label - (label % 6) + ((label + shift + place) % 6));
+    linkSync(example(label), join(data, "items", `${item}.jpg`));
+    const scores = [top, ...[2, 4, 8, 16].map((part) => (1 - top) / part)];
+    append("priors.csv", scores.map((score, place) => `${item}.jpg,${relative(place)},${score.toFixed(3)}\n`).join(""));
+  }
+}
+
+/** When each request was due, and how long after that its reply was in. @type {{due: number, wait: number}[]} */
+const timings = [];
+let playing = true;
+
+/** Keeps to a timetable. A slow reply makes the next requests late, and that counts against the server. */
+class PacedPlayer extends Client {
+  due = 0;
+
+  /** @param {string} method @param {string} path @param {object} [body] */
+  async bytes(method, path, body) {
+    if (this.due === 0) {
+      return super.bytes(method, path, body);
+    }
+    const due = (this.due += gap);
+    await sleep(Math.max(due - performance.now(), 0));
+    const reply = await super.bytes(method, path, body);
+    timings.push({ due, wait: performance.now() - due });
+    return reply;
+  }
+
+  /** Right nine times in ten. @param {string} picture @param {Card[]} cards */
+  async look(picture, cards) {
+    const [species] = (await this.bytes("GET", picture)).toString("utf8", 0, 40).split("\n");
+    return [
+      ((random() < 0.9 && cards.find(({ name }) => name === species)) || cards[Math.floor(random() * cards.length)]).id,
+    ];
+  }
+
+  async quiz() {
+    /** @type {{session: Session}} */
+    const { session } = await this.json("POST", "/api/training");
+    const quiz = session.quizzes.findIndex(({ questions }) => !questions[0].answered);
+    const { choices, questions } = session.quizzes[quiz];
+    for (const [question, { picture }] of questions.entries()) {
+      await this.json("POST", "/api/answers", {
+        session: session.number,
+        quiz,
+        question,
+        species: await this.look(picture, choices),
+      });
+    }
+  }
+
+  async play() {
+    for (this.due = performance.now() + gap * random(); playing;) {
+      /** @type {{task: Puzzle | null}} */
+      const { task } = await this.json("POST", "/api/task");
+      if (!task) {
+        await this.quiz();
+        continue;
+      }
+      const species = await this.look(task.picture, task.suggestions);
+      const asides = [
+        task.suggestions[0].references[0],
+        `/api/search?q=genus${Math.floor(200 * random())}`,
+        "/api/news",
+        "/api/ranking",
+      ];
+      await this.bytes("GET", asides[Math.floor(asides.length * random() ** 2)]);
+      await this.json("PUT", `/api/items/${task.item}/vote`, {
+        species,
+        offered: task.suggestions.map(({ id }) => id),
+      });
+    }
+  }
+}
+
+/** @template Result @param {string} what @param {() => Promise<Result>} work */
+async function timed(what, work) {
+  const start = performance.now();
+  const result = await work();
+  console.log(`${what}: ${((performance.now() - start) / 1000).toFixed(1)} s`);
+  return result;
+}
+
+const folder = scratchFolder(parent);
+makeFolder(join(folder, "data"));
+const flags = ["--data", join(folder, "data"), "--db", join(folder, "game.db")];
+console.log(`${items} items, ${classes} species and ${players} simulated players`);
+const first = await timed("First start, which reads the folder", () =>
+  startServer(program, [...flags, "--refit-seconds", "86400"]),
+);
+const setup = await new Client(first.url).enter("admin", first.password);
+await timed("First fit", () => setup.json("POST", "/api/refit"));
+await timed("First snapshot", () => setup.json("POST", "/api/snapshot"));
+await first.stop();
+
+// The benchmark asks for each chore, to know when it runs. It is the code that runs them by itself.
+const server = await timed("Start", () => startServer(program, [...flags, "--refit-seconds", "86400"]));
+const admin = await new Client(server.url).enter("admin", first.password);
+const crowd = [];
+while (crowd.length < players) {
+  crowd.push(await new PacedPlayer(server.url).enter(`simulated ${crowd.length}`));
+}
+const games = Promise.all(crowd.map((player) => player.play()));
+
+/** @type {{name: string, from: number, to: number}[]} */
+const phases = [];
+/** A phase lasts at least ten seconds, and until two after its chore. @param {string} name @param {() => Promise<{fit?: string}>} chore */
+async function phase(name, chore) {
+  const from = performance.now();
+  const [{ fit }] = await Promise.all([chore().then((reply) => sleep(2000, reply)), sleep(10_000)]);
+  phases.push({ name: fit ? `${name} (${fit})` : name, from, to: performance.now() });
+}
+await phase("all arrive at once", async () => ({}));
+await phase("play alone", async () => ({}));
+await phase("refit", () => admin.json("POST", "/api/refit", { full: true }));
+await phase("refit", () => admin.json("POST", "/api/refit"));
+await phase("refit", () => admin.json("POST", "/api/refit"));
+await phase("snapshot", () => admin.json("POST", "/api/snapshot"));
+playing = false;
+await games;
+
+console.table(
+  phases.map(({ name, from, to }) => {
+    const waits = timings
+      .filter(({ due }) => due >= from && due < to)
+      .map(({ wait }) => wait)
+      .sort((a, b) => a - b);
+    const at = (/** @type {number} */ share) => Number(waits[Math.floor(share * (waits.length - 1))].toFixed(1));
+    const answered = timings.filter(({ due, wait }) => due + wait >= from && due + wait < to).length;
+    return {
+      phase: name,
+      seconds: Math.round((to - from) / 1000),
+      "replies a second": Math.round((1000 * answered) / (to - from)),
+      "median ms": at(0.5),
+      "99% ms": at(0.99),
+      "longest ms": at(1),
+    };
+  }),
+);
+/** @type {ProjectProgress} */
+const { votes, quiz_answers } = await admin.json("GET", "/api/progress");
+const peak = readFileSync(`/proc/${server.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)?.[1];
+console.log(`${votes} votes and ${quiz_answers} quiz answers, in at most ${(Number(peak) / 1e6).toFixed(1)} GB`);
+await server.stop();
+await (await timed("Start after all that", () => startServer(program, flags))).stop();

@@ -1,0 +1,159 @@
+// Simulated players on a real data folder, through the API alone. Usage: node players.js SERVER FOLDER
+// The folder needs truth.csv (item,label, without quotes). It drives the players' eyes and scores the result, and the
+// server never reads it.
+
+import { createHash } from "node:crypto";
+import { readFileSync, readdirSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Client, randomNumbers, scratchFolder, startServer } from "./harness.js";
+
+const [program, data] = process.argv.slice(2);
+const crowdSize = 20;
+const budgets = [0, 1, 2, 4, 8]; // Votes for each item.
+
+const rows = (/** @type {string} */ csv) =>
+  csv
+    .trim()
+    .split(/\r?\n/)
+    .slice(1)
+    .map((line) => line.split(","));
+const hash = (/** @type {Buffer} */ bytes) => createHash("sha256").update(bytes).digest("hex");
+const truth = new Map(rows(readFileSync(join(data, "truth.csv"), "utf8")).map(([item, label]) => [item, label]));
+const speciesByHash = new Map(
+  [...truth].map(([item, label]) => [hash(readFileSync(join(data, "items", item))), label]),
+);
+for (const species of readdirSync(join(data, "examples"))) {
+  for (const file of readdirSync(join(data, "examples", species))) {
+    speciesByHash.set(hash(readFileSync(join(data, "examples", species, file))), species);
+  }
+}
+
+/** Recognises a species more often with each lesson, up to a ceiling, and otherwise guesses among look-alikes. */
+class SimulatedPlayer extends Client {
+  /** @type {Map<string, number>} */
+  lessons = new Map();
+  answers = 0;
+
+  /** @param {string} url @param {() => number} random */
+  constructor(url, random) {
+    super(url);
+    this.random = random;
+    this.ceiling = 0.6 + 0.35 * random();
+  }
+
+  /** One picture in twenty cannot be recognised, and leads everyone to the same guess. @param {string} picture @param {Card[]} cards */
+  async look(picture, cards) {
+    const print = hash(await this.bytes("GET", picture));
+    const species = speciesByHash.get(print) ?? "";
+    const lessons = this.lessons.get(species) ?? 0;
+    const lot = parseInt(print.slice(0, 8), 16) / 2 ** 32;
+    const onOffer = cards.some(({ name }) => name === species);
+    const untrained = onOffer ? 0.3 : 0; // From the reference pictures.
+    const recognised = lot > 0.05 && this.random() < this.ceiling - (this.ceiling - untrained) * Math.exp(-lessons / 3);
+    const likely = cards.flatMap((card) =>
+      Array(card.name.split(" ")[0] === species.split(" ")[0] ? 4 : 1).fill(card.name),
+    );
+    /** @type {string} */
+    const guess = likely[Math.floor((lot > 0.05 ? this.random() : lot / 0.05) * likely.length)];
+    const named = recognised ? species : guess;
+    /** @type {{found: Card[]}} */
+    const { found } =
+      recognised && !onOffer ? await this.json("GET", `/api/search?q=${encodeURIComponent(named)}`) : { found: cards };
+    return { species, named, id: found.find(({ name }) => name === named)?.id ?? 0 };
+  }
+
+  async quiz() {
+    /** @type {{session: Session}} */
+    const { session } = await this.json("POST", "/api/training");
+    const quiz = session.quizzes.findIndex(({ questions }) => !questions[0].answered);
+    const { choices, questions } = session.quizzes[quiz];
+    for (const [question, { picture }] of questions.entries()) {
+      const { species, id } = await this.look(picture, choices);
+      await this.json("POST", "/api/answers", { session: session.number, quiz, question, species: [id] });
+      this.lessons.set(species, (this.lessons.get(species) ?? 0) + 1);
+      ++this.answers;
+    }
+  }
+
+  /** Trains if told to, and votes once. Resolves to whether the vote was right, or null if there is no task. @returns {Promise<boolean | null>} */
+  async turn() {
+    /** @type {{task: Puzzle | null, reason: string}} */
+    const { task, reason } = await this.json("POST", "/api/task");
+    if (!task) {
+      return reason === "train_first" ? this.quiz().then(() => this.turn()) : null;
+    }
+    const { species, named, id } = await this.look(task.picture, task.suggestions);
+    await this.json("PUT", `/api/items/${task.item}/vote`, {
+      species: [id],
+      offered: task.suggestions.map((card) => card.id),
+    });
+    return named === species;
+  }
+}
+
+/** Plays one project, and returns the figures at each budget. @param {number} seed */
+async function run(seed) {
+  const server = await startServer(program, [
+    "--data",
+    data,
+    "--db",
+    join(scratchFolder(tmpdir()), "game.db"),
+    "--refit-seconds",
+    "86400",
+  ]);
+  const admin = await new Client(server.url).enter("admin", server.password);
+  const random = randomNumbers(seed);
+  const crowd = [];
+  while (crowd.length < crowdSize) {
+    crowd.push(await new SimulatedPlayer(server.url, random).enter(`simulated ${crowd.length}`));
+  }
+  const votes = [];
+  const figures = [];
+  for (const budget of budgets) {
+    for (
+      let before = -1;
+      votes.length < budget * truth.size && votes.length > before;
+      await admin.json("POST", "/api/refit")
+    ) {
+      before = votes.length;
+      for (const player of crowd) {
+        votes.push(...[await player.turn()].filter((right) => right !== null));
+      }
+    }
+    const labels = rows((await admin.bytes("GET", "/api/export/labels.csv")).toString());
+    const validated = labels.filter((label) => label[3] === "validated");
+    const right = (/** @type {string[][]} */ some) => some.filter(([item, label]) => truth.get(item) === label).length;
+    const answers = crowd.reduce((sum, player) => sum + player.answers, 0);
+    figures.push([
+      votes.length,
+      votes.filter(Boolean).length,
+      answers,
+      right(labels),
+      validated.length,
+      right(validated),
+    ]);
+  }
+  await server.stop();
+  return figures;
+}
+
+const runs = [await run(1), await run(2), await run(3)];
+console.log(`${crowdSize} simulated players on ${truth.size} items; ${runs.length} runs, pooled.`);
+console.table(
+  budgets.map((_, stage) => {
+    const [votes, rightVotes, answers, right, validated, rightValidated] = runs[0][stage].map((_, column) =>
+      runs.reduce((sum, each) => sum + each[stage][column], 0),
+    );
+    const share = (/** @type {number} */ part, whole = runs.length * truth.size) =>
+      whole > 0 ? Number((part / whole).toFixed(3)) : null;
+    return {
+      "votes an item": share(votes),
+      "quiz answers an item": share(answers),
+      "votes right": share(rightVotes, votes),
+      accuracy: share(right),
+      validated: share(validated),
+      precision: share(rightValidated, validated),
+    };
+  }),
+);
