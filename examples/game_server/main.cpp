@@ -101,7 +101,7 @@ void first_scan(Host& host) {
         host.keeper.scan();
     } catch (const WrongFolder&) {
         throw;
-    } catch (const support::InputError& error) {
+    } catch (const std::exception& error) {
         if (host.store.transact([](Project& project) { return project.campaign.sizes().items == 0; })) {
             throw;
         }

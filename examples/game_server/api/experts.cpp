@@ -84,8 +84,10 @@ std::optional<ItemId> dealt_spot_check(const Call& call, Project& project) {
 
 Json show_queue(Call& /*call*/, Project& project) {
     Json items = Json::array();
-    for (const ExpertTask& task : project.campaign.expert_queue(items_per_page)) {
-        items.push_back(standing(project, task.item));
+    for (const ExpertTask& task : project.campaign.expert_queue(items_per_page + project.lost.size())) {
+        if (items.size() < items_per_page && !project.lost.contains(task.item)) {
+            items.push_back(standing(project, task.item));
+        }
     }
     return {{"items", items}, {"waiting", project.campaign.counts().needs_expert}};
 }

@@ -76,6 +76,11 @@ Json answer_question(Call& call, Project& project) {
 
 Json take_task(Call& call, Project& project) {
     constexpr std::array reasons{"train_first", "everything_leased", "nothing_open", "all_seen", "budget", "banned"};
+    for (const Task& held : project.campaign.tasks(call.player, now())) {
+        if (project.lost.contains(held.item)) {
+            project.campaign.skip(held.item, call.player);
+        }
+    }
     const TaskOffer offer = project.campaign.next_task(call.player, now(), project.playable());
     if (!offer.task) {
         return {{"task", nullptr}, {"reason", reasons.at(static_cast<std::size_t>(offer.reason.value_or(NoTask{})))}};

@@ -7,6 +7,7 @@
 #include <crowdsage/inference/annotator_report.hpp>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "game_server/store/project.hpp"
 
@@ -52,13 +53,28 @@ template <class Value>
     return join("/api/items/", index(item), "/picture");
 }
 
+/// The classifier's likeliest species. For an item that it has not scored, Campaign::suggestions() would let earlier
+/// votes show through, so that gets all species if they are few, and otherwise none.
+[[nodiscard]] inline std::vector<ClassId> offer_for(const Campaign<Scalar>& campaign, ItemId item) {
+    constexpr std::size_t suggested = 6;
+    constexpr std::size_t few = 24;
+    if (!campaign.evidence().priors()[item].listed().empty()) {
+        return campaign.suggestions(item, suggested);
+    }
+    std::vector<ClassId> all;
+    for (std::uint32_t id = 1; id < campaign.sizes().classes && all.size() <= few; ++id) {
+        if (campaign.heir(ClassId{id}) == ClassId{id}) {
+            all.push_back(ClassId{id});
+        }
+    }
+    return all.size() <= few ? all : std::vector<ClassId>();
+}
+
 /// An item for someone who is to name it. It shows no vote and no label.
 [[nodiscard]] inline Json puzzle(Project& project, ItemId item) {
-    constexpr std::size_t suggested = 6;
-    const bool informed = project.campaign.evidence().has_evidence(item);
     return {{"item", item},
             {"picture", picture_of(item)},
-            {"suggestions", informed ? cards(project, project.campaign.suggestions(item, suggested)) : Json::array()}};
+            {"suggestions", cards(project, offer_for(project.campaign, item))}};
 }
 
 /// An item as it stands, for experts.

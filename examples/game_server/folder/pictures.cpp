@@ -20,6 +20,13 @@ std::optional<std::string> type_by_name(const fs::path& file) {
     return found != types.end() ? std::optional(found->second) : std::nullopt;
 }
 
+bool is_utf8(std::string_view text) {
+    while (!text.empty() && support::first_character(text).size > 0) {
+        text.remove_prefix(support::first_character(text).size);
+    }
+    return text.empty();
+}
+
 /// Calls visit(entry, name) for all but hidden files. A folder that is not there is empty.
 void for_each_file(const fs::path& folder, const auto& visit) {
     if (!fs::is_directory(folder)) {
@@ -48,7 +55,11 @@ Pictures find_pictures(const fs::path& folder) {
     }
     Pictures found;
     for_each_file(folder / "items", [&](const fs::directory_entry& file, const std::string& name) {
-        picture_type(file) ? found.items.push_back(name) : found.ignored.push_back("items/" + name);
+        if (!picture_type(file)) {
+            found.ignored.push_back("items/" + name);
+        } else {
+            (is_utf8(name) ? found.items : found.misnamed).push_back(name);
+        }
     });
     for_each_file(folder / "examples", [&](const fs::directory_entry& inner, const std::string& name) {
         if (!inner.is_directory()) {

@@ -20,6 +20,7 @@ struct Pictures {
     std::vector<Example> examples;
     std::vector<std::string> species;  // The folders under examples/, even empty ones.
     std::vector<std::string> ignored;
+    std::vector<std::string> misnamed;  // Items whose names are not UTF-8, which no export could hold.
 };
 
 [[nodiscard]] Pictures find_pictures(const std::filesystem::path& folder);

@@ -855,7 +855,7 @@ components:
         suggestions:
           type: array
           items: { $ref: "#/components/schemas/Card" }
-          description: "Up to six of the classifier's likeliest species, in the order of their names."
+          description: "Up to six of the classifier's likeliest species, by name. If it has no scores, all of up to 24 species, or none."
     Standing:
       type: object
       required: [item, file, picture, status, label, probability, taxon, voters, by_expert]

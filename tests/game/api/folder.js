@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { dataFolder, drawing, itemFile, newFolder, priors, put, truthOf } from "../support/folder.js";
@@ -9,7 +9,7 @@ test("pictures, species and scores that come later are picked up", async (t) => 
   const data = dataFolder({ items: 4, classified: false });
   const server = await serve(t, { data, "refit-seconds": 0.05 });
   const admin = await server.admin();
-  assert.deepEqual((await admin.post("/api/task")).task.suggestions, []);
+  assert.equal((await admin.post("/api/task")).task.suggestions.length, 6);
   put(data, "examples/Zelkova serrata/1.svg", drawing("Zelkova serrata", 1));
   put(data, `items/${itemFile(4)}`, drawing(truthOf(4), 4));
   put(data, "priors.csv", priors(5));
@@ -32,12 +32,16 @@ test("a project without a classifier is settled by its players alone", async (t)
 });
 
 test("nobody is given a picture whose file is gone", async (t) => {
-  const server = await serve(t, { data: dataFolder({ items: 3 }) });
+  const server = await serve(t, { data: dataFolder({ items: 3 }), threshold: 1 });
   const admin = await server.admin();
-  rmSync(join(server.flags.data, "items", itemFile(1)));
+  const held = (await admin.task()).item;
+  rmSync(join(server.flags.data, "items", itemFile(held)));
   rmSync(join(server.flags.data, "examples/Acer rubrum/2.svg"));
-  assert.match((await admin.post("/api/scan")).notes.join(), /0001.svg.* is gone/);
-  assert.deepEqual((await admin.play()).map(({ item }) => item).sort(), [0, 2]);
+  assert.match((await admin.post("/api/scan")).notes.join(), /svg.* is gone/);
+  const others = [0, 1, 2].filter((item) => item !== held);
+  assert.deepEqual((await admin.play()).map(({ item }) => item).sort(), others);
+  await admin.post("/api/refit");
+  assert.deepEqual((await admin.get("/api/queue")).items.map(({ item }) => item).sort(), others);
 });
 
 test("a fault in the folder is named, changes nothing, and keeps no project down", async (t) => {
@@ -66,7 +70,7 @@ test("a wrong folder or option is refused with its cause", async (t) => {
   const first = await serve(t);
   await assert.rejects(serve(t, { port: new URL(first.url).port }), /another --port/);
   await first.stop();
-  const other = dataFolder({ items: 0, classified: false });
+  const other = dataFolder({ items: 0, species: ["Fagus", "Ulmus"], classified: false });
   put(other, "items/other.svg", drawing("Acer rubrum", 1));
   await assert.rejects(first.start({ data: other }), /exit 2.*a --db of its own/s);
 });
@@ -79,4 +83,74 @@ test("the demo has look-alike species, and a classifier that leaves work to do",
   const labels = await admin.sheet("labels");
   const accuracy = labels.filter(({ item, label }) => truth.includes(`${item},${label}\n`)).length / labels.length;
   assert.ok(accuracy > 0.6 && accuracy < 0.8, `${accuracy}`);
+});
+
+test("without a classifier, no vote shows through to a player or a spot check", async (t) => {
+  const species = Array.from({ length: 25 }, (_, serial) => `Carex ${serial}`);
+  const server = await serve(t, { data: dataFolder({ items: 1, species, classified: false }), threshold: 0.6 });
+  const admin = await server.admin();
+  for (const name of ["ann", "bob", "cat"]) {
+    const tasks = await (await server.signUp(name)).play();
+    assert.deepEqual(
+      tasks.flatMap(({ suggestions }) => suggestions),
+      [],
+    );
+  }
+  await admin.post("/api/refit");
+  assert.deepEqual((await admin.post("/api/spot-check")).task.suggestions, []);
+});
+
+test("the tree follows its file, even upside down", async (t) => {
+  const data = dataFolder({ classified: false });
+  put(data, "taxonomy.csv", "label,parent\nAcer rubrum,Sapindaceae\nSapindaceae,Acer\nTilia cordata,Tilia\n");
+  const admin = await (await serve(t, { data })).admin();
+  put(data, "taxonomy.csv", "label,parent\nAcer rubrum,Acer\nAcer opalus,Acer\nAcer,Sapindaceae\n");
+  await admin.post("/api/scan");
+  const parent = async (name) => (await admin.find(name)).parent?.name;
+  const parents = await Promise.all(["Acer rubrum", "Acer opalus", "Acer", "Sapindaceae", "Tilia cordata"].map(parent));
+  assert.deepEqual(parents, ["Acer", "Acer", "Sapindaceae", undefined, "Tilia"]);
+});
+
+test("a species' name can become a genus' once it is merged away", async (t) => {
+  const data = dataFolder({ species: ["Tilia", "Acer rubrum"], classified: false });
+  const admin = await (await serve(t, { data })).admin();
+  const old = await admin.find("Tilia");
+  renameSync(join(data, "examples/Tilia"), join(data, "examples/Tilia cordata"));
+  await admin.post("/api/scan");
+  put(data, "taxonomy.csv", "label,parent\nTilia cordata,Tilia\n");
+  await admin.refused(422, /merge that species/, "POST", "/api/scan");
+  await admin.post(`/api/species/${old.id}/merge`, { into: (await admin.find("Tilia cordata")).id });
+  await admin.post("/api/scan");
+  assert.equal((await admin.find("Tilia cordata")).parent.name, "Tilia");
+});
+
+test("labels and file names that look like mistakes do not get in silently", async (t) => {
+  const server = await serve(t);
+  const [admin, data] = [await server.admin(), server.flags.data];
+  put(data, "priors.csv", priors(24).replaceAll("Acer rubrum", "acer_rubrum"));
+  await admin.refused(422, /acer_rubrum.*Acer rubrum.*spell them alike/, "POST", "/api/scan");
+  put(data, "priors.csv", priors(24, 0.6, ["0", "1"]));
+  await admin.refused(422, /no label in priors.csv/, "POST", "/api/scan");
+  put(data, "priors.csv", priors(24).replaceAll("Acer rubrum", "Acer campestre"));
+  writeFileSync(Buffer.from(`${data}/items/caf\xe9.svg`, "latin1"), drawing("Acer rubrum", 1));
+  const { species, items, notes } = await admin.post("/api/scan");
+  assert.deepEqual([species, items], [1, 0]);
+  assert.match(notes.join(), /not UTF-8.*Acer campestre.* is a new species/);
+});
+
+test("a species that loses its reference picture gets another, which is no longer asked", async (t) => {
+  const server = await serve(t);
+  const admin = await server.admin();
+  rmSync(join(server.flags.data, "examples/Acer rubrum/0.svg"));
+  await admin.post("/api/scan");
+  const reference = await admin.get((await admin.find("Acer rubrum")).references[0]);
+  for (const { picture } of (await admin.post("/api/training")).session.quizzes.flatMap((quiz) => quiz.questions)) {
+    assert.notEqual(await admin.get(picture), reference);
+  }
+});
+
+test("a new batch of pictures can take the place of all the old ones", async (t) => {
+  const server = await serve(t, { data: dataFolder({ items: 1 }) });
+  renameSync(join(server.flags.data, "items", itemFile(0)), join(server.flags.data, "items/next.svg"));
+  assert.equal((await (await server.admin()).post("/api/scan")).items, 1);
 });

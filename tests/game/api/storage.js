@@ -58,6 +58,9 @@ test("killed at random moments, amid refits and snapshots, it loses nothing that
   };
   const votes = () => players.reduce((sum, [, heard]) => sum + heard.votes.size, 0);
   for (let kills = 0, lot = 1; kills < 20; ++kills) {
+    if (kills % 5 === 4) {
+      await admin.post("/api/snapshot"); // One that is sure to end.
+    }
     const before = votes();
     const work = Promise.allSettled([...players.map((each) => playOn(...each)), ...(kills % 2 ? [snapshots()] : [])]);
     await eventually(() => votes() > before);
