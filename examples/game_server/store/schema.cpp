@@ -76,9 +76,7 @@ void open_schema(Database& db) {
         support::refuse(path, " has version ", version, ", and this server reads up to ", schema_steps.size(),
                         "; use a newer server");
     }
-    db.connection.exec(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-        "PRAGMA wal_autocheckpoint = 8000; PRAGMA journal_size_limit = 64000000");
+    db.connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
     SQLite::Transaction transaction(db.connection);
     for (std::size_t step = version; step < schema_steps.size(); ++step) {
         db.connection.exec(join(schema_steps.at(step), "; PRAGMA user_version = ", step + 1));

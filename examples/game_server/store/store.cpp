@@ -14,6 +14,11 @@
 namespace game {
 namespace {
 
+/// The commit that fills so many pages of SQLite's write-ahead log copies them to the database, under the lock.
+/// in_steps() does that aside, and raises the limit so that a large step of its own does not reach it.
+constexpr int usual_wal_pages = 8000;
+constexpr int busy_wal_pages = 14'000;
+
 /// The system frees the lock when the process ends, however that happens.
 std::FILE* lock_beside(const std::string& database) {
     std::FILE* file = std::fopen((database + ".lock").c_str(), "a");
@@ -91,6 +96,8 @@ Store::Store(const std::string& path) try
 }  // namespace game
 {
     open_schema(project_.db);
+    project_.db.connection.exec(
+        join("PRAGMA journal_size_limit = 64000000; PRAGMA wal_autocheckpoint = ", usual_wal_pages));
     load();
 }
 catch (const SQLite::Exception& error) {
@@ -149,9 +156,12 @@ void Store::in_steps(const std::function<bool(Project&)>& step) {
     Database aside(path_, SQLite::OPEN_READWRITE);
     for (bool more = true; more;) {
         const auto start = std::chrono::steady_clock::now();
-        more = transact(step);
+        transact([&](Project& project) {
+            more = step(project);
+            project.db.connection.exec(join("PRAGMA wal_autocheckpoint = ", more ? busy_wal_pages : usual_wal_pages));
+        });
         const auto took = std::chrono::steady_clock::now() - start;
-        aside.connection.tryExec("PRAGMA wal_checkpoint");  // Or else a commit would, under the lock.
+        aside.connection.tryExec("PRAGMA wal_checkpoint");
         std::this_thread::sleep_until(start + 2 * took);
     }
 }
