@@ -143,6 +143,12 @@ bool needs_normalising(char32_t code) noexcept {
            within(code, 0x1161, 0x11C2) || within(code, 0x3099, 0x309A);
 }
 
+std::u32string characters(std::string_view text) {
+    std::u32string codes;
+    for_each_character(text, [&](char32_t code) { codes.push_back(code); });
+    return codes;
+}
+
 std::string normalise(std::string_view utf8) {
     std::string text;
     text.reserve(utf8.size());

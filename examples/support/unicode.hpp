@@ -15,6 +15,9 @@ struct Character {
 /// The first character of a text that is not empty.
 [[nodiscard]] Character first_character(std::string_view text) noexcept;
 
+/// All of them, with U+FFFD for each byte that is not valid.
+[[nodiscard]] std::u32string characters(std::string_view text);
+
 void append_utf8(std::string& text, char32_t code);
 
 /// Whether normalise() may change a text that has this character.

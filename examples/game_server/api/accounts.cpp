@@ -11,19 +11,9 @@
 namespace game {
 namespace {
 
-std::u32string characters(std::string_view text) {
-    std::u32string codes;
-    while (!text.empty()) {
-        const auto [code, size] = support::first_character(text);
-        codes.push_back(code);
-        text.remove_prefix(std::max<std::size_t>(size, 1));
-    }
-    return codes;
-}
-
 std::string new_name(const Call& call) {
     std::string name(support::trim(support::normalise(text_field(call, "name"))));
-    const std::u32string codes = characters(name);
+    const std::u32string codes = support::characters(name);
     if (folded(name).empty() || codes.size() > 40) {
         deny(400, "a name must have 1 to 40 characters");
     }
@@ -40,7 +30,7 @@ std::string new_name(const Call& call) {
 
 std::string new_password(const Call& call, const char* name) {
     std::string password = text_field(call, name);
-    if (const std::size_t size = characters(password).size(); size < 8 || size > 200) {
+    if (const std::size_t size = support::characters(password).size(); size < 8 || size > 200) {
         deny(400, "a password must have 8 to 200 characters");
     }
     return password;

@@ -29,7 +29,7 @@ Json explanation(Project& project, ItemId item) {
                                                          .calibrated = evidence.calibrated(item)});
     Json effects = Json::array();
     const auto add = [&](AnnotatorId voter, Taxon answer, double log_odds) {
-        effects.push_back({{"player", project.db.value("SELECT name FROM accounts WHERE id = ?", voter)},
+        effects.push_back({{"player", player_name(project.db, voter)},
                            {"answer", named(project.db, answer)},
                            {"log_odds", log_odds}});
     };

@@ -40,7 +40,7 @@ Json companions(Database& db, const std::vector<std::vector<AnnotatorId>>& group
     Json names = Json::array();
     for (const std::vector<AnnotatorId>& group : groups) {
         for (const AnnotatorId other : std::ranges::binary_search(group, id) ? group : std::vector<AnnotatorId>()) {
-            if (Json name = db.value("SELECT name FROM accounts WHERE id = ?", other); other != id && !name.is_null()) {
+            if (Json name = player_name(db, other); other != id && !name.is_null()) {
                 names.push_back(std::move(name));
             }
         }

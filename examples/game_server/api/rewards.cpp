@@ -59,7 +59,7 @@ Json show_ranking(Call& /*call*/, Project& project) {
     for (const AnnotatorStanding& player : project.campaign.ranking(places)) {
         if (player.points > 0) {
             ranking.push_back({{"id", player.annotator},
-                               {"name", project.db.value("SELECT name FROM accounts WHERE id = ?", player.annotator)},
+                               {"name", player_name(project.db, player.annotator)},
                                {"rank", player.rank},
                                {"points", player.points},
                                {"votes", player.votes}});

@@ -21,6 +21,11 @@ template <class Value>
     return value ? Json(*value) : Json();
 }
 
+/// Null for an account that has been erased.
+[[nodiscard]] inline Json player_name(Database& db, AnnotatorId id) {
+    return db.value("SELECT name FROM accounts WHERE id = ?", id);
+}
+
 /// A species or a group by name, or null.
 [[nodiscard]] inline Json named(Database& db, Taxon taxon) {
     if (taxon.is_group()) {

@@ -11,8 +11,8 @@
 namespace game {
 
 /// By id, from a query that gives ids and names. An id without a row has an empty name.
-[[nodiscard]] inline std::vector<std::string> names_by_id(Database& db, const char* sql, std::size_t least = 0) {
-    std::vector<std::string> names(least);
+[[nodiscard]] inline std::vector<std::string> names_by_id(Database& db, const char* sql) {
+    std::vector<std::string> names;
     db.each(sql, [&](SQLite::Statement& row) {
         const std::size_t id = row.getColumn(0).getUInt();
         names.resize(std::max(names.size(), id + 1));

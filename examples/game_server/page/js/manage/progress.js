@@ -1,7 +1,7 @@
 // How far the project has come: in all, by species, and where people go wrong.
 
 import { api } from "../api.js";
-import { counted, h, link, nameOf, p, panel, percent, row, show } from "../dom.js";
+import { counted, dated, h, link, nameOf, p, panel, percent, row, show } from "../dom.js";
 import { longTable } from "../parts/forms.js";
 import { specimen } from "../parts/pictures.js";
 
@@ -37,8 +37,7 @@ function chart(history) {
     );
     plot.append(svg("polyline", { class: style, points: points.join(" ") }));
   }
-  const when = (/** @type {Moment} */ { time }) =>
-    h("small", {}, new Date(1000 * time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }));
+  const when = (/** @type {Moment} */ { time }) => h("small", {}, dated(time));
   return [
     row(
       h("span", { class: "good" }, "━ Settled"),

@@ -1,7 +1,7 @@
 // News, the ranking, and one's own species.
 
 import { api, fetchMe, me } from "../api.js";
-import { counted, h, link, nameOf, p, row, show } from "../dom.js";
+import { counted, dated, h, link, nameOf, p, row, show } from "../dom.js";
 import { table } from "../parts/forms.js";
 import { picture, specimen } from "../parts/pictures.js";
 
@@ -27,14 +27,7 @@ function newsEntry({ label, vote, points, withdrawn, unread, time, picture: sour
       unread && h("b", {}, "New. "),
       verdict,
       h("br", {}),
-      h(
-        "small",
-        {},
-        "You said ",
-        said,
-        ". ",
-        new Date(1000 * time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
-      ),
+      h("small", {}, "You said ", said, ". ", dated(time)),
     ),
   );
 }
