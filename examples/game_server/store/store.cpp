@@ -92,15 +92,12 @@ struct Stored {
 Store::Store(const std::string& path) try
     : path_(std::filesystem::weakly_canonical(std::filesystem::absolute(path))),
       lock_file_(lock_beside(path_), std::fclose),
-      project_{{path_, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE}
-}  // namespace game
-{
+      project_(Project{Database(path_, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE)}) {
     open_schema(project_.db);
     project_.db.connection.exec(
         join("PRAGMA journal_size_limit = 64000000; PRAGMA wal_autocheckpoint = ", usual_wal_pages));
     load();
-}
-catch (const SQLite::Exception& error) {
+} catch (const SQLite::Exception& error) {
     support::refuse(path, ": ", error.what());
 }
 
