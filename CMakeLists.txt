@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.21)
 project(crowdsage VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Crowdsourcing labels for thousands of specialist classes")
 
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/.cmake)
+
 # A part is built by default when this is the main project and its packages are there, so installing needs none of them.
 function(crowdsage_part name help)
   set(default ${PROJECT_IS_TOP_LEVEL})
@@ -17,7 +19,7 @@ function(crowdsage_part name help)
   option(${name} "${help}" ${default})
 endfunction()
 
-crowdsage_part(CROWDSAGE_BUILD_EXAMPLES "Build the example programs" CLI11 nlohmann_json FastFloat)
+crowdsage_part(CROWDSAGE_BUILD_EXAMPLES "Build the example programs" CLI11 nlohmann_json FastFloat tsl-robin-map utf8proc)
 crowdsage_part(CROWDSAGE_BUILD_TESTS "Build the tests" Catch2 SQLite3)
 crowdsage_part(CROWDSAGE_INSTALL "Let cmake --install install the library")
 option(CROWDSAGE_BUILD_BENCHMARKS "Build the benchmarks" OFF)

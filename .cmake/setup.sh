@@ -9,7 +9,8 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_O
 program_packages=(
     "g++:${CXX:-c++}" cmake:cmake make:make libeigen3-dev:eigen3/Eigen/Core
     libboost-dev:boost/math/special_functions/digamma.hpp libcli11-dev:CLI/CLI.hpp
-    nlohmann-json3-dev:nlohmann/json.hpp libfast-float-dev:fast_float/fast_float.h
+    nlohmann-json3-dev:nlohmann/json.hpp libfast-float-dev:fast_float/fast_float.h robin-map-dev:tsl/robin_map.h
+    libutf8proc-dev:./utf8proc.h
 )
 test_packages=("${program_packages[@]}" catch2:catch2/ libsqlite3-dev:./sqlite3.h)
 game_packages=(

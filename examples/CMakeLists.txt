@@ -1,12 +1,17 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(support)
 
-file(GLOB aggregate_sources CONFIGURE_DEPENDS aggregate/*.cpp)
+# Pages with tables and plots, for the programs' reports.
+add_library(crowdsage_html STATIC html/page.cpp html/plot.cpp)
+target_link_libraries(crowdsage_html PUBLIC crowdsage_support)
+
+file(GLOB_RECURSE aggregate_sources CONFIGURE_DEPENDS aggregate/*.cpp)
 add_executable(aggregate ${aggregate_sources})
 crowdsage_unity_build(aggregate)
-add_executable(quiz quiz.cpp)
+target_link_libraries(aggregate PRIVATE crowdsage_html)
+add_executable(quiz quiz/main.cpp)
 add_executable(assign assign.cpp)
-foreach(program aggregate quiz assign)
+foreach(program quiz assign)
   target_link_libraries(${program} PRIVATE crowdsage_support)
 endforeach()
 add_custom_target(programs DEPENDS aggregate quiz assign)

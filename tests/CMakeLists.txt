@@ -71,5 +71,5 @@ add_topic(storage test_sqlite)
 
 if(CROWDSAGE_BUILD_EXAMPLES)
   add_subdirectory(fuzz)
-  add_topic(programs test_paths fuzz_reader)
+  add_topic(programs test_paths fuzz_reader crowdsage_html)
 endif()

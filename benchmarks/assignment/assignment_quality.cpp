@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "support/dataset.hpp"
-#include "support/errors.hpp"
+#include "support/text/messages.hpp"
 
 namespace {
 
@@ -64,7 +64,7 @@ double exact_optimum(const DistributionTable<Scalar>& priors, const Skills<Scala
 
 void compare(const std::string& folder) {
     const support::Dataset data =
-        support::load({.priors = folder + "/priors.csv", .quiz_answers = folder + "/quiz_answers.csv"});
+        support::load({.priors = {folder + "/priors.csv"}, .quiz_answers = folder + "/quiz_answers.csv"});
     const Skills<Scalar> skills{ConfusionTensor<Scalar>(data.evidence)};
     std::vector<ItemId> items;
     while (items.size() < data.evidence.items()) {

@@ -149,8 +149,9 @@ int main(int count, char** arguments) {
         std::vector<double> budgets(given.size() - std::min<std::size_t>(given.size(), 2));
         std::transform(given.end() - std::ssize(budgets), given.end(), budgets.begin(),
                        [](const std::string& text) { return std::clamp(std::stod(text), 0.0, 1000.0); });
-        const support::Dataset data = support::load(
-            {.votes = given[0] + "/votes.csv", .priors = given[0] + "/priors.csv", .truth = given[0] + "/truth.csv"});
+        const support::Dataset data = support::load({.votes = {given[0] + "/votes.csv"},
+                                                     .priors = {given[0] + "/priors.csv"},
+                                                     .truth = given[0] + "/truth.csv"});
         std::cout << "| Budget | Votes between refits | Votes an item | Right labels | Validated | Right among them | "
                      "For experts |\n"
                      "|---|---|---|---|---|---|---|\n";

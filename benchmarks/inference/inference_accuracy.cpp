@@ -48,7 +48,8 @@ int main(int argc, char** argv) {
         return 2;
     }
     try {
-        score_all({.votes = argv[1], .priors = argv[2], .quiz_answers = argv[3], .known = argv[4], .truth = argv[5]});
+        score_all(
+            {.votes = {argv[1]}, .priors = {argv[2]}, .quiz_answers = argv[3], .known = argv[4], .truth = argv[5]});
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';
         return 2;

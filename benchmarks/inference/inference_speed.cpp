@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "dense_vibcc.hpp"
-#include "support/large_array.hpp"
+#include "large_array.hpp"
 #include "workload.hpp"
 
 namespace {

@@ -64,7 +64,7 @@ int main(int argc, char** argv) {
     }
     try {
         score_all(
-            {.votes = argv[1], .priors = argv[2], .quiz_answers = argv[3], .truth = argv[5], .taxonomy = argv[4]});
+            {.votes = {argv[1]}, .priors = {argv[2]}, .quiz_answers = argv[3], .truth = argv[5], .taxonomy = argv[4]});
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';
         return 2;

@@ -15,8 +15,8 @@
 #include <vector>
 
 #include "study.hpp"
-#include "support/csv_reader.hpp"
-#include "support/text_file.hpp"
+#include "support/text/csv_reader.hpp"
+#include "support/text/text_file.hpp"
 
 namespace {
 
@@ -145,9 +145,10 @@ struct Choices {
     std::size_t seeds = 40;
 };
 
-void describe_choices(support::CommandLine& line, Choices& choices) {
-    line.input("folder", choices.folder, "The folder with trials.csv", /*required=*/true);
-    line.count("--seeds", choices.seeds, 1, 1000, "Simulated sets of five classes, each with 160 learners");
+void describe_choices(CLI::App& app, Choices& choices) {
+    app.add_option("folder", choices.folder, "The folder with trials.csv")->group(support::input_files)->required();
+    app.add_option("--seeds", choices.seeds, "Simulated sets of five classes, each with 160 learners")
+        ->transform(support::within(1, 1000));
 }
 
 void run(const Choices& choices) {

@@ -126,7 +126,7 @@ void table_1(const Runs& runs) {
 
 void figure_15(const Runs& runs, const Arguments& arguments) {
     print_header("Fig. 15: precision at 90% recall, in percent", {"Labels", "Paper", "Simulated"});
-    std::vector<plant_game::Series> curves;
+    std::vector<html::Series> curves;
     const auto print = [&](const char* name, const char* paper,
                            const std::function<const plant_game::Table&(const Run&)>& table) {
         const Sample precision(runs, [&](const Run& run) {
@@ -140,7 +140,7 @@ void figure_15(const Runs& runs, const Arguments& arguments) {
     print("the paper's policy", "98", [](const Run& run) -> auto& { return run.paper().posterior; });
     print("default policy", "", [](const Run& run) -> auto& { return run.ours().posterior; });
     save_plot(arguments, "precision_recall.svg",
-              plant_game::line_plot({"Precision of the surest labels (simulated)", "Recall", "Precision"}, curves));
+              html::line_plot({"Precision of the surest labels (simulated)", "Recall", "Precision"}, curves));
 }
 
 void run(const Arguments& arguments) {

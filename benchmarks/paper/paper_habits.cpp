@@ -49,9 +49,10 @@ struct Choices {
     std::size_t row = 0;
 };
 
-void describe_choices(support::CommandLine& line, Choices& choices) {
-    describe_runs(line, choices.runs);
-    line.count("--row", choices.row, 0, rows.size(), "Only this row of the table, from 1; 0 is all");
+void describe_choices(CLI::App& app, Choices& choices) {
+    describe_runs(app, choices.runs);
+    app.add_option("--row", choices.row, "Only this row of the table, from 1; 0 is all")
+        ->transform(support::within(0, rows.size()));
 }
 
 struct Run {

@@ -97,9 +97,9 @@ void run(const Arguments& arguments) {
                            [&](const Run& run) { return plant_game::progress_series(name, (run.*games)[policy]); });
     };
     save_plot(arguments, "policies.svg",
-              plant_game::line_plot({"Labels after each refit (simulated)", "Votes so far", "Right labels"},
-                                    {curve(names[0], &Run::whole, 0), curve("default policy", &Run::whole, 3),
-                                     curve("default policy, small budget", &Run::half, 3)}));
+              html::line_plot({"Labels after each refit (simulated)", "Votes so far", "Right labels"},
+                              {curve(names[0], &Run::whole, 0), curve("default policy", &Run::whole, 3),
+                               curve("default policy, small budget", &Run::half, 3)}));
 }
 
 }  // namespace

@@ -12,8 +12,8 @@
 #include "plant_game/game.hpp"
 #include "plant_game/report.hpp"
 #include "support/command_line.hpp"
-#include "support/errors.hpp"
-#include "support/output_file.hpp"
+#include "support/output/output_file.hpp"
+#include "support/text/messages.hpp"
 
 // What the benchmarks of the simulated game share: options, runs over seeds, and tables in Markdown.
 namespace study {
@@ -26,16 +26,18 @@ struct Arguments {
 };
 
 /// The options of a program without plots.
-inline void describe_runs(support::CommandLine& line, Arguments& arguments) {
-    line.count("--seeds", arguments.seeds, 1, 1000, "Worlds and crowds to average over");
-    line.count("--threads", arguments.threads, 1, 1000, "Seeds to run at once");
-    line.number("--shared-error", arguments.crowd.shared_error, 0, 100,
-                "How strongly the classifier's mistakes draw people too");
+inline void describe_runs(CLI::App& app, Arguments& arguments) {
+    using support::within;
+    app.add_option("--seeds", arguments.seeds, "Worlds and crowds to average over")->transform(within(1, 1000));
+    app.add_option("--threads", arguments.threads, "Seeds to run at once")->transform(within(1, 1000));
+    app.add_option("--shared-error", arguments.crowd.shared_error,
+                   "How strongly the classifier's mistakes draw people too")
+        ->transform(within<double>(0, 100));
 }
 
-inline void describe(support::CommandLine& line, Arguments& arguments) {
-    describe_runs(line, arguments);
-    line.text("--plots", arguments.plots, "A folder to write the plots to");
+inline void describe(CLI::App& app, Arguments& arguments) {
+    describe_runs(app, arguments);
+    app.add_option("--plots", arguments.plots, "A folder to write the plots to");
 }
 
 /// work(world, options) for each seed, where the options have that seed and the default policy.
@@ -92,8 +94,8 @@ inline void print_header(const char* title, const std::vector<std::string>& cell
 
 /// The mean of series that have the same number of points.
 template <class Results, class Read>
-plant_game::Series mean_series(const Results& results, const Read& read) {
-    plant_game::Series mean = read(results.front());
+html::Series mean_series(const Results& results, const Read& read) {
+    html::Series mean = read(results.front());
     for (std::size_t i = 0; i < mean.points.size(); ++i) {
         mean.points[i] = {Sample(results, [&](const auto& result) { return read(result).points[i].x; }).mean(),
                           Sample(results, [&](const auto& result) { return read(result).points[i].y; }).mean()};

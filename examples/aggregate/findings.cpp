@@ -1,17 +1,23 @@
-// What `pooled` found amiss with the classifier and the voters.
+// What is amiss with the classifier, the voters and the labels.
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <string>
 
-#include "aggregate/first_few.hpp"
 #include "aggregate/outcome.hpp"
-#include "support/errors.hpp"
+#include "support/text/messages.hpp"
 
 namespace aggregate {
 namespace {
 
+using crowdsage::ItemId;
+using crowdsage::LabelStatus;
 using support::counted;
+using support::first_few;
 using support::join;
-using support::tell;
+using support::note;
+using support::warn;
 
 /// Less than this is what honest voters seem to copy when a picture misleads them as it misleads the classifier.
 constexpr double notable_echoes = 0.1;
@@ -20,58 +26,139 @@ std::string as_percent(double share) {
     return join(support::fixed(100 * share, 0), "%");
 }
 
-void tell_of_classifier(const crowdsage::Findings& findings, const support::Dataset& data) {
+void check_classifier(const crowdsage::Findings& findings, const support::Dataset& data, support::Notes& notes) {
     const auto name = [&](crowdsage::ClassId label) { return support::shown(data.classes[label]); };
     if (findings.classifier_useless) {
-        tell(
-            "warning: the classifier is of no use as it stands: the voters agree with each other, but with its best "
-            "class hardly more often than chance; check that its class ids and item ids are those of the votes");
+        warn(notes,
+             "the classifier is of no use as it stands: the voters agree with each other, but with its best "
+             "class hardly more often than chance; check that its class ids and item ids are those of the votes");
     }
     if (!findings.lacking_classes.empty()) {
-        tell(join("warning: the classifier seems to lack ", counted(findings.lacking_classes.size(), "class"),
-                  " that the votes find far more often: ", first_few(findings.lacking_classes, ", ", name)));
+        warn(notes, "the classifier seems to lack ", counted(findings.lacking_classes.size(), "class"),
+             " that the votes find far more often: ", first_few(findings.lacking_classes, ", ", name));
     }
     if (!findings.classifier_mistakes.empty()) {
         const auto describe = [&](const crowdsage::ClassifierMistake& mistake) {
             return join(name(mistake.predicted), " for ", name(mistake.voted), " (", as_percent(mistake.share), ")");
         };
-        tell(join("warning: the classifier seems to confuse classes; going by the votes, it says ",
-                  first_few(findings.classifier_mistakes, ", ", describe)));
+        warn(notes, "the classifier seems to confuse classes; going by the votes, it says ",
+             first_few(findings.classifier_mistakes, ", ", describe));
     }
 }
 
-void tell_of_voters(const crowdsage::Findings& findings, const support::Dataset& data) {
+void check_voters(const crowdsage::Findings& findings, const support::Dataset& data, support::Notes& notes) {
     if (const auto share = findings.accepted_share) {
-        tell(join(*share >= notable_echoes ? "warning: " : "note: ", "about ", as_percent(*share),
-                  " of the votes that were shown a suggestion seem just to have accepted it, and do not count as a "
-                  "fresh look"));
+        notes.push_back(
+            join(*share >= notable_echoes ? "warning: " : "note: ", "about ", as_percent(*share),
+                 " of the votes that were shown a suggestion seem just to have accepted it, and do not count as a "
+                 "fresh look"));
     }
     if (const auto share = findings.copied_share; share && *share >= notable_echoes) {
-        tell(join("warning: about ", as_percent(*share),
-                  " of the votes seem to accept the classifier's best class as a ",
-                  "suggestion, and do not count as a fresh look; if voters saw a label, give it in a column shown"));
+        warn(notes, "about ", as_percent(*share), " of the votes seem to accept the classifier's best class as a ",
+             "suggestion, and do not count as a fresh look; if voters saw a label, give it in a column shown");
     }
     const auto name = [&](crowdsage::AnnotatorId account) { return support::shown(data.annotators[account]); };
     const auto describe = [&](const auto& group) { return first_few(group, ", ", name); };
     if (!findings.twin_accounts.empty()) {
-        tell(join("warning: some accounts cast nearly the same votes even against the crowd: ",
-                  first_few(findings.twin_accounts, "; ", describe),
-                  ". Each group is one person or a panel of experts, so the items that they voted on stay near 0.9 or "
-                  "below; keep one account of each person, or give 40 known labels among those items"));
+        warn(notes, "some accounts cast nearly the same votes even against the crowd: ",
+             first_few(findings.twin_accounts, "; ", describe),
+             ". Each group is one person or a panel of experts, so the items that they voted on stay near 0.9 or "
+             "below; keep one account of each person, or give 40 known labels among those items");
     }
     if (!findings.linked_accounts.empty()) {
-        tell(join("warning: ", counted(findings.linked_accounts.size(), "group"),
-                  " of linked accounts, whose mistakes coincide far above chance; each counts as one annotator: ",
-                  first_few(findings.linked_accounts, "; ", describe),
-                  ". If the crowd is wrong and they are right, 40 known labels among their items will show it"));
+        warn(notes, "", counted(findings.linked_accounts.size(), "group"),
+             " of linked accounts, whose mistakes coincide far above chance; each counts as one annotator: ",
+             first_few(findings.linked_accounts, "; ", describe),
+             ". If the crowd is wrong and they are right, 40 known labels among their items will show it");
+    }
+}
+
+void check_losing_classes(const Outcome& outcome, support::Notes& notes) {
+    std::vector<char> voted(outcome.data.classes.size());
+    std::vector<char> won(voted.size());
+    for (std::size_t item = 0; item < outcome.decisions.size() && !voted.empty(); ++item) {
+        won[index(outcome.decisions[item].label)] = 1;
+        for (const crowdsage::Vote& vote : outcome.votes[static_cast<ItemId>(item)]) {
+            voted[index(vote.label)] = 1;
+        }
+    }
+    std::vector<std::size_t> losing;
+    for (std::size_t label = 0; label < voted.size(); ++label) {
+        if (voted[label] > won[label]) {
+            losing.push_back(label);
+        }
+    }
+    if (!losing.empty()) {
+        const auto name = [&](std::size_t label) { return support::shown(outcome.data.classes[label]); };
+        note(notes, "", counted(losing.size(), "class"), " got votes but won no item: ", first_few(losing, ", ", name));
+    }
+}
+
+void check_unvoted_labels(const Outcome& outcome, support::Notes& notes) {
+    std::size_t count = 0;
+    for (std::size_t item = 0; item < outcome.decisions.size(); ++item) {
+        const support::Decision& decision = outcome.decisions[item];
+        const auto votes = outcome.votes[static_cast<ItemId>(item)];
+        const auto holds = [&](const crowdsage::GroupVote& vote) {
+            return outcome.data.evidence.taxonomy().contains(vote.group, decision.label);
+        };
+        const bool voted = std::ranges::find(votes, decision.label, &crowdsage::Vote::label) != votes.end() ||
+                           std::ranges::any_of(outcome.votes.group_votes(static_cast<ItemId>(item)), holds);
+        count += votes.empty() || voted || decision.status == LabelStatus::known ? 0 : 1;
+    }
+    if (count > 0) {
+        note(notes, "on ", counted(count, "item"), " nobody voted for the winner; --explain says why it won");
+    }
+}
+
+/// Files whose ids are shifted or shuffled still share names, but their labels agree only by chance.
+void check_chance_agreement(const Outcome& outcome, support::Notes& notes) {
+    const auto& priors = outcome.data.evidence.priors();
+    std::vector<double> voted(priors.classes());
+    std::vector<double> predicted(priors.classes());
+    double votes = 0;
+    double agreeing = 0;
+    constexpr std::size_t enough_items = 500'000;
+    for (std::size_t id = 0; id < priors.items(); id += priors.items() / enough_items + 1) {
+        const auto item = static_cast<ItemId>(id);
+        const auto listed = priors[item].listed();
+        if (listed.empty()) {
+            continue;
+        }
+        const crowdsage::ClassId best =
+            std::ranges::max(listed, {}, [](auto entry) { return entry.probability; }).label;
+        for (const crowdsage::Vote& vote : outcome.votes[item]) {
+            voted[index(vote.label)] += vote.weight;
+            predicted[index(best)] += vote.weight;
+            votes += vote.weight;
+            agreeing += vote.label == best ? vote.weight : 0;
+        }
+    }
+    // With few votes, or nearly one class, matching files would not stand out from chance either.
+    if (votes < 50 || outcome.inference.findings.classifier_useless) {
+        return;
+    }
+    const double chance = std::inner_product(voted.begin(), voted.end(), predicted.begin(), 0.0) / (votes * votes);
+    if (chance < 0.9 && agreeing / votes <= chance + 2 * std::sqrt(chance * (1 - chance) / votes)) {
+        warn(notes, "", support::fixed(100 * agreeing / votes, 1),
+             "% of votes name the classifier's best class, and chance gives ", support::fixed(100 * chance, 1),
+             "%; the ids of the two files probably do not match, or one is no better than guessing");
     }
 }
 
 }  // namespace
 
-void tell_findings(const Outcome& outcome) {
-    tell_of_classifier(outcome.inference.findings, outcome.data);
-    tell_of_voters(outcome.inference.findings, outcome.data);
+support::Notes find_warnings(const Outcome& outcome) {
+    support::Notes notes;
+    if (outcome.data.votes == 0 && outcome.data.evidence.priors().listed() > 0 && outcome.hidden.empty()) {
+        warn(notes, "no vote has checked the classifier, so a validated label is only as sure as it claims to be");
+    }
+    check_classifier(outcome.inference.findings, outcome.data, notes);
+    check_voters(outcome.inference.findings, outcome.data, notes);
+    check_chance_agreement(outcome, notes);
+    check_unvoted_labels(outcome, notes);
+    check_losing_classes(outcome, notes);
+    return notes;
 }
 
 }  // namespace aggregate

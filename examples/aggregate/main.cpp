@@ -7,7 +7,7 @@
 
 #include "aggregate/outcome.hpp"
 #include "support/command_line.hpp"
-#include "support/errors.hpp"
+#include "support/text/messages.hpp"
 
 namespace aggregate {
 namespace {
@@ -21,29 +21,52 @@ struct Arguments {
     std::string output;
     std::string annotators;
     std::string explain;
+    std::string probabilities;
+    std::string report;
 };
 
-void describe(support::CommandLine& line, Arguments& arguments) {
-    line.inputs(arguments.files, {"--votes"});
-    line.input("--truth", arguments.files.truth, "item,label: true labels that are only used to print scores");
-    line.output("--output", arguments.output, "The labels; without it they go to standard output");
-    line.output("--annotators", arguments.annotators, "A report with a row per annotator");
-    line.output("--explain", arguments.explain, "How far the classifier and each vote moved each item's winner");
-    line.choice("--method", arguments.labelling.method, {"majority", "vibcc", "vibcc2", "pooled"},
-                "How to combine the evidence");
-    line.number("--threshold", arguments.labelling.threshold, 0, 1, "The probability at which an item is validated");
-    line.number("--precision", arguments.precision, 0.000001, 0.999999,
-                "Validate at the lowest threshold that --known shows to have this precision");
-    line.count("--folds", arguments.folds, 0, 1000, "Refits that measure the precision on --known; 0 skips that");
-    line.list("--fix", arguments.labelling.fix, "NAME=VALUE,...", "pooled: use these values instead of fitting them");
-    line.number("--prior-correct", arguments.labelling.prior_correct, 1e-9, 1e12,
-                "vibcc and vibcc2: the pseudo-count of a right answer");
-    line.number("--prior-wrong", arguments.labelling.prior_wrong, 1e-9, 1e12,
-                "vibcc and vibcc2: the pseudo-count of each wrong answer");
-    line.reading(arguments.reading);
+void describe(CLI::App& app, Arguments& arguments) {
+    using support::within;
+    add_inputs(app, arguments.files);
+    app.add_option("--truth", arguments.files.truth, "item,label: true labels that are only used to print scores")
+        ->group(support::input_files);
+    app.add_option("--output", arguments.output, "The labels; without it they go to standard output")
+        ->group(support::output_files);
+    app.add_option("--annotators", arguments.annotators, "A report with a row per annotator")
+        ->group(support::output_files);
+    app.add_option("--explain", arguments.explain, "How far the classifier and each vote moved each item's winner")
+        ->group(support::output_files);
+    app.add_option("--probabilities", arguments.probabilities,
+                   "item,label,probability for each item's leading classes, to retrain a classifier")
+        ->group(support::output_files);
+    app.add_option("--report", arguments.report,
+                   "A web page on the labels, the annotators and what an expert should see first")
+        ->group(support::output_files);
+    app.add_option("--method", arguments.labelling.method, "How to combine the evidence")
+        ->check(support::one_of({"majority", "vibcc", "vibcc2", "pooled"}));
+    app.add_option("--threshold", arguments.labelling.threshold, "The probability at which an item is validated")
+        ->transform(within<double>(0, 1));
+    app.add_option("--precision", arguments.precision,
+                   "Validate at the lowest threshold that --known shows to have this precision")
+        ->transform(within<double>(0.000001, 0.999999));
+    app.add_option("--folds", arguments.folds, "Refits that measure the precision on --known; 0 skips that")
+        ->transform(within(0, 1000));
+    app.add_option("--fix", arguments.labelling.fix, "pooled: use these values instead of fitting them")
+        ->type_name("NAME=VALUE,...")
+        ->delimiter(',');
+    app.add_option("--prior-correct", arguments.labelling.prior_correct,
+                   "vibcc and vibcc2: the pseudo-count of a right answer")
+        ->transform(within<double>(1e-9, 1e12));
+    app.add_option("--prior-wrong", arguments.labelling.prior_wrong,
+                   "vibcc and vibcc2: the pseudo-count of each wrong answer")
+        ->transform(within<double>(1e-9, 1e12));
+    add_reading(app, arguments.reading);
 }
 
 void check_options(const Arguments& arguments) {
+    if (arguments.files.votes.empty() && arguments.files.priors.empty()) {
+        support::refuse("--votes is required, unless a classifier's --priors are given");
+    }
     check(arguments.labelling);
     if (!arguments.explain.empty() && arguments.labelling.method != "pooled") {
         support::refuse("--explain needs --method pooled; ", arguments.labelling.method, " cannot explain its labels");
@@ -52,15 +75,17 @@ void check_options(const Arguments& arguments) {
         support::refuse("--precision needs --known, with labels that were sampled at random, and --folds above 0");
     }
     int printed = support::is_standard_output(arguments.output) ? 1 : 0;
-    for (const std::string& report : {arguments.annotators, arguments.explain}) {
+    for (const std::string& report :
+         {arguments.annotators, arguments.explain, arguments.probabilities, arguments.report}) {
         printed += !report.empty() && support::is_standard_output(report) ? 1 : 0;
     }
     if (printed > 1) {
-        support::refuse("only one of --output, --annotators and --explain can be standard output");
+        support::refuse(
+            "only one of --output, --annotators, --explain, --probabilities and --report can be standard output");
     }
 }
 
-/// A table that was asked for.
+/// A file that was asked for.
 struct Output {
     using Write = void (*)(support::OutputFile&, const Outcome&, bool);
     Output(const std::string& path, Write writer) : file(path), write(writer) {}
@@ -69,12 +94,13 @@ struct Output {
     Write write;
 };
 
-/// No file is replaced, and nothing is printed, until every file has been drafted.
+/// No file is replaced, and nothing is printed, until every file is drafted and on the disk.
 void write_all(std::list<Output>& outputs, const Outcome& outcome, bool raw) {
     for (const bool direct : {false, true}) {
         for (Output& output : outputs) {
             if (output.file.is_direct() == direct) {
                 output.write(output.file, outcome, raw);
+                output.file.sync();
             }
         }
     }
@@ -86,11 +112,13 @@ void write_all(std::list<Output>& outputs, const Outcome& outcome, bool raw) {
 void run(const Arguments& arguments) {
     check_options(arguments);
     std::list<Output> outputs;
-    if (!arguments.annotators.empty()) {
-        outputs.emplace_back(arguments.annotators, write_annotators);
-    }
-    if (!arguments.explain.empty()) {
-        outputs.emplace_back(arguments.explain, write_explanations);
+    for (const auto& [path, write] : {std::pair{arguments.annotators, &write_annotators},
+                                      {arguments.explain, &write_explanations},
+                                      {arguments.probabilities, &write_probabilities},
+                                      {arguments.report, &write_report}}) {
+        if (!path.empty()) {
+            outputs.emplace_back(path, write);
+        }
     }
     outputs.emplace_back(arguments.output, write_labels);
     Outcome outcome{.options = arguments.labelling,
@@ -106,6 +134,14 @@ void run(const Arguments& arguments) {
         outcome.taxa = decide_taxa(outcome.data, outcome.inference.posterior, threshold, outcome.parallel);
     }
     outcome.votes = crowdsage::VoteTable(outcome.data.evidence, outcome.parallel);
+    for (std::size_t item = 0; item < outcome.decisions.size(); ++item) {
+        if (support::Decision& decision = outcome.decisions[item]; decision.status == crowdsage::LabelStatus::known) {
+            const auto id = static_cast<crowdsage::ItemId>(item);
+            decision.runner_up.label =
+                support::rival(decision.label, outcome.votes[id], outcome.data.evidence.priors()[id]);
+        }
+    }
+    outcome.findings = find_warnings(outcome);
     write_all(outputs, outcome, arguments.reading.raw);
     tell_summary(outcome);
     if (!arguments.files.truth.empty()) {

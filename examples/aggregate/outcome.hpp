@@ -4,13 +4,14 @@
 #include <crowdsage/core/taxon_probability.hpp>
 #include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/evaluation/truth.hpp>
+#include <crowdsage/inference/precision.hpp>
 #include <cstddef>
 #include <optional>
 #include <vector>
 
 #include "support/dataset.hpp"
 #include "support/labelling.hpp"
-#include "support/output_file.hpp"
+#include "support/output/output_file.hpp"
 
 namespace aggregate {
 
@@ -28,22 +29,34 @@ struct Outcome {
     bool refuted = false;
     /// By item, if a taxonomy was given: the deepest taxon that reaches the threshold.
     std::optional<std::vector<crowdsage::TaxonProbability<support::Scalar>>> taxa{};
+    /// How inference did on each known label while it was hidden.
+    std::vector<crowdsage::HeldOutLabel> hidden{};
+    support::Notes findings{};
 };
 
-/// Refits `folds` times with known labels hidden, and fills in `precision`. Given a wanted precision that they show
-/// some threshold to reach, it puts that threshold in the options.
+/// Refits `folds` times with known labels hidden, and fills in `hidden` and `precision`. Given a wanted precision that
+/// they show some threshold to reach, it puts that threshold in the options.
 void measure_precision(Outcome& outcome, std::size_t folds, std::optional<double> wanted);
 
-/// Each writes a whole table and does not commit the file.
+/// Each writes a whole file and does not commit the file.
 void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw);
 void write_annotators(support::OutputFile& file, const Outcome& outcome, bool raw);
 void write_explanations(support::OutputFile& file, const Outcome& outcome, bool raw);
+void write_probabilities(support::OutputFile& file, const Outcome& outcome, bool raw);
+void write_report(support::OutputFile& file, const Outcome& outcome, bool raw);
+
+/// An item's voters, those for groups included, and the weight of the votes for its label.
+struct VoteCount {
+    std::size_t voters = 0;
+    double for_label = 0;
+};
+[[nodiscard]] VoteCount count_votes(const Outcome& outcome, crowdsage::ItemId item);
 
 /// Says on standard error how the run went and where the items stand.
 void tell_summary(const Outcome& outcome);
 
-/// Warns of what `pooled` found amiss with the classifier and the voters.
-void tell_findings(const Outcome& outcome);
+/// What is amiss with the classifier, the voters and the labels.
+[[nodiscard]] support::Notes find_warnings(const Outcome& outcome);
 
 /// Scores the labels against the truth, beside majority vote and the classifier.
 void tell_scores(const Outcome& outcome);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "aggregate/outcome.hpp"
-#include "support/errors.hpp"
+#include "support/text/messages.hpp"
 
 namespace aggregate {
 namespace {
@@ -68,7 +68,7 @@ void measure_precision(Outcome& outcome, std::size_t folds, std::optional<double
     for (std::size_t item = 0; item < evidence.items(); ++item) {
         known += evidence.known(static_cast<crowdsage::ItemId>(item)) ? 1 : 0;
     }
-    std::vector<crowdsage::HeldOutLabel> hidden;
+    std::vector<crowdsage::HeldOutLabel>& hidden = outcome.hidden;
     std::size_t refits = 0;
     if (known >= PrecisionEstimate::fewest) {
         const auto refit = [&](const crowdsage::Evidence<support::Scalar>& part) {

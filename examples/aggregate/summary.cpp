@@ -1,16 +1,13 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 #include <crowdsage/evaluation/accuracy.hpp>
 #include <crowdsage/evaluation/confidence.hpp>
-#include <numeric>
 #include <string>
 #include <vector>
 
-#include "aggregate/first_few.hpp"
 #include "aggregate/outcome.hpp"
-#include "support/errors.hpp"
+#include "support/text/messages.hpp"
 
 namespace aggregate {
 namespace {
@@ -20,80 +17,6 @@ using crowdsage::LabelStatus;
 using support::counted;
 using support::join;
 using support::tell;
-
-void tell_losing_classes(const Outcome& outcome) {
-    std::vector<char> voted(outcome.data.classes.size());
-    std::vector<char> won(voted.size());
-    for (std::size_t item = 0; item < outcome.decisions.size() && !voted.empty(); ++item) {
-        won[index(outcome.decisions[item].label)] = 1;
-        for (const crowdsage::Vote& vote : outcome.votes[static_cast<ItemId>(item)]) {
-            voted[index(vote.label)] = 1;
-        }
-    }
-    std::vector<std::size_t> losing;
-    for (std::size_t label = 0; label < voted.size(); ++label) {
-        if (voted[label] > won[label]) {
-            losing.push_back(label);
-        }
-    }
-    if (!losing.empty()) {
-        const auto name = [&](std::size_t label) { return support::shown(outcome.data.classes[label]); };
-        tell(join("note: ", counted(losing.size(), "class"),
-                  " got votes but won no item: ", first_few(losing, ", ", name)));
-    }
-}
-
-void tell_unvoted_labels(const Outcome& outcome) {
-    std::size_t count = 0;
-    for (std::size_t item = 0; item < outcome.decisions.size(); ++item) {
-        const support::Decision& decision = outcome.decisions[item];
-        const auto votes = outcome.votes[static_cast<ItemId>(item)];
-        const auto holds = [&](const crowdsage::GroupVote& vote) {
-            return outcome.data.evidence.taxonomy().contains(vote.group, decision.label);
-        };
-        const bool voted = std::ranges::find(votes, decision.label, &crowdsage::Vote::label) != votes.end() ||
-                           std::ranges::any_of(outcome.votes.group_votes(static_cast<ItemId>(item)), holds);
-        count += votes.empty() || voted || decision.status == LabelStatus::known ? 0 : 1;
-    }
-    if (count > 0) {
-        tell(join("note: on ", counted(count, "item"), " nobody voted for the winner; --explain says why it won"));
-    }
-}
-
-/// Files whose ids are shifted or shuffled still share names, but their labels agree only by chance.
-void warn_of_chance_agreement(const Outcome& outcome) {
-    const auto& priors = outcome.data.evidence.priors();
-    std::vector<double> voted(priors.classes());
-    std::vector<double> predicted(priors.classes());
-    double votes = 0;
-    double agreeing = 0;
-    constexpr std::size_t enough_items = 500'000;
-    for (std::size_t id = 0; id < priors.items(); id += priors.items() / enough_items + 1) {
-        const auto item = static_cast<ItemId>(id);
-        const auto listed = priors[item].listed();
-        if (listed.empty()) {
-            continue;
-        }
-        const crowdsage::ClassId best =
-            std::ranges::max(listed, {}, [](auto entry) { return entry.probability; }).label;
-        for (const crowdsage::Vote& vote : outcome.votes[item]) {
-            voted[index(vote.label)] += vote.weight;
-            predicted[index(best)] += vote.weight;
-            votes += vote.weight;
-            agreeing += vote.label == best ? vote.weight : 0;
-        }
-    }
-    // With few votes, or nearly one class, matching files would not stand out from chance either.
-    if (votes < 50 || outcome.inference.findings.classifier_useless) {
-        return;
-    }
-    const double chance = std::inner_product(voted.begin(), voted.end(), predicted.begin(), 0.0) / (votes * votes);
-    if (chance < 0.9 && agreeing / votes <= chance + 2 * std::sqrt(chance * (1 - chance) / votes)) {
-        tell(join("warning: ", support::fixed(100 * agreeing / votes, 1),
-                  "% of votes name the classifier's best class, and chance gives ", support::fixed(100 * chance, 1),
-                  "%; the ids of the two files probably do not match, or one is no better than guessing"));
-    }
-}
 
 /// In the form that --fix takes.
 void tell_fitted_values(const crowdsage::PooledParameters& parameters, bool has_groups) {
@@ -177,10 +100,7 @@ void tell_summary(const Outcome& outcome) {
         tell_taxa(outcome);
     }
     std::ranges::for_each(outcome.precision, tell);
-    tell_findings(outcome);
-    warn_of_chance_agreement(outcome);
-    tell_unvoted_labels(outcome);
-    tell_losing_classes(outcome);
+    std::ranges::for_each(outcome.findings, tell);
 }
 
 void tell_scores(const Outcome& outcome) {

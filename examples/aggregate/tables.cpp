@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "aggregate/outcome.hpp"
-#include "support/csv_writer.hpp"
-#include "support/errors.hpp"
+#include "support/output/csv_writer.hpp"
+#include "support/text/messages.hpp"
 
 namespace aggregate {
 namespace {
@@ -19,6 +19,16 @@ void add_taxon(support::CsvWriter& row, const support::Dataset& data, crowdsage:
 }
 
 }  // namespace
+
+VoteCount count_votes(const Outcome& outcome, crowdsage::ItemId item) {
+    const auto votes = outcome.votes[item];
+    VoteCount count{.voters = outcome.votes.group_votes(item).size()};
+    for (std::size_t i = 0; i < votes.size(); ++i) {
+        count.for_label += votes[i].label == outcome.decisions[index(item)].label ? votes[i].weight : 0;
+        count.voters += i == 0 || votes[i].annotator != votes[i - 1].annotator ? 1 : 0;
+    }
+    return count;
+}
 
 void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw) {
     constexpr std::array<std::string_view, 4> statuses{"validated", "open", "tied", "known"};
@@ -30,13 +40,7 @@ void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw) {
         data.items.size(), raw, outcome.parallel, [&](std::size_t id, support::CsvWriter& row) {
             const auto item = static_cast<crowdsage::ItemId>(id);
             const support::Decision& decision = outcome.decisions[id];
-            const auto votes = outcome.votes[item];
-            double votes_for = 0;
-            std::size_t voters = outcome.votes.group_votes(item).size();
-            for (std::size_t i = 0; i < votes.size(); ++i) {
-                votes_for += votes[i].label == decision.label ? votes[i].weight : 0;
-                voters += i == 0 || votes[i].annotator != votes[i - 1].annotator ? 1 : 0;
-            }
+            const auto [voters, votes_for] = count_votes(outcome, item);
             row.name(data.items, item).name(data.classes, decision.label).number(decision.probability);
             row.text(statuses[static_cast<std::size_t>(decision.status)]).weight(votes_for).number(voters);
             row.name(data.classes, decision.runner_up.label).number(decision.runner_up.probability);
@@ -47,6 +51,29 @@ void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw) {
             }
             row.end_row();
         });
+}
+
+void write_probabilities(support::OutputFile& file, const Outcome& outcome, bool raw) {
+    constexpr support::Scalar least = 0.001F;
+    const support::Dataset& data = outcome.data;
+    const auto format = [&](std::size_t id, support::CsvWriter& row) {
+        const auto item = static_cast<crowdsage::ItemId>(id);
+        const auto add = [&](crowdsage::ClassId label, support::Scalar probability) {
+            row.name(data.items, item).name(data.classes, label).number(probability).end_row();
+        };
+        const support::Decision& decision = outcome.decisions[id];
+        if (!data.evidence.has_evidence(item) || decision.label == crowdsage::no_class) {
+            return;
+        }
+        add(decision.label, decision.probability);
+        const auto posterior = outcome.inference.posterior[item];
+        for (const auto& [label, probability] : posterior.leading(posterior.listed().size())) {
+            if (label != decision.label && probability >= least && decision.status != crowdsage::LabelStatus::known) {
+                add(label, probability);
+            }
+        }
+    };
+    support::write_csv(file, "item,label,probability", data.items.size(), raw, outcome.parallel, format);
 }
 
 void write_annotators(support::OutputFile& file, const Outcome& outcome, bool raw) {

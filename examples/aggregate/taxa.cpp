@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "aggregate/outcome.hpp"
-#include "support/errors.hpp"
+#include "support/text/messages.hpp"
 
 namespace aggregate {
 

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "support/dataset.hpp"
-#include "support/errors.hpp"
+#include "support/text/messages.hpp"
 
 namespace game {
 

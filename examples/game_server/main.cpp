@@ -16,22 +16,29 @@
 namespace game {
 namespace {
 
-void describe(support::CommandLine& line, Settings& settings) {
-    line.text(
+void describe(CLI::App& app, Settings& settings) {
+    using support::within;
+    app.add_option(
         "--data", settings.data,
         "A folder with items/, examples/SPECIES/, and optionally priors.csv and taxonomy.csv; without it, a demo");
-    line.text("--db", settings.db, "The project's database; by default NAME.game.db here, where NAME is the folder's");
-    line.text("--host", settings.host, "The address to listen on");
-    line.count("--port", settings.port, 0, 65'535, "The port; 0 takes any that is free");
-    line.text("--origin", settings.origin, "Behind a proxy, the address that players see, such as https://example.org");
-    line.count("--sign-ups", settings.sign_ups, 0, 1'000'000, "New accounts from one address in an hour");
-    line.number("--login-days", settings.login_days, 0, 400, "How long a login lasts");
-    line.number("--refit-seconds", settings.refit_seconds, 0.01, 86'400, "The least time between rounds of upkeep");
-    line.number("--threshold", settings.threshold, 0.51, 1, "The probability that validates a label; at first 0.99");
-    line.count("--max-votes", settings.max_votes, 0, 1000, "Votes after which a picture needs an expert; at first 8");
-    line.count("--questions", settings.questions, 0, 1000,
-               "Questions in each of a session's three quizzes; at first 15");
-    line.flag("--reset-admin", settings.reset_admin, "Give the account admin its role and a new password");
+    app.add_option("--db", settings.db,
+                   "The project's database; by default NAME.game.db here, where NAME is the folder's");
+    app.add_option("--host", settings.host, "The address to listen on");
+    app.add_option("--port", settings.port, "The port; 0 takes any that is free")->transform(within(0, 65'535));
+    app.add_option("--origin", settings.origin,
+                   "Behind a proxy, the address that players see, such as https://example.org");
+    app.add_option("--sign-ups", settings.sign_ups, "New accounts from one address in an hour")
+        ->transform(within(0, 1'000'000));
+    app.add_option("--login-days", settings.login_days, "How long a login lasts")->transform(within<double>(0, 400));
+    app.add_option("--refit-seconds", settings.refit_seconds, "The least time between rounds of upkeep")
+        ->transform(within<double>(0.01, 86'400));
+    app.add_option("--threshold", settings.threshold, "The probability that validates a label; at first 0.99")
+        ->transform(within<double>(0.51, 1));
+    app.add_option("--max-votes", settings.max_votes, "Votes after which a picture needs an expert; at first 8")
+        ->transform(within(0, 1000));
+    app.add_option("--questions", settings.questions, "Questions in each of a session's three quizzes; at first 15")
+        ->transform(within(0, 1000));
+    app.add_flag("--reset-admin", settings.reset_admin, "Give the account admin its role and a new password");
 }
 
 Settings completed(Settings settings) {

@@ -7,21 +7,25 @@
 #include <utility>
 #include <vector>
 
+#include "html/page.hpp"
 #include "plant_game/game.hpp"
 #include "plant_game/report.hpp"
 #include "support/command_line.hpp"
-#include "support/csv_writer.hpp"
-#include "support/errors.hpp"
-#include "support/progress.hpp"
+#include "support/output/csv_writer.hpp"
+#include "support/output/progress.hpp"
+#include "support/text/messages.hpp"
 
 namespace {
 
 using namespace plant_game;
+using html::percent;
 using support::counted;
 using support::join;
 
 struct Arguments {
-    support::InputFiles files;
+    struct {
+        std::string priors, truth, taxonomy;
+    } files;
     support::ReadOptions reading;
     crowdsage::WorldOptions world;
     crowdsage::SimulationOptions simulation;
@@ -32,24 +36,32 @@ struct Arguments {
     std::string report;
 };
 
-void describe(support::CommandLine& line, Arguments& arguments) {
-    line.count("--items", arguments.world.items, 1, 100'000'000, "Simulated items");
-    line.count("--classes", arguments.world.classes, 2, 10'000'000, "Simulated classes");
-    line.count("--annotators", arguments.simulation.crowd.annotators, 1, 10'000'000, "Simulated annotators");
-    line.input("--priors", arguments.files.priors, "A real classifier's item,label,probability; needs --truth");
-    line.input("--truth", arguments.files.truth, "Its items' true classes, as item,label; no campaign sees them");
-    line.input("--taxonomy", arguments.files.taxonomy,
-               "label,parent or species,genus,family: unsure annotators then name a genus");
-    line.flag("--genera", arguments.genera, "The same with the genera and families of the simulated classes");
-    line.count("--settle-rank", arguments.settle_rank, 0, support::max_taxonomy_depth,
-               "With either, 1 settles an item once its genus is validated");
-    line.number("--votes-per-item", arguments.simulation.votes_per_item, 0, 1000, "Each campaign's budget");
-    line.choice("--policy", arguments.policy, {"default", "paper"},
-                "The campaign's defaults, or the paper's random quizzes, Algorithm 1 and VIBCC2");
-    line.output("--output", arguments.output, "The accuracies; without it they go to standard output");
-    line.output("--report", arguments.report, "An HTML report with plots");
-    line.seed(arguments.simulation.seed);
-    line.reading(arguments.reading);
+void describe(CLI::App& app, Arguments& arguments) {
+    using support::within;
+    app.add_option("--items", arguments.world.items, "Simulated items")->transform(within(1, 100'000'000));
+    app.add_option("--classes", arguments.world.classes, "Simulated classes")->transform(within(2, 10'000'000));
+    app.add_option("--annotators", arguments.simulation.crowd.annotators, "Simulated annotators")
+        ->transform(within(1, 10'000'000));
+    app.add_option("--priors", arguments.files.priors, "A real classifier's item,label,probability; needs --truth")
+        ->group(support::input_files);
+    app.add_option("--truth", arguments.files.truth, "Its items' true classes, as item,label; no campaign sees them")
+        ->group(support::input_files);
+    app.add_option("--taxonomy", arguments.files.taxonomy,
+                   "label,parent or species,genus,family: unsure annotators then name a genus")
+        ->group(support::input_files);
+    app.add_flag("--genera", arguments.genera, "The same with the genera and families of the simulated classes");
+    app.add_option("--settle-rank", arguments.settle_rank, "With either, 1 settles an item once its genus is validated")
+        ->transform(within(0, support::max_taxonomy_depth));
+    app.add_option("--votes-per-item", arguments.simulation.votes_per_item, "Each campaign's budget")
+        ->transform(within<double>(0, 1000));
+    app.add_option("--policy", arguments.policy,
+                   "The campaign's defaults, or the paper's random quizzes, Algorithm 1 and VIBCC2")
+        ->check(support::one_of({"default", "paper"}));
+    app.add_option("--output", arguments.output, "The accuracies; without it they go to standard output")
+        ->group(support::output_files);
+    app.add_option("--report", arguments.report, "An HTML report with plots")->group(support::output_files);
+    support::add_seed(app, arguments.simulation.seed);
+    add_reading(app, arguments.reading);
 }
 
 bool uses_taxonomy(const Arguments& arguments) {
@@ -67,7 +79,7 @@ World real_world(const Arguments& arguments, support::Names& classes) {
     }
     // Read as known labels, the true classes exist even where the classifier never lists them.
     support::Dataset data = support::load_and_tell(
-        {.priors = arguments.files.priors, .known = arguments.files.truth, .taxonomy = arguments.files.taxonomy},
+        {.priors = {arguments.files.priors}, .known = arguments.files.truth, .taxonomy = arguments.files.taxonomy},
         arguments.reading);
     Table priors(0, data.evidence.classes());
     std::vector<crowdsage::ClassId> truth;
@@ -167,9 +179,13 @@ void run(const Arguments& arguments) {
     }
     if (report) {
         report->write(html_report(world, outcomes, setting, classes));
-        report->commit();
+        report->sync();
     }
     output.write("scenario,method,accuracy\n" + rows.str());
+    output.sync();
+    if (report) {
+        report->commit();
+    }
     output.commit();
 }
 

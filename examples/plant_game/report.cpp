@@ -7,35 +7,30 @@
 #include <map>
 #include <utility>
 
-#include "support/errors.hpp"
-#include "support/html.hpp"
+#include "html/page.hpp"
+#include "support/text/messages.hpp"
 
 namespace plant_game {
 namespace {
 
 using crowdsage::ClassId;
+using html::heading;
+using html::paragraph;
+using html::percent;
+using html::Series;
 using support::join;
 
-std::string row(const std::vector<std::string>& cells, std::string_view tag = "td") {
-    std::string html = "<tr>";
-    for (const std::string& cell : cells) {
-        html += join("<", tag, ">", support::escape_html(cell), "</", tag, ">");
-    }
-    return html + "</tr>\n";
-}
-
 std::string campaign_table(std::span<const Outcome> outcomes) {
-    std::string html = "<table>" + row({"Scenario", "Quiz answers", "Votes", "Skips", "Right votes", "Right labels",
-                                        "Validated", "Right among them"},
-                                       "th");
-    for (std::size_t scenario = 0; scenario < outcomes.size(); ++scenario) {
-        const Played& played = outcomes[scenario].played;
-        const auto& end = played.stages.back();
-        html += row({std::string(scenario_names[scenario]), join(end.quiz_answers.total), join(end.votes.total),
-                     join(played.skipped), percent(end.votes.accuracy()), percent(end.labels.accuracy()),
-                     join(end.validated.total), percent(end.validated.accuracy())});
+    std::vector<html::Row> rows;
+    for (const Outcome& outcome : outcomes) {
+        const auto& end = outcome.played.stages.back();
+        rows.push_back({std::string(scenario_names[rows.size()]), join(end.quiz_answers.total), join(end.votes.total),
+                        join(outcome.played.skipped), percent(end.votes.accuracy()), percent(end.labels.accuracy()),
+                        join(end.validated.total), percent(end.validated.accuracy())});
     }
-    return html + "</table>\n";
+    return html::table(
+        {"Scenario", "Quiz answers", "Votes", "Skips", "Right votes", "Right labels", "Validated", "Right among them"},
+        rows);
 }
 
 /// Nothing unless the campaigns had a taxonomy.
@@ -43,16 +38,17 @@ std::string taxon_table(std::span<const Outcome> outcomes) {
     if (outcomes.back().played.evidence.taxonomy().groups() == 0) {
         return {};
     }
-    std::string html =
-        "<p>Unsure annotators could name a genus. An item's taxon is the deepest class or group that was "
-        "validated.</p>\n<table>" +
-        row({"Scenario", "Votes for a group", "Right among them", "Items with a taxon", "Right among them"}, "th");
-    for (std::size_t scenario = 0; scenario < outcomes.size(); ++scenario) {
-        const auto& end = outcomes[scenario].played.stages.back();
-        html += row({std::string(scenario_names[scenario]), join(end.group_votes.total),
-                     percent(end.group_votes.accuracy()), join(end.taxa.total), percent(end.taxa.accuracy())});
+    std::vector<html::Row> rows;
+    for (const Outcome& outcome : outcomes) {
+        const auto& end = outcome.played.stages.back();
+        rows.push_back({std::string(scenario_names[rows.size()]), join(end.group_votes.total),
+                        percent(end.group_votes.accuracy()), join(end.taxa.total), percent(end.taxa.accuracy())});
     }
-    return html + "</table>\n";
+    return paragraph(
+               "Unsure annotators could name a group of classes, such as a genus. An item's taxon is the deepest "
+               "class or group that was validated.") +
+           html::table({"Scenario", "Votes for a group", "Right among them", "Items with a taxon", "Right among them"},
+                       rows);
 }
 
 /// The classifier's commonest mistakes, and how many of each the campaign still makes.
@@ -79,26 +75,61 @@ std::string mistake_table(const World& world, const Table& posterior, const supp
     }
     std::ranges::stable_sort(ranked, std::greater(), &Mistake::made);
     const auto name = [&](ClassId label) { return classes.size() > 0 ? classes[label] : join(index(label)); };
-    std::string html = "<table>" + row({"True class", "Classifier's label", "Items", "Corrected"}, "th");
+    std::vector<html::Row> rows;
     for (const Mistake& mistake : std::span(ranked).first(std::min(shown, ranked.size()))) {
-        html += row({name(mistake.truth), name(mistake.label), join(mistake.made), join(mistake.corrected)});
+        rows.push_back({name(mistake.truth), name(mistake.label), join(mistake.made), join(mistake.corrected)});
     }
-    return html + "</table>\n";
+    return html::table({"True class", "Classifier's label", "Items", "Corrected"}, rows, 2);
 }
 
-std::string learning_plot(const Captions& captions, const std::vector<crowdsage::Tally>& tallies, double first) {
+std::string terms() {
+    return html::glossary({
+        {"Item, class, label",
+         "An item is a thing to identify, such as a photo. A class is what it can be, such as a species. Its label is "
+         "the class that it is given."},
+        {"Annotator, vote, skip",
+         "An annotator is a player. A vote is their answer on one item, and a skip is an item that they passed over as "
+         "too hard."},
+        {"Campaign, scenario, policy",
+         "A campaign trains annotators, hands out items and combines the votes. A scenario says which of those it "
+         "does. The policy is its rules: this library's defaults, or those of the paper The Plant Game."},
+        {"Seed", "The number that fixes all chance in the simulation, so that a run can be repeated."},
+        {"untrained-random", "Nobody is trained, and items are handed out at random."},
+        {"trained-random", "Annotators take quizzes first, and items are handed out at random."},
+        {"trained-assigned",
+         "Annotators take quizzes first, and get the items whose likely classes they have learned."},
+        {"Training session, quiz answer",
+         "A session is a run of questions on a few look-alike classes. Each shows an example whose class is known, "
+         "takes an answer and corrects it."},
+        {"classifier", "A program that scores each item's classes without any votes. Its label is its best class."},
+        {"individual", "One vote on its own."},
+        {"majority", "The class with the most votes."},
+        {"vibcc, vibcc2",
+         "The paper's two methods, which weigh each vote by what its annotator confuses. The second allows for the "
+         "choices that each quiz had on offer."},
+        {"pooled",
+         "This library's default method. It also shares what it learns between annotators, and allows for items that "
+         "mislead everyone."},
+        {"Refit", "Working out all labels afresh from the votes so far."},
+        {"Validated",
+         "A label whose probability has reached the campaign's threshold, so that the item gets no more votes."},
+        {"Accuracy, right, success",
+         "The share of labels, votes or answers that name the true class, which the simulation knows."},
+        {"Precision, recall",
+         "Take only the surest labels. Recall is the share of all items that are then taken and right, and precision "
+         "is the share of those taken that are right."},
+    });
+}
+
+std::string learning_plot(const html::Captions& captions, const std::vector<crowdsage::Tally>& tallies, double first) {
     Series series{std::string(scenario_names.back())};
     for (const crowdsage::Tally& tally : tallies) {
         series.points.push_back({first++, tally.accuracy()});
     }
-    return line_plot(captions, {series});
+    return html::line_plot(captions, {series});
 }
 
 }  // namespace
-
-std::string percent(double share) {
-    return std::isnan(share) ? "none" : support::fixed(100 * share, 1) + "%";
-}
 
 std::string accuracy_plot(const std::vector<std::vector<double>>& accuracies) {
     std::vector<Series> series;
@@ -108,7 +139,8 @@ std::string accuracy_plot(const std::vector<std::vector<double>>& accuracies) {
             series.back().points.push_back({static_cast<double>(scenario), accuracies[scenario][method]});
         }
     }
-    return bar_plot({"Accuracy by scenario and method (simulated annotators)", "", "Accuracy"}, scenario_names, series);
+    return html::bar_plot({"Accuracy by scenario and method (simulated annotators)", "", "Accuracy"}, scenario_names,
+                          series);
 }
 
 Series precision_series(std::string name, const World& world, const Table& table) {
@@ -137,27 +169,21 @@ std::string html_report(const World& world, std::span<const Outcome> outcomes, c
         accuracies.push_back(outcome.accuracies);
     }
     const Played& best = outcomes.back().played;
-    return join(
-        "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
-        "<meta name='viewport' content='width=device-width'><title>The Plant Game, simulated</title>\n<style>\n"
-        "body{font-family:sans-serif;max-width:46em;margin:2em auto;padding:0 1em;line-height:1.4}\n"
-        "svg{display:block;max-width:100%;margin:1.5em 0}table{border-collapse:collapse}\n"
-        "td,th{padding:.3em .6em;border-bottom:1px solid #ddd;text-align:right}\n"
-        "td:first-child,th:first-child{text-align:left}\n"
-        "</style></head><body>\n<h1>The Plant Game, simulated</h1>\n<p>",
-        support::escape_html(setting), ". Every annotator is simulated.</p>\n<h2>The three campaigns</h2>\n",
-        campaign_table(outcomes), taxon_table(outcomes), accuracy_plot(accuracies),
-        line_plot({"Labels after each refit", "Votes so far", "Right labels"}, progress),
-        line_plot({"Precision of the surest labels", "Recall", "Precision"},
-                  {precision_series("classifier", world, world.priors()),
-                   precision_series(std::string(scenario_names.back()), world, best.posterior)}),
-        "<h2>Learning</h2>\n",
-        learning_plot({"Success within a training session", "Question", "Right answers"}, best.by_question, 1),
-        learning_plot({"Success on one class", "Examples of the class seen before", "Right answers"},
-                      best.by_examples_seen, 0),
-        "<h2>The classifier's commonest mistakes</h2>\n<p>With how many of them the trained-assigned campaign "
-        "corrected.</p>\n",
-        mistake_table(world, best.posterior, classes), "</body></html>\n");
+    return html::page(
+        "The Plant Game, simulated",
+        join(paragraph(setting, ". Every annotator is simulated. The terms are explained at the end."),
+             heading("The three campaigns"), campaign_table(outcomes), taxon_table(outcomes), accuracy_plot(accuracies),
+             html::line_plot({"Labels after each refit", "Votes so far", "Right labels"}, progress),
+             html::line_plot({"Precision of the surest labels", "Recall", "Precision"},
+                             {precision_series("classifier", world, world.priors()),
+                              precision_series(std::string(scenario_names.back()), world, best.posterior)}),
+             heading("Learning"),
+             learning_plot({"Success within a training session", "Question", "Right answers"}, best.by_question, 1),
+             learning_plot({"Success on one class", "Examples of the class seen before", "Right answers"},
+                           best.by_examples_seen, 0),
+             heading("The classifier's commonest mistakes"),
+             paragraph("With how many of them the trained-assigned campaign corrected."),
+             mistake_table(world, best.posterior, classes), terms()));
 }
 
 }  // namespace plant_game

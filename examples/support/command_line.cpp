@@ -2,16 +2,9 @@
 
 #include <sched.h>
 
-#include <CLI/CLI.hpp>
-#include <algorithm>
-#include <deque>
+#include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
-#include <limits>
 #include <thread>
-#include <utility>
-
-#include "support/cells.hpp"
-#include "support/errors.hpp"
 
 namespace support {
 namespace {
@@ -25,195 +18,122 @@ std::size_t usable_cores() {
     return std::clamp(std::thread::hardware_concurrency(), 1U, 1024U);
 }
 
-/// Stricter than CLI11, which takes NaN for a number in any range and -1 for a large count.
-template <class Number>
-Number parse_within(const std::string& name, const std::string& text, Number low, Number high) {
-    Number value{};
-    const auto [end, error] = read_number(text, value);
-    const bool valid = error == std::errc{} && end == text.data() + text.size() && value >= low && value <= high;
-    if (!valid) {
-        refuse(name, " is ", shown(text), "; it must be a ", std::is_integral_v<Number> ? "whole " : "", "number from ",
-               low, " to ", high);
-    }
-    return value;
-}
-
-bool same_file(const std::string& a, const std::string& b) {
+/// Refuses an empty name, two readers of standard input, and an output that would replace another file of the run.
+void check_files(const CLI::App& app) {
     namespace fs = std::filesystem;
-    std::error_code error;
-    if (a.empty() || b.empty() || a == "-" || b == "-" || fs::is_other(a, error)) {
-        return false;
+    std::vector<std::pair<const CLI::Option*, fs::path>> files;
+    for (const CLI::Option* option : app.get_options()) {
+        const bool written = option->get_group() == output_files;
+        for (const std::string& path :
+             written || option->get_group() == input_files ? option->results() : CLI::results_t()) {
+            if (path.empty()) {
+                refuse(option->get_name(), " is empty; it must name a file");
+            } else if (path != "-" || !written) {
+                files.emplace_back(option, path == "-" ? "/dev/stdin" : path);
+            }
+        }
     }
-    const fs::path place = fs::weakly_canonical(fs::absolute(a, error), error);
-    return !error && place == fs::weakly_canonical(fs::absolute(b, error), error);
+    std::error_code error;
+    const auto place = [&](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path, error), error); };
+    for (const auto& file : files) {
+        for (const auto& other : files) {
+            const bool is_stdin = other.second == "/dev/stdin";
+            if (&file != &other && is_stdin && file.second == other.second) {
+                refuse("only one file can be standard input (-)");
+            } else if (&file != &other && file.first->get_group() == output_files &&
+                       !fs::is_other(file.second, error) &&
+                       (fs::equivalent(file.second, other.second, error) ||
+                        (place(file.second) == place(other.second) && !error))) {
+                refuse(file.first->get_name(), " would overwrite ", file.second.native(), ", which is the file of ",
+                       other.first->get_name(), is_stdin ? ", as standard input" : "");
+            }
+        }
+    }
 }
 
 }  // namespace
 
-struct CommandLine::State {
-    struct File {
-        std::string option;
-        const std::string* path;
-        bool written;
+CLI::Validator one_of(const std::vector<std::string>& allowed) {
+    const std::string all = first_few(allowed, "|", std::identity());
+    const auto check = [=](const std::string& text) {
+        return std::ranges::count(allowed, text) > 0 ? "" : join("is ", shown(text), "; it must be one of ", all);
     };
-
-    CLI::App app;
-    std::vector<File> files;
-    std::deque<std::string> further_paths;  // Of repeated options. `files` points at them.
-
-    State(const std::string& program, const std::string& description) : app(description, program) {}
-
-    CLI::Option* add(const std::string& name, const std::string& type, const std::string& help,
-                     const std::function<void(const std::string&)>& take) {
-        const auto callback = [take](const CLI::results_t& values) {
-            std::for_each(values.begin(), values.end(), take);
-            return true;
-        };
-        return app.add_option(name, CLI::callback_t(callback), help)->type_name(type);
-    }
-
-    /// Given `more`, the option may be repeated, and the files after the first go there.
-    CLI::Option* add_file(const std::string& name, std::string& path, const std::string& help, bool written,
-                          std::vector<std::string>* more = nullptr) {
-        files.push_back({name, &path, written});
-        CLI::Option* option = add(name, "FILE", help, [this, name, &path, written, more](const std::string& text) {
-            if (text.empty()) {
-                refuse(name, " is empty; it must name a file");
-            }
-            if (more == nullptr || path.empty()) {
-                path = text;
-            } else {
-                more->push_back(text);
-                files.push_back({name, &further_paths.emplace_back(text), written});
-            }
-        });
-        return more != nullptr ? option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll) : option;
-    }
-
-    template <class Value, class Number>
-    CLI::Option* add_number(const std::string& name, Value& value, Number low, Number high, const std::string& help) {
-        return add(name, std::is_integral_v<Number> ? "N" : "X", help,
-                   [=, &value](const std::string& text) { value = parse_within(name, text, low, high); });
-    }
-};
-
-CommandLine::CommandLine(const std::string& program, const std::string& description)
-    : state_(std::make_unique<State>(program, description)) {
-    state_->app.set_version_flag("--version", std::string("crowdsage " CROWDSAGE_VERSION));
+    return {check, all};
 }
 
-CommandLine::~CommandLine() = default;
-
-void CommandLine::input(const std::string& name, std::string& path, const std::string& help, bool required) {
-    state_->add_file(name, path, help, false)->required(required);
+void add_inputs(CLI::App& app, InputFiles& files) {
+    app.option_defaults()->group(input_files);
+    app.add_option(
+        "--votes", files.votes,
+        "item,annotator,label and optionally choices,shown; a wide table; or a platform's export. It takes several");
+    app.add_option("--priors", files.priors,
+                   "A classifier's item,label,probability, a wide or top-k table, or .npy. Several are combined");
+    app.add_option("--quiz-answers", files.quiz_answers, "annotator,truth,answer,choices");
+    app.add_option("--known", files.known, "item,label: true labels that inference may use");
+    app.add_option("--classes", files.classes,
+                   "label: classes that the other files may lack, and the columns of a .npy file");
+    app.add_option("--items", files.items, "item: the rows of a .npy file");
+    app.add_option("--taxonomy", files.taxonomy, "label,parent or species,genus,family; votes may then name any group");
+    app.option_defaults()->group("Options");
 }
 
-void CommandLine::inputs(InputFiles& files, const std::vector<std::string>& required) {
-    const auto add = [&](const std::string& name, std::string& path, const std::string& help,
-                         std::vector<std::string>* more = nullptr) {
-        state_->add_file(name, path, help, false, more)
-            ->required(std::find(required.begin(), required.end(), name) != required.end());
-    };
-    add("--votes", files.votes, "item,annotator,label and optionally choices,shown; a wide table; or peerannot's JSON");
-    add("--priors", files.priors,
-        "A classifier's item,label,probability, or a wide table; repeat it to combine several", &files.more_priors);
-    add("--quiz-answers", files.quiz_answers, "annotator,truth,answer,choices");
-    add("--known", files.known, "item,label: true labels that inference may use");
-    add("--classes", files.classes, "label: classes that the other files may lack");
-    add("--taxonomy", files.taxonomy, "label,parent or species,genus,family; votes may then name any group");
-}
-
-void CommandLine::output(const std::string& name, std::string& path, const std::string& help) {
-    state_->add_file(name, path, help, true);
-}
-
-void CommandLine::text(const std::string& name, std::string& value, const std::string& help) {
-    state_->add(name, "TEXT", help, [&value](const std::string& text) { value = text; })->default_str(value);
-}
-
-void CommandLine::list(const std::string& name, std::vector<std::string>& values, const std::string& form,
-                       const std::string& help) {
-    state_->add(name, form, help, [&values](const std::string& value) { values.push_back(value); })
-        ->delimiter(',')
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-}
-
-void CommandLine::choice(const std::string& name, std::string& value, const std::vector<std::string>& allowed,
-                         const std::string& help) {
-    std::string all;
-    for (const std::string& one : allowed) {
-        all += join(all.empty() ? "" : "|", one);
-    }
-    const auto take = [=, &value](const std::string& text) {
-        if (std::find(allowed.begin(), allowed.end(), text) == allowed.end()) {
-            refuse(name, " is ", shown(text), "; it must be one of ", all);
-        }
-        value = text;
-    };
-    state_->add(name, all, help, take)->default_str(value);
-}
-
-void CommandLine::flag(const std::string& name, bool& value, const std::string& help) {
-    state_->app.add_flag(name, value, help);
-}
-
-void CommandLine::count(const std::string& name, std::size_t& value, std::size_t low, std::size_t high,
-                        const std::string& help) {
-    state_->add_number(name, value, low, high, help)->default_str(join(value));
-}
-
-void CommandLine::number(const std::string& name, double& value, double low, double high, const std::string& help) {
-    state_->add_number(name, value, low, high, help)->default_str(join(value));
-}
-
-void CommandLine::number(const std::string& name, std::optional<double>& value, double low, double high,
-                         const std::string& help) {
-    state_->add_number(name, value, low, high, help);
-}
-
-void CommandLine::seed(std::uint64_t& value) {
-    state_
-        ->add_number("--seed", value, std::uint64_t{0}, std::numeric_limits<std::uint64_t>::max(),
-                     "The same seed gives the same result")
-        ->default_str(join(value));
-}
-
-void CommandLine::reading(ReadOptions& options) {
+void add_reading(CLI::App& app, ReadOptions& options) {
     options.threads = usable_cores();
-    count("--threads", options.threads, 1, 1024, "The result is the same with any number");
-    state_->app.option_defaults()->group("Reading files");
-    list("--columns", options.columns, "ROLE=NAME,...", "Columns with unusual names, such as item=photo,annotator=who");
-    choice("--duplicates", options.duplicates, {"last", "first", "error"},
-           "Which of an annotator's votes on one item counts");
-    choice("--layout", options.layout, {"auto", "long", "wide", "numbered"},
-           "wide: a row per item and a column per annotator or class; numbered: the same without an item column");
-    text("--separator", options.separator, "comma, semicolon, tab, | or :");
-    choice("--encoding", options.encoding, {"auto", "utf-8", "utf-16le", "utf-16be", "windows-1252"}, "Of the input");
-    text("--workflow", options.workflow, "The workflow to read, where votes come from several");
-    text("--question", options.question, "The question to read, where votes answer several");
-    list("--none", options.none, "LABEL,...", "Labels that mean none of the classes, such as \"not a plant\"");
-    flag("--percent", options.percent, "Probabilities are percentages, even without a % sign");
-    flag("--raw", options.raw,
-         "Neither add nor remove the apostrophe that keeps =, +, - and @ from starting a formula");
-    state_->app.option_defaults()->group("Options");
+    app.add_option("--threads", options.threads, "The result is the same with any number")->transform(within(1, 1024));
+    app.option_defaults()->group("Reading files");
+    app.add_option("--columns", options.columns, "Columns with unusual names, such as item=photo,annotator=who");
+    app.add_option("--duplicates", options.duplicates, "Which of an annotator's votes on one item counts")
+        ->check(one_of({"last", "first", "error"}));
+    app.add_option(
+           "--layout", options.layout,
+           "wide: a row per item and a column per annotator or class; numbered: the same without an item column")
+        ->check(one_of({"auto", "long", "wide", "numbered"}));
+    app.add_flag("--no-header", options.no_header,
+                 "Some files have no header; --columns item=2,annotator=1 then gives positions");
+    app.add_option("--separator", options.separator, "comma, semicolon, tab, space, | or :");
+    app.add_option("--encoding", options.encoding, "Of the input")
+        ->check(one_of({"auto", "utf-8", "utf-16le", "utf-16be", "windows-1252"}));
+    app.add_option("--workflow", options.workflow, "The workflow to read, where votes come from several");
+    app.add_option("--question", options.question, "The question to read, where votes answer several");
+    app.add_option("--no-vote", options.no_vote, "Labels that mean no answer, such as -1")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    app.add_option("--none", options.none, "Labels that mean none of the classes, such as \"not a plant\"")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    CLI::Option* percent =
+        app.add_flag("--percent", options.percent, "Probabilities are percentages, even without a % sign");
+    app.add_flag("--logits", options.logits, "The classifier's scores are logits or log probabilities")
+        ->excludes(percent);
+    app.add_flag("--raw", options.raw,
+                 "Take cells as they stand, and put no apostrophe before a =, +, - or @ in the output");
+    app.option_defaults()->group("Options");
 }
 
-bool CommandLine::parse(int argc, const char* const* argv) {
+void add_seed(CLI::App& app, std::uint64_t& seed) {
+    app.add_option("--seed", seed, "The same seed gives the same result")->transform(within(0, ~std::uint64_t{0}));
+}
+
+bool parse(CLI::App& app, std::span<char*> words) {
+    app.set_version_flag("--version", std::string("crowdsage " CROWDSAGE_VERSION));
+    for (CLI::Option* option : app.get_options({})) {
+        const bool is_file = option->get_group() == input_files || option->get_group() == output_files;
+        option->default_str(option->get_default_str() == "[]" ? "" : option->get_default_str());
+        if (is_file) {
+            option->type_name("FILE");
+        }
+    }
     try {
-        state_->app.parse(argc, argv);
+        app.parse(static_cast<int>(words.size()), words.data());
     } catch (const CLI::Success& request) {
-        state_->app.exit(request);
+        app.exit(request);
         return false;
+    } catch (const CLI::ValidationError& error) {
+        refuse(boost::replace_first_copy(std::string(error.what()), ": is ", " is "));
     } catch (const CLI::ParseError& error) {
         refuse(error.what(), "; --help lists the options");
     }
-    for (const State::File& file : state_->files) {
-        for (const State::File& other : state_->files) {
-            if (file.written && &file != &other && same_file(*file.path, *other.path)) {
-                refuse(file.option, " would overwrite ", *other.path, ", which is the file of ", other.option);
-            }
-        }
-    }
+    check_files(app);
     return true;
 }
 

@@ -1,67 +1,66 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <optional>
+// The options that the programs share, for CLI11.
+
+#include <CLI/CLI.hpp>
 #include <span>
 #include <string>
-#include <vector>
 
-#include "support/errors.hpp"
 #include "support/read_options.hpp"
+#include "support/text/cells.hpp"
+#include "support/text/messages.hpp"
 
 namespace support {
 
-/// A program's options. It keeps CLI11, which is slow to compile, in one source file.
-/// Each variable must outlive parse(), and the value that it has when added is shown as its default.
-class CommandLine {
-public:
-    CommandLine(const std::string& program, const std::string& description);
-    CommandLine(const CommandLine&) = delete;
-    CommandLine& operator=(const CommandLine&) = delete;
-    ~CommandLine();
+/// The groups of options that name files. No output may be another output or an input.
+inline constexpr const char* input_files = "Input files";
+inline constexpr const char* output_files = "Output files";
 
-    void input(const std::string& name, std::string& path, const std::string& help, bool required = false);
-    /// Adds the options of all the files but the truth.
-    void inputs(InputFiles& files, const std::vector<std::string>& required);
-    /// No two outputs, nor an output and an input, may be the same file.
-    void output(const std::string& name, std::string& path, const std::string& help);
+/// Give it to transform(). It is stricter than CLI::Range, which takes NaN, -1 for a large count and 010 for 8.
+template <class Number = std::uint64_t>
+CLI::Validator within(std::type_identity_t<Number> low, std::type_identity_t<Number> high) {
+    const auto check = [=](std::string& text) {
+        Number value{};
+        bool read = false;
+        if constexpr (std::is_integral_v<Number>) {
+            const char* const end = text.data() + text.size();
+            read = std::from_chars(text.c_str(), end, value) == std::from_chars_result{end, std::errc()};
+        } else if (const auto number = is_plain_number(text) ? parse_number(text, false) : std::nullopt) {
+            read = true;
+            value = *number;
+        }
+        if (read && value >= low && value <= high) {
+            text = join(value);
+            return std::string();
+        }
+        return join("is ", shown(text), "; it must be a ", std::is_integral_v<Number> ? "whole " : "", "number from ",
+                    low, " to ", high);
+    };
+    return {check, ""};
+}
 
-    void text(const std::string& name, std::string& value, const std::string& help);
-    /// Takes values that are joined by commas, or given by repeating the option.
-    void list(const std::string& name, std::vector<std::string>& values, const std::string& form,
-              const std::string& help);
-    void choice(const std::string& name, std::string& value, const std::vector<std::string>& allowed,
-                const std::string& help);
-    void flag(const std::string& name, bool& value, const std::string& help);
-    void count(const std::string& name, std::size_t& value, std::size_t low, std::size_t high, const std::string& help);
-    void number(const std::string& name, double& value, double low, double high, const std::string& help);
-    void number(const std::string& name, std::optional<double>& value, double low, double high,
-                const std::string& help);
-    /// Adds --seed.
-    void seed(std::uint64_t& value);
+/// Give it to check().
+[[nodiscard]] CLI::Validator one_of(const std::vector<std::string>& allowed);
 
-    /// Adds --threads, whose default is the cores that the process may use, and the options that say how to read files.
-    void reading(ReadOptions& options);
+/// Adds the options of all the input files but the truth.
+void add_inputs(CLI::App& app, InputFiles& files);
+/// Adds --threads, whose default is the cores that the process may use, and the options that say how to read files.
+void add_reading(CLI::App& app, ReadOptions& options);
+void add_seed(CLI::App& app, std::uint64_t& seed);
 
-    /// Returns false if it has printed the help or version instead. A bad option throws InputError.
-    [[nodiscard]] bool parse(int argc, const char* const* argv);
-
-private:
-    struct State;
-    std::unique_ptr<State> state_;
-};
+/// Returns false if it has printed the help or version instead. A bad option throws InputError.
+[[nodiscard]] bool parse(CLI::App& app, std::span<char*> words);
 
 /// The whole of a program's main(): describe() adds its options, and run() gets their values.
 template <class Arguments>
 int run_command(const char* name, const char* description, std::span<char*> words,
-                void (*describe)(CommandLine&, Arguments&), void (*run)(const Arguments&)) {
+                void (*describe)(CLI::App&, Arguments&), void (*run)(const Arguments&)) {
     return run_program(name, [&] {
-        CommandLine line(name, description);
+        CLI::App app(description, name);
+        app.option_defaults()->always_capture_default();
         Arguments arguments;
-        describe(line, arguments);
-        if (line.parse(static_cast<int>(words.size()), words.data())) {
+        describe(app, arguments);
+        if (parse(app, words)) {
             run(arguments);
         }
     });

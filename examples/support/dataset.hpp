@@ -5,8 +5,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "support/names.hpp"
 #include "support/read_options.hpp"
+#include "support/tables/names.hpp"
+#include "support/text/messages.hpp"
 
 namespace support {
 

@@ -5,10 +5,11 @@
 #include <crowdsage/inference/pooled.hpp>
 #include <crowdsage/inference/taxon_decision.hpp>
 #include <crowdsage/inference/vibcc.hpp>
+#include <map>
 
-#include "support/cells.hpp"
-#include "support/errors.hpp"
-#include "support/progress.hpp"
+#include "support/output/progress.hpp"
+#include "support/text/cells.hpp"
+#include "support/text/messages.hpp"
 
 namespace support {
 
@@ -78,6 +79,7 @@ Inference infer_labels(const crowdsage::Evidence<Scalar>& evidence, const Labell
 
 std::vector<Decision> decide_all(const Dataset& data, const crowdsage::DistributionTable<Scalar>& table,
                                  std::optional<double> threshold, const crowdsage::Parallel& parallel) {
+    threshold = table.classes() > 1 ? threshold : std::nullopt;
     std::vector<Decision> decisions(table.items());
     parallel.for_ranges(table.items(), 4096, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
         for (std::size_t id = begin; id < end; ++id) {
@@ -91,11 +93,25 @@ std::vector<Decision> decide_all(const Dataset& data, const crowdsage::Distribut
     return decisions;
 }
 
+crowdsage::ClassId rival(crowdsage::ClassId known, std::span<const crowdsage::Vote> votes,
+                         const crowdsage::DistributionView<Scalar>& prior) {
+    std::map<crowdsage::ClassId, std::pair<double, Scalar>> support;
+    for (const crowdsage::Vote& vote : votes) {
+        support[vote.label].first += vote.weight;
+    }
+    for (const auto& [label, probability] : prior.listed()) {
+        support[label].second = probability;
+    }
+    support[known] = {};
+    const auto best = *std::ranges::max_element(support, {}, [](const auto& entry) { return entry.second; });
+    return best.second > support[known] ? best.first : crowdsage::no_class;
+}
+
 std::vector<crowdsage::TaxonProbability<Scalar>> decide_taxa(const Dataset& data,
                                                              const crowdsage::DistributionTable<Scalar>& table,
                                                              std::optional<double> threshold,
                                                              const crowdsage::Parallel& parallel) {
-    if (threshold) {
+    if (threshold && table.classes() > 1) {
         return crowdsage::decide_taxa(table, data.evidence, *threshold, parallel);
     }
     std::vector<crowdsage::TaxonProbability<Scalar>> taxa(table.items());

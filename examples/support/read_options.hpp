@@ -17,15 +17,15 @@ inline constexpr std::size_t max_taxonomy_depth = 200;
 
 /// The files to read. An empty path is not read, and "-" is standard input.
 struct InputFiles {
-    std::string votes{};
-    std::string priors{};
+    std::vector<std::string> votes{};
+    /// One for each classifier.
+    std::vector<std::string> priors{};
     std::string quiz_answers{};
     std::string known{};
     std::string truth{};
     std::string classes{};
-    /// Further classifiers, which are combined with that of `priors`.
-    std::vector<std::string> more_priors{};
     std::string taxonomy{};
+    std::string items{};
 };
 
 /// Settles what a file leaves open. Each member is the command-line option of that name.
@@ -41,9 +41,9 @@ struct ReadOptions {
     bool raw = false;
     std::size_t threads = 1;
     std::vector<std::string> none{};
+    std::vector<std::string> no_vote{};
+    bool no_header = false;
+    bool logits = false;
 };
-
-/// What the user should hear about the input: lines that start with "note:" or "warning:".
-using Notes = std::vector<std::string>;
 
 }  // namespace support

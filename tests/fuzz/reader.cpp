@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "programs/folder.hpp"
-#include "support/csv_reader.hpp"
-#include "support/csv_writer.hpp"
 #include "support/dataset.hpp"
+#include "support/output/csv_writer.hpp"
+#include "support/text/csv_reader.hpp"
 
 namespace fuzz {
 namespace {
@@ -41,24 +41,22 @@ Rows read_chunks(const support::TextFile& file, char separator, const std::vecto
     return rows;
 }
 
-void check_rows(std::string_view bytes, char separator, std::size_t chunk_size) {
+void check_rows(const std::string& path, char separator, std::size_t chunk_size) {
     support::Notes notes;
-    const support::TextFile file("input", std::string(bytes), {}, notes);
+    const support::TextFile file(path, {}, notes);
     const Rows rows = read_chunks(file, separator, {{0, file.text().size()}});
     require(rows == read_chunks(file, separator, support::split_rows(file.text(), separator, 0, chunk_size)),
             "reading in chunks gives the rows that reading whole does");
 
     support::CsvWriter writer(true);
-    writer.text("first row").end_row();  // It keeps a cell from passing for another format's signature.
     for (const auto& row : rows) {
         for (const std::string& cell : row) {
             writer.text(cell);
         }
         writer.end_row();
     }
-    const support::TextFile written("output", writer.str(), {.encoding = "utf-8"}, notes);
-    Rows again = read_chunks(written, ',', {{0, written.text().size()}});
-    again.erase(again.begin());
+    const support::TextFile written("output", writer.str());
+    const Rows again = read_chunks(written, ',', {{0, written.text().size()}});
     require(again == rows, "rows that are written read back the same");
 }
 
@@ -108,19 +106,26 @@ void check_reader(std::string_view bytes) {
     const auto choice = static_cast<unsigned char>(bytes.front());
     const auto kind = static_cast<unsigned char>(bytes[1]);
     bytes.remove_prefix(2);
-    unless_refused([&] { check_rows(bytes, ",;\t\n"[choice % 4], choice / 4); });
-
     static const testing::Folder folder;
     const std::string path = folder.write("input", bytes);
-    const support::ReadOptions options{.layout = choice % 8 == 7 ? "wide" : "auto",
+    unless_refused([&] { check_rows(path, ",;\t\n "[choice % 5], choice / 4); });
+
+    constexpr std::array layouts{"auto", "auto", "auto", "auto", "auto", "auto", "numbered", "wide"};
+    const support::ReadOptions options{.layout = layouts[choice % 8],
                                        .duplicates = choice % 3 == 0 ? "first" : "last",
+                                       .question = choice % 17 == 0 ? "T0" : "",
                                        .percent = choice % 7 == 6,
-                                       .raw = choice % 5 == 4};
-    using Files = support::InputFiles;
-    constexpr std::array kinds{&Files::votes, &Files::priors,  &Files::quiz_answers,
-                               &Files::known, &Files::classes, &Files::taxonomy};
-    Files files;
-    files.*kinds[(kind - '0') % kinds.size()] = path;
+                                       .raw = choice % 5 == 4,
+                                       .no_vote = {"-1"},
+                                       .no_header = choice % 11 == 0,
+                                       .logits = choice % 13 == 0};
+    const std::array<support::InputFiles, 6> kinds{{{.votes = {path}},
+                                                    {.priors = {path}},
+                                                    {.quiz_answers = path},
+                                                    {.known = path},
+                                                    {.classes = path},
+                                                    {.taxonomy = path}}};
+    const support::InputFiles& files = kinds[(kind - '0') % kinds.size()];
     unless_refused([&] { check_dataset(support::load(files, options)); });
 }
 

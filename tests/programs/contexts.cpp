@@ -4,7 +4,7 @@
 
 #include "programs/program.hpp"
 #include "support/dataset.hpp"
-#include "support/errors.hpp"
+#include "support/text/messages.hpp"
 
 namespace testing {
 namespace {
@@ -14,7 +14,7 @@ const std::string context_header = "item,annotator,label,choices,shown\n";
 /// The votes that the readers make of a file, as rows under context_header.
 std::string votes_read(const std::string& text, const support::ReadOptions& options = {}) {
     const Folder folder;
-    const support::Dataset data = support::load({.votes = folder.write("votes.csv", text)}, options);
+    const support::Dataset data = support::load({.votes = {folder.write("votes.csv", text)}}, options);
     const crowdsage::VoteTable votes(data.evidence);
     std::string rows;
     for (std::uint32_t id = 0; id < votes.items(); ++id) {

@@ -6,14 +6,13 @@
 #include <numeric>
 #include <sstream>
 
-#include "support/csv_reader.hpp"
 #include "support/paths.hpp"
+#include "support/text/csv_reader.hpp"
 
 namespace testing {
 
 Table parse_csv(const std::string& text) {
-    support::Notes notes;
-    const support::TextFile file("output", text, {.encoding = "utf-8"}, notes);
+    const support::TextFile file("output", text);
     std::vector<std::string> header;
     Table table;
     for (support::CsvReader reader(file, ',', {0, file.text().size()}); reader.next();) {

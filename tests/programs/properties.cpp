@@ -5,12 +5,12 @@
 #include <limits>
 
 #include "fuzz/reader.hpp"
+#include "html/page.hpp"
 #include "programs/program.hpp"
-#include "support/cells.hpp"
-#include "support/csv_writer.hpp"
 #include "support/dataset.hpp"
-#include "support/html.hpp"
+#include "support/output/csv_writer.hpp"
 #include "support/paths.hpp"
+#include "support/text/cells.hpp"
 
 namespace testing {
 namespace {
@@ -63,7 +63,7 @@ TEST_CASE("any name that is written is read back, across chunks and threads", "[
                            row.text(names[i]).number(i).text(list).end_row();
                        });
     file.commit();
-    const support::Dataset data = support::load({.votes = folder.path("votes.csv")}, {.threads = 3});
+    const support::Dataset data = support::load({.votes = {folder.path("votes.csv")}}, {.threads = 3});
     CHECK(data.votes == names.size());
     CHECK(std::ranges::all_of(names, [&](const std::string& name) { return data.items.find(name).has_value(); }));
     names.resize(101);
@@ -80,7 +80,7 @@ TEST_CASE("fractions are read as the C library reads them") {
 }
 
 TEST_CASE("names are escaped in HTML") {
-    CHECK(support::escape_html(R"(<b a="1">Q&A's</b>)") == "&lt;b a=&quot;1&quot;&gt;Q&amp;A&#39;s&lt;/b&gt;");
+    CHECK(html::escape(R"(<b a="1">Q&A's</b>)") == "&lt;b a=&quot;1&quot;&gt;Q&amp;A&#39;s&lt;/b&gt;");
 }
 
 TEST_CASE("numbers at the ends of a double's range") {

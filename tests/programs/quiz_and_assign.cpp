@@ -71,6 +71,20 @@ TEST_CASE("among many classes, unlisted draws go to look-alikes and listed ones 
     CHECK_THAT(run_ok("quiz --size 3 --item d", files).out, says("other"));
 }
 
+TEST_CASE("a large quiz takes all the look-alikes, and no class twice") {
+    Files files{{"priors", priors_header + "x,hub,1\n"}, {"classes", "label\n"}};
+    for (int label = 0; label < 1000; ++label) {
+        files["classes"] += "other" + std::to_string(label) + '\n';
+        files["priors"] += replaced("#,hub,0.6\n#,alike#,0.4\n", "#", std::to_string(label));
+    }
+    for (const Row& quiz : run_ok("quiz --item x --size 1500 --count 3", files).rows()) {
+        const std::set<std::string> choices = choices_of(quiz);
+        CHECK(choices.size() == 1500);
+        CHECK(std::ranges::count_if(choices, [](const std::string& label) { return label.starts_with("alike"); }) ==
+              1000);
+    }
+}
+
 TEST_CASE("assign gives an item to those who have learned its classes") {
     Files files{{"priors", priors_header + "a,oak,0.6\na,elm,0.4\nb,ash,0.6\nb,yew,0.4\n"},
                 {"quiz-answers", quiz_header}};

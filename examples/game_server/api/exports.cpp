@@ -4,8 +4,9 @@
 
 #include "game_server/api/routes.hpp"
 #include "game_server/store/names.hpp"
-#include "support/cells.hpp"
-#include "support/csv_writer.hpp"
+#include "support/labelling.hpp"
+#include "support/output/csv_writer.hpp"
+#include "support/text/cells.hpp"
 
 namespace game {
 namespace {
@@ -66,9 +67,11 @@ void add_label(Sheet& sheet, ItemId item) {
     }
     support::CsvWriter& row = sheet.start_row(item).text(sheet.name(decision.label)).number(decision.probability);
     row.text(report.status == ItemStatus::known ? "known" : status).weight(votes_for).number(report.voters);
-    row.text(sheet.name(decision.runner_up.label))
-        .number(decision.runner_up.probability)
-        .text(sheet.name(report.taxon));
+    const ClassId runner_up =
+        decision.status == LabelStatus::known
+            ? support::rival(decision.label, campaign.votes(item), campaign.evidence().priors()[item])
+            : decision.runner_up.label;
+    row.text(sheet.name(runner_up)).number(decision.runner_up.probability).text(sheet.name(report.taxon));
     (report.taxon.empty() ? row.text("") : row.number(report.taxon_probability)).end_row();
 }
 

@@ -3,13 +3,14 @@
 // Reading a request. Each function refuses what is missing or wrong, and names it.
 
 #include <algorithm>
+#include <charconv>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "game_server/http/call.hpp"
-#include "support/cells.hpp"
+#include "support/text/cells.hpp"
 
 namespace game {
 
@@ -104,7 +105,8 @@ struct Naming {
 /// The number in the path, which must be below `end`.
 [[nodiscard]] inline std::uint32_t path_id(const Call& call, const char* noun, std::size_t end = max_count) {
     std::uint32_t id = 0;
-    if (support::read_number(call.argument, id).ec != std::errc() || id >= end) {
+    if (std::from_chars(call.argument.data(), call.argument.data() + call.argument.size(), id).ec != std::errc() ||
+        id >= end) {
         deny(404, "there is no ", noun, " ", support::shown(call.argument));
     }
     return id;

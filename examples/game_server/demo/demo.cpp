@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "game_server/demo/leaf.hpp"
-#include "support/errors.hpp"
+#include "support/text/messages.hpp"
 
 namespace game {
 namespace {

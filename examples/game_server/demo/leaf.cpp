@@ -5,7 +5,7 @@
 #include <numbers>
 #include <random>
 
-#include "support/errors.hpp"
+#include "support/text/messages.hpp"
 
 namespace game {
 namespace {

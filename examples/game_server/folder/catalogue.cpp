@@ -3,7 +3,7 @@
 #include <map>
 
 #include "game_server/store/names.hpp"
-#include "support/unicode.hpp"
+#include "support/text/unicode.hpp"
 
 namespace game {
 namespace {

@@ -7,7 +7,7 @@
 namespace game {
 
 ClassifierChange load_classifier(Store& store, const std::filesystem::path& folder, TrainedOn trained_on) {
-    const support::Dataset data = support::load({.priors = folder / "priors.csv"});
+    const support::Dataset data = support::load({.priors = {folder / "priors.csv"}});
     const support::Names listed =
         trained_on == TrainedOn::listed ? support::load({.known = folder / "trained_on.csv"}).items : support::Names();
     Database db = store.reader();

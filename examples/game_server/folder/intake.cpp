@@ -35,9 +35,9 @@ public:
         }
         const bool reads_priors = !priors_stamp_.empty() && (priors_changed_ || !new_items_.empty());
         const std::filesystem::path taxonomy = folder / "taxonomy.csv";
-        data_ = support::load(
-            {.priors = reads_priors ? folder / "priors.csv" : "", .taxonomy = exists(taxonomy) ? taxonomy : ""},
-            {.threads = 2});
+        data_ = support::load({.priors = std::vector<std::string>(reads_priors ? 1 : 0, folder / "priors.csv"),
+                               .taxonomy = exists(taxonomy) ? taxonomy : ""},
+                              {.threads = 2});
         done_.notes = data_.notes;
         catalogue_.check(store, pictures_, data_);
         if (catalogue_.size() < 3) {  // One is "none of these".

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "support/cells.hpp"
-#include "support/errors.hpp"
-#include "support/unicode.hpp"
+#include "support/text/cells.hpp"
+#include "support/text/messages.hpp"
+#include "support/text/unicode.hpp"
 
 namespace game {
 namespace {
@@ -18,13 +18,6 @@ std::optional<std::string> type_by_name(const fs::path& file) {
         {".png", "image/png"},   {".svg", "image/svg+xml"}, {".webp", "image/webp"}};
     const auto found = types.find(support::fold(file.extension().native()));
     return found != types.end() ? std::optional(found->second) : std::nullopt;
-}
-
-bool is_utf8(std::string_view text) {
-    while (!text.empty() && support::first_character(text).size > 0) {
-        text.remove_prefix(support::first_character(text).size);
-    }
-    return text.empty();
 }
 
 /// Calls visit(entry, name) for all but hidden files. A folder that is not there is empty.
@@ -58,7 +51,7 @@ Pictures find_pictures(const fs::path& folder) {
         if (!picture_type(file)) {
             found.ignored.push_back("items/" + name);
         } else {
-            (is_utf8(name) ? found.items : found.misnamed).push_back(name);
+            (support::first_invalid(name) == support::nowhere ? found.items : found.misnamed).push_back(name);
         }
     });
     for_each_file(folder / "examples", [&](const fs::directory_entry& inner, const std::string& name) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "game_server/common.hpp"
-#include "support/unicode.hpp"
+#include "support/text/unicode.hpp"
 
 namespace game {
 

@@ -5,12 +5,13 @@
 #include <httplib.h>
 #include <sys/socket.h>
 
+#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
 
 #include "game_server/api/routes.hpp"
-#include "support/cells.hpp"
+#include "support/text/cells.hpp"
 
 namespace game {
 namespace {
@@ -72,7 +73,8 @@ Handled admit(const Request& request, Response& response) {
         plain.set_header("Content-Length", "0");
     }
     std::size_t length = 0;
-    if (support::read_number(request.get_header_value("Content-Length"), length).ec != std::errc() ||
+    const std::string stated = request.get_header_value("Content-Length");
+    if (std::from_chars(stated.data(), stated.data() + stated.size(), length).ec != std::errc() ||
         length > most_skipped) {
         return hang_up(response, 413, too_large());
     }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "game_server/store/project.hpp"
-#include "support/unicode.hpp"
+#include "support/text/unicode.hpp"
 
 namespace game {
 

@@ -1,0 +1,162 @@
+// How many labels can be trusted and why, and which items need an expert.
+
+#include <array>
+#include <cmath>
+
+#include "aggregate/report/sections.hpp"
+
+namespace aggregate::report {
+namespace {
+
+using crowdsage::ItemId;
+using crowdsage::LabelStatus;
+using html::paragraph;
+
+/// The classifier's best class, or no_class.
+crowdsage::ClassId predicted(const Outcome& outcome, ItemId item) {
+    const auto prior = outcome.data.evidence.priors()[item];
+    return prior.listed().empty() ? crowdsage::no_class : prior.top().label;
+}
+
+/// The items that have the same kind of evidence for their label.
+struct Kind {
+    std::size_t items = 0;
+    std::size_t validated = 0;
+    std::size_t voters = 0;
+    double probability = 0;
+};
+
+constexpr std::array<const char*, 5> vote_kinds{"Three or more, all for it", "Two, both for it", "One, for it",
+                                                "Some for another answer", "None"};
+constexpr std::array<const char*, 3> classifier_kinds{"Agrees", "Disagrees", "None"};
+
+std::string evidence_table(const Outcome& outcome) {
+    std::array<std::array<Kind, classifier_kinds.size()>, vote_kinds.size()> kinds{};
+    for (std::size_t id = 0; id < outcome.decisions.size(); ++id) {
+        const support::Decision& decision = outcome.decisions[id];
+        if (decision.status == LabelStatus::known) {
+            continue;
+        }
+        const auto [voters, for_label] = count_votes(outcome, static_cast<ItemId>(id));
+        const crowdsage::ClassId best = predicted(outcome, static_cast<ItemId>(id));
+        const bool unanimous = for_label == static_cast<double>(voters);
+        const std::size_t votes = voters == 0 ? 4 : (unanimous ? 3 - std::min<std::size_t>(voters, 3) : 3);
+        Kind& kind = kinds[votes][best == crowdsage::no_class ? 2 : (best == decision.label ? 0 : 1)];
+        kind = {kind.items + 1, kind.validated + (decision.status == LabelStatus::validated ? 1 : 0),
+                kind.voters + voters, kind.probability + decision.probability};
+    }
+    std::vector<html::Row> rows;
+    for (std::size_t votes = 0; votes < vote_kinds.size(); ++votes) {
+        for (std::size_t classifier = 0; classifier < classifier_kinds.size(); ++classifier) {
+            if (const Kind& kind = kinds[votes][classifier]; kind.items > 0) {
+                const auto items = static_cast<double>(kind.items);
+                rows.push_back({vote_kinds[votes], classifier_kinds[classifier], number(kind.items),
+                                support::fixed(static_cast<double>(kind.voters) / items, 1),
+                                html::percent(kind.probability / items), number(kind.validated)});
+            }
+        }
+    }
+    return rows.empty()
+               ? ""
+               : paragraph(
+                     "A label's probability rises with the votes for it, with those voters' records and with the "
+                     "classifier's support. "
+                     "This is what the labels that are not known rest on:") +
+                     html::table({"Votes", "Classifier", "Items", "Mean votes", "Mean probability", "Validated"}, rows,
+                                 2);
+}
+
+/// What true labels, or else the method alone, say of the validated ones. It expects `doubt` of those to be wrong.
+std::string verdict(const Outcome& outcome, std::size_t validated, double doubt) {
+    std::string measured;
+    const auto measure = [&](const std::vector<crowdsage::HeldOutLabel>& labels, std::string_view which) {
+        const auto test =
+            crowdsage::estimate_precision(labels, static_cast<support::Scalar>(outcome.options.threshold));
+        if (test.precision) {
+            measured += paragraph("Of the ", number(test.validated), which, ", ", number(test.right),
+                                  " were right: a precision of ", share(test.right, test.validated), " (95% interval ",
+                                  html::percent(test.low), " to ", html::percent(test.high), ").");
+        }
+    };
+    measure(outcome.hidden, " known labels that reached the threshold while hidden");
+    if (outcome.refuted) {
+        return measured + paragraph(
+                              "That falls short of the threshold, so nothing is validated. The table under Reliability "
+                              "shows what a lower one would give.");
+    }
+    measure(scored_by_truth(outcome), " items in --truth that reached the threshold");
+    if (!measured.empty() || validated == 0) {
+        return measured;
+    }
+    return paragraph(
+        "The method expects about ", support::fixed(doubt, doubt < 10 ? 1 : 0),
+        " of the validated labels to be wrong. ",
+        "Too few true labels, or none, have tested that, and voters who share a mistake can make it too sure.");
+}
+
+}  // namespace
+
+std::string trust(const Outcome& outcome) {
+    std::array<std::size_t, 4> counts{};  // By LabelStatus.
+    double doubt = 0;
+    for (const support::Decision& decision : outcome.decisions) {
+        ++counts[static_cast<std::size_t>(decision.status)];
+        doubt += decision.status == LabelStatus::validated ? 1 - decision.probability : 0;
+    }
+    const auto [validated, open, tied, known] = counts;
+    const std::size_t items = outcome.decisions.size();
+    std::string section = support::join(
+        html::heading("How many labels can be trusted"), "<p><strong>", number(validated), " of ", number(items),
+        " labels", items > 0 ? " (" + share(validated, items) + ")" : "", " are validated</strong> at the threshold ",
+        html::percent(outcome.options.threshold), ". Of the rest, ", number(known), " are known, ", number(open),
+        " open and ", number(tied), " tied.</p>\n", verdict(outcome, validated, doubt));
+    if (outcome.taxa) {
+        const auto groups =
+            std::ranges::count_if(*outcome.taxa, [](const auto& named) { return named.taxon.is_group(); });
+        section += paragraph("For ", number(groups), " items whose class is in doubt, the taxon is a group.");
+    }
+    return section + evidence_table(outcome);
+}
+
+std::string expert_items(const Outcome& outcome) {
+    constexpr std::size_t most = 20;
+    std::vector<std::pair<double, ItemId>> doubts;
+    for (std::size_t id = 0; id < outcome.decisions.size(); ++id) {
+        const auto item = static_cast<ItemId>(id);
+        if (const support::Decision& decision = outcome.decisions[id];
+            !support::is_settled(decision) && outcome.data.evidence.has_evidence(item)) {
+            doubts.emplace_back((1 - decision.probability) * static_cast<double>(1 + count_votes(outcome, item).voters),
+                                item);
+        }
+    }
+    const std::size_t unsettled = doubts.size();
+    keep_best(doubts, most, &std::pair<double, ItemId>::first);
+    const support::Dataset& data = outcome.data;
+    const bool classified = data.evidence.priors().listed() > 0;
+    std::vector<html::Row> rows;
+    for (const auto& [doubt, item] : doubts) {
+        const support::Decision& decision = outcome.decisions[index(item)];
+        const auto [voters, for_label] = count_votes(outcome, item);
+        rows.push_back({name(data.items, index(item)), name(data.classes, index(decision.label)),
+                        name(data.classes, index(decision.runner_up.label)),
+                        name(data.classes, index(predicted(outcome, item))), html::percent(decision.probability),
+                        support::join(std::round(10 * for_label) / 10, " of ", voters)});
+    }
+    html::Row header{"Item", "Label", "Runner-up", "Classifier's best", "Probability", "Votes for the label"};
+    if (!classified) {
+        header.erase(header.begin() + 3);
+        std::ranges::for_each(rows, [](html::Row& row) { row.erase(row.begin() + 3); });
+    }
+    return html::heading("What an expert should see first") +
+           (rows.empty() ? paragraph("No item with any evidence is open.")
+                         : paragraph("The first ", rows.size(), " of ", number(unsettled),
+                                     " open or tied items. An item ranks by the chance that its label is wrong, times "
+                                     "one more than its votes, ",
+                                     "since more votes help least where many have left doubt. Give the expert's "
+                                     "answers back with --known, but mind that ",
+                                     "such hard items are no random sample: the precision that is measured on them "
+                                     "will be too low.")) +
+           html::table(header, rows, header.size() - 2);
+}
+
+}  // namespace aggregate::report

@@ -1,0 +1,106 @@
+// The report as a whole, with its warnings and terms.
+
+#include "aggregate/report/sections.hpp"
+#include "support/text/unicode.hpp"
+
+namespace aggregate {
+namespace report {
+namespace {
+
+std::string overview(const Outcome& outcome) {
+    const support::Dataset& data = outcome.data;
+    const bool classified = data.evidence.priors().listed() > 0;
+    return html::table({"Items", "Classes", "Annotators", "Votes", "Quiz answers", "Classifier", "Method"},
+                       {{number(data.items.size()), number(data.classes.size()), number(data.annotators.size()),
+                         number(data.votes), number(data.evidence.quiz_answers()), classified ? "yes" : "none",
+                         outcome.options.method}},
+                       0) +
+           html::paragraph("The terms are explained at the end.");
+}
+
+std::string warnings(const Outcome& outcome) {
+    std::vector<std::string> warnings;
+    std::vector<std::string> notes;
+    if (!outcome.inference.converged) {
+        warnings.emplace_back("The method had not settled when it stopped, so the probabilities are rough.");
+    }
+    for (const support::Notes* lines : {&outcome.findings, &outcome.precision, &outcome.data.notes}) {
+        for (const std::string& line : *lines) {
+            if (line.starts_with("warning: ") || (line.starts_with("note: ") && lines != &outcome.precision)) {
+                (line[0] == 'w' ? warnings : notes).push_back(line.substr(line.find(' ') + 1));
+            }
+        }
+    }
+    return html::heading("Warnings") + (warnings.empty() ? html::paragraph("There are none.") : html::list(warnings)) +
+           (notes.empty() ? "" : html::paragraph("Also worth knowing:") + html::list(notes));
+}
+
+std::string terms() {
+    return html::glossary({
+        {"Item, class, label",
+         "An item is a thing to identify, such as a photo. A class is what it can be, such as a species. Its label is "
+         "its likeliest class, and the runner-up is the next."},
+        {"Annotator, vote",
+         "An annotator is a person who answers. A vote is their answer on one item; one that names several classes is "
+         "shared among them."},
+        {"Quiz answer", "An answer given in training, on an example whose class was known."},
+        {"Classifier", "A program that scored each item's classes, given with --priors."},
+        {"Method",
+         "How the evidence was combined. pooled weighs each vote by its annotator's record, and allows for items that "
+         "mislead everyone. vibcc and vibcc2 weigh votes by what each annotator confuses. majority counts them."},
+        {"Probability",
+         "The method's own estimate of the chance that a label is right. Only true labels can check it."},
+        {"Threshold, validated",
+         "A label is validated if its probability reaches the threshold, which --threshold or --precision sets."},
+        {"Open, tied", "An open label is not validated. A tied one is no likelier than its runner-up."},
+        {"Known label, hidden",
+         "A true label that was given with --known. To test the method, each is hidden from it in turn. The test "
+         "speaks for the other items only if the known ones were picked at random."},
+        {"True label", "A known label, or one that was given with --truth, which the method never sees."},
+        {"Precision", "The share of validated labels that are right."},
+        {"Reliability", "Whether the probabilities mean what they say: of labels at 90%, nine in ten should be right."},
+        {"95% interval", "The range in which a share probably lies, given how few cases it rests on."},
+        {"Checked votes, accuracy",
+         "A vote is checked if another voter, the classifier or a known label could contradict it. An annotator's "
+         "accuracy is the share of those that the method expects to be right."},
+        {"Linked and twin accounts",
+         "Accounts whose votes are too alike to be independent. Linked ones count as one annotator; twins cannot "
+         "validate a label alone."},
+        {"Suggestion", "A label that a voter was shown before they answered."},
+        {"Group, taxon",
+         "With --taxonomy, a group is a set of classes, such as a genus. An item's taxon is the deepest class or group "
+         "that reaches the threshold."},
+    });
+}
+
+}  // namespace
+
+std::string number(std::size_t count) {
+    std::string digits = std::to_string(count);
+    for (std::size_t end = digits.size(); end > 3; end -= 3) {
+        digits.insert(end - 3, 1, ',');
+    }
+    return digits;
+}
+
+std::string share(std::size_t part, std::size_t whole) {
+    return whole > 0 ? html::percent(static_cast<double>(part) / static_cast<double>(whole)) : "";
+}
+
+std::string name(const support::Names& names, std::size_t id) {
+    constexpr std::size_t longest = 200;
+    const std::string whole = id < names.size() ? names[id] : "";
+    const std::string_view start = std::string_view(whole).substr(0, longest);
+    return whole.size() > longest ? support::join(start.substr(0, support::first_invalid(start)), "...") : whole;
+}
+
+}  // namespace report
+
+void write_report(support::OutputFile& file, const Outcome& outcome, bool /*raw*/) {
+    using namespace report;
+    file.write(html::page("Your labels",
+                          support::join(overview(outcome), trust(outcome), warnings(outcome), reliability(outcome),
+                                        expert_items(outcome), confused_pairs(outcome), annotators(outcome), terms())));
+}
+
+}  // namespace aggregate

@@ -1,0 +1,101 @@
+#include "support/inputs.hpp"
+
+namespace support {
+namespace {
+
+using crowdsage::ClassId;
+
+/// Adds one vote. One that names a group counts for the taxon that holds all that it names, and groups are left out of
+/// its context. Returns false if there is no such taxon.
+bool add_vote(const AnswerRow& row, std::span<const ClassId> answer, const Inputs& inputs, Dataset& data) {
+    const crowdsage::ItemId item{row.item};
+    const crowdsage::AnnotatorId annotator{row.annotator};
+    const auto first_group = static_cast<ClassId>(data.classes.size());
+    const ClassId suggested = ClassId{row.reference} < first_group ? ClassId{row.reference} : crowdsage::no_class;
+    if (answer.back() < first_group) {
+        const auto choices = inputs.members(row.choices);
+        data.evidence.add_vote(item, annotator, answer,
+                               {{choices.begin(), std::ranges::lower_bound(choices, first_group)}, suggested});
+        return true;
+    }
+    crowdsage::Taxon named = data.taxon(static_cast<Key>(answer.front()));
+    for (const ClassId part : answer) {
+        named = data.evidence.taxonomy().common_ancestor(named, data.taxon(static_cast<Key>(part)));
+    }
+    if (!named.empty()) {
+        data.evidence.add_vote(item, annotator, named, {.shown = suggested});
+    }
+    return !named.empty();
+}
+
+void add_votes(const Inputs& inputs, const std::string& duplicates, Dataset& data, Notes& notes) {
+    const Rows<AnswerRow>& votes = inputs.votes;
+    const bool keep_last = duplicates == "last";
+    std::size_t repeats = 0;
+    std::vector<const AnswerRow*> unrelated;
+    std::vector<ClassId> united;
+    // Of one annotator's rows on one item, the first or last stands, with the other parts of its submission.
+    const auto add_annotators_vote = [&](std::span<const AnswerRow*> rows) {
+        const AnswerRow* const chosen = keep_last ? rows.back() : rows.front();
+        AnswerRow standing = *chosen;
+        std::span<const ClassId> answer = inputs.members(standing.label);
+        for (const AnswerRow* row : rows) {
+            if (row != chosen && row->submission != 0 && row->submission == standing.submission) {
+                std::vector<ClassId> more;
+                std::ranges::set_union(answer, inputs.members(row->label), std::back_inserter(more));
+                answer = united = std::move(more);
+                standing.choices = row->choices == standing.choices ? standing.choices : no_key;
+            } else if (row != chosen && duplicates == "error") {
+                refuse(votes.place(*row), ": annotator ", shown(data.annotators[row->annotator]),
+                       " has already voted on item ", shown(data.items[row->item]), ", on ", votes.line(*chosen, *row),
+                       "; keep one of the votes with --duplicates last or first");
+            } else if (row != chosen) {
+                ++repeats;
+            }
+        }
+        if (add_vote(standing, answer, inputs, data)) {
+            ++data.votes;
+        } else {
+            unrelated.push_back(chosen);
+        }
+    };
+    data.evidence.reserve_votes(votes.size());
+    for_each_item(votes, data.items.size(), &AnswerRow::annotator,
+                  [&](crowdsage::ItemId /*item*/, std::span<const AnswerRow*> rows) {
+                      for (auto begin = rows.begin(), end = begin; begin != rows.end(); begin = end) {
+                          end = std::find_if(begin, rows.end(), [&](const AnswerRow* row) {
+                              return row->annotator != (*begin)->annotator;
+                          });
+                          add_annotators_vote({begin, end});
+                      }
+                  });
+    if (!unrelated.empty()) {
+        note(notes, "left out ", counted(unrelated.size(), "vote"),
+             " for several groups that no group holds, such as in ", votes.place(*unrelated[0]));
+    }
+    if (repeats > 0) {
+        note(notes, "left out ", counted(repeats, "duplicate vote"), "; each annotator's ", duplicates,
+             " vote on an item counts (--duplicates)");
+    }
+}
+
+}  // namespace
+
+void add_answers(const Inputs& inputs, const ReadOptions& options, Dataset& data, Notes& notes) {
+    add_votes(inputs, options.duplicates, data, notes);
+    inputs.quiz_answers.for_each([&](const AnswerRow& row) {
+        const auto checked = [&](Key id) {
+            if (id != no_key) {
+                class_in(inputs.quiz_answers, row, static_cast<Key>(inputs.members(id).back()), "a quiz", data);
+            }
+            return inputs.members(id);
+        };
+        data.evidence.add_quiz_answer_view({crowdsage::AnnotatorId{row.annotator}, checked(row.reference)[0],
+                                            checked(row.label), checked(row.choices)});
+    });
+    for_each_label(
+        inputs.known, data.items, [&](Key id) { return data.name(data.taxon(id)); },
+        [&](crowdsage::ItemId item, Key id) { data.evidence.set_known_taxon(item, data.taxon(id)); });
+}
+
+}  // namespace support

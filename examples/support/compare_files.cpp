@@ -1,0 +1,183 @@
+// Warnings of names that are probably not what was meant.
+
+#include <tsl/robin_map.h>
+
+#include <boost/algorithm/string/split.hpp>
+
+#include "support/inputs.hpp"
+
+namespace support {
+namespace {
+
+/// Which items, annotators and classes a file mentions, by id. A list is empty if the file has none.
+struct Usage {
+    std::string file{};
+    std::vector<char> items{}, annotators{}, labels{};
+
+    template <class Row>
+    Usage& add(const Rows<Row>& all, const Inputs& inputs, const Dataset& data, Key Row::*label = &Row::label) {
+        file += join(file.empty() ? "" : " or ", all.name());
+        const auto mark = [](std::vector<char>& marks, std::size_t id, std::size_t size) {
+            if (id < size) {
+                marks.resize(size);
+                marks[id] = 1;
+            }
+        };
+        all.for_each([&, classes = data.classes.size(), size = data.items.size()](const Row& row) {
+            if constexpr (std::is_same_v<Row, AnswerRow>) {
+                mark(annotators, row.annotator, data.annotators.size());
+                std::ranges::for_each(inputs.members(row.*label), [&](auto id) { mark(labels, index(id), classes); });
+            } else {
+                mark(labels, row.label, classes);
+            }
+            if constexpr (requires { row.item; }) {
+                mark(items, row.item, size);
+            }
+        });
+        return *this;
+    }
+};
+
+void warn_if_apart(const Usage& a, const Usage& b, std::vector<char> Usage::*list, const char* kind, const Names& names,
+                   Notes& notes) {
+    const auto example = [&](const std::vector<char>& used) {
+        return shown(names[std::ranges::find(used, 1) - used.begin()]);
+    };
+    if (!(a.*list).empty() && std::ranges::equal(a.*list, b.*list, [](char x, char y) { return (x & y) == 0; })) {
+        warn(notes, a.file, " and ", b.file, " share no ", kind, ", so the ids probably do not match: one has ",
+             example(a.*list), " and the other ", example(b.*list));
+    }
+}
+
+/// Names that are the same without case, spacing, a full stop at their end or the ".0" of a whole number.
+void warn_of_look_alikes(const Names& names, const std::string& kind, const Names& groups, Notes& notes) {
+    constexpr std::size_t most = 5;
+    tsl::robin_map<std::string, std::size_t> first(2 * names.texts.size());
+    const auto name = [&](std::size_t id) { return id < names.size() ? names[id] : groups[id - names.size()]; };
+    std::size_t count = 0;
+    for (std::size_t id = names.numbers.size(); id < names.size() + groups.size(); ++id) {
+        std::string key = fold(name(id));
+        key.resize(key.size() - (has_point_zero(key) ? 2 : (key.ends_with('.') ? 1 : 0)));
+        const auto number = small_number(key) == no_key ? std::nullopt : names.find(key);
+        const std::size_t other = first.emplace(std::move(key), number.value_or(id)).first->second;
+        if (other != id && ++count <= most) {
+            const bool mixed = other < names.size() && id >= names.size();
+            warn(notes, "the ", kind, mixed ? " " : "s ", shown(name(other)), mixed ? " and the group " : " and ",
+                 shown(name(id)), " differ only in case, spacing or a point, and are kept apart");
+        }
+    }
+    if (count > most) {
+        warn(notes, "and so for ", counted(count - most, "more " + kind));
+    }
+}
+
+/// Such as 1.23457E+11, 1,234 or 1 234, or digits of full width.
+bool is_formatted_number(std::string_view name) {
+    if (name.starts_with('\xEF') || name.find("E+") != nowhere || name.find("e+") != nowhere) {
+        return parse_number(name, false).has_value();
+    }
+    bool grouped = name.size() > 4 && name.size() % 4 != 0 && name[0] != '0';
+    for (std::size_t i = 0; grouped && i < name.size(); ++i) {
+        grouped = (name.size() - i) % 4 == 0 ? name[i] == ',' || name[i] == '.' || name[i] == ' ' : is_digit(name[i]);
+    }
+    return grouped;
+}
+
+/// Such as "oak#elm", where both are labels too.
+bool is_list_of_labels(const std::string& name, const Names& classes) {
+    std::vector<std::string> parts;
+    boost::split(parts, name, [](char c) { return c == '#' || c == ',' || c == ';' || c == '\n'; });
+    return parts.size() > 1 &&
+           std::ranges::all_of(parts, [&](const std::string& part) { return classes.find(trim(part)).has_value(); });
+}
+
+void warn_of_odd_names(const Dataset& data, Notes& notes) {
+    const auto warn_of_first = [&](const Names& names, const char* kind, const auto& is_odd, const char* fault) {
+        for (std::size_t i = 0; i < names.texts.size(); ++i) {
+            if (is_odd(names.texts[i])) {
+                return warn(notes, "the ", kind, " ", shown(names.texts[i]), " looks like ", fault);
+            }
+        }
+    };
+    const auto warn_of_each = [&](const Names& names, const char* kind, std::initializer_list<const char*> odd,
+                                  std::string_view fault) {
+        for (const char* const name : odd) {
+            if (names.find(name)) {
+                warn(notes, "the ", kind, " ", shown(name), " looks like ", fault,
+                     &names == &data.classes ? join("; --no-vote ", shown(name), " skips it") : "");
+            }
+        }
+    };
+    warn_of_first(
+        data.items, "item",
+        [](std::string_view name) { return (name[0] <= '9' || name[0] == '\xEF') && is_formatted_number(name); },
+        "a number that a spreadsheet has formatted or rounded; ids are text, so export them as text");
+    warn_of_first(
+        data.classes, "label",
+        [&](std::string_view name) { return is_list_of_labels(std::string(name), data.classes); },
+        "a list of labels, but is read as one class; if it is a list, join its labels with |");
+    warn_of_each(data.items, "item", {"Total", "TOTAL", "Totals", "Grand Total", "Sum"},
+                 "a row of totals; if so, remove it");
+    for (const auto& [names, kind] :
+         {std::pair{&data.items, "item"}, {&data.annotators, "annotator"}, {&data.classes, "label"}}) {
+        warn_of_each(*names, kind,
+                     {"NA", "NaN", "nan", "inf", "N/A", "n/a", "NULL", "null", "-", "?", "#N/A", "#DIV/0!", "#NAME?",
+                      "#REF!", "#VALUE!"},
+                     "a missing value, but is read as a name");
+    }
+    // -1 and 1 are the usual names of two classes.
+    if (!data.classes.find("-2") && (data.classes.size() != 2 || !data.classes.find("1") || !data.classes.find("-1"))) {
+        warn_of_each(data.classes, "label", {"-1", "-1.0", "-9", "-99", "-100", "-999"},
+                     "\"no vote\", but is read as a class");
+    }
+    if (data.classes.size() == 1) {
+        warn(notes, "only one class was seen, ", shown(data.classes[0]),
+             ", so its probability is always 1; name the others with --classes, ",
+             "and note that an empty label is a skip");
+    }
+}
+
+}  // namespace
+
+std::vector<Key> compare_files(const Inputs& inputs, const ReadOptions& options, const Dataset& data, Notes& notes) {
+    Usage votes, priors, quizzes, known, classes, tree;
+    votes.add(inputs.votes, inputs, data);
+    std::ranges::for_each(inputs.priors, [&](const Rows<PriorRow>& file) { priors.add(file, inputs, data); });
+    quizzes.add(inputs.quiz_answers, inputs, data, &AnswerRow::reference);
+    classes.add(inputs.classes, inputs, data);
+    const Usage& main = votes.labels.empty() ? priors : votes;
+    warn_if_apart(votes, priors, &Usage::items, "item", data.items, notes);
+    warn_if_apart(votes, quizzes, &Usage::annotators, "annotator", data.annotators, notes);
+    warn_if_apart(main, known.add(inputs.known, inputs, data), &Usage::items, "item", data.items, notes);
+    for (const Usage* other : {&priors, &quizzes, &known, &tree.add(inputs.links, inputs, data)}) {
+        warn_if_apart(main, *other, &Usage::labels, "label", data.classes, notes);
+    }
+    warn_of_look_alikes(data.classes, "label", data.groups, notes);
+    warn_of_look_alikes(data.annotators, "annotator", {}, notes);
+    warn_of_odd_names(data, notes);
+
+    std::vector<Key> outside;
+    for (const std::string& name : options.none) {
+        if (data.groups.find(trim(name))) {
+            refuse("--none is ", shown(name), ", which is a group of the taxonomy; it must be a label of its own");
+        }
+        const auto label = data.classes.find(trim(name));
+        label ? outside.push_back(*label) : warn(notes, "--none is ", shown(name), ", which no file has");
+    }
+    const std::size_t named = outside.size();
+    for (Key id = 0; !tree.labels.empty() && !priors.labels.empty() && id < votes.labels.size(); ++id) {
+        const auto has_it = [id](const Usage* file) { return !file->labels.empty() && file->labels[id] != 0; };
+        if (has_it(&votes) && std::ranges::none_of(std::array{&tree, &priors, &classes, &quizzes}, has_it) &&
+            std::ranges::count(std::span(outside).first(named), id) == 0) {
+            outside.push_back(id);
+        }
+    }
+    if (outside.size() > named) {
+        note(notes, "neither the taxonomy nor the classifier has ", counted(outside.size() - named, "voted label"),
+             ", such as ", shown(data.classes[outside[named]]),
+             "; each is taken to mean something outside the list, as with --none");
+    }
+    return outside;
+}
+
+}  // namespace support

@@ -1,0 +1,26 @@
+#pragma once
+
+// Recognises the headers of other tools. `free` has the keys of the columns that have no role yet.
+
+#include "support/tables/table.hpp"
+
+namespace support {
+
+/// Null if no description fits.
+[[nodiscard]] const Platform* find_platform(Keys keys);
+
+/// The columns that may hold the answer.
+[[nodiscard]] Columns answer_columns(const Platform& platform, Keys free);
+
+/// Whether those stand for a class each, of one question.
+[[nodiscard]] bool marks_classes(const Table& table, const Columns& answers);
+
+struct TopColumns {
+    Columns labels;
+    Columns scores;
+};
+
+/// A classifier's pairs of columns such as label1,score1 or top_2_class,top_2_prob, if it has any.
+[[nodiscard]] TopColumns top_columns(const Table& table, Keys free);
+
+}  // namespace support

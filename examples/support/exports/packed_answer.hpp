@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace support {
+
+/// Whether a cell holds JSON, or a list as Python prints it, rather than a name such as "[unknown]".
+[[nodiscard]] bool is_packed(std::string_view cell);
+
+/// Gets a class that was chosen, with the question if the answer names one.
+using TakeClass = std::function<void(const std::string& question, std::string_view label)>;
+
+/// Finds the classes in such a cell, in the shapes that the platforms write. Given a question, it passes over the
+/// others. Returns false if some of the rest is not a choice of classes.
+[[nodiscard]] bool unpack(std::string_view cell, const std::string& wanted, const TakeClass& take);
+
+}  // namespace support

@@ -1,0 +1,114 @@
+#pragma once
+
+// The exports of labelling platforms. docs/files.md names the source of each description.
+
+#include <array>
+#include <string_view>
+
+namespace support {
+
+/// How a platform writes an answer of several classes. JSON, and a list such as "a|b", are read in any file.
+enum class Packing {
+    cell,     ///< In one of those ways.
+    lines,    ///< With a line for each class.
+    columns,  ///< With a column for each class, marked if it was chosen.
+    buttons,  ///< So too if all its columns hold true or false, and else as `cell`.
+};
+
+/// A row does not count if this column holds one of these values.
+struct LeaveOut {
+    std::string_view column;
+    std::string_view values;
+};
+
+/// Columns are given as the patterns of columns.hpp. Where there is none, a role goes by its usual names.
+struct Platform {
+    std::string_view name;
+    /// The header has all of these.
+    std::array<std::string_view, 4> signature;
+    std::string_view item{};
+    std::string_view annotator{};
+    std::string_view answer{};
+    /// What `answer` fits, but is no answer.
+    std::string_view not_answer{};
+    Packing packing = Packing::cell;
+    std::array<LeaveOut, 2> leave_out{};
+    /// The true labels of test questions.
+    std::string_view gold{};
+    /// Which question a row answers.
+    std::string_view question{};
+    /// What was shown, where the same thing can come back as another item.
+    std::string_view subject{};
+};
+
+/// The first that fits is taken.
+inline constexpr std::array<Platform, 8> platforms{{
+    // `user_id` is empty for anonymous people. The annotations are JSON, with the answers to all questions.
+    {.name = "a Zooniverse classification export",
+     .signature = {"subjectids", "username", "annotations"},
+     .item = "subjectids",
+     .annotator = "username",
+     .answer = "annotations"},
+    {.name = "a Zooniverse survey extract",
+     .signature = {"subjectid", "username userid", "data.choice"},
+     .item = "subjectid",
+     .annotator = "username > userid",
+     .answer = "data.choice",
+     .question = "task"},
+    {.name = "a Zooniverse question extract",
+     .signature = {"subjectid", "username userid", "extractor classificationid", "data.*"},
+     .item = "subjectid",
+     .annotator = "username > userid",
+     .answer = "data.*",
+     .not_answer = "data.aggregationversion",
+     .packing = Packing::columns,
+     .question = "task"},
+    // `category` says how an identification stands to the others, and `current` is false once it is withdrawn.
+    {.name = "iNaturalist's identifications",
+     .signature = {"observationid observation.id", "taxonid taxon.id", "userid user.id",
+                   "current disagreement taxonchangeid previousobservationtaxonid"},
+     .item = "observationid observation.id",
+     .annotator = "userid user.id",
+     .answer = "taxonid taxon.id",
+     .leave_out = {{{"current", "false f 0"}, {"hidden", "true t 1"}}}},
+    // A requester rejects an assignment by writing the reason under `Reject`.
+    {.name = "a Mechanical Turk batch",
+     .signature = {"hitid", "workerid", "answer.*"},
+     .item = "hitid",
+     .annotator = "workerid",
+     .answer = "answer.*",
+     .not_answer = "*comment *comments *feedback",
+     .packing = Packing::buttons,
+     .leave_out = {{{"reject", "*"}}},
+     .subject = "input.*"},
+    // `ASSIGNMENT:assignment_id` is a page of tasks, so the item is all of a task's inputs.
+    {.name = "Toloka's assignments",
+     .signature = {"input:*", "output:*", "assignment:workerid"},
+     .item = "input:*",
+     .annotator = "assignment:workerid",
+     .answer = "output:*",
+     .leave_out = {{{"assignment:status", "skipped expired active"}}},
+     .gold = "golden:*"},
+    // Questions and source columns have the names that the job gave them. A tainted worker failed its tests.
+    {.name = "a CrowdFlower, Figure Eight or Appen full report",
+     .signature = {"unitid", "workerid"},
+     .item = "unitid",
+     .annotator = "workerid",
+     .answer = "*",
+     .not_answer = "createdat golden id missed startedat tainted channel trust country region city ip orig* *gold "
+                   "*goldreason *url",
+     .packing = Packing::lines,
+     .leave_out = {{{"tainted", "true t 1"}}},
+     .gold = "*gold"},
+    // `id` is the task. Answers are named after their control, and data mostly after its kind.
+    {.name = "a Label Studio export",
+     .signature = {"id", "annotator", "annotationid"},
+     .item = "imageid filename imagename > id",
+     .annotator = "annotator",
+     .answer = "*",
+     .not_answer = "id annotationid createdat updatedat leadtime agreement history wascancelled image text audio "
+                   "video html *url",
+     .leave_out = {{{"wascancelled", "true"}}}},
+}};
+
+}  // namespace support

@@ -1,0 +1,108 @@
+#pragma once
+
+// The steps from the rows of all files, once their keys have become ids, to a Dataset.
+
+#include <algorithm>
+#include <boost/sort/insert_sort/insert_sort.hpp>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "support/dataset.hpp"
+#include "support/tables/row_parser.hpp"
+
+namespace support {
+
+struct Inputs {
+    Rows<AnswerRow> votes, quiz_answers, known, classes;
+    /// One for each classifier.
+    std::vector<Rows<PriorRow>> priors;
+    Rows<LinkRow> links;
+    /// The ids in each label or list of labels, in rising order. Those of groups come after those of classes.
+    FlatList<std::span<const crowdsage::ClassId>> lists;
+
+    [[nodiscard]] std::span<const crowdsage::ClassId> members(Key id) const noexcept {
+        return id == no_key ? std::span<const crowdsage::ClassId>() : lists[id];
+    }
+};
+
+/// Adds the votes, quiz answers and known labels.
+void add_answers(const Inputs& inputs, const ReadOptions& options, Dataset& data, Notes& notes);
+/// One classifier's probabilities.
+[[nodiscard]] crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, const ReadOptions& options,
+                                                            const Dataset& data, Notes& notes);
+/// Refuses a cycle or a second parent, with names and lines.
+[[nodiscard]] crowdsage::Taxonomy build_taxonomy(const Rows<LinkRow>& links, const Dataset& data);
+/// Warns of names that were probably meant to be the same and are not, and returns the classes outside the list.
+[[nodiscard]] std::vector<Key> compare_files(const Inputs& inputs, const ReadOptions& options, const Dataset& data,
+                                             Notes& notes);
+
+/// A group is refused, since `what` can only be given for a class.
+template <class Row>
+crowdsage::ClassId class_in(const Rows<Row>& file, const Row& row, Key id, const char* what, const Dataset& data) {
+    if (id >= data.classes.size()) {
+        refuse(file.place(row), ": ", shown(data.name(data.taxon(id))), " is a group of the taxonomy, and ", what,
+               " must name classes");
+    }
+    return crowdsage::ClassId{id};
+}
+
+/// Calls visit(item, rows) for each item that has rows, in order of item. They are pointers, sorted by the member
+/// `order` and then as in the files.
+template <class Row>
+void for_each_item(const Rows<Row>& all, std::size_t items, Key Row::*order, const auto& visit) {
+    const auto for_each_run = [&](const auto& take) {
+        for (const Block<Row>& block : all.blocks) {
+            for (auto begin = block.rows.begin(), end = begin; begin != block.rows.end(); begin = end) {
+                end = std::find_if(begin, block.rows.end(), [&](const Row& row) { return row.item != begin->item; });
+                take(std::span(begin, end));
+            }
+        }
+    };
+    std::vector<const Row*> rows;
+    const auto less = [order](const Row* a, const Row* b) { return a->*order < b->*order; };
+    const auto gather = [&](std::span<const Row> run) {  // An empty run ends the last item.
+        if (!rows.empty() && (run.empty() || run[0].item != rows[0]->item)) {
+            // Unlike stable_sort, insertion allocates nothing.
+            rows.size() > 32 ? std::stable_sort(rows.begin(), rows.end(), less)
+                             : boost::sort::insert_sort(rows.begin(), rows.end(), less);
+            visit(crowdsage::ItemId{rows[0]->item}, std::span(rows));
+            rows.clear();
+        }
+        std::ranges::transform(run, std::back_inserter(rows), [](const Row& row) { return &row; });
+    };
+    Key last = 0;
+    bool sorted = true;
+    all.for_each([&](const Row& row) { sorted = std::exchange(last, row.item) <= row.item && sorted; });
+    if (sorted) {
+        for_each_run(gather);
+        return gather({});
+    }
+    // A counting sort. Files mostly keep an item's rows together, so only each run of them is sorted.
+    std::vector<std::size_t> starts(items + 1);
+    for_each_run([&](std::span<const Row> run) { ++starts[run[0].item + 1]; });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<std::span<const Row>> runs(starts.back() + 1);
+    for_each_run([&](std::span<const Row> run) { runs[starts[run[0].item]++] = run; });
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+        __builtin_prefetch(runs[std::min(run + 16, runs.size() - 1)].data());
+        gather(runs[run]);
+    }
+}
+
+/// Calls visit(item, id) once for each item of a file of true labels. name(id) is for messages.
+void for_each_label(const Rows<AnswerRow>& labels, const Names& items, const auto& name, const auto& visit) {
+    for_each_item(labels, items.size(), &AnswerRow::item,
+                  [&](crowdsage::ItemId item, std::span<const AnswerRow*> rows) {
+                      for (const AnswerRow* row : rows) {
+                          if (row->label != rows[0]->label) {
+                              refuse(labels.place(*row), ": item ", shown(items[item]), " has the label ",
+                                     shown(name(row->label)), " here and ", shown(name(rows[0]->label)), " on ",
+                                     labels.line(*rows[0], *row));
+                          }
+                      }
+                      visit(item, rows[0]->label);
+                  });
+}
+
+}  // namespace support

@@ -1,0 +1,68 @@
+#include "support/output/csv_writer.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "support/text/cells.hpp"
+#include "support/text/messages.hpp"
+
+namespace support {
+
+CsvWriter& CsvWriter::text(std::string_view cell) {
+    // Semicolons and tabs are quoted too: where a spreadsheet splits on them, what follows could start a formula.
+    const bool quoted = std::any_of(cell.begin(), cell.end(), [](char c) {
+        return c == ',' || c == '"' || c == ';' || c == '\t' || c == '\n' || c == '\r';
+    });
+    if (quoted) {
+        text_ += '"';
+    }
+    if (!raw_ && needs_apostrophe(cell)) {
+        text_ += '\'';
+    }
+    if (quoted) {
+        for (const char c : cell) {
+            text_.append(c == '"' ? 2 : 1, c);
+        }
+        text_ += '"';
+    } else {
+        text_ += cell;
+    }
+    text_ += ',';
+    return *this;
+}
+
+CsvWriter& CsvWriter::rounded(std::optional<double> value, int decimals) {
+    const std::string cell = value ? fixed(*value, decimals) : "";
+    return text(cell.starts_with('-') && cell.find_first_not_of("-0.") == std::string::npos ? cell.substr(1) : cell);
+}
+
+void write_csv(OutputFile& file, std::string_view header, std::size_t count, bool raw,
+               const crowdsage::Parallel& parallel, const std::function<void(std::size_t, CsvWriter&)>& format) {
+    constexpr std::size_t grain = 2048;
+    const std::size_t blocks = 16 * parallel.threads();
+    file.write(std::string(header) + '\n');
+    // One job writes a batch while the others format the next.
+    std::vector<CsvWriter> ready;
+    std::vector<CsvWriter> next;
+    for (std::size_t first = 0; first < count || !ready.empty(); first += blocks * grain) {
+        next.resize(first < count ? std::min(blocks, (count - first + grain - 1) / grain) : 0, CsvWriter(raw));
+        parallel.for_blocks(next.size() + 1, [&](std::size_t job, std::size_t /*worker*/) {
+            if (job == 0) {
+                for (const CsvWriter& block : ready) {
+                    file.write(block.str());
+                }
+                return;
+            }
+            CsvWriter block = std::move(next[job - 1]);  // Neighbours in the vector would share a cache line.
+            block.clear();
+            for (std::size_t at = first + (job - 1) * grain; at < std::min(count, first + job * grain); ++at) {
+                format(at, block);
+            }
+            next[job - 1] = std::move(block);
+        });
+        ready.swap(next);
+    }
+}
+
+}  // namespace support

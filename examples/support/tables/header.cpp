@@ -1,0 +1,166 @@
+// Finds the separator and the header row, and decides between the layouts.
+
+#include <exception>
+#include <tuple>
+
+#include "support/exports/find_columns.hpp"
+#include "support/tables/clues.hpp"
+#include "support/tables/layout.hpp"
+
+namespace support {
+namespace {
+
+/// How far down the header may be.
+constexpr std::size_t max_title_rows = 50;
+
+std::string separators_to_try(const std::string& option, std::string_view text) {
+    if (option == "auto") {  // Excel may name it on the first line.
+        const bool told = text.starts_with("sep=") && text.find_first_of("\r\n") == 5 && text[4] != '"';
+        return told ? std::string(1, text[4]) : ",;\t";
+    }
+    for (const auto& [name, separator] :
+         {std::pair{"comma", ","}, {"semicolon", ";"}, {"tab", "\t"}, {"\\t", "\t"}, {"space", " "}}) {
+        if (option == name) {
+            return separator;
+        }
+    }
+    if (option.size() != 1 || option.find_first_of(",;\t|: ") != 0) {
+        refuse("--separator is ", shown(option), "; it must be auto, comma, semicolon, tab, space, | or :");
+    }
+    return option;
+}
+
+Header as_header(const CsvReader& row, char separator, const Schema& schema) {
+    Header header{separator, row.offset(), row.next_offset()};
+    for (const std::string_view cell : row.cells()) {
+        header.names.emplace_back(trim(cell));
+        header.keys.push_back(column_key(cell));
+    }
+    const bool has_answers = schema.is_hesitant() || schema.kind == FileKind::true_labels;
+    header.platform = has_answers ? find_platform(header.keys) : nullptr;
+    return header;
+}
+
+std::size_t named_width(const Header& header) {
+    return header.names.rend() -
+           std::find_if_not(header.names.rbegin(), header.names.rend(), std::mem_fn(&std::string::empty));
+}
+
+bool is_position(const GivenColumn& column, const ReadOptions& options) {
+    return options.no_header && small_number(column.name) != no_key;
+}
+
+}  // namespace
+
+void Layout::find() {
+    table_.body = table_.offset = table_.file->text().size();
+    find_header();
+    if (table_.names.empty()) {
+        return warn(table_.reading.notes, table_.file->name(), " is empty");
+    }
+    const bool complete = table_.platform != nullptr || missing(table_.keys).empty();
+    const Match item = named(item_field, table_.keys);
+    if (options_.no_header && !complete && (item.columns.empty() || (item.loose && item.columns[0] > 0))) {
+        drop_header();
+    }
+    table_.point_zero_.resize(table_.names.size());
+    table_.sample = first_rows(table_);
+    free_ = table_.keys;
+    assign(ignored_field, given("ignore", free_), /*several=*/true);
+    const bool may_be_wide = !schema_.wide_column.empty() && options_.layout != "long";
+    const bool is_long = table_.has_header() ? complete : !may_be_wide || options_.layout == "auto";
+    const bool is_top_k = schema_.kind == FileKind::priors && assign_top_k();
+    if (!is_top_k && is_long) {
+        assign_long();
+    } else if (!is_top_k) {
+        may_be_wide ? assign_wide() : refuse_missing();
+    }
+    for (GivenColumn& column : table_.reading.columns) {
+        column.used = column.used || std::ranges::count(table_.keys, column_key(column.name)) > 0;
+    }
+}
+
+/// The first row that is a platform's or names all the required columns. Failing that, the first of the widest that
+/// could be a header.
+void Layout::find_header() {
+    std::tuple<bool, bool, std::size_t, std::size_t> best{};
+    std::exception_ptr fault;
+    for (const char separator : separators_to_try(options_.separator, table_.file->text())) {
+        CsvReader row(*table_.file, separator, {0, std::get<0>(best) ? table_.body : table_.file->text().size()});
+        try {
+            bool complete = false;
+            for (std::size_t rows = 0, widest = 0; rows <= max_title_rows && !complete && row.next(); ++rows) {
+                const Header header = as_header(row, separator, schema_);
+                const std::size_t width = named_width(header);
+                const std::size_t lacking = missing(header.keys).size();
+                complete = header.platform != nullptr || lacking == 0;
+                bool plausible =
+                    lacking < schema_.required.size() || (is_index_column(header.keys[0]) && !options_.no_header);
+                if (width <=
+                    widest) {  // Titles are narrower than their table, so here an everyday word or a gap is data.
+                    const Match item = named(item_field, header.keys);
+                    plausible = !item.columns.empty() && !item.loose;
+                }
+                widest = std::max(widest, width);
+                const std::size_t size = options_.no_header && !plausible ? header.names.size() : width;
+                const std::tuple merit{complete, complete || (plausible && width > 1), complete ? 0 : size,
+                                       ~header.offset};
+                if (merit > best) {
+                    static_cast<Header&>(table_) = header;
+                    best = merit;
+                }
+            }
+        } catch (const InputError&) {
+            fault = fault ? fault : std::current_exception();  // It may be only that the separator is another.
+        }
+    }
+    if (fault && table_.names.empty()) {
+        std::rethrow_exception(fault);
+    }
+    table_.separator = table_.names.size() == 1 && options_.separator == "auto" ? no_separator : table_.separator;
+}
+
+/// Every row is data. Positions are for the files that have all the roles that they are given for.
+void Layout::drop_header() {
+    table_.body = table_.offset = 0;
+    for (std::size_t column = 0; column < table_.names.size(); ++column) {
+        table_.names[column] = table_.keys[column] = std::to_string(column + 1);
+    }
+    positions_ = std::ranges::all_of(table_.reading.columns, [&](const GivenColumn& column) {
+        const auto has = [&](const auto& fields) { return std::ranges::count(fields, column.role, &Field::name) > 0; };
+        return !is_position(column, options_) || column.role == "ignore" || has(schema_.required) ||
+               has(schema_.optional);
+    });
+}
+
+Columns Layout::given(std::string_view role, Keys keys) const {
+    Columns found;
+    for (const GivenColumn& column : table_.reading.columns) {
+        if (column.role == role && (positions_ || !is_position(column, options_))) {
+            const std::string key = column_key(column.name);
+            for (auto at = keys.begin(); (at = std::find(at, keys.end(), key)) != keys.end(); ++at) {
+                found.push_back(at - keys.begin());
+            }
+        }
+    }
+    return found;
+}
+
+Match Layout::named(const Field& field, Keys keys) const {
+    const Columns columns = given(field.name, keys);
+    return columns.empty() ? match(field.usual, keys) : Match{columns};
+}
+
+std::vector<std::string> Layout::missing(Keys keys) const {
+    std::vector<std::string> names;
+    for (const Field& field : schema_.required) {
+        const bool as_truth =
+            schema_.kind == FileKind::true_labels && field.role == Role::label && !given("truth", keys).empty();
+        if (named(field, keys).columns.empty() && !as_truth) {
+            names.emplace_back(field.name);
+        }
+    }
+    return names;
+}
+
+}  // namespace support

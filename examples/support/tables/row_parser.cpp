@@ -1,0 +1,85 @@
+#include "support/tables/row_parser.hpp"
+
+#include <algorithm>
+
+namespace support {
+
+void Tallies::add(const Tallies& later) {
+    for (std::size_t event = 0; event < events.size(); ++event) {
+        events[event].add(later.events[event].first, later.events[event].count);
+    }
+    for (const auto& [topic, seen] : later.topics) {
+        topics[topic].add(seen.first, seen.count);
+    }
+}
+
+void Tallies::report(const TextFile& file, Notes& notes) const {
+    // In the order of Event.
+    constexpr std::array<std::array<const char*, 4>, 7> wording{{
+        {"note", "skipped", "label", " (empty, NA, NaN or --no-vote)"},
+        {"note", "left out", "rejected row", " (rejected, withdrawn or unfinished)"},
+        {"note", "left out", "row", " of totals (--raw keeps such rows)"},
+        {"warning", "removed the spacing around", "label", ""},
+        {"note", "took the classes out of", "answer", " in JSON"},
+        {"warning", "left out", "answer", " in JSON with no choice of classes, such as a drawing"},
+        {"warning", "a stray quote seems to have joined rows in", "cell", ""},
+    }};
+    for (std::size_t event = 0; event < events.size(); ++event) {
+        if (const auto& [kind, verb, noun, more] = wording[event]; events[event].count > 0) {
+            notes.push_back(join(kind, ": ", file.name(), ": ", verb, " ", counted(events[event].count, noun), more,
+                                 ", first on line ", file.line(events[event].first)));
+        }
+    }
+}
+
+Key RowParser::label(std::string_view cell) {
+    std::string_view text = name(cell, "label");
+    count(Event::padded, trim(cell).size() < cell.size());
+    if (std::ranges::find(text, '\\') == text.end()) {
+        return labels_.add(text);
+    }
+    // One label cannot be a list, so its "|" needs no backslash; but it may have one, to match the votes.
+    scratch_.clear();
+    for (std::size_t bar = 0; (bar = text.find("\\|")) != nowhere; text.remove_prefix(bar + 1)) {
+        const std::size_t backslashes = bar - text.find_last_not_of('\\', bar);
+        scratch_ += text.substr(0, bar + 1 - (backslashes + 1) / 2);
+    }
+    return labels_.add(scratch_ += text);
+}
+
+Key RowParser::list(std::string_view cell) {
+    if (cell.find('|') == nowhere) {
+        return label(cell);
+    }
+    count(Event::padded, trim(cell).size() < cell.size());
+    if (cell != last_list_.first) {
+        keys_.clear();
+        for (std::string_view rest = name(cell, "label"); !rest.empty();) {
+            if (const std::string_view part = take_label(rest, scratch_); !is_skip(part)) {
+                keys_.push_back(labels_.add(part));
+            }
+        }
+        if (keys_.empty()) {
+            refuse(shown(cell), " names no label; write \\| for a | that is part of one");
+        }
+        std::ranges::sort(keys_);
+        keys_.erase(std::unique(keys_.begin(), keys_.end()), keys_.end());
+        last_list_.first = cell;
+        last_list_.second = keys_.size() == 1 ? keys_[0] : list_key + static_cast<Key>(lists_.size());
+        lists_.push_back(keys_);
+    }
+    return last_list_.second;
+}
+
+void RowParser::check_offered(std::string_view what, Key label, Key choices, std::string_view cell,
+                              std::string_view advice) {
+    const auto members = [&](const Key& key) { return is_list(key) ? lists_[key - list_key] : std::span(&key, 1); };
+    for (const Key part : members(label)) {
+        if (!std::ranges::binary_search(members(choices), part)) {
+            refuse("the ", what, " ", shown(labels_.name(part)), " was not among the choices ", shown(cell),
+                   "; if that column does not list the classes on offer, joined by |, give --columns ignore=", advice);
+        }
+    }
+}
+
+}  // namespace support

@@ -1,0 +1,126 @@
+#pragma once
+
+// The rows of the input files, between parsing and becoming Evidence. Their names are first keys and then ids, and
+// no_key where a row has none. A row's `at` is its offset in the file, counted from its block's.
+
+#include <algorithm>
+#include <crowdsage/core/parallel.hpp>
+#include <cstdint>
+#include <memory>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "support/tables/columns.hpp"
+#include "support/tables/names.hpp"
+#include "support/text/text_file.hpp"
+
+namespace support {
+
+/// Where a label may be a list, such as a hesitant vote, a list's key is this plus its index.
+inline constexpr Key list_key = text_key / 2;
+[[nodiscard]] constexpr bool is_list(Key key) noexcept {
+    return key >= list_key && key < text_key;
+}
+
+/// A vote, a quiz answer, a true label, or just a class or an item. Its members are the roles of columns.hpp.
+struct AnswerRow {
+    Key item = no_key;
+    Key annotator = no_key;
+    Key label = no_key;
+    Key choices = no_key;
+    Key reference = no_key;
+    std::uint32_t submission = 0;  // A hash of it, or 0 for none.
+    std::uint32_t at = 0;
+};
+
+struct PriorRow {
+    Key item;
+    Key label;
+    float score;
+    std::uint32_t at;
+};
+
+/// A class or a group, and a group that it is under or no_key.
+struct LinkRow {
+    Key label;
+    Key parent;
+    std::uint32_t gap;  // The empty ranks between the two. Another row may put a group there.
+    std::uint32_t at;
+};
+
+/// The rows of one chunk of a file, with the worker whose keys they hold.
+template <class Row>
+struct Block {
+    std::shared_ptr<const TextFile> file;
+    std::size_t offset = 0;
+    std::size_t worker = 0;
+    std::vector<Row> rows{};
+};
+
+/// The rows of one or several files, in order.
+template <class Row>
+struct Rows {
+    std::vector<Block<Row>> blocks;
+
+    void for_each(const auto& visit) const {
+        for (const Block<Row>& block : blocks) {
+            std::ranges::for_each(block.rows, visit);
+        }
+    }
+    [[nodiscard]] std::size_t size() const noexcept {
+        return std::transform_reduce(blocks.begin(), blocks.end(), std::size_t{0}, std::plus(),
+                                     [](const Block<Row>& block) { return block.rows.size(); });
+    }
+    /// That of the first file.
+    [[nodiscard]] std::string name() const { return blocks.empty() ? "" : blocks.front().file->name(); }
+
+    /// "votes.csv, line 7". It is slow, so keep it for messages.
+    [[nodiscard]] std::string place(const Row& row) const {
+        const Block<Row>& block = block_of(row);
+        return block.file->place(block.offset + row.at);
+    }
+    /// "line 7", or the whole place if the row is not in the same file as `beside`.
+    [[nodiscard]] std::string line(const Row& row, const Row& beside) const {
+        const Block<Row>& block = block_of(row);
+        return block.file == block_of(beside).file ? join("line ", block.file->line(block.offset + row.at))
+                                                   : place(row);
+    }
+
+private:
+    [[nodiscard]] const Block<Row>& block_of(const Row& row) const {
+        return *std::ranges::find_if(blocks, [&](const Block<Row>& block) {
+            return !std::less()(&row, block.rows.data()) && std::less()(&row, block.rows.data() + block.rows.size());
+        });
+    }
+};
+
+/// What the readers of all files share. The names and lists are those that each worker has met.
+struct Reading {
+    const ReadOptions& options;
+    Notes& notes;
+    crowdsage::Parallel parallel{options.threads};
+    std::vector<GivenColumn> columns = parse_columns(options.columns);
+    std::vector<NameCollector> items{options.threads};
+    std::vector<NameCollector> annotators{options.threads};
+    std::vector<NameCollector> labels{options.threads};
+    std::vector<FlatList<std::span<const Key>>> lists{options.threads};
+
+    [[nodiscard]] std::shared_ptr<const TextFile> open(const std::string& path) const {
+        return std::make_shared<TextFile>(path, options, notes);
+    }
+};
+
+/// What may name the rows and columns of a NumPy array.
+struct ArrayNames {
+    const Rows<AnswerRow>& items;
+    const Rows<AnswerRow>& classes;
+    const Rows<AnswerRow>& votes;
+};
+
+/// An empty path gives no rows.
+Rows<AnswerRow> read_answers(std::span<const std::string> paths, const Schema& schema, Reading& reading);
+Rows<PriorRow> read_priors(const std::string& path, const ArrayNames& names, Reading& reading);
+Rows<LinkRow> read_taxonomy(const std::string& path, Reading& reading);
+
+}  // namespace support

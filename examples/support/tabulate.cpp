@@ -1,0 +1,94 @@
+// From a classifier's scores to its probabilities.
+
+#include <cmath>
+
+#include "support/inputs.hpp"
+
+namespace support {
+namespace {
+
+/// A sum this close to 1 is rounding, and so is a probability this far above it.
+constexpr double rounding = 1e-3;
+
+/// What all of a file's scores have in common.
+struct ScoreRange {
+    float low = 0;
+    float high = 0;
+    bool whole = true;
+
+    explicit ScoreRange(const Rows<PriorRow>& priors) {
+        priors.for_each([&](const PriorRow& row) {
+            low = std::min(low, row.score);
+            high = std::max(high, row.score);
+            whole = whole && row.score == std::round(row.score);
+        });
+    }
+
+    /// Logits are seldom above 50, and the best of all percentages seldom below 25.
+    [[nodiscard]] std::string advice() const {
+        const bool logits = !whole && high < 50 && (low < -1 || high > 1.5);
+        const bool percent = low == 0 && high <= 100 && (high >= 25 || whole);
+        return join(logits ? "; the scores look like logits, and if so, give --logits" : "",
+                    percent ? "; give --percent if the numbers are percentages" : "");
+    }
+};
+
+}  // namespace
+
+crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, const ReadOptions& options,
+                                              const Dataset& data, Notes& notes) {
+    const bool logits = options.logits && (ScoreRange(priors).low < 0 || ScoreRange(priors).high > 1 + rounding);
+    if (options.logits && !logits) {
+        note(notes, priors.name(), ": all scores are from 0 to 1, so they are read as probabilities despite --logits");
+    }
+    crowdsage::DistributionTable<Scalar> table(data.items.size(), data.classes.size());
+    table.reserve(priors.size());
+    std::vector<crowdsage::ClassProbability<Scalar>> listed;
+    Occurrences scaled;
+    for_each_item(priors, data.items.size(), &PriorRow::label,
+                  [&](crowdsage::ItemId item, std::span<const PriorRow*> rows) {
+                      const float top = logits ? std::ranges::max(rows, {}, &PriorRow::score)->score : 0;
+                      listed.clear();
+                      double sum = 0;
+                      for (std::size_t i = 0; i < rows.size(); ++i) {
+                          const PriorRow& row = *rows[i];
+                          const float probability = logits ? std::exp(row.score - top) : row.score;
+                          if (const bool valid = probability >= 0 && probability <= 1 + 1.01 * rounding; !valid) {
+                              refuse(priors.place(row), ": the ", logits ? "logit" : "probability", " is ",
+                                     shown(join(row.score)), row.score < 0 ? ", which is negative," : "", " for ",
+                                     shown(data.name(data.taxon(row.label))),
+                                     logits ? "; it must be finite" : "; it must be from 0 to 1",
+                                     logits || options.percent ? "" : ScoreRange(priors).advice());
+                          } else if (i == 0 || row.label != rows[i - 1]->label) {
+                              listed.push_back({class_in(priors, row, row.label, "a classifier's probabilities", data),
+                                                std::abs(probability)});
+                              sum += probability;
+                          } else if (row.score != rows[i - 1]->score) {
+                              refuse(priors.place(row), ": item ", shown(data.items[item]),
+                                     " already has another probability for ", shown(data.classes[row.label]), ", on ",
+                                     priors.line(*rows[i - 1], row));
+                          }
+                      }
+                      if (sum == 0 && listed.size() == data.classes.size()) {
+                          refuse(priors.place(*rows[0]), ": item ", shown(data.items[item]),
+                                 " has probability 0 for every class");
+                      }
+                      if (logits || sum > 1 + rounding / 2) {
+                          scaled.add(crowdsage::index(item), logits ? 0 : 1);
+                          for (auto& entry : listed) {
+                              entry.probability = static_cast<Scalar>(entry.probability / sum);
+                          }
+                      }
+                      if (sum > 1 - rounding) {  // Nothing remains for unlisted classes, so a zero says nothing.
+                          std::erase_if(listed, [](const auto& entry) { return entry.probability == 0; });
+                      }
+                      table.set(item, listed);
+                  });
+    if (scaled.count > 0) {
+        note(notes, priors.name(), ": renormalised ", counted(scaled.count, "item"),
+             " whose probabilities sum above 1, such as ", shown(data.items[scaled.first]));
+    }
+    return table;
+}
+
+}  // namespace support

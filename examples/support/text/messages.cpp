@@ -1,0 +1,63 @@
+#include "support/text/messages.hpp"
+
+#include <cerrno>
+#include <crowdsage/core/error.hpp>
+#include <cstdio>
+#include <new>
+#include <system_error>
+
+namespace support {
+
+void refuse_with_errno(std::string_view path, std::string_view action) {
+    const int code = errno;
+    refuse(path, ": cannot ", action, ": ", std::generic_category().message(code));
+}
+
+std::string shown(std::string_view value) {
+    constexpr std::size_t longest = 60;
+    std::string text(1, '"');
+    for (const char c : value) {
+        const auto byte = static_cast<unsigned char>(c);
+        if (text.size() > longest && (byte & 0xC0U) != 0x80U) {
+            text += "...";
+            break;
+        }
+        text += byte < 0x20 || byte == 0x7F ? ' ' : c;
+    }
+    return text + '"';
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return join(count, " ", noun, count == 1 ? "" : (noun.ends_with('s') ? "es" : "s"));
+}
+
+std::string fixed(double number, int decimals) {
+    std::array<char, 400> buffer{};
+    char* const begin = buffer.data();
+    return {begin, std::to_chars(begin, begin + buffer.size(), number, std::chars_format::fixed, decimals).ptr};
+}
+
+void tell(std::string_view line) {
+    std::fprintf(stderr, "%.*s\n", static_cast<int>(line.size()), line.data());
+}
+
+int run_program(std::string_view name, const std::function<void()>& body) noexcept {
+    const auto report = [name](const char* message, int code) {
+        std::fprintf(stderr, "%.*s: %s\n", static_cast<int>(name.size()), name.data(), message);
+        return code;
+    };
+    try {
+        body();
+        return 0;
+    } catch (const InputError& error) {
+        return report(error.what(), 2);
+    } catch (const crowdsage::InvalidArgument& error) {
+        return report(error.what(), 2);
+    } catch (const std::bad_alloc&) {
+        return report("out of memory", 1);
+    } catch (const std::exception& error) {
+        return report(error.what(), 1);
+    }
+}
+
+}  // namespace support

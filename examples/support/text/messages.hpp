@@ -1,0 +1,82 @@
+#pragma once
+
+// What the programs say to their user: refusals, warnings and notes.
+
+#include <array>
+#include <charconv>
+#include <cstddef>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace support {
+
+/// A fault in a file or on the command line, which the user can mend.
+class InputError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// Joins text and numbers. A number is written with the fewest digits that read back as it.
+[[nodiscard]] std::string join(const auto&... parts) {
+    std::string text;
+    const auto append = [&]<class Part>(const Part& part) {
+        if constexpr (std::is_arithmetic_v<Part>) {
+            std::array<char, 48> digits{};
+            text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), part).ptr);
+        } else {
+            text += std::string_view(part);
+        }
+    };
+    (append(parts), ...);
+    return text;
+}
+
+[[noreturn]] void refuse(const auto&... parts) {
+    throw InputError(join(parts...));
+}
+
+/// Refuses with the system's reason for the call that has just failed.
+[[noreturn]] void refuse_with_errno(std::string_view path, std::string_view action);
+
+/// What the user should hear: lines that start with "note:" or "warning:".
+using Notes = std::vector<std::string>;
+
+void note(Notes& notes, const auto&... parts) {
+    notes.push_back(join("note: ", parts...));
+}
+
+void warn(Notes& notes, const auto&... parts) {
+    notes.push_back(join("warning: ", parts...));
+}
+
+/// A value as a message shows it: in quotes, shortened, and without control characters.
+[[nodiscard]] std::string shown(std::string_view value);
+
+/// The first few entries, each as describe() gives it.
+[[nodiscard]] std::string first_few(const auto& entries, std::string_view separator, const auto& describe) {
+    constexpr std::size_t most = 10;
+    std::string text;
+    std::size_t count = 0;
+    for (auto entry = entries.begin(); entry != entries.end() && count <= most; ++entry, ++count) {
+        text += join(count > 0 ? separator : "", count < most ? describe(*entry) : "...");
+    }
+    return text;
+}
+
+/// "1 vote", "2 votes", "2 classes".
+[[nodiscard]] std::string counted(std::size_t count, std::string_view noun);
+
+/// The number with this many decimals.
+[[nodiscard]] std::string fixed(double number, int decimals = 4);
+
+/// Writes a line on standard error.
+void tell(std::string_view line);
+
+/// The body of main(). Bad input gives its message and exit code 2; any other failure gives 1.
+int run_program(std::string_view name, const std::function<void()>& body) noexcept;
+
+}  // namespace support
