@@ -77,6 +77,21 @@ TEST_CASE("Equation 1 renormalises weights and confusion over the quiz") {
     CHECK_THROWS_WITH(expected_success(std::vector{a, a}, Distribution<double>(4), confusion), says("named twice"));
 }
 
+TEST_CASE("Equation 1 holds in a quiz of hundreds of classes") {
+    constexpr std::uint32_t size = 300;
+    ConfusionTensor<> confusion({.classes = std::size_t{2} * size, .annotators = 1});
+    std::vector<ClassId> choices;
+    for (std::uint32_t id = size; id-- > 0;) {
+        choices.push_back(ClassId{id});
+        confusion.add({.true_class = ClassId{id}, .answer = {ClassId{id}}, .weight = 6});
+        confusion.add({.true_class = ClassId{id}, .answer = {ClassId{(id + 1) % size}}, .weight = 2});
+        confusion.add({.true_class = ClassId{id}, .answer = {ClassId{id + size}}, .weight = 50});
+    }
+    CHECK_THAT(expected_success(choices, Distribution<double>(confusion.classes()), confusion,
+                                {.prior_correct = 1, .prior_wrong = 1}),
+               near(7.0 / (8 + size)));
+}
+
 TEST_CASE("Thresholds start from declared expertise and fall with play") {
     CHECK(success_threshold(Expertise::beginner, 0) == 0.99);
     CHECK(success_threshold(Expertise::expert, 0) < success_threshold(Expertise::intermediate, 0));

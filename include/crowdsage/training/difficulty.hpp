@@ -10,6 +10,7 @@
 #include <crowdsage/core/distribution.hpp>
 #include <cstddef>
 #include <span>
+#include <vector>
 
 namespace crowdsage {
 
@@ -55,6 +56,17 @@ template <class Scalar>
     return sum;
 }
 
+/// The same by looking each cell up, which is less work where the cells are the fewer.
+template <class Scalar>
+[[nodiscard]] double accepts_among_sorted(std::span<const ConfusionCell<Scalar>> cells,
+                                          std::span<const ClassId> sorted) {
+    double sum = 0;
+    for (const auto& cell : cells) {
+        sum += std::binary_search(sorted.begin(), sorted.end(), cell.label) ? cell.accepts : 0;
+    }
+    return sum;
+}
+
 /// expected_success() of checked arguments.
 template <class Scalar>
 [[nodiscard]] Scalar equation_1(std::span<const ClassId> choices, const DistributionView<Scalar>& distribution,
@@ -64,11 +76,19 @@ template <class Scalar>
     double weighted = 0;
     double weights = 0;
     double even = 0;
+    // So that a large quiz does not take time in the square of its size.
+    constexpr std::size_t many_choices = 64;
+    std::vector<ClassId> sorted;
+    if (choices.size() > many_choices) {
+        sorted.assign(choices.begin(), choices.end());
+        std::sort(sorted.begin(), sorted.end());
+    }
     for (const ClassId true_class : choices) {
         const std::span<const ConfusionCell<Scalar>> cells = confusion.crowd_row(true_class).cells;
-        const double success =
-            (accepts_among(cells, {&true_class, 1}) + options.prior_correct) /
-            (accepts_among(cells, choices) + options.prior_correct + (size - 1) * options.prior_wrong);
+        const double among =
+            cells.size() < sorted.size() ? accepts_among_sorted(cells, sorted) : accepts_among(cells, choices);
+        const double success = (accepts_among(cells, {&true_class, 1}) + options.prior_correct) /
+                               (among + options.prior_correct + (size - 1) * options.prior_wrong);
         const std::size_t place = nearest_label(listed, true_class);
         const bool found = !listed.empty() && listed[place].label == true_class;
         const double weight = found ? listed[place].probability : distribution.rest_each();
