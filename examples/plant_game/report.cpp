@@ -45,8 +45,8 @@ std::string taxon_table(std::span<const Outcome> outcomes) {
                         percent(end.group_votes.accuracy()), join(end.taxa.total), percent(end.taxa.accuracy())});
     }
     return paragraph(
-               "Unsure annotators could name a group of classes, such as a genus. An item's taxon is the deepest "
-               "class or group that was validated.") +
+               "Unsure annotators could name a group of classes, such as a genus. An item's taxon is the deepest class "
+               "or group that was validated.") +
            html::table({"Scenario", "Votes for a group", "Right among them", "Items with a taxon", "Right among them"},
                        rows);
 }
@@ -112,7 +112,7 @@ std::string terms() {
          "mislead everyone."},
         {"Refit", "Working out all labels afresh from the votes so far."},
         {"Validated",
-         "A label whose probability has reached the campaign's threshold, so that the item gets no more votes."},
+         "A label whose probability has reached the campaign's threshold of 99%, so that the item gets no more votes."},
         {"Accuracy, right, success",
          "The share of labels, votes or answers that name the true class, which the simulation knows."},
         {"Precision, recall",
@@ -172,7 +172,10 @@ std::string html_report(const World& world, std::span<const Outcome> outcomes, c
     return html::page(
         "The Plant Game, simulated",
         join(paragraph(setting, ". Every annotator is simulated. The terms are explained at the end."),
-             heading("The three campaigns"), campaign_table(outcomes), taxon_table(outcomes), accuracy_plot(accuracies),
+             heading("The three campaigns"), campaign_table(outcomes), taxon_table(outcomes),
+             paragraph("Next, each method labels the items afresh from each campaign's votes. So pooled can differ a "
+                       "little from the table, where labels stayed as they were validated."),
+             accuracy_plot(accuracies),
              html::line_plot({"Labels after each refit", "Votes so far", "Right labels"}, progress),
              html::line_plot({"Precision of the surest labels", "Recall", "Precision"},
                              {precision_series("classifier", world, world.priors()),

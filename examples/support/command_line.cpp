@@ -2,7 +2,6 @@
 
 #include <sched.h>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 #include <thread>
 
@@ -129,7 +128,8 @@ bool parse(CLI::App& app, std::span<char*> words) {
         app.exit(request);
         return false;
     } catch (const CLI::ValidationError& error) {
-        refuse(boost::replace_first_copy(std::string(error.what()), ": is ", " is "));
+        std::string message = error.what();  // "--name: is ..."
+        refuse(message.erase(std::min(message.find(": is "), message.size()), 1));
     } catch (const CLI::ParseError& error) {
         refuse(error.what(), "; --help lists the options");
     }

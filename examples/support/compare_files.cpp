@@ -2,8 +2,6 @@
 
 #include <tsl/robin_map.h>
 
-#include <boost/algorithm/string/split.hpp>
-
 #include "support/inputs.hpp"
 
 namespace support {
@@ -84,9 +82,8 @@ bool is_formatted_number(std::string_view name) {
 }
 
 /// Such as "oak#elm", where both are labels too.
-bool is_list_of_labels(const std::string& name, const Names& classes) {
-    std::vector<std::string> parts;
-    boost::split(parts, name, [](char c) { return c == '#' || c == ',' || c == ';' || c == '\n'; });
+bool is_list_of_labels(std::string_view name, const Names& classes) {
+    const std::vector<std::string> parts = split(name, "#,;\n");
     return parts.size() > 1 &&
            std::ranges::all_of(parts, [&](const std::string& part) { return classes.find(trim(part)).has_value(); });
 }
@@ -110,11 +107,10 @@ void warn_of_odd_names(const Dataset& data, Notes& notes) {
     };
     warn_of_first(
         data.items, "item",
-        [](std::string_view name) { return (name[0] <= '9' || name[0] == '\xEF') && is_formatted_number(name); },
+        [](std::string_view name) { return (is_digit(name[0]) || name[0] == '\xEF') && is_formatted_number(name); },
         "a number that a spreadsheet has formatted or rounded; ids are text, so export them as text");
     warn_of_first(
-        data.classes, "label",
-        [&](std::string_view name) { return is_list_of_labels(std::string(name), data.classes); },
+        data.classes, "label", [&](std::string_view name) { return is_list_of_labels(name, data.classes); },
         "a list of labels, but is read as one class; if it is a list, join its labels with |");
     warn_of_each(data.items, "item", {"Total", "TOTAL", "Totals", "Grand Total", "Sum"},
                  "a row of totals; if so, remove it");

@@ -14,20 +14,28 @@ constexpr double rounding = 1e-3;
 struct ScoreRange {
     float low = 0;
     float high = 0;
-    bool whole = true;
+    /// Whether there are numbers that are not whole: from 0 to 1, and outside of that. Whole ones may be ids.
+    bool fractions = false;
+    bool large_fractions = false;
 
     explicit ScoreRange(const Rows<PriorRow>& priors) {
         priors.for_each([&](const PriorRow& row) {
             low = std::min(low, row.score);
             high = std::max(high, row.score);
-            whole = whole && row.score == std::round(row.score);
+            (row.score >= 0 && row.score <= 1 ? fractions : large_fractions) |= row.score != std::round(row.score);
         });
     }
 
+    [[nodiscard]] bool are_probabilities() const noexcept { return low >= 0 && high <= 1 + rounding; }
+
     /// Logits are seldom above 50, and the best of all percentages seldom below 25.
     [[nodiscard]] std::string advice() const {
-        const bool logits = !whole && high < 50 && (low < -1 || high > 1.5);
-        const bool percent = low == 0 && high <= 100 && (high >= 25 || whole);
+        if (fractions && !large_fractions && low == 0) {
+            return "; if columns hold ids beside their scores, give each pair with --columns "
+                   "label=NAME,probability=NAME";
+        }
+        const bool logits = high < 50 && (low < -1 || (high > 1.5 && (low < 0 || large_fractions)));
+        const bool percent = low == 0 && high <= 100 && (high >= 25 || !large_fractions);
         return join(logits ? "; the scores look like logits, and if so, give --logits" : "",
                     percent ? "; give --percent if the numbers are percentages" : "");
     }
@@ -37,8 +45,8 @@ struct ScoreRange {
 
 crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, const ReadOptions& options,
                                               const Dataset& data, Notes& notes) {
-    const bool logits = options.logits && (ScoreRange(priors).low < 0 || ScoreRange(priors).high > 1 + rounding);
-    if (options.logits && !logits) {
+    const bool logits = options.logits && !ScoreRange(priors).are_probabilities();
+    if (options.logits && !logits && !priors.blocks.empty() && !priors.blocks[0].file->is_numpy()) {
         note(notes, priors.name(), ": all scores are from 0 to 1, so they are read as probabilities despite --logits");
     }
     crowdsage::DistributionTable<Scalar> table(data.items.size(), data.classes.size());

@@ -37,7 +37,8 @@ TEST_CASE("top-k columns give the long table's result") {
     for (const std::string header :
          {"image,label1,score1,label2,score2,label3,score3", ",top1,top1_prob,top2,top2_prob,top3,top3_prob",
           "item,class,confidence,class_2,confidence_2,class_3,confidence_3",
-          "filename,pred_0,p_0,pred_1,p_1,pred_2,p_2"}) {
+          "filename,pred_0,p_0,pred_1,p_1,pred_2,p_2", "id,label,score,label.1,score.1,label.2,score.2",
+          "image,id1,prob1,id2,prob2,id3,prob3"}) {
         INFO(header);
         CHECK(with_priors(header + rows).out == wanted);
     }
@@ -54,7 +55,31 @@ TEST_CASE("columns beside a whole distribution are no classes") {
     const Run run = with_priors(
         "item,guess,oak,elm,ash,best,entropy\na,oak,0.5,0.25,0.25,0.5,1.04\nb,ash,0.125,0.125,0.75,0.75,0.74\n");
     CHECK(run.out == with_priors(long_scores).out);
-    CHECK_THAT(run.err, says(R"(warning: priors.csv: left out "best", "entropy", "guess")"));
+    CHECK_THAT(run.err, says(R"(warning: priors.csv: left out "guess", "best", "entropy")"));
+}
+
+TEST_CASE("extra columns are found despite rounding, and beside logits") {
+    const auto classes = [](const std::string& priors, const std::string& options = "") {
+        const std::string said = run_ok("aggregate " + options, {{"priors", priors}}).err;
+        return said.substr(said.find(" items, ") + 8, 9);
+    };
+    CHECK(classes("item,x,y,z,top\na,0.34,0.34,0.34,0.34\nb,0.66,0.16,0.16,0.66\n") == "3 classes");
+    CHECK(classes("item,x,y,z,top1,top1_prob\na,0.5,0.3,0.2,x,0.5\nb,0.1,0.1,0.8,z,0.8\n") == "3 classes");
+    CHECK(classes("item,0,1,2,pred\na,-1,4,2,1\nb,-1,0,2,2\n", "--logits") == "3 classes");
+    CHECK(with_priors("item,prob_oak,prob_elm,prob_ash\na,0.5,0.25,0.25\nb,0.125,0.125,0.75\n").out ==
+          with_priors(long_scores).out);
+    CHECK_THAT(refusal("quiz", {{"priors", "item,first,u,second,v\na,17,0.7,4,0.2\n"}}),
+               says("each pair") && !says("--logits") && !says("--percent"));
+}
+
+TEST_CASE("options for one file leave the others as they are") {
+    const Files numbered{{"votes", votes_header + "1,ann lee,2\n"}};
+    CHECK(with_priors("5e-1 2.5e-1 2.5e-1\n0.125 0.125 0.75\n", "--separator space --no-header --layout numbered",
+                      numbered)
+              .out == with_priors(npy<float>("<f4", score_matrix), "", numbered).out);
+    const Run run = run_ok("aggregate --no-header", {{"priors", npy<float>("<f4", score_matrix)},
+                                                     {"classes", "oak, Quercus\nelm\nash, rowan, Sorbus\n"}});
+    CHECK(run.item("1").at("label") == "ash, rowan, Sorbus");
 }
 
 TEST_CASE("logits are read on request, and are not taken for percentages") {
@@ -95,10 +120,11 @@ TEST_CASE("a NumPy array gives the long table's result") {
 
 TEST_CASE("a NumPy array of many classes keeps the leading ones") {
     std::vector<double> logits(12'000);
-    logits[11'999] = 30;
+    logits[11'999] = std::log(11'999);
     const Run run = run_ok("aggregate --logits --method majority", {{"priors", npy<float>("<f4", logits, "1, 12000")}});
     CHECK_THAT(run.err, says("kept the leading 100") && says("12000 classes,"));
     CHECK(run.item("0").at("label") == "11999");
+    CHECK_THAT(std::stod(run.item("0").at("probability")), near(0.5, 1e-3));
 }
 
 TEST_CASE("a NumPy array that cannot be read or matched is refused") {

@@ -61,6 +61,7 @@ TEST_CASE("the value that means no vote can be named") {
     CHECK_THAT(run_ok("aggregate", {{"votes", rules}}).err, says("--no-vote \"-1\""));
     const std::string wanted = read_as(votes_header + "a,r1,2\nb,r2,0\nc,r2,2\nc,r3,2\n");
     CHECK(read_as(rules, "--no-vote -1") == wanted);
+    CHECK(read_as(replaced(rules, "-1", "-1.0"), "--no-vote -1.0") == wanted);
     CHECK(read_as(replaced(rules, "-1", "pass"), "--no-vote '?,pass'") == wanted);
     CHECK(read_as(R"({"a":{"r1":2,"r2":-1},"b":{"r2":0},"c":{"r2":2,"r3":2}})", "--no-vote -1") == wanted);
     CHECK_THAT(run_ok("aggregate", {{"votes", "item,r1,r2\na,1,-1\n"}}).err, !says("warning"));

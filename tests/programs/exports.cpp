@@ -39,6 +39,9 @@ TEST_CASE("Zooniverse's classifications are read in each kind of task") {
          "newt"},
         {"{'task':'T9','value':[{'task':'T0','value':'newt'},{'task':'T1','value':null}]}", "newt"},
         {"{'task':'T1','value':[{'x':3,'y':4,'tool':0}]},{'task':'T0','value':'a|b'}", "a\\|b"},
+        {"{'task':'T0','value':[{'select_label':'Order','value':'a','label':'Caudata'},{'select_label':'Kind','value':'"
+         "b','label':'newt'},{'select_label':'Sex','value':null}]}",
+         "newt"},
         {"{'task':'T0','value':null}", ""},
         {"{'task':'T0','value':{'select_label':'Kind'}}", ""},
     };
@@ -154,7 +157,7 @@ TEST_CASE("Label Studio's CSV, short JSON and full JSON agree") {
                    json_cell("{'choices': ['newt', 'toad']}") + ",2,5,t,1,a.jpg,2,t\n" +
                    json_cell("[{'taxonomy':[['Anura','frog']]}]") + ",3,4,t,2,b.jpg,2,t\n,,,,3,c.jpg,,\n")
               .out == wanted);
-    CHECK(majority(R"([{"id":1,"image":"a.jpg","animal":"newt","annotator":4,"annotation_id":1},
+    CHECK(majority(R"([{"id":1,"image":"a.jpg","animal":"newt","lead_time":2,"annotator":4,"annotation_id":1},
         {"id":1,"animal":{"choices":["newt","toad"]},"annotator":5,"annotation_id":2},
         {"id":2,"animal":"frog","annotator":4,"annotation_id":3}, {"id":3}])")
               .out == wanted);
@@ -168,6 +171,57 @@ TEST_CASE("Label Studio's CSV, short JSON and full JSON agree") {
                    annotation("4", R"("frog")") + "," + annotation("5", R"("toad")", "true") +
                    R"(]},{"id":3,"data":{},"annotations":[]}])")
               .out == wanted);
+}
+
+TEST_CASE("source data is not taken for the answer, whatever its name") {
+    const std::string studio = "annotation_id,annotator,id,lead_time,mood,";
+    const std::string rows = "\n1,4,1,2,glad,books\n2,5,1,2,sad,books\n";
+    for (const std::string& votes : {studio + "shelf" + rows, studio + "category" + rows}) {
+        CHECK(majority(votes).out == plain("1,4,glad\n1,5,sad\n"));
+    }
+    for (const std::string& votes : {studio + "label" + rows, studio + "category\n1,4,1,2,glad,books\n"}) {
+        CHECK_THAT(refusal("aggregate", {{"votes", votes}}), says("\"mood\"") && says("--columns label=NAME"));
+    }
+    CHECK(majority("_unit_id,_worker_id,_country,country,text\n1,4,FR,Chad,a\n1,5,US,Mali,a\n").out ==
+          plain("1,4,Chad\n1,5,Mali\n"));
+    CHECK(majority("id,observation_id,taxon_name,user_login,category\n1,30,Bufo,ann,leading\n").out ==
+          plain("30,ann,Bufo\n"));
+    // These only resemble an export.
+    CHECK(majority("id,annotator,annotation_id,task,label\n1,ann,1,a,x\n2,bo,2,a,x\n").out ==
+          plain("a,ann,x\na,bo,x\n"));
+    CHECK(majority("unit_id,worker_id,time,label\na,ann,1,x\na,bo,2,x\n").out == plain("a,ann,x\na,bo,x\n"));
+}
+
+TEST_CASE("buttons keep their whole names, and gold is never the votes") {
+    const std::string turk = "HITId,WorkerId,";
+    CHECK(majority(turk + "Answer.Q. robur.on,Answer.P. robur.on,Answer.notes\nh,w,true,false,wet\n").out ==
+          plain("h,w,Q. robur\n"));
+    CHECK(majority("subject_id,user_name,extractor,data.1.5-m,data.1.7-m\n7,ann,q,1e0,\n").out ==
+          plain("7,ann,1.5-m\n"));
+    CHECK_THAT(refusal("aggregate", {{"votes", turk + "Answer.leaf,Answer.bud\nh,w,false,false\n"}}),
+               says("--columns label=NAME"));
+
+    const std::string pool =
+        "INPUT:a\tOUTPUT:kind\tOUTPUT:size\tGOLDEN:size\tGOLDEN:kind\tASSIGNMENT:worker_"
+        "id\np\ttoad\tbig\tbig\tnewt\tw\n";
+    CHECK(run_ok("aggregate --columns label=OUTPUT:kind", {{"votes", pool}, {"known", pool}}).item("p").at("label") ==
+          "newt");
+    const std::string boxes =
+        "INPUT:a,OUTPUT:newt,OUTPUT:toad,OUTPUT:comment,GOLDEN:newt,GOLDEN:toad,ASSIGNMENT:worker_id\np,false,true,wet,"
+        "true,false,w\n";
+    CHECK_THAT(run_ok("aggregate", {{"votes", boxes}, {"known", boxes}}).out, says("\np,newt,1,known,0,1,toad,0\n"));
+    const std::string report = "_unit_id,_worker_id,kind,kind_gold\n5,71,newt,\"newt\ntoad\"\n";
+    CHECK_THAT(refusal("aggregate", {{"votes", report}, {"known", report}}), says("must be one class"));
+}
+
+TEST_CASE("Label Studio's full JSON keeps its data, and its masks are no classes") {
+    const auto task = [](const std::string& value) {
+        return R"([{"id":1,"data":{"image":"a.jpg","label":"x"},"annotations":[{"completed_by":4,"result":[{"from_name":"q","value":)" +
+               value + "}]}]}]";
+    };
+    CHECK(majority(task(R"({"choices":["newt"]})"), "--columns item=image").out == plain("a.jpg,4,newt\n"));
+    CHECK_THAT(refusal("aggregate", {{"votes", task(R"({"format":"rle","rle":[0,7]})")}}),
+               says("no choice of classes") && !says("--question"));
 }
 
 TEST_CASE("JSON in a cell is a list of classes in any file, and never a class") {

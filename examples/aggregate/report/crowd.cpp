@@ -1,6 +1,7 @@
 // What the crowd confuses, and how good its members are.
 
 #include <array>
+#include <cmath>
 #include <crowdsage/inference/annotator_report.hpp>
 #include <map>
 
@@ -67,9 +68,10 @@ std::string confused_pairs(const Outcome& outcome) {
     std::vector<std::pair<Pair, double>> pairs(against.begin(), against.end());
     keep_best(pairs, most, &std::pair<Pair, double>::second);
     std::vector<html::Row> rows;
+    rows.reserve(pairs.size());
     for (const auto& [pair, weight] : pairs) {
         rows.push_back({name(outcome.data.classes, index(pair.first)), name(outcome.data.classes, index(pair.second)),
-                        support::fixed(weight, weight < 10 ? 1 : 0),
+                        support::join(std::round(10 * weight) / 10),
                         html::percent(weight / (votes[index(pair.first)] + votes[index(pair.second)]))});
     }
     return html::heading("The most confused pairs") +

@@ -26,8 +26,8 @@ struct Kind {
     double probability = 0;
 };
 
-constexpr std::array<const char*, 5> vote_kinds{"Three or more, all for it", "Two, both for it", "One, for it",
-                                                "Some for another answer", "None"};
+constexpr std::array<const char*, 6> vote_kinds{
+    "Three or more, all for it", "Two, both for it", "One, for it", "Some for it", "None for it", "No votes"};
 constexpr std::array<const char*, 3> classifier_kinds{"Agrees", "Disagrees", "None"};
 
 std::string evidence_table(const Outcome& outcome) {
@@ -40,7 +40,8 @@ std::string evidence_table(const Outcome& outcome) {
         const auto [voters, for_label] = count_votes(outcome, static_cast<ItemId>(id));
         const crowdsage::ClassId best = predicted(outcome, static_cast<ItemId>(id));
         const bool unanimous = for_label == static_cast<double>(voters);
-        const std::size_t votes = voters == 0 ? 4 : (unanimous ? 3 - std::min<std::size_t>(voters, 3) : 3);
+        const std::size_t votes =
+            for_label == 0 ? (voters == 0 ? 5 : 4) : (unanimous ? 3 - std::min<std::size_t>(voters, 3) : 3);
         Kind& kind = kinds[votes][best == crowdsage::no_class ? 2 : (best == decision.label ? 0 : 1)];
         kind = {kind.items + 1, kind.validated + (decision.status == LabelStatus::validated ? 1 : 0),
                 kind.voters + voters, kind.probability + decision.probability};
@@ -56,14 +57,13 @@ std::string evidence_table(const Outcome& outcome) {
             }
         }
     }
-    return rows.empty()
-               ? ""
-               : paragraph(
-                     "A label's probability rises with the votes for it, with those voters' records and with the "
-                     "classifier's support. "
-                     "This is what the labels that are not known rest on:") +
-                     html::table({"Votes", "Classifier", "Items", "Mean votes", "Mean probability", "Validated"}, rows,
-                                 2);
+    const char* const cause =
+        outcome.options.method == "majority"
+            ? "A label's probability is about its share of the votes, or without votes the classifier's."
+            : "A label's probability rises with the votes for it, with those voters' records and with any classifier's "
+              "support.";
+    return (rows.empty() ? "" : paragraph(cause, " This is what the labels that are not known rest on:")) +
+           html::table({"Votes", "Classifier", "Items", "Mean votes", "Mean probability", "Validated"}, rows, 2);
 }
 
 /// What true labels, or else the method alone, say of the validated ones. It expects `doubt` of those to be wrong.
@@ -137,10 +137,14 @@ std::string expert_items(const Outcome& outcome) {
     for (const auto& [doubt, item] : doubts) {
         const support::Decision& decision = outcome.decisions[index(item)];
         const auto [voters, for_label] = count_votes(outcome, item);
+        // Of the classes that the item does not list, none is likelier than another.
+        const auto listed = outcome.inference.posterior[item].listed();
+        const bool is_named =
+            std::ranges::any_of(listed, [&](const auto& entry) { return entry.label == decision.runner_up.label; });
         rows.push_back({name(data.items, index(item)), name(data.classes, index(decision.label)),
-                        name(data.classes, index(decision.runner_up.label)),
+                        is_named ? name(data.classes, index(decision.runner_up.label)) : "",
                         name(data.classes, index(predicted(outcome, item))), html::percent(decision.probability),
-                        support::join(std::round(10 * for_label) / 10, " of ", voters)});
+                        voters == 0 ? "no votes" : support::join(std::round(10 * for_label) / 10, " of ", voters)});
     }
     html::Row header{"Item", "Label", "Runner-up", "Classifier's best", "Probability", "Votes for the label"};
     if (!classified) {

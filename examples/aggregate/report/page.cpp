@@ -38,8 +38,8 @@ std::string warnings(const Outcome& outcome) {
 std::string terms() {
     return html::glossary({
         {"Item, class, label",
-         "An item is a thing to identify, such as a photo. A class is what it can be, such as a species. Its label is "
-         "its likeliest class, and the runner-up is the next."},
+         "An item is a thing to identify, such as a photo. A class is what it can be, such as a species. Its label, or "
+         "winner, is its likeliest class, and the runner-up is the next."},
         {"Annotator, vote",
          "An annotator is a person who answers. A vote is their answer on one item; one that names several classes is "
          "shared among them."},

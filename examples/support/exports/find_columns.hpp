@@ -7,13 +7,19 @@
 namespace support {
 
 /// Null if no description fits.
-[[nodiscard]] const Platform* find_platform(Keys keys);
+[[nodiscard]] const Platform* find_platform(const Header& header);
 
 /// The columns that may hold the answer.
-[[nodiscard]] Columns answer_columns(const Platform& platform, Keys free);
+[[nodiscard]] Columns answer_columns(const Table& table, Keys free);
 
-/// Whether those stand for a class each, of one question.
+/// Those of the columns in which two rows of one item differ. Source data never does.
+[[nodiscard]] Columns varying_columns(const Table& table, const Columns& columns);
+
+/// Whether the answer's columns stand for a class each, of one question.
 [[nodiscard]] bool marks_classes(const Table& table, const Columns& answers);
+
+/// The name of each one's class, such as "oak" for data.oak, Answer.oak.on or Answer.tree.oak.
+[[nodiscard]] std::vector<std::string> marked_classes(const Table& table, const Columns& answers);
 
 struct TopColumns {
     Columns labels;

@@ -87,11 +87,12 @@ void add_records(const Json& record, std::vector<Json>& records) {
     const auto member = [](const Json& object, const char* key) { return object.contains(key) ? object[key] : Json(); };
     for (const Json& annotation : record["annotations"].empty() ? Json::array({Json()}) : record["annotations"]) {
         const Json by = member(annotation, "completed_by");
-        records.push_back({{"id", member(record, "id")},
-                           {"annotation_id", member(annotation, "id")},
-                           {"annotator", by.is_object() ? member(by, by.contains("email") ? "email" : "id") : by},
-                           {"was_cancelled", member(annotation, "was_cancelled")},
-                           {"result", member(annotation, "result")}});
+        Json& row = records.emplace_back(record["data"].is_object() ? record["data"] : Json::object());
+        row.update({{"id", member(record, "id")},
+                    {"annotation_id", member(annotation, "id")},
+                    {"annotator", by.is_object() ? member(by, by.contains("email") ? "email" : "id") : by},
+                    {"was_cancelled", member(annotation, "was_cancelled")},
+                    {"annotation.result", member(annotation, "result")}});
     }
 }
 

@@ -1,6 +1,7 @@
 #include "support/exports/numpy_file.hpp"
 
 #include <Eigen/Core>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 
@@ -112,13 +113,22 @@ Rows<PriorRow> read_numpy(const std::shared_ptr<const TextFile>& file, const Arr
     Rows<PriorRow> priors{std::vector(items.size() / 64 + 1, Block<PriorRow>{file})};
     reading.parallel.for_ranges(items.size(), 64, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
         for (std::size_t item = begin; item < end; ++item) {
+            Eigen::ArrayXf scores(labels.size());
+            for (Eigen::Index column = 0; column < scores.size(); ++column) {
+                scores[column] = matrix(item, column) / (reading.options.percent ? 100.0F : 1.0F);
+                if (std::isnan(scores[column]) || (reading.options.logits && scores[column] > 1e30F)) {
+                    refuse(file->name(), ": the score in row ", item, " and column ", column, " is NaN or infinite");
+                }
+            }
+            // The softmax must see the classes that are then cut. A row of probabilities stays as it is.
+            if (reading.options.logits && (scores.minCoeff() < 0 || std::abs(scores.sum() - 1) > 0.01)) {
+                scores = (scores - scores.maxCoeff()).exp();
+                scores = scores.isNaN().select(1, scores);  // Only where all were minus infinity.
+                scores /= scores.sum();
+            }
             std::vector<PriorRow> rows(labels.size());
             for (std::size_t column = 0; column < labels.size(); ++column) {
-                const float score = matrix(item, column) / (reading.options.percent ? 100.0F : 1.0F);
-                if (std::isnan(score)) {
-                    refuse(file->name(), ": the score in row ", item, " and column ", column, " is NaN");
-                }
-                rows[column] = {items[item], labels[column], score, 0};
+                rows[column] = {items[item], labels[column], scores[static_cast<Eigen::Index>(column)], 0};
             }
             if (kept < rows.size()) {
                 std::ranges::partial_sort(rows, rows.begin() + static_cast<std::ptrdiff_t>(kept), std::greater(),
@@ -126,7 +136,7 @@ Rows<PriorRow> read_numpy(const std::shared_ptr<const TextFile>& file, const Arr
             }
             std::copy_if(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(kept),
                          std::back_inserter(priors.blocks[begin / 64].rows),
-                         [&](const PriorRow& row) { return row.score != 0 || reading.options.logits; });
+                         [&](const PriorRow& row) { return row.score != 0; });
         }
     });
     return priors;

@@ -13,7 +13,7 @@ namespace support {
 using TakeClass = std::function<void(const std::string& question, std::string_view label)>;
 
 /// Finds the classes in such a cell, in the shapes that the platforms write. Given a question, it passes over the
-/// others. Returns false if some of the rest is not a choice of classes.
-[[nodiscard]] bool unpack(std::string_view cell, const std::string& wanted, const TakeClass& take);
+/// others. Returns false if some of the rest is not a choice of classes. In a form's answers, each key is a question.
+[[nodiscard]] bool unpack(std::string_view cell, const std::string& wanted, bool is_form, const TakeClass& take);
 
 }  // namespace support

@@ -39,7 +39,12 @@ struct Platform {
     std::string_view question{};
     /// What was shown, where the same thing can come back as another item.
     std::string_view subject{};
+    /// How the names of the platform's own columns start. None of them is an answer.
+    std::string_view prefix{};
 };
+
+/// Columns of free text beside an answer.
+inline constexpr std::string_view comments = "*comment *comments *feedback *notes *remarks";
 
 /// The first that fits is taken.
 inline constexpr std::array<Platform, 8> platforms{{
@@ -65,11 +70,12 @@ inline constexpr std::array<Platform, 8> platforms{{
      .question = "task"},
     // `category` says how an identification stands to the others, and `current` is false once it is withdrawn.
     {.name = "iNaturalist's identifications",
-     .signature = {"observationid observation.id", "taxonid taxon.id", "userid user.id",
-                   "current disagreement taxonchangeid previousobservationtaxonid"},
+     .signature = {"observationid observation.id", "taxonid taxon.id taxonname taxon.name",
+                   "userid user.id userlogin user.login",
+                   "current category disagreement taxonchangeid previousobservationtaxonid"},
      .item = "observationid observation.id",
-     .annotator = "userid user.id",
-     .answer = "taxonid taxon.id",
+     .annotator = "userid user.id > userlogin user.login",
+     .answer = "taxonid taxon.id > taxonname taxon.name",
      .leave_out = {{{"current", "false f 0"}, {"hidden", "true t 1"}}}},
     // A requester rejects an assignment by writing the reason under `Reject`.
     {.name = "a Mechanical Turk batch",
@@ -77,7 +83,7 @@ inline constexpr std::array<Platform, 8> platforms{{
      .item = "hitid",
      .annotator = "workerid",
      .answer = "answer.*",
-     .not_answer = "*comment *comments *feedback",
+     .not_answer = comments,
      .packing = Packing::buttons,
      .leave_out = {{{"reject", "*"}}},
      .subject = "input.*"},
@@ -87,6 +93,8 @@ inline constexpr std::array<Platform, 8> platforms{{
      .item = "input:*",
      .annotator = "assignment:workerid",
      .answer = "output:*",
+     .not_answer = comments,
+     .packing = Packing::buttons,
      .leave_out = {{{"assignment:status", "skipped expired active"}}},
      .gold = "golden:*"},
     // Questions and source columns have the names that the job gave them. A tainted worker failed its tests.
@@ -95,17 +103,17 @@ inline constexpr std::array<Platform, 8> platforms{{
      .item = "unitid",
      .annotator = "workerid",
      .answer = "*",
-     .not_answer = "createdat golden id missed startedat tainted channel trust country region city ip orig* *gold "
-                   "*goldreason *url",
+     .not_answer = "*gold *goldreason *url",
      .packing = Packing::lines,
      .leave_out = {{{"tainted", "true t 1"}}},
-     .gold = "*gold"},
+     .gold = "*gold",
+     .prefix = "_"},
     // `id` is the task. Answers are named after their control, and data mostly after its kind.
     {.name = "a Label Studio export",
-     .signature = {"id", "annotator", "annotationid"},
+     .signature = {"id", "annotator", "annotationid", "leadtime wascancelled"},
      .item = "imageid filename imagename > id",
      .annotator = "annotator",
-     .answer = "*",
+     .answer = "annotation.result > *",
      .not_answer = "id annotationid createdat updatedat leadtime agreement history wascancelled image text audio "
                    "video html *url",
      .leave_out = {{{"wascancelled", "true"}}}},

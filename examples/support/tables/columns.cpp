@@ -1,7 +1,6 @@
 #include "support/tables/columns.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string/split.hpp>
 
 #include "support/text/cells.hpp"
 #include "support/text/messages.hpp"
@@ -144,8 +143,7 @@ bool is_index_column(const std::string& key) {
 std::vector<GivenColumn> parse_columns(const std::vector<std::string>& options) {
     std::vector<GivenColumn> given;
     for (const std::string& option : options) {
-        std::vector<std::string> parts;
-        boost::split(parts, option, [](char c) { return c == ','; });
+        const std::vector<std::string> parts = split(option, ",");
         for (const std::string& part : parts) {
             const std::size_t equals = part.find('=');
             if (const std::string role = fold(part.substr(0, equals)); equals != nowhere && fits(role_names, role)) {

@@ -13,21 +13,23 @@ namespace {
 /// How far down the header may be.
 constexpr std::size_t max_title_rows = 50;
 
+/// The usual ones come last, for the files that the option is not meant for.
 std::string separators_to_try(const std::string& option, std::string_view text) {
+    const std::string usual = ",;\t";
     if (option == "auto") {  // Excel may name it on the first line.
         const bool told = text.starts_with("sep=") && text.find_first_of("\r\n") == 5 && text[4] != '"';
-        return told ? std::string(1, text[4]) : ",;\t";
+        return told ? std::string(1, text[4]) : usual;
     }
     for (const auto& [name, separator] :
          {std::pair{"comma", ","}, {"semicolon", ";"}, {"tab", "\t"}, {"\\t", "\t"}, {"space", " "}}) {
         if (option == name) {
-            return separator;
+            return separator + usual;
         }
     }
     if (option.size() != 1 || option.find_first_of(",;\t|: ") != 0) {
         refuse("--separator is ", shown(option), "; it must be auto, comma, semicolon, tab, space, | or :");
     }
-    return option;
+    return option + usual;
 }
 
 Header as_header(const CsvReader& row, char separator, const Schema& schema) {
@@ -37,7 +39,7 @@ Header as_header(const CsvReader& row, char separator, const Schema& schema) {
         header.keys.push_back(column_key(cell));
     }
     const bool has_answers = schema.is_hesitant() || schema.kind == FileKind::true_labels;
-    header.platform = has_answers ? find_platform(header.keys) : nullptr;
+    header.platform = has_answers ? find_platform(header) : nullptr;
     return header;
 }
 
@@ -86,6 +88,11 @@ void Layout::find_header() {
     std::tuple<bool, bool, std::size_t, std::size_t> best{};
     std::exception_ptr fault;
     for (const char separator : separators_to_try(options_.separator, table_.file->text())) {
+        // --separator holds, unless it splits no header or another one gives a whole header where it does not.
+        const bool is_bound = options_.separator != "auto" && !table_.names.empty();
+        if (is_bound && (std::get<0>(best) || std::get<1>(best))) {
+            break;
+        }
         CsvReader row(*table_.file, separator, {0, std::get<0>(best) ? table_.body : table_.file->text().size()});
         try {
             bool complete = false;
@@ -96,8 +103,8 @@ void Layout::find_header() {
                 complete = header.platform != nullptr || lacking == 0;
                 bool plausible =
                     lacking < schema_.required.size() || (is_index_column(header.keys[0]) && !options_.no_header);
-                if (width <=
-                    widest) {  // Titles are narrower than their table, so here an everyday word or a gap is data.
+                // Titles are narrower than their table, so below a row as wide an everyday word or a gap is data.
+                if (width <= widest) {
                     const Match item = named(item_field, header.keys);
                     plausible = !item.columns.empty() && !item.loose;
                 }
@@ -105,7 +112,7 @@ void Layout::find_header() {
                 const std::size_t size = options_.no_header && !plausible ? header.names.size() : width;
                 const std::tuple merit{complete, complete || (plausible && width > 1), complete ? 0 : size,
                                        ~header.offset};
-                if (merit > best) {
+                if (merit > best && (!is_bound || complete || table_.names.size() == 1)) {
                     static_cast<Header&>(table_) = header;
                     best = merit;
                 }
@@ -123,6 +130,15 @@ void Layout::find_header() {
 /// Every row is data. Positions are for the files that have all the roles that they are given for.
 void Layout::drop_header() {
     table_.body = table_.offset = 0;
+    const auto is_given = [&](const GivenColumn& column) {
+        return is_position(column, options_) && column.role == schema_.required[0].name;
+    };
+    if (schema_.kind == FileKind::names && options_.separator == "auto" &&
+        std::ranges::none_of(table_.reading.columns, is_given)) {
+        table_.separator = no_separator;  // A name on each line, which may have commas.
+        table_.names.resize(1);
+        table_.keys.resize(1);
+    }
     for (std::size_t column = 0; column < table_.names.size(); ++column) {
         table_.names[column] = table_.keys[column] = std::to_string(column + 1);
     }

@@ -28,7 +28,9 @@ private:
     // long_layout.cpp
     void assign(const Field& field, Columns columns, bool several = false);
     void assign_long();
+    [[nodiscard]] Columns gold_columns() const;
     void assign_described(const Field& field);
+    void assign_answer(const Field& field, const Columns& columns);
     void assign_by_position();
     [[nodiscard]] bool assign_top_k();
     void tell_of_long(std::string_view form) const;

@@ -9,9 +9,13 @@ namespace support {
 void Layout::assign(const Field& field, Columns columns, bool several) {
     if (columns.size() > 1 && !several && field.role != Role::parent) {
         const bool is_truth = schema_.kind == FileKind::true_labels && field.role == Role::label;
-        refuse_header("the ", field.name, " could be in any of the columns ", table_.listed(columns),
-                      "; choose with --columns ", is_truth ? "truth" : field.name, "=NAME",
-                      field.role == Role::item ? ", once for each column that is part of an item's name" : "");
+        refuse_header(
+            "the ", field.name, " could be in any of the columns ", table_.listed(columns), "; choose with --columns ",
+            is_truth ? "truth" : field.name, "=NAME",
+            field.role == Role::item ? ", once for each column that is part of an item's name" : "",
+            field.role == Role::label && table_.platform != nullptr && table_.platform->packing == Packing::buttons
+                ? "; or, if all but some are the buttons of one question, leave those out with --columns ignore=NAME"
+                : "");
     }
     for (const std::size_t column : columns) {
         free_[column] = std::string(taken);
@@ -24,6 +28,9 @@ void Layout::assign_long() {
     fields.insert(fields.end(), schema_.optional.begin(), schema_.optional.end());
     if (schema_.kind == FileKind::true_labels) {  // Their column can be given apart from the votes' label.
         assign(schema_.required[1], given("truth", free_));
+        if (!table_.has(Role::label) && table_.platform != nullptr) {
+            assign_answer(schema_.required[1], gold_columns());
+        }
     }
     const auto for_each_open = [&](const auto& try_to_assign) {
         std::ranges::for_each(fields,
@@ -53,6 +60,20 @@ void Layout::assign_long() {
     tell_of_long(table_.platform != nullptr ? table_.platform->name : "");
 }
 
+/// Of several, those of the question that is given as the label.
+Columns Layout::gold_columns() const {
+    Columns all = match(table_.platform->gold, free_).columns;
+    std::erase_if(all, [&](std::size_t column) { return fits(comments, free_[column]); });
+    Columns asked;
+    for (const std::size_t label : given("label", free_)) {
+        const std::string& key = free_[label];
+        asked = fits(table_.platform->gold, key)
+                    ? Columns{label}
+                    : match(join(key, "gold golden:", key.substr(key.find(':') + 1)), free_).columns;
+    }
+    return asked.size() == 1 ? asked : all;
+}
+
 void Layout::assign_described(const Field& field) {
     if (table_.platform == nullptr || field.described == nullptr) {
         return;
@@ -66,17 +87,34 @@ void Layout::assign_described(const Field& field) {
         return assign(field, own.size() == 1 ? own : described, field.role == Role::item && patterns.ends_with('*'));
     }
     const Match usual = match(field.usual, free_);
-    if (schema_.kind == FileKind::true_labels && !(described.empty() && usual.columns.empty())) {
-        return assign(field, described);
+    if (schema_.kind == FileKind::true_labels && !usual.columns.empty()) {
+        return;
     }
-    const Columns answers = answer_columns(*table_.platform, free_);
-    table_.marks_classes = marks_classes(table_, answers);
-    if (answers.size() != 1 && usual.columns.size() == 1 && !table_.marks_classes) {
-        rivals_ = answers;
-        return assign(field, usual.columns);
-    }
+    Columns answers = answer_columns(table_, free_);
     rivals_ = usual.loose ? Columns() : usual.columns;
-    assign(field, answers, table_.marks_classes);
+    std::erase_if(rivals_, [&](std::size_t column) { return fits(table_.platform->not_answer, free_[column]); });
+    if (answers.size() != 1 && !marks_classes(table_, answers)) {
+        // Questions and source data have names that the user chose, so a usual one decides only if the cells allow it.
+        const Columns varying = varying_columns(table_, answers);
+        const auto has_usual = [&](const Columns& columns) {
+            return std::ranges::count(columns, usual.columns[0]) > 0;
+        };
+        const bool is_vague = usual.columns.empty() || fits("category class", free_[usual.columns[0]]);
+        if (usual.columns.size() == 1 && (!has_usual(answers) || (varying.empty() ? !is_vague : has_usual(varying)))) {
+            rivals_ = varying.empty() ? answers : varying;
+            answers = usual.columns;
+        } else if (is_vague && varying.size() == 1) {
+            answers = varying;
+        }
+    }
+    assign_answer(field, answers);
+}
+
+void Layout::assign_answer(const Field& field, const Columns& columns) {
+    if (marks_classes(table_, columns)) {
+        table_.marked = marked_classes(table_, columns);
+    }
+    assign(field, columns, /*several=*/!table_.marked.empty());
 }
 
 /// Without a header, the columns that are left are the roles that are left, in the manual's order.
@@ -124,9 +162,10 @@ void Layout::tell_of_long(std::string_view form) const {
     std::erase_if(rivals, [&](std::size_t column) { return free_[column] == taken; });
     form = table_.has_header() ? form : "a table without a header";
     if (!form.empty() || loose_) {
-        note(table_.reading.notes, table_.file->name(), ": ", form.empty() ? "" : join("read as ", form, ", and "),
-             "took ", first_few(schema_.required, ", ", describe),
-             rivals.empty() ? "" : ", though that could be in " + table_.listed(rivals), "; --columns chooses others");
+        table_.reading.notes.push_back(join(
+            rivals.empty() ? "note: " : "warning: ", table_.file->name(), ": ",
+            form.empty() ? "" : join("read as ", form, ", and "), "took ", first_few(schema_.required, ", ", describe),
+            rivals.empty() ? "" : ", though that could be in " + table_.listed(rivals), "; --columns chooses others"));
     }
     if (loose_item_ && table_.has(Role::annotator) && table_.sample.size() > 1 &&
         !repeated_item(table_, /*strict=*/false)) {

@@ -44,7 +44,7 @@ public:
             }
         }
         if (table_.has(Role::label)) {
-            row.label = table_.marks_classes ? marked(cells, parser) : answer(table_.cell(cells, Role::label), parser);
+            row.label = table_.marked.empty() ? answer(table_.cell(cells, Role::label), parser) : marked(cells, parser);
             if (row.label != no_key) {
                 rows.push_back(complete(row, cells, parser));
             }
@@ -63,39 +63,46 @@ private:
         if (parser.count(Event::skipped, parser.is_no_vote(cell))) {
             return no_key;
         }
-        std::string list;
-        if (const char first = trim(cell)[0];
-            (first == '[' || first == '{') && (!options_.raw || table_.platform != nullptr) && is_packed(trim(cell))) {
-            const bool whole =
-                unpack(trim(cell), options_.question, [&](const std::string& question, std::string_view label) {
-                    if (!parser.is_no_vote(label)) {
-                        parser.tallies.topics[{Role::question, question}].add(parser.offset);
-                        append_label(list, label);
-                    }
-                });
-            parser.count(whole ? (list.empty() ? Event::skipped : Event::unpacked) : Event::unreadable);
-            return list.empty() ? no_key : listed(list, parser);
+        const std::string_view text = trim(cell);
+        const Packing packing = table_.platform != nullptr ? table_.platform->packing : Packing::cell;
+        if ((text[0] == '[' || text[0] == '{') && (!options_.raw || table_.platform != nullptr) && is_packed(text)) {
+            return unpacked(text, packing == Packing::buttons, parser);
         }
-        if (table_.platform != nullptr && table_.platform->packing == Packing::lines) {
-            std::ranges::replace_copy(cell, std::back_inserter(list), '\n', '|');
-            cell = list;
+        if (packing == Packing::lines && text.find('\n') != nowhere) {
+            std::string list(text);
+            std::ranges::replace(list, '\n', '|');
+            return listed(list, parser);
         }
         return table_.schema.is_hesitant() ? parser.list(cell) : parser.label(cell);
     }
 
-    /// The classes of the marked columns, such as data.oak, Answer.oak.on or Answer.tree.oak.
+    Key unpacked(std::string_view json, bool is_form, RowParser& parser) const {
+        std::string list;
+        const bool whole =
+            unpack(json, options_.question, is_form, [&](const std::string& question, std::string_view label) {
+                if (!parser.is_no_vote(label)) {
+                    parser.tallies.topics[{Role::question, question}].add(parser.offset);
+                    append_label(list, label);
+                }
+            });
+        parser.count(whole ? (list.empty() ? Event::skipped : Event::unpacked) : Event::unreadable);
+        return list.empty() ? no_key : listed(list, parser);
+    }
+
     Key marked(Cells cells, RowParser& parser) const {
         std::string list;
-        for (const std::size_t column : table_[Role::label]) {
-            std::string_view name = table_.names[column];
-            name.remove_suffix(name.ends_with(".on") && std::ranges::count(name, '.') > 1 ? 3 : 0);
-            const std::string mark = fold(table_.cell(cells, column));
-            if (!mark.empty() && !fits("1 1.0 true 0 0.0 false na nan", mark)) {
-                parser.refuse("the column ", shown(table_.names[column]), " holds ", shown(mark),
+        for (std::size_t i = 0; i < table_.marked.size(); ++i) {
+            const std::string& column = table_.names[table_[Role::label][i]];
+            const std::string_view cell = trim(table_.cell(cells, table_[Role::label][i]));
+            const double mark = is_skip(cell) || fold(cell) == "false"
+                                    ? 0
+                                    : (fold(cell) == "true" ? 1 : parse_number(cell, false).value_or(-1));
+            if (mark != 0 && mark != 1) {
+                parser.refuse("the column ", shown(column), " holds ", shown(cell),
                               ", so it does not mark a class as chosen; ",
-                              "if one column holds the classes, give --columns label=NAME");
-            } else if (fits("1 1.0 true", mark) && name != "data.None") {  // Zooniverse's mark of no answer.
-                append_label(list, name.substr(name.rfind('.') + 1));
+                              "of Zooniverse's extracts, only those of questions and surveys are read");
+            } else if (mark == 1 && column != "data.None") {  // Zooniverse's mark of no answer.
+                append_label(list, table_.marked[i]);
             }
         }
         return parser.count(Event::skipped, parser.is_no_vote(list)) ? no_key : listed(list, parser);
@@ -164,14 +171,11 @@ void check_topic(const Table& table, const Tallies& tallies, Role role, std::vec
 void tell_of_export(const Table& table) {
     const Columns gold = match(table.platform->gold, table.keys).columns;
     const auto has_no_gold = [&](Cells cells, std::size_t /*offset*/) {
-        return is_skip(trim(table.cell(cells, gold[0])));
+        return std::ranges::all_of(gold, [&](std::size_t column) { return is_skip(trim(table.cell(cells, column))); });
     };
     if (!gold.empty() && !table.scan(has_no_gold)) {
         note(table.reading.notes, table.file->name(), ": ", table.listed(gold),
-             " holds known labels; to use them, also give the same file as --known",
-             std::ranges::count(table.reading.columns, "label", &GivenColumn::role) > 0
-                 ? ", and that column as --columns truth=NAME"
-                 : "");
+             " holds known labels; to use them, also give the same file as --known");
     }
     const Columns subject = match(table.platform->subject, table.keys).columns;
     tsl::robin_map<std::string, std::string> items;

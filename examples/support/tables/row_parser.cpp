@@ -20,7 +20,7 @@ void Tallies::report(const TextFile& file, Notes& notes) const {
         {"note", "left out", "rejected row", " (rejected, withdrawn or unfinished)"},
         {"note", "left out", "row", " of totals (--raw keeps such rows)"},
         {"warning", "removed the spacing around", "label", ""},
-        {"note", "took the classes out of", "answer", " in JSON"},
+        {"note", "took the classes out of", "answer", " in JSON (in a plain file, --raw keeps them as names)"},
         {"warning", "left out", "answer", " in JSON with no choice of classes, such as a drawing"},
         {"warning", "a stray quote seems to have joined rows in", "cell", ""},
     }};

@@ -70,7 +70,10 @@ public:
         return happened;
     }
     [[nodiscard]] bool is_no_vote(std::string_view cell) const noexcept {
-        return is_skip(trim(cell)) || std::ranges::find(options.no_vote, trim(cell)) != options.no_vote.end();
+        const auto is_it = [&](std::string_view value) {
+            return without_point_zero(value) == without_point_zero(trim(cell));
+        };
+        return is_skip(trim(cell)) || std::ranges::any_of(options.no_vote, is_it);
     }
 
     [[noreturn]] void refuse(const auto&... parts) const { file.refuse_at(offset, parts...); }

@@ -75,7 +75,7 @@ bool Table::names_total(Cells cells) const {
 /// pandas writes 3.0 for 3 in a column that has gaps. Elsewhere 1 and 1.0 are different names.
 void Table::find_point_zero() {
     for (const Role role : {Role::item, Role::annotator, Role::label, Role::reference, Role::parent}) {
-        for (const std::size_t column : role == Role::label && marks_classes ? Columns() : (*this)[role]) {
+        for (const std::size_t column : role == Role::label && !marked.empty() ? Columns() : (*this)[role]) {
             bool any = false;
             const bool all = scan([&](Cells cells, std::size_t /*offset*/) {
                 const std::string_view text = trim(cell(cells, column));

@@ -40,8 +40,8 @@ public:
     /// If the table has a row per item: the columns that stand for annotators or classes, and their names.
     Columns wide;
     std::vector<std::string> wide_names;
-    /// Whether the label's columns stand for a class each.
-    bool marks_classes = false;
+    /// If the label's columns stand for a class each: their names.
+    std::vector<std::string> marked;
     Sample sample;
 
     /// The columns with this role. Several are the parts of an item's name, ranks, or a classifier's leading classes.

@@ -93,7 +93,8 @@ void Layout::check_wide() const {
     } else if (!forced && schema_.kind == FileKind::votes && is_telling(table_, odd)) {
         refuse_header("this is no known export, nor a column per annotator, since no other column has a value of ",
                       table_.listed(odd), "; if each row is one vote, give ", as_long,
-                      "; if each is an item, leave out what is no annotator with --columns ignore=NAME");
+                      "; if each is an item, leave out what is no annotator with --columns ignore=NAME",
+                      odd.size() == 1 ? ", or give --layout wide if that is one after all" : "");
     }
     std::string how = item.empty() ? "; the items are its rows, numbered from 0" : "";
     how += item.empty() || item == shown("") ? "" : "; the item is in " + item;

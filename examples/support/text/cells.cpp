@@ -90,6 +90,14 @@ std::optional<double> parse_number(std::string_view cell, bool percent) {
     return value && percent ? *value / 100 : value;
 }
 
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string> parts(1);
+    for (const char c : text) {
+        separators.find(c) == nowhere ? parts.back().push_back(c) : parts.push_back({});
+    }
+    return parts;
+}
+
 std::string_view take_label(std::string_view& list, std::string& scratch) {
     scratch.clear();
     for (;;) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // What the text of one cell means.
 namespace support {
@@ -45,6 +46,9 @@ namespace support {
 
 /// A number with a decimal point or comma. It is divided by 100 if it ends in "%" or `percent` is set.
 [[nodiscard]] std::optional<double> parse_number(std::string_view cell, bool percent);
+
+/// The parts between any of these characters.
+[[nodiscard]] std::vector<std::string> split(std::string_view text, std::string_view separators);
 
 /// Takes the first label off a list such as "a|b". Before a "|", "\\" is a backslash and "\|" is part of the label.
 /// The label may point into `scratch`.

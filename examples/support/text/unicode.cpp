@@ -43,7 +43,8 @@ std::string mapped(std::string_view piece, int options) {
 std::size_t skip_ascii(std::string_view text, std::size_t at) noexcept {
     for (std::uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
         std::memcpy(&word, text.data() + at, sizeof word);
-        if ((word &= 0x8080808080808080ULL) != 0) {
+        word &= 0x8080808080808080ULL;
+        if (word != 0) {
             return at +
                    (std::endian::native == std::endian::little ? std::countr_zero(word) : std::countl_zero(word)) / 8;
         }
@@ -117,7 +118,8 @@ std::string fold(std::string_view utf8) {
     std::string text = map_runs(utf8, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE)
                            .value_or(std::string(utf8));
     std::erase_if(text, [](unsigned char c) { return c <= ' '; });
-    std::ranges::transform(text, text.begin(), [](char c) -> char { return c >= 'A' && c <= 'Z' ? c | ' ' : c; });
+    std::ranges::transform(text, text.begin(),
+                           [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c | ' ') : c; });
     return text;
 }
 
