@@ -127,21 +127,7 @@ void run(const Arguments& arguments) {
     if (!arguments.files.known.empty() && arguments.folds > 0) {
         measure_precision(outcome, arguments.folds, arguments.precision);
     }
-    outcome.inference = support::infer_labels(outcome.data.evidence, outcome.options, outcome.parallel.threads());
-    const auto threshold = outcome.refuted ? std::nullopt : std::optional(outcome.options.threshold);
-    outcome.decisions = decide_all(outcome.data, outcome.inference.posterior, threshold, outcome.parallel);
-    if (!arguments.files.taxonomy.empty()) {
-        outcome.taxa = decide_taxa(outcome.data, outcome.inference.posterior, threshold, outcome.parallel);
-    }
-    outcome.votes = crowdsage::VoteTable(outcome.data.evidence, outcome.parallel);
-    for (std::size_t item = 0; item < outcome.decisions.size(); ++item) {
-        if (support::Decision& decision = outcome.decisions[item]; decision.status == crowdsage::LabelStatus::known) {
-            const auto id = static_cast<crowdsage::ItemId>(item);
-            decision.runner_up.label =
-                support::rival(decision.label, outcome.votes[id], outcome.data.evidence.priors()[id]);
-        }
-    }
-    outcome.findings = find_warnings(outcome);
+    label_items(outcome, !arguments.files.taxonomy.empty());
     write_all(outputs, outcome, arguments.reading.raw);
     tell_summary(outcome);
     if (!arguments.files.truth.empty()) {

@@ -38,6 +38,9 @@ struct Outcome {
 /// they show some threshold to reach, it puts that threshold in the options.
 void measure_precision(Outcome& outcome, std::size_t folds, std::optional<double> wanted);
 
+/// Runs inference, and fills in the rest.
+void label_items(Outcome& outcome, bool with_taxa);
+
 /// Each writes a whole file and does not commit the file.
 void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw);
 void write_annotators(support::OutputFile& file, const Outcome& outcome, bool raw);

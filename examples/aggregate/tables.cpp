@@ -20,16 +20,6 @@ void add_taxon(support::CsvWriter& row, const support::Dataset& data, crowdsage:
 
 }  // namespace
 
-VoteCount count_votes(const Outcome& outcome, crowdsage::ItemId item) {
-    const auto votes = outcome.votes[item];
-    VoteCount count{.voters = outcome.votes.group_votes(item).size()};
-    for (std::size_t i = 0; i < votes.size(); ++i) {
-        count.for_label += votes[i].label == outcome.decisions[index(item)].label ? votes[i].weight : 0;
-        count.voters += i == 0 || votes[i].annotator != votes[i - 1].annotator ? 1 : 0;
-    }
-    return count;
-}
-
 void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw) {
     constexpr std::array<std::string_view, 4> statuses{"validated", "open", "tied", "known"};
     const support::Dataset& data = outcome.data;

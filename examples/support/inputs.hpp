@@ -1,6 +1,6 @@
 #pragma once
 
-// The steps from the rows of all files, once their keys have become ids, to a Dataset.
+// The steps from the rows of all files to a Dataset.
 
 #include <algorithm>
 #include <boost/sort/insert_sort/insert_sort.hpp>
@@ -15,6 +15,8 @@ namespace support {
 
 struct Inputs {
     Rows<AnswerRow> votes, quiz_answers, known, classes;
+    /// Rows that only list names.
+    Rows<AnswerRow> others;
     /// One for each classifier.
     std::vector<Rows<PriorRow>> priors;
     Rows<LinkRow> links;
@@ -26,6 +28,12 @@ struct Inputs {
     }
 };
 
+/// Sorts the names into `data`, and replaces the keys in all rows by ids. A label that is a parent is a group.
+void give_ids(Collected& names, const crowdsage::Parallel& parallel, Inputs& inputs, Dataset& data);
+/// Runs the steps below on several threads, and check(notes) beside them. That may read only the names.
+void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& data,
+                  const std::function<void(Notes&)>& check);
+
 /// Adds the votes, quiz answers and known labels.
 void add_answers(const Inputs& inputs, const ReadOptions& options, Dataset& data, Notes& notes);
 /// One classifier's probabilities.
@@ -36,6 +44,9 @@ void add_answers(const Inputs& inputs, const ReadOptions& options, Dataset& data
 /// Warns of names that were probably meant to be the same and are not, and returns the classes outside the list.
 [[nodiscard]] std::vector<Key> compare_files(const Inputs& inputs, const ReadOptions& options, const Dataset& data,
                                              Notes& notes);
+
+/// Warns of names that a typist or a spreadsheet seems to have changed.
+void check_spelling(const Dataset& data, Notes& notes);
 
 /// A group is refused, since `what` can only be given for a class.
 template <class Row>

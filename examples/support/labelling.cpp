@@ -6,6 +6,7 @@
 #include <crowdsage/inference/taxon_decision.hpp>
 #include <crowdsage/inference/vibcc.hpp>
 #include <map>
+#include <sstream>
 
 #include "support/output/progress.hpp"
 #include "support/text/cells.hpp"
@@ -31,8 +32,9 @@ crowdsage::FixedParameters fixed_parameters(const LabellingOptions& options) {
             }
             refuse("--fix: ", shown(entry), " must be NAME=VALUE, where NAME is one of ", names);
         }
-        const std::optional<double> value = parse_number(trim(entry.substr(equals + 1)), false);
-        const bool valid = value && *value >= field->lowest && *value <= field->highest;
+        std::istringstream text(std::string(trim(entry.substr(equals + 1))));
+        double value = 0;
+        const bool valid = text >> value && text.eof() && value >= field->lowest && value <= field->highest;
         if (!valid) {
             refuse("--fix: ", field->name, " is ", shown(entry.substr(equals + 1)), "; it must be a number from ",
                    field->lowest, " to ", field->highest);
@@ -60,19 +62,25 @@ Inference infer_labels(const crowdsage::Evidence<Scalar>& evidence, const Labell
     if (options.method == "majority") {
         return crowdsage::infer_majority(evidence, {.threads = threads});
     }
-    const ProgressLine line;
-    const auto progress = [&](const crowdsage::Progress& now) {
-        line.show(join(options.method, ": iteration ", now.iteration, ", change ", fixed(now.change, 6)));
-        return true;
-    };
-    if (options.method == "pooled") {
-        return crowdsage::infer_pooled(evidence,
-                                       {.fixed = fixed_parameters(options), .threads = threads, .progress = progress});
+    std::optional<ProgressLine> line;
+    crowdsage::ProgressCallback progress = options.progress;
+    if (!progress) {
+        line.emplace();
+        progress = [&](const crowdsage::Progress& now) {
+            line->show(join(options.method, ": iteration ", now.iteration, ", change ", fixed(now.change, 6)));
+            return true;
+        };
     }
-    const crowdsage::VibccOptions vibcc{.prior_correct = options.prior_correct,
-                                        .prior_wrong = options.prior_wrong,
-                                        .threads = threads,
-                                        .progress = progress};
+    if (options.method == "pooled") {
+        crowdsage::PooledOptions pooled{.fixed = fixed_parameters(options), .threads = threads, .progress = progress};
+        pooled.max_iterations = options.max_iterations.value_or(pooled.max_iterations);
+        return crowdsage::infer_pooled(evidence, pooled);
+    }
+    crowdsage::VibccOptions vibcc{.prior_correct = options.prior_correct,
+                                  .prior_wrong = options.prior_wrong,
+                                  .threads = threads,
+                                  .progress = progress};
+    vibcc.max_iterations = options.max_iterations.value_or(vibcc.max_iterations);
     return options.method == "vibcc" ? crowdsage::infer_vibcc(evidence, vibcc)
                                      : crowdsage::infer_vibcc2(evidence, vibcc);
 }
@@ -121,13 +129,13 @@ std::vector<crowdsage::TaxonProbability<Scalar>> decide_taxa(const Dataset& data
     return taxa;
 }
 
-Standing find_standing(const Dataset& data, double threshold, std::size_t threads) {
+Standing find_standing(const Dataset& data, const LabellingOptions& options, std::size_t threads) {
     Standing standing;
     standing.probabilities =
-        data.votes > 0 ? infer_labels(data.evidence, {}, threads).posterior : data.evidence.priors();
+        data.votes > 0 ? infer_labels(data.evidence, options, threads).posterior : data.evidence.priors();
     // A classifier's own 0.99 cannot be trusted until votes have calibrated it.
     standing.decisions =
-        decide_all(data, standing.probabilities, data.votes > 0 ? std::optional(threshold) : std::nullopt,
+        decide_all(data, standing.probabilities, data.votes > 0 ? std::optional(options.threshold) : std::nullopt,
                    crowdsage::Parallel(threads));
     for (std::size_t item = 0; item < standing.decisions.size(); ++item) {
         if (!is_settled(standing.decisions[item])) {

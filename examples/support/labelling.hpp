@@ -3,6 +3,7 @@
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/core/taxon_probability.hpp>
 #include <crowdsage/inference/decision.hpp>
+#include <crowdsage/inference/progress.hpp>
 #include <crowdsage/inference/result.hpp>
 #include <cstddef>
 #include <optional>
@@ -25,12 +26,15 @@ struct LabellingOptions {
     std::optional<double> prior_correct{};
     std::optional<double> prior_wrong{};
     std::vector<std::string> fix{};
+    /// These two are for other callers. Without the first, progress shows on a terminal.
+    crowdsage::ProgressCallback progress{};
+    std::optional<std::size_t> max_iterations{};
 };
 
 /// Refuses options that the method has no use for, and a --fix that names no parameter or is out of its range.
 void check(const LabellingOptions& options);
 
-/// Runs the method, showing its progress on a terminal.
+/// Runs the method.
 [[nodiscard]] Inference infer_labels(const crowdsage::Evidence<Scalar>& evidence, const LabellingOptions& options,
                                      std::size_t threads);
 
@@ -57,7 +61,7 @@ struct Standing {
     std::vector<crowdsage::ItemId> open;
 };
 
-[[nodiscard]] Standing find_standing(const Dataset& data, double threshold, std::size_t threads);
+[[nodiscard]] Standing find_standing(const Dataset& data, const LabellingOptions& options, std::size_t threads);
 
 [[nodiscard]] constexpr bool is_settled(const Decision& decision) noexcept {
     return decision.status == crowdsage::LabelStatus::validated || decision.status == crowdsage::LabelStatus::known;

@@ -46,9 +46,6 @@ struct ScoreRange {
 crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, const ReadOptions& options,
                                               const Dataset& data, Notes& notes) {
     const bool logits = options.logits && !ScoreRange(priors).are_probabilities();
-    if (options.logits && !logits && !priors.blocks.empty() && !priors.blocks[0].file->is_numpy()) {
-        note(notes, priors.name(), ": all scores are from 0 to 1, so they are read as probabilities despite --logits");
-    }
     crowdsage::DistributionTable<Scalar> table(data.items.size(), data.classes.size());
     table.reserve(priors.size());
     std::vector<crowdsage::ClassProbability<Scalar>> listed;

@@ -15,8 +15,8 @@ using Json = nlohmann::json;
 constexpr std::string_view shape = "; JSON votes must be {item: {annotator: label}}, or a list of records";
 
 /// Feeds a file to the parser, and knows how far that has come.
-struct Source : std::streambuf {
-    explicit Source(const TextFile& text) : file(text) {
+struct JsonSource : std::streambuf {
+    explicit JsonSource(const TextFile& text) : file(text) {
         char* const begin = const_cast<char*>(file.text().data());  // It is only read.
         setg(begin, begin, begin + file.text().size());
     }
@@ -35,7 +35,7 @@ struct Source : std::streambuf {
 
 /// The parser's events, for {item: {annotator: label}}.
 struct NestedVotes {
-    Source& source;
+    JsonSource& source;
     RowParser& parser;
     std::function<void(AnswerRow)> add;
     int depth = 0;
@@ -99,7 +99,7 @@ void add_records(const Json& record, std::vector<Json>& records) {
 /// The records are in one list, or one after another.
 std::string records_as_csv(const TextFile& file) {
     std::vector<Json> records;
-    Source source(file);
+    JsonSource source(file);
     try {
         for (Json value; !(source.stream >> std::ws).eof() && source.stream >> value;) {
             for (const Json& record : value.is_array() ? std::move(value) : Json::array({std::move(value)})) {
@@ -174,7 +174,7 @@ std::shared_ptr<const TextFile> prepare_json(std::shared_ptr<const TextFile> fil
 
 void read_nested_votes(const std::shared_ptr<const TextFile>& file, Reading& reading, Rows<AnswerRow>& votes) {
     RowParser parser(*file, reading, 0);
-    Source source(*file);
+    JsonSource source(*file);
     votes.blocks.push_back({file});
     NestedVotes events{source, parser, [&](AnswerRow row) {
                            if (parser.offset - votes.blocks.back().offset > max_cell_bytes) {

@@ -52,7 +52,7 @@ struct LinkRow {
 /// The rows of one chunk of a file, with the worker whose keys they hold.
 template <class Row>
 struct Block {
-    std::shared_ptr<const TextFile> file;
+    std::shared_ptr<const Source> file;
     std::size_t offset = 0;
     std::size_t worker = 0;
     std::vector<Row> rows{};
@@ -83,8 +83,7 @@ struct Rows {
     /// "line 7", or the whole place if the row is not in the same file as `beside`.
     [[nodiscard]] std::string line(const Row& row, const Row& beside) const {
         const Block<Row>& block = block_of(row);
-        return block.file == block_of(beside).file ? join("line ", block.file->line(block.offset + row.at))
-                                                   : place(row);
+        return block.file == block_of(beside).file ? block.file->position(block.offset + row.at) : place(row);
     }
 
 private:
@@ -95,16 +94,20 @@ private:
     }
 };
 
-/// What the readers of all files share. The names and lists are those that each worker has met.
-struct Reading {
+/// The names and lists that each worker has met.
+struct Collected {
+    explicit Collected(std::size_t workers) : items(workers), annotators(workers), labels(workers), lists(workers) {}
+
+    std::vector<NameCollector> items, annotators, labels;
+    std::vector<FlatList<std::span<const Key>>> lists;
+};
+
+/// What the readers of all files share.
+struct Reading : Collected {
     const ReadOptions& options;
     Notes& notes;
     crowdsage::Parallel parallel{options.threads};
     std::vector<GivenColumn> columns = parse_columns(options.columns);
-    std::vector<NameCollector> items{options.threads};
-    std::vector<NameCollector> annotators{options.threads};
-    std::vector<NameCollector> labels{options.threads};
-    std::vector<FlatList<std::span<const Key>>> lists{options.threads};
 
     [[nodiscard]] std::shared_ptr<const TextFile> open(const std::string& path) const {
         return std::make_shared<TextFile>(path, options, notes);

@@ -42,6 +42,25 @@ public:
 /// Refuses with the system's reason for the call that has just failed.
 [[noreturn]] void refuse_with_errno(std::string_view path, std::string_view action);
 
+/// Where rows come from, so that a message can point to one.
+class Source {
+public:
+    explicit Source(std::string name) : name_(std::move(name)) {}
+    virtual ~Source() = default;
+
+    [[nodiscard]] const std::string& name() const noexcept { return name_; }
+    /// Such as "line 7", or nothing.
+    [[nodiscard]] virtual std::string position(std::size_t offset) const = 0;
+    /// "votes.csv, line 7". It may be slow, so keep it for messages.
+    [[nodiscard]] std::string place(std::size_t offset) const {
+        const std::string where = position(offset);
+        return where.empty() ? name_ : join(name_, ", ", where);
+    }
+
+private:
+    std::string name_;
+};
+
 /// What the user should hear: lines that start with "note:" or "warning:".
 using Notes = std::vector<std::string>;
 

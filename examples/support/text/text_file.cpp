@@ -38,16 +38,16 @@ std::string utf16_or_auto(std::string_view bytes) {
 }  // namespace
 
 TextFile::TextFile(const std::string& path, const ReadOptions& options, Notes& notes)
-    : name_(path == "-" ? "standard input" : path) {
+    : Source(path == "-" ? "standard input" : path) {
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
         path == "-" ? ::fdopen(::dup(STDIN_FILENO), "r") : std::fopen(path.c_str(), "r"), std::fclose);
     if (!file) {
-        refuse_with_errno(name_, "read");
+        refuse_with_errno(name(), "read");
     }
     read(::fileno(file.get()));
     for (const auto& [signature, advice] : other_formats) {
         if (text_.starts_with(signature)) {
-            refuse(name_, ": this is ", advice);
+            refuse(name(), ": this is ", advice);
         }
     }
     if (!is_numpy()) {
@@ -94,13 +94,13 @@ void TextFile::read(int descriptor) {
     std::size_t unbroken = 0;  // A stream that never ends a cell must not fill the memory.
     for (std::ptrdiff_t count = 0; (count = ::read(descriptor, block.data(), block.size())) != 0;) {
         if (count < 0) {
-            refuse_with_errno(name_, "read");
+            refuse_with_errno(name(), "read");
         }
         const std::string_view fresh(block.data(), count);
         bytes += fresh;
         unbroken = fresh.find_first_of("\n\r,;\t") == nowhere ? unbroken + fresh.size() : 0;
         if (unbroken > 4 * max_cell_bytes && !bytes.starts_with("\x93NUMPY")) {
-            refuse(name_, ": a cell is longer than the limit of ", max_cell_bytes, " bytes");
+            refuse(name(), ": a cell is longer than the limit of ", max_cell_bytes, " bytes");
         }
     }
     own(std::move(bytes));

@@ -1,0 +1,106 @@
+#include "assign/match.hpp"
+
+#include <algorithm>
+#include <crowdsage/assignment/assign.hpp>
+#include <crowdsage/confusion/skills.hpp>
+#include <crowdsage/confusion/tensor.hpp>
+#include <crowdsage/confusion/transfer.hpp>
+#include <crowdsage/core/vote_table.hpp>
+#include <functional>
+#include <ranges>
+
+namespace assign {
+namespace {
+
+using support::counted;
+using support::join;
+
+std::size_t items_in(const Result& result) {
+    const auto& pairs = result.assignments;
+    std::size_t items = 0;
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+        items += i == 0 || pairs[i].item != pairs[i - 1].item ? 1 : 0;
+    }
+    return items;
+}
+
+void sum_up(const Result& result, std::size_t open, const crowdsage::AssignmentOptions& options,
+            support::Notes& notes) {
+    const std::size_t items = items_in(result);
+    notes.push_back(join(counted(result.assignments.size(), "assignment"), " for ", items, " of ",
+                         counted(open, "open item"), "; ", support::fixed(result.objective, 1),
+                         " right votes expected"));
+    if (open == 0) {
+        notes.emplace_back("note: no item is open, since each is validated or known; a higher --threshold opens more");
+    } else if (items > 0 && items < open && options.method != crowdsage::AssignmentMethod::random) {
+        notes.push_back(join("note: for ", counted(open - items, "item"), " nobody with room reaches --min-success ",
+                             options.min_success, "; train more classes, lower it or raise --per-annotator"));
+    }
+    if (!result.exhaustive) {
+        notes.emplace_back("note: there were too many qualified pairs to weigh them all");
+    }
+}
+
+/// Says why no pair qualified. try_with(p) assigns with another --min-success.
+void find_remedy(const support::Dataset& data, std::size_t open, const crowdsage::AssignmentOptions& options,
+                 const std::function<Result(double)>& try_with, support::Notes& notes) {
+    const Result any = try_with(0);
+    if (any.assignments.empty()) {
+        return notes.push_back(join("warning: nothing is assigned at any --min-success, since ",
+                                    options.per_item == 0 || options.per_annotator == 0
+                                        ? "--per-item or --per-annotator is 0"
+                                    : data.annotators.size() == 0 ? "there is no annotator"
+                                                                  : "everyone has voted on every open item"));
+    }
+    // The highest hundredth at which this many items are given out.
+    const auto highest_for = [&](std::size_t items) {
+        const auto steps = std::views::iota(1, 101);
+        const auto is_enough = [&](int step) { return items_in(try_with(step / 100.0)) >= items; };
+        return static_cast<double>(std::ranges::partition_point(steps, is_enough) - steps.begin()) / 100;
+    };
+    const double for_half = highest_for((items_in(any) + 1) / 2);
+    const bool untrained = data.evidence.quiz_answers() == 0 && open == data.items.size();
+    notes.push_back(join(
+        "warning: nothing is assigned, since nobody's chance of a right vote on an open item reaches --min-success ",
+        options.min_success, ": ",
+        untrained ? "there is no quiz answer or settled item to show anyone's skill"
+                  : "too few answers show anyone's skill on those items' likely classes",
+        ". --min-success ", for_half, " would give out ", counted(items_in(try_with(for_half)), "item"), ", and above ",
+        highest_for(1), " none is given"));
+}
+
+}  // namespace
+
+Result match(const support::Dataset& data, const Request& request, std::size_t threads, support::Notes& notes) {
+    const support::Standing standing = find_standing(data, request.labelling, threads);
+    const crowdsage::VoteTable votes(data.evidence);
+    crowdsage::Skills<support::Scalar> skills(crowdsage::ConfusionTensor<support::Scalar>(data.evidence));
+    for (std::size_t item = 0; item < votes.items(); ++item) {
+        if (support::is_settled(standing.decisions[item])) {
+            skills.add_votes(votes[static_cast<crowdsage::ItemId>(item)], standing.decisions[item].label);
+        }
+    }
+    if (data.groups.size() > 0) {
+        skills.set_taxonomy(data.evidence.taxonomy());
+        skills.set_transfer(fit_transfer(skills));
+        notes.push_back(join("fitted: ", support::fixed(100 * skills.transfer(), 0),
+                             "% of the skill on a group carries over to a class of it that is new to someone"));
+    }
+    crowdsage::AssignmentOptions options = request.assignment;
+    const std::vector<std::string> names = methods();
+    options.method =
+        static_cast<crowdsage::AssignmentMethod>(std::find(names.begin(), names.end(), request.method) - names.begin());
+    options.threads = threads;
+    auto try_with = [&, options](double min_success) mutable {
+        options.min_success = min_success;
+        return crowdsage::assign(standing.probabilities, standing.open, votes, skills, options);
+    };
+    Result result = try_with(options.min_success);
+    sum_up(result, standing.open.size(), options, notes);
+    if (result.assignments.empty() && !standing.open.empty()) {
+        find_remedy(data, standing.open.size(), options, try_with, notes);
+    }
+    return result;
+}
+
+}  // namespace assign

@@ -1,0 +1,44 @@
+#include <crowdsage/inference/classifiers.hpp>
+
+#include "support/inputs.hpp"
+
+namespace support {
+
+void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& data,
+                  const std::function<void(Notes&)>& check) {
+    crowdsage::Taxonomy taxonomy = build_taxonomy(inputs.links, data);
+    std::vector<crowdsage::DistributionTable<Scalar>> tables;
+    std::vector<Key> outside;
+    std::array<Notes, 3> notes;
+    crowdsage::Parallel(options.threads).for_blocks(notes.size(), [&](std::size_t job, std::size_t /*worker*/) {
+        if (job == 0) {
+            data.evidence.grow({data.classes.size(), data.items.size(), data.annotators.size()});
+            data.evidence.set_taxonomy(taxonomy);
+            add_answers(inputs, options, data, notes[job]);
+        } else if (job == 1) {
+            std::ranges::transform(inputs.priors, std::back_inserter(tables),
+                                   [&](const auto& priors) { return tabulate(priors, options, data, notes[job]); });
+        } else {
+            outside = compare_files(inputs, options, data, notes[job]);
+            check(notes[job]);
+        }
+    });
+    std::ranges::for_each(notes,
+                          [&](const Notes& part) { data.notes.insert(data.notes.end(), part.begin(), part.end()); });
+    std::ranges::for_each(outside, [&](Key id) { taxonomy.set_outside(crowdsage::ClassId{id}); });
+    data.evidence.set_taxonomy(std::move(taxonomy));
+    if (tables.size() == 1) {
+        data.evidence.set_priors(std::move(tables.front()));
+    } else if (!tables.empty()) {
+        const auto fit = crowdsage::combine_classifiers(
+            data.evidence, std::span<const crowdsage::DistributionTable<Scalar>>(tables), {.threads = options.threads});
+        const auto weight = [&](const Rows<PriorRow>& priors) {
+            return join(fixed(fit.weights[&priors - inputs.priors.data()]), " for ", priors.name());
+        };
+        note(data.notes, "the classifiers' weights are ", first_few(inputs.priors, ", ", weight),
+             fit.fitted_items > 0 ? "; they were fitted on " + counted(fit.fitted_items, "item")
+                                  : "; there is no vote or known label to fit them on");
+    }
+}
+
+}  // namespace support
