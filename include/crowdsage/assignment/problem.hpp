@@ -31,6 +31,7 @@ enum class AssignmentMethod : std::uint8_t {
 
 /// Options of assign().
 struct AssignmentOptions {
+    /// The default is the paper's.
     AssignmentMethod method = AssignmentMethod::greedy;
     /// The most items that one annotator gets, the paper's n.
     std::size_t per_annotator = 20;
@@ -50,13 +51,16 @@ struct AssignmentOptions {
     std::uint64_t seed = 0;
     /// Threads for the search for pairs. The result is the same for any number.
     std::size_t threads = 1;
+    /// The host's own pool, if it has one.
     Executor executor{};
 };
 
 /// An item that wants votes. It borrows its distribution and its list for the duration of the call.
 template <std::floating_point Scalar>
 struct OpenItem {
+    /// The id that its assignments will bear.
     ItemId item{};
+    /// Its current probabilities, over as many classes as the skills have.
     DistributionView<Scalar> probabilities{};
     /// Those who must not get it, having voted on it, skipped it or been given it already. In any order.
     std::span<const AnnotatorId> seen{};
@@ -68,6 +72,7 @@ struct OpenItem {
 
 /// An annotator who can be given items.
 struct AvailableAnnotator {
+    /// Their id in the skills.
     AnnotatorId annotator{};
     /// The most items that they may get, if that is less than per_annotator.
     std::size_t limit = max_count;
@@ -76,7 +81,9 @@ struct AvailableAnnotator {
 /// One item given to one annotator.
 template <std::floating_point Scalar>
 struct Assignment {
+    /// The item to vote on.
     ItemId item{};
+    /// Who is to vote on it.
     AnnotatorId annotator{};
     /// The chance that their vote will be right.
     Scalar success = 0;

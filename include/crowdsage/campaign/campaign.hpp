@@ -44,11 +44,15 @@ public:
     /// An empty campaign. Its options are its first record.
     explicit Campaign(const CampaignOptions& options = {}, HostOptions host = {});
 
-    /// A copy shares nothing that can change. A campaign that was moved from may only be assigned to or destroyed.
+    /// A copy shares nothing that can change.
     Campaign(const Campaign& other);
+    /// A campaign that was moved from may only be assigned to or destroyed.
     Campaign(Campaign&& other) noexcept;
+    /// Replaces this campaign by a copy, which shares nothing that can change.
     Campaign& operator=(const Campaign& other);
+    /// Replaces this campaign by `other`, which may then only be assigned to or destroyed.
     Campaign& operator=(Campaign&& other) noexcept;
+    /// Records that have not been taken are lost.
     ~Campaign();
 
     /// The campaign that wrote these records. Each list may be in any order and hold repeats. Of several snapshots the
@@ -64,6 +68,7 @@ public:
     /// The number of the last change.
     [[nodiscard]] std::uint64_t last_record() const noexcept;
 
+    /// The rules now in force.
     [[nodiscard]] const CampaignOptions& options() const noexcept;
     /// Changes the rules and judges every item again. A new min_votes leaves validated labels as they are, and a new
     /// audit_share holds for items added later. Tasks that are out stay, unless max_votes has no room for them.
@@ -91,11 +96,12 @@ public:
     /// Sets the taxonomy or adds to it: change a copy of taxonomy() and hand that in. It must keep every group, link
     /// and outside class that the campaign has. Every item is judged again, and the next refit learns from the tree.
     Update set_taxonomy(const Taxonomy& taxonomy, double now);
+    /// It has no groups until set_taxonomy() or split_class() makes some.
     [[nodiscard]] const Taxonomy& taxonomy() const noexcept { return evidence().taxonomy(); }
     /// Says whether a group is one that pictures cannot split. An item is settled once it, or a group in it, is
     /// validated.
     Update set_indivisible(GroupId group, bool indivisible, double now);
-    /// Those groups, in rising order.
+    /// The groups that set_indivisible() has marked, in rising order.
     [[nodiscard]] std::vector<GroupId> indivisible() const;
 
     /// Adds an annotator, whose expertise sets how hard their first quizzes are.
@@ -103,7 +109,7 @@ public:
     /// Sets an annotator's votes and quiz answers aside, ends their tasks and takes them out of the ranking. Labels
     /// that no longer reach the threshold reopen.
     Update ban(AnnotatorId annotator, double now);
-    /// Puts all of that back, whatever room the items have.
+    /// Puts back all that ban() set aside, whatever room the items have.
     Update lift_ban(AnnotatorId annotator, double now);
     /// A ban for good, after which no snapshot has their votes or answers. docs/storage.md says how to clear the log.
     Update erase_annotator(AnnotatorId annotator, double now);
@@ -149,7 +155,7 @@ public:
     /// Fills these annotators' free places in one batch, which weighs every item. Returns the new tasks.
     std::vector<Task> assign_tasks(std::span<const AnnotatorId> annotators, double now, std::size_t threads = 1,
                                    const Executor& executor = {});
-    /// The same, with the items that pass a filter.
+    /// As assign_tasks(), with the items that pass a filter.
     std::vector<Task> assign_filtered_tasks(std::span<const AnnotatorId> annotators, double now,
                                             const TaskFilter& filter, std::size_t threads = 1,
                                             const Executor& executor = {});
@@ -171,11 +177,12 @@ public:
     }
     /// The same for someone who hesitates between several classes.
     VoteResult vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> labels, double now);
-    /// Either kind of vote, with the choices that the voter had or the label that they were shown. The context is part
-    /// of the vote: it goes when the vote is replaced, and the same answer in another context is a different vote.
+    /// A vote with the choices that the voter had or the label that they were shown. The context is part of the vote:
+    /// it goes when the vote is replaced, and the same answer in another context is a different vote.
     VoteResult vote(ItemId item, AnnotatorId annotator, ClassId label, double now, const VoteContext& context) {
         return vote(item, annotator, std::span(&label, 1), now, context);
     }
+    /// A hesitant vote with such a context.
     VoteResult vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> labels, double now,
                     const VoteContext& context);
     /// A vote for any node of the taxonomy. One for a group takes a place like any other, and keeps no `choices`.
@@ -194,8 +201,9 @@ public:
     /// withdraws it.
     Update set_expert_label(ItemId item, std::optional<ClassId> label, double now,
                             Selection selection = Selection::chosen);
-    /// The same for any node of the taxonomy; no taxon withdraws it. A group rules out all that lies outside it. The
-    /// item stays open for the choice within it, and is settled as that group where it would need an expert again.
+    /// As set_expert_label(), for any node of the taxonomy; no taxon withdraws it. A group rules out all that lies
+    /// outside it. The item stays open for the choice within it, and is settled as that group where it would need an
+    /// expert again.
     Update set_expert_taxon(ItemId item, Taxon taxon, double now);
     /// Up to `count` different validated items, all equally likely, for an expert to label with Selection::random.
     /// Those that were settled as a group without an expert are among them, and are right if it contains the label.
@@ -214,7 +222,7 @@ public:
 
     /// The first of a refit's three steps: copies the evidence. Then call fit() on the job, and apply().
     [[nodiscard]] RefitJob<Scalar> begin_refit() const;
-    /// The same for a fit afresh. It is needed unless the current model is such a fit of the same evidence.
+    /// As begin_refit(), for a fit afresh. It is needed unless the current model is such a fit of the same evidence.
     [[nodiscard]] RefitJob<Scalar> begin_full_refit() const;
     /// Updates the items from a fit, keeping all that has come in since it began. A fit that is older than the current
     /// model, or of another campaign's evidence, is refused. The current one again is passed over, as is one that a
@@ -228,9 +236,11 @@ public:
     /// finish, it fits nothing.
     Update refit(double now, const RefitOptions& options = {});
 
+    /// How many ids have been given out. Removed items, merged classes and erased annotators still count.
     [[nodiscard]] Sizes sizes() const noexcept;
+    /// How many items have each status.
     [[nodiscard]] ItemCounts counts() const noexcept;
-    /// Its leases include those that have expired since tasks were last handed out.
+    /// An item as it stands now. Its leases include those that have expired since tasks were last handed out.
     [[nodiscard]] ItemReport<Scalar> item(ItemId id) const;
     /// The items of one status, in rising order.
     [[nodiscard]] std::vector<ItemId> items(ItemStatus status) const;
@@ -238,7 +248,7 @@ public:
     [[nodiscard]] std::vector<GroupVote> group_votes(ItemId item) const;
     /// The votes for classes that stand on an item, ordered by annotator and then class.
     [[nodiscard]] std::vector<Vote> votes(ItemId item) const;
-    /// One for each of those votes, or none if none has a context. Their choices are views, in rising order.
+    /// One for each of the item's votes(), or none if none has a context. Their choices are views, in rising order.
     [[nodiscard]] std::vector<VoteContext> contexts(ItemId item) const;
     /// Each item's leading classes, within 0.001 of what the last refit or its last vote gave.
     [[nodiscard]] const DistributionTable<Scalar>& posteriors() const noexcept;
@@ -254,7 +264,7 @@ public:
     /// The `count` classes with the most waiting items for each example that they would have.
     [[nodiscard]] std::vector<ClassProgress> classes_needing_examples(std::size_t count, double now) const;
 
-    /// Finding the rank takes time in proportion to the number of annotators.
+    /// An annotator as they stand now. Finding the rank takes time in proportion to the number of annotators.
     [[nodiscard]] AnnotatorStanding annotator(AnnotatorId id) const;
     /// The `count` active annotators with the most points; among equals the lowest id comes first.
     [[nodiscard]] std::vector<AnnotatorStanding> ranking(std::size_t count) const;

@@ -63,7 +63,9 @@ struct CampaignOptions {
     SessionChoice training = SessionChoice::useful;
     /// Quizzes shrink to the number of classes that have examples.
     SessionOptions session{};
+    /// The shape of the quiz that Campaign::retrain() gives.
     RetrainingOptions retraining{};
+    /// How training gets harder as an annotator answers more questions.
     ProgressionOptions progression{};
 
     /// Decides all of a campaign's random draws.

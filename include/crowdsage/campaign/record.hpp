@@ -21,7 +21,9 @@ struct Record {
     std::uint64_t number = 0;
     /// Counts from 0 within a number. Only snapshots, refits and large batches need more than one part.
     std::uint32_t part = 0;
+    /// The format of the data: the record_version of the release that wrote it.
     std::uint32_t version = record_version;
+    /// At most max_record_size bytes, to be stored exactly.
     std::vector<std::uint8_t> data{};
 
     friend bool operator==(const Record&, const Record&) = default;

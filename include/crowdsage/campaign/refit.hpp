@@ -48,6 +48,7 @@ struct ApplySteps {
     std::size_t items = 1000;
     /// The first item of the next step.
     std::size_t next = 0;
+    /// Set by the last step.
     bool finished = false;
 };
 

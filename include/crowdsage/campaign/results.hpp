@@ -16,8 +16,9 @@
 
 namespace crowdsage {
 
-/// The points for a right quiz answer, and for a vote that its item's label bears out. Hesitation shares them.
+/// The points for a right quiz answer. Hesitation shares them.
 inline constexpr std::uint64_t points_per_answer = 10;
+/// The points for a vote that its item's label bears out. Hesitation shares them.
 inline constexpr std::uint64_t points_per_vote = 50;
 
 /// The points for a vote that is borne out at this rank of a taxonomy: 50 for a class, then 20, 8, 4, 2 and 1.
@@ -39,19 +40,25 @@ enum class ItemStatus : std::uint8_t {
 /// An item as it stands now.
 template <std::floating_point Scalar>
 struct ItemReport {
+    /// The item's id.
     ItemId item{};
+    /// Whether it is settled, and if not, who it waits for.
     ItemStatus status = ItemStatus::open;
     /// Its likeliest class, whatever the status.
     ClassId label = no_class;
+    /// The probability of `label`.
     Scalar probability = 0;
     /// It was validated without votes and is going to annotators all the same.
     bool under_audit = false;
-    /// How many annotators have voted on it, and how many hold it as a task.
+    /// How many annotators have voted on it.
     std::size_t voters = 0;
+    /// How many annotators hold it as a task.
     std::size_t leases = 0;
     /// If the taxonomy has groups: the deepest taxon that is validated or known, if any, whatever the status.
     Taxon taxon{};
+    /// The probability that the true class is at or under `taxon`; 0 without one.
     Scalar taxon_probability = 0;
+    /// From 0 to max_priority, as Campaign::set_priority() gave it.
     std::size_t priority = 0;
 
     friend bool operator==(const ItemReport&, const ItemReport&) = default;
@@ -59,20 +66,22 @@ struct ItemReport {
 
 /// The number of items of each status. Those under audit are also among the validated ones of either kind.
 struct ItemCounts {
-    std::size_t open = 0;
-    std::size_t validated = 0;
-    std::size_t needs_expert = 0;
-    std::size_t known = 0;
-    std::size_t under_audit = 0;
-    std::size_t validated_group = 0;
-    std::size_t removed = 0;
+    std::size_t open = 0;             ///< They want votes.
+    std::size_t validated = 0;        ///< Their class has reached the threshold.
+    std::size_t needs_expert = 0;     ///< The crowd cannot settle them.
+    std::size_t known = 0;            ///< An expert gave their class.
+    std::size_t under_audit = 0;      ///< They were validated without votes and go to annotators all the same.
+    std::size_t validated_group = 0;  ///< They are settled as a group.
+    std::size_t removed = 0;          ///< Only their ids are left.
 
     friend bool operator==(const ItemCounts&, const ItemCounts&) = default;
 };
 
 /// What a voter is owed once their item is settled. If its label changes later they get another, which replaces this.
 struct Feedback {
+    /// The voter to tell.
     AnnotatorId annotator{};
+    /// The item that they voted on.
     ItemId item{};
     /// The label that the item was given; no_class if it was settled as a group.
     ClassId label{};
@@ -86,14 +95,15 @@ struct Feedback {
 
 /// An item that has just been given a class. TaxonNews tells of groups too.
 struct Settled {
-    ItemId item{};
-    ClassId label{};
+    ItemId item{};    ///< The item.
+    ClassId label{};  ///< Its new label, from its probabilities or from an expert.
 
     friend bool operator==(const Settled&, const Settled&) = default;
 };
 
 /// An item whose ItemReport::taxon has changed, or has become final or ceased to be.
 struct TaxonNews {
+    /// The item that the news is of.
     ItemId item{};
     /// No taxon if the one that it had is withdrawn and none is left.
     Taxon taxon{};
@@ -114,6 +124,7 @@ struct Update {
     std::vector<ItemId> needs_expert{};
     /// These needed an expert and are open again, since max_votes was raised or votes were taken away.
     std::vector<ItemId> resumed{};
+    /// What to tell the voters on the items that were settled.
     std::vector<Feedback> feedback{};
     /// If the taxonomy has groups: each replaces what was last reported for its item.
     std::vector<TaxonNews> taxa{};
@@ -135,7 +146,9 @@ enum class VoteStatus : std::uint8_t {
 
 /// What vote() returns.
 struct VoteResult {
+    /// Whether the vote was taken, and if not, why.
     VoteStatus status = VoteStatus::counted;
+    /// What the vote did to its item.
     Update update{};
 
     friend bool operator==(const VoteResult&, const VoteResult&) = default;
@@ -145,6 +158,7 @@ struct VoteResult {
 struct ImportResult {
     /// How many of the votes now stand.
     std::size_t counted = 0;
+    /// What the import did to items.
     Update update{};
 
     friend bool operator==(const ImportResult&, const ImportResult&) = default;
@@ -152,8 +166,11 @@ struct ImportResult {
 
 /// A lease: the item keeps a place for the annotator's vote until the time `expires`.
 struct Task {
+    /// The item to vote on.
     ItemId item{};
+    /// Who holds it.
     AnnotatorId annotator{};
+    /// On the caller's clock. From then on, others can take the place.
     double expires = 0;
     /// Their chance of being right, when it was given.
     double success = 0;
@@ -173,7 +190,9 @@ enum class NoTask : std::uint8_t {
 
 /// What next_task() returns: a task or a reason, never both.
 struct TaskOffer {
+    /// The task, if there is one.
     std::optional<Task> task{};
+    /// Why there is none, if there is none.
     std::optional<NoTask> reason{};
 
     friend bool operator==(const TaskOffer&, const TaskOffer&) = default;
@@ -185,6 +204,7 @@ struct Session {
     std::uint64_t number = 0;
     /// The item whose probabilities it was drawn from.
     ItemId item{};
+    /// In the order to play them.
     std::vector<SessionQuiz> quizzes{};
     /// For each quiz, which of its questions have been answered.
     std::vector<std::vector<bool>> answered{};
@@ -194,15 +214,16 @@ struct Session {
 
 /// Names one question: a Session's number, and positions in its quizzes and in that quiz's questions.
 struct QuestionId {
-    std::uint64_t session = 0;
-    std::size_t quiz = 0;
-    std::size_t question = 0;
+    std::uint64_t session = 0;  ///< The Session::number of its session.
+    std::size_t quiz = 0;       ///< Its quiz's position in Session::quizzes, from 0.
+    std::size_t question = 0;   ///< Its position in SessionQuiz::questions, from 0.
 
     friend bool operator==(const QuestionId&, const QuestionId&) = default;
 };
 
 /// What to tell someone who has answered a question.
 struct AnswerFeedback {
+    /// The right answer.
     ClassId true_class{};
     /// What the answer earned; 0 if it did not name the true class.
     std::uint64_t points = 0;
@@ -216,21 +237,26 @@ struct AnswerFeedback {
 
 /// Whether an annotator takes part.
 enum class AccountStatus : std::uint8_t {
-    active,
+    active,  ///< They can train and vote.
     banned,  ///< Their votes and quiz answers are set aside.
     erased,  ///< Only their id is left.
 };
 
 /// An annotator as they stand now.
 struct AnnotatorStanding {
+    /// The annotator's id.
     AnnotatorId annotator{};
+    /// What they said of themselves when they joined.
     Expertise expertise = Expertise::beginner;
+    /// What their quiz answers and votes have earned.
     std::uint64_t points = 0;
     /// One more than the number of active annotators with more points.
     std::size_t rank = 1;
+    /// The number of their quiz answers, less any that are set aside.
     std::size_t quiz_answers = 0;
     /// The number of items that they have voted on.
     std::size_t votes = 0;
+    /// Whether they are active, banned or erased.
     AccountStatus status = AccountStatus::active;
 
     friend bool operator==(const AnnotatorStanding&, const AnnotatorStanding&) = default;
@@ -238,6 +264,7 @@ struct AnnotatorStanding {
 
 /// An item in the experts' queue.
 struct ExpertTask {
+    /// The item to label.
     ItemId item{};
     /// What its label is expected to be worth: 1 for each error that it corrects, and up to 1 more for giving a class
     /// one of its first sure pictures.
@@ -248,11 +275,13 @@ struct ExpertTask {
 
 /// How far one class has come.
 struct ClassProgress {
+    /// The class.
     ClassId label{};
     /// The items whose likeliest class it is. One with neither votes nor classifier probabilities has none.
     ItemCounts items{};
     /// How many of the items that are open or need an expert are expected to be of this class.
     double waiting = 0;
+    /// The number of labelled examples that its questions can show.
     std::size_t examples = 0;
     /// The active annotators whose skill on it reaches min_success.
     std::size_t qualified = 0;
@@ -268,10 +297,14 @@ enum class Selection : std::uint8_t {
 
 /// How often experts agreed with validated labels that were sampled at random.
 struct SpotChecks {
+    /// The validated items that an expert has labelled with Selection::random.
     std::size_t checked = 0;
+    /// The checked items whose validated class or group the expert's label bore out.
     std::size_t right = 0;
-    /// The exact (Clopper-Pearson) interval for the precision. With few checks it is wide, and with none 0 to 1.
+    /// The lower end of the exact (Clopper-Pearson) interval for the precision. With few checks the interval is wide,
+    /// and with none it is 0 to 1.
     double low = 0;
+    /// The upper end of that interval.
     double high = 1;
 
     friend bool operator==(const SpotChecks&, const SpotChecks&) = default;

@@ -11,6 +11,7 @@ namespace crowdsage {
 
 /// One annotator's answers on one class.
 struct Practice {
+    /// The true class of what they were shown.
     ClassId label{};
     /// The weight of their right answers.
     double right = 0;

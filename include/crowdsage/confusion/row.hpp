@@ -29,6 +29,7 @@ struct ConfusionPrior {
 /// The evidence on one answer to one true class.
 template <std::floating_point Scalar>
 struct ConfusionCell {
+    /// The class that could be given as the answer.
     ClassId label{};
     /// The weight of answers that named this class.
     Scalar accepts = 0;
@@ -41,6 +42,7 @@ struct ConfusionCell {
 /// The evidence on one true class, from one annotator or from the whole crowd.
 template <std::floating_point Scalar>
 struct ConfusionRow {
+    /// The class that the answers should have named.
     ClassId true_class{};
     /// The weight of all answers, which is the sum of the accepts.
     Scalar total = 0;

@@ -61,6 +61,7 @@ struct SiblingGains {
 template <std::floating_point Scalar = double>
 class Skills {
 public:
+    /// Skills of no annotators on no classes, with the default options.
     Skills() = default;
 
     /// Nobody knows anything yet. The number of items is not used.
@@ -80,8 +81,11 @@ public:
         }
     }
 
+    /// The number of classes, practised or not.
     [[nodiscard]] std::size_t classes() const noexcept { return learners_.size(); }
+    /// The number of annotators, with practice or without.
     [[nodiscard]] std::size_t annotators() const noexcept { return practice_.size(); }
+    /// The options that it was made with.
     [[nodiscard]] const SkillOptions& options() const noexcept { return options_; }
 
     /// Raises the numbers of classes and annotators; neither may fall.
@@ -97,11 +101,13 @@ public:
         detail::check_range("the taxonomy's number of classes", taxonomy.classes(), 0, classes());
         taxonomy_ = std::move(taxonomy);
     }
+    /// It has no groups until set_taxonomy() gives it some.
     [[nodiscard]] const Taxonomy& taxonomy() const noexcept { return taxonomy_; }
 
     /// The share, from 0 to 1, of someone's skill on a group's classes that carries over to one that they have never
     /// met. It starts at default_transfer, and fit_transfer() estimates it.
     [[nodiscard]] double transfer() const noexcept { return transfer_; }
+    /// Sets transfer(), from 0 to 1. At 0, skill on a class says nothing of its siblings.
     void set_transfer(double share) {
         detail::check_probability("transfer", share);
         transfer_ = share;

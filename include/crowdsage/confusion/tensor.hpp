@@ -27,8 +27,10 @@ namespace crowdsage {
 template <std::floating_point Scalar = double>
 class ConfusionTensor {
 public:
+    /// The counts for one true class.
     using Row = ConfusionRow<Scalar>;
 
+    /// A tensor of no classes and no annotators.
     ConfusionTensor() = default;
     /// An empty tensor. The number of items is not used.
     explicit ConfusionTensor(const Sizes& sizes) { grow(sizes); }
@@ -55,7 +57,9 @@ public:
         }
     }
 
+    /// The number of true classes, which is also that of possible answers.
     [[nodiscard]] std::size_t classes() const noexcept { return crowd_.size(); }
+    /// The number of annotators, with answers or without.
     [[nodiscard]] std::size_t annotators() const noexcept { return rows_.size(); }
 
     /// Raises the numbers of classes and annotators; neither may fall.
@@ -71,7 +75,7 @@ public:
     /// Counts an answer: an accept shared by the classes named, and a reject for each other class on offer.
     void add(const QuizAnswer& quiz) { add_view(detail::view(quiz)); }
 
-    /// The same without building vectors.
+    /// As add(), without building vectors.
     void add_view(const QuizAnswerView& quiz) {
         detail::check_quiz_answer(quiz, {.classes = classes(), .annotators = annotators()});
         count(quiz);
@@ -91,6 +95,7 @@ public:
         }
         return *this;
     }
+    /// The counts of both, with the larger of each size.
     [[nodiscard]] friend ConfusionTensor operator+(ConfusionTensor a, const ConfusionTensor& b) {
         a += b;
         return a;
@@ -122,7 +127,7 @@ public:
         return detail::expected_answers(row(annotator, true_class), classes(), prior);
     }
 
-    /// The same with everyone's answers counted together.
+    /// As expected(), with everyone's answers counted together.
     [[nodiscard]] Distribution<Scalar> crowd_expected(ClassId true_class, const ConfusionPrior& prior = {}) const {
         return detail::expected_answers(crowd_row(true_class), classes(), prior);
     }

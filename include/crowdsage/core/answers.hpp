@@ -15,8 +15,11 @@ namespace crowdsage {
 /// One annotator's vote for a class, on an item that the context gives.
 /// A hesitant annotator who names n classes casts n of these, next to each other and each of weight 1 / n.
 struct Vote {
+    /// Who cast it.
     AnnotatorId annotator{};
+    /// The class that it names.
     ClassId label{};
+    /// 1 for a whole vote, and 1 / n for each part of a hesitant one.
     float weight = 1;
 
     friend bool operator==(const Vote&, const Vote&) = default;
@@ -24,10 +27,13 @@ struct Vote {
 
 /// One annotator's vote for a group of a taxonomy: "some oak".
 struct GroupVote {
+    /// Who cast it.
     AnnotatorId annotator{};
+    /// The group that they take to contain the true class.
     GroupId group{};
-    /// These two are as in VoteContext.
+    /// A label that was suggested, as in VoteContext; no_class if there was none.
     ClassId shown = no_class;
+    /// Whether the item's label was public by then, as in VoteContext.
     bool exposed = false;
 
     friend bool operator==(const GroupVote&, const GroupVote&) = default;
@@ -35,7 +41,9 @@ struct GroupVote {
 
 /// An answer to a training question, whose true class is known.
 struct QuizAnswer {
+    /// Who answered.
     AnnotatorId annotator{};
+    /// The class of the example that they were shown.
     ClassId true_class{};
     /// The class chosen, or several if the annotator hesitated; they share the weight.
     std::vector<ClassId> answer{};
@@ -49,10 +57,15 @@ struct QuizAnswer {
 
 /// A QuizAnswer that borrows its lists.
 struct QuizAnswerView {
+    /// Who answered.
     AnnotatorId annotator{};
+    /// The class of the example that they were shown.
     ClassId true_class{};
+    /// The class chosen, or several if the annotator hesitated; they share the weight.
     std::span<const ClassId> answer{};
+    /// The classes on offer, the true one among them. Empty means all classes.
     std::span<const ClassId> choices{};
+    /// How many answers this counts as.
     double weight = 1;
 };
 

@@ -17,8 +17,8 @@ namespace crowdsage {
 /// A class with its probability.
 template <std::floating_point Scalar>
 struct ClassProbability {
-    ClassId label;
-    Scalar probability;
+    ClassId label;       ///< The class.
+    Scalar probability;  ///< From 0 to 1.
 
     friend bool operator==(const ClassProbability&, const ClassProbability&) = default;
 };
@@ -26,8 +26,10 @@ struct ClassProbability {
 /// The part of a distribution's remaining mass that lies in one group of a taxonomy.
 template <std::floating_point Scalar>
 struct GroupRest {
+    /// The group that this part lies in.
     GroupId group;
-    /// Of its unlisted classes, less those in a smaller group that has a part of its own. They share it evenly.
+    /// The mass of its unlisted classes, less those in a smaller group that has a part of its own. They share it
+    /// evenly.
     Scalar probability;
 
     friend bool operator==(const GroupRest&, const GroupRest&) = default;
@@ -98,17 +100,23 @@ class Distribution;
 template <std::floating_point Scalar>
 class DistributionView {
 public:
+    /// A listed class with its probability.
     using Entry = ClassProbability<Scalar>;
 
+    /// A view of no classes.
     DistributionView() = default;
+    /// @cond internal
     DistributionView(detail::Unchecked /*tag*/, std::size_t classes, std::span<const Entry> listed, Scalar rest,
                      std::span<const GroupRest<Scalar>> group_rests = {})
         : listed_(listed), group_rests_(group_rests), classes_(classes), rest_(rest) {}
+    /// @endcond
 
     /// A temporary Distribution can be passed to a function, but a view of it cannot be kept.
     DistributionView(const Distribution<Scalar>&&) = delete;
+    /// Nor can a view be assigned from a temporary Distribution.
     DistributionView& operator=(const Distribution<Scalar>&&) = delete;
 
+    /// The number of classes, listed or not.
     [[nodiscard]] std::size_t classes() const noexcept { return classes_; }
     /// The listed classes in rising order of id.
     [[nodiscard]] std::span<const Entry> listed() const noexcept { return listed_; }
@@ -152,6 +160,7 @@ public:
         return dense;
     }
 
+    /// Equal when the number of classes, the listed ones, the remaining mass and its parts are exactly the same.
     friend bool operator==(const DistributionView& a, const DistributionView& b) {
         return a.classes_ == b.classes_ && a.rest_ == b.rest_ &&
                std::equal(a.listed_.begin(), a.listed_.end(), b.listed_.begin(), b.listed_.end()) &&
@@ -159,6 +168,7 @@ public:
     }
 
 protected:
+    /// Lets a derived class that owns the lists say where they now are.
     void point_at(std::span<const Entry> listed, std::span<const GroupRest<Scalar>> group_rests) noexcept {
         listed_ = listed;
         group_rests_ = group_rests;
@@ -200,8 +210,10 @@ class Distribution : public DistributionView<Scalar> {
     using View = DistributionView<Scalar>;
 
 public:
+    /// A listed class with its probability.
     using Entry = ClassProbability<Scalar>;
 
+    /// A distribution over no classes.
     Distribution() = default;
 
     /// Entries may come in any order. What they leave of 1 is the remaining mass, so none means uniform.
@@ -220,22 +232,29 @@ public:
         this->point_at(entries_, parts_);
     }
 
+    /// @cond internal
     Distribution(detail::Unchecked tag, std::size_t classes, std::vector<Entry> listed, Scalar rest,
                  std::vector<GroupRest<Scalar>> group_rests = {})
         : View(tag, classes, {}, rest), entries_(std::move(listed)), parts_(std::move(group_rests)) {
         this->point_at(entries_, parts_);
     }
+    /// @endcond
 
+    /// The copy has entries of its own.
     Distribution(const Distribution& other) : Distribution(static_cast<const View&>(other)) {}
+    /// Leaves `other` with no classes.
     Distribution(Distribution&& other) noexcept { swap(other); }
+    /// Copies the entries. Earlier views of this distribution are no longer valid.
     Distribution& operator=(const Distribution& other) {
         Distribution(other).swap(*this);
         return *this;
     }
+    /// Exchanges the two distributions.
     Distribution& operator=(Distribution&& other) noexcept {
         swap(other);
         return *this;
     }
+    /// Views of it are no longer valid.
     ~Distribution() = default;
 
 private:

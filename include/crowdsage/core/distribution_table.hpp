@@ -38,9 +38,12 @@ class DistributionTable {
     using Extent = detail::Extent<Scalar>;
 
 public:
+    /// A listed class with its probability.
     using Entry = ClassProbability<Scalar>;
 
+    /// A table of no items and no classes.
     DistributionTable() = default;
+    /// A table of these sizes in which no row is set.
     DistributionTable(std::size_t items, std::size_t classes) { grow(items, classes); }
 
     /// From an items x classes matrix or expression, dense or sparse. Zeros are left unlisted.
@@ -65,16 +68,20 @@ public:
         }
     }
 
+    /// @cond internal
     DistributionTable(detail::Unchecked /*tag*/, std::size_t classes, std::vector<Extent> rows,
                       detail::Buffer<Entry> entries, detail::RowStore<GroupRest<Scalar>> group_rests = {})
         : listed_{std::move(rows), std::move(entries)}, group_rests_(std::move(group_rests)), classes_(classes) {}
+    /// @endcond
 
+    /// The number of rows, set or not.
     [[nodiscard]] std::size_t items() const noexcept { return listed_.rows.size(); }
+    /// The number of classes, which all rows share.
     [[nodiscard]] std::size_t classes() const noexcept { return classes_; }
     /// The number of listed probabilities over all items.
     [[nodiscard]] std::size_t listed() const noexcept { return listed_.used(); }
 
-    /// The view is valid until the table changes.
+    /// One item's row. The view is valid until the table changes.
     [[nodiscard]] DistributionView<Scalar> operator[](ItemId item) const {
         detail::check_id("item", item, items());
         return {detail::Unchecked{}, classes_, listed_[index(item)], listed_.rows[index(item)].rest,
@@ -141,6 +148,7 @@ public:
         return matrix;
     }
 
+    /// Equal when the sizes and all rows are exactly the same.
     friend bool operator==(const DistributionTable& a, const DistributionTable& b) {
         bool same = a.items() == b.items() && a.classes_ == b.classes_;
         for (std::size_t item = 0; same && item < a.items(); ++item) {

@@ -20,10 +20,11 @@ namespace crowdsage {
 
 /// What filtered() keeps. An empty function keeps everything.
 struct EvidenceFilter {
-    /// Any other item loses its votes, probabilities and known label.
+    /// Whether to keep an item. Any other loses its votes, probabilities and known label.
     std::function<bool(ItemId item)> items{};
-    /// Anyone else loses their votes and quiz answers.
+    /// Whether to keep an annotator. Anyone else loses their votes and quiz answers.
     std::function<bool(AnnotatorId annotator)> annotators{};
+    /// Whether to keep one annotator's vote on one item. Both must pass the other two tests as well.
     std::function<bool(ItemId item, AnnotatorId annotator)> votes{};
 };
 
@@ -34,6 +35,7 @@ struct Remapping {
     std::vector<Taxon> classes{};
     /// std::nullopt drops one. Of the votes, probabilities or labels that come to clash, the highest old id's stand.
     std::vector<std::optional<ItemId>> items{};
+    /// std::nullopt drops one, with their votes and quiz answers. One id for several old ones merges them.
     std::vector<std::optional<AnnotatorId>> annotators{};
     /// The tree over the new classes, in which groups keep their ids. Evidence that has one needs it if `classes` is
     /// set.

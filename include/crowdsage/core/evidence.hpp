@@ -29,14 +29,21 @@ class VoteTable;
 template <std::floating_point Scalar = double>
 class Evidence {
 public:
+    /// A class with the classifier's probability for it.
     using Entry = ClassProbability<Scalar>;
 
+    /// Evidence with no classes, items or annotators. grow() adds them.
     Evidence() = default;
+    /// Evidence with this many ids of each kind, and nothing known of them yet.
     explicit Evidence(const Sizes& sizes) { grow(sizes); }
 
+    /// The numbers of classes, items and annotators together.
     [[nodiscard]] Sizes sizes() const noexcept { return {classes(), items(), annotators_}; }
+    /// The number of classes. Every ClassId must be below it.
     [[nodiscard]] std::size_t classes() const noexcept { return priors_.classes(); }
+    /// The number of items, with evidence or without. Every ItemId must be below it.
     [[nodiscard]] std::size_t items() const noexcept { return priors_.items(); }
+    /// The number of annotators, with votes or without. Every AnnotatorId must be below it.
     [[nodiscard]] std::size_t annotators() const noexcept { return annotators_; }
 
     /// Raises the sizes; none may fall.
@@ -51,15 +58,17 @@ public:
         annotators_ = to.annotators;
     }
 
-    /// Each adds one id and returns it.
+    /// Adds one class and returns its id.
     ClassId add_class() {
         grow({classes() + 1, items(), annotators_});
         return static_cast<ClassId>(classes() - 1);
     }
+    /// Adds one item and returns its id.
     ItemId add_item() {
         grow({classes(), items() + 1, annotators_});
         return static_cast<ItemId>(items() - 1);
     }
+    /// Adds one annotator and returns their id.
     AnnotatorId add_annotator() {
         grow({classes(), items(), annotators_ + 1});
         return static_cast<AnnotatorId>(annotators_ - 1);
@@ -96,14 +105,16 @@ public:
     void add_vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> answer) {
         add_vote(item, annotator, answer, VoteContext{});
     }
+    /// Records a hesitant vote whose classes are listed in braces.
     void add_vote(ItemId item, AnnotatorId annotator, std::initializer_list<ClassId> answer) {
         add_vote(item, annotator, std::span(answer.begin(), answer.size()));
     }
 
-    /// Records either kind of vote with the choices that the voter had, or the label that they were shown.
+    /// Records a vote with the choices that the voter had, or the label that they were shown.
     void add_vote(ItemId item, AnnotatorId annotator, ClassId label, const VoteContext& context) {
         add_vote(item, annotator, {&label, 1}, context);
     }
+    /// Records a hesitant vote with such a context.
     void add_vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> answer, const VoteContext& context) {
         detail::check_id("item", item, items());
         detail::check_id("annotator", annotator, annotators_);
@@ -117,6 +128,7 @@ public:
         }
         voted_[index(item)] = true;
     }
+    /// Records a hesitant vote with such a context, and its classes listed in braces.
     void add_vote(ItemId item, AnnotatorId annotator, std::initializer_list<ClassId> answer,
                   const VoteContext& context) {
         add_vote(item, annotator, std::span(answer.begin(), answer.size()), context);
@@ -169,9 +181,11 @@ public:
         priors_.set(item, listed);
         set_calibrated(item, false);
     }
+    /// Sets or replaces an item's probabilities from a list in braces.
     void set_prior(ItemId item, std::initializer_list<Entry> listed) {
         set_prior(item, std::span(listed.begin(), listed.size()));
     }
+    /// Sets or replaces an item's probabilities by an exact copy of a distribution, which may have fewer classes.
     void set_prior(ItemId item, const DistributionView<Scalar>& prior) {
         priors_.set(item, prior);
         set_calibrated(item, false);
@@ -186,6 +200,7 @@ public:
             calibrated_[index(item)] = is_calibrated;
         }
     }
+    /// What set_calibrated() last said of the item's current probabilities; false by default.
     [[nodiscard]] bool calibrated(ItemId item) const {
         detail::check_id("item", item, items());
         return index(item) < calibrated_.size() && calibrated_[index(item)];
@@ -221,7 +236,7 @@ public:
         }
     }
 
-    /// The same for any node of the taxonomy; no taxon removes it. A group rules out every class outside it, and
+    /// As set_known(), for any node of the taxonomy; no taxon removes it. A group rules out every class outside it, and
     /// leaves the choice among its own to inference.
     void set_known_taxon(ItemId item, Taxon taxon) {
         detail::check_id("item", item, items());
@@ -259,7 +274,7 @@ public:
     /// Records an answer to a training question.
     void add_quiz_answer(const QuizAnswer& quiz) { add_quiz_answer_view(detail::view(quiz)); }
 
-    /// The same without building vectors. The lists must not belong to this Evidence.
+    /// As add_quiz_answer(), without building vectors. The lists must not belong to this Evidence.
     void add_quiz_answer_view(const QuizAnswerView& quiz) {
         detail::check_quiz_answer(quiz, sizes());
         detail::check_count("quiz choices", quiz_labels_.size() + quiz.answer.size() + quiz.choices.size());
@@ -289,6 +304,7 @@ public:
         return {quiz.annotator, quiz.true_class, labels(quiz.answer), labels(quiz.choices), quiz.weight};
     }
 
+    /// @cond internal
     // For the library's own use. Users have filtered() and remapped().
     void set_taxonomy(detail::Unchecked /*tag*/, Taxonomy taxonomy) {
         taxonomy.grow(classes());
@@ -312,6 +328,7 @@ public:
         }
         quizzes_.resize(kept);
     }
+    /// @endcond
 
 private:
     friend VoteTable;

@@ -41,9 +41,9 @@ inline constexpr GroupId no_group{std::numeric_limits<std::uint32_t>::max()};
 
 /// How many ids of each kind there are.
 struct Sizes {
-    std::size_t classes = 0;
-    std::size_t items = 0;
-    std::size_t annotators = 0;
+    std::size_t classes = 0;     ///< Every ClassId is below this.
+    std::size_t items = 0;       ///< Every ItemId is below this.
+    std::size_t annotators = 0;  ///< Every AnnotatorId is below this.
 
     friend bool operator==(const Sizes&, const Sizes&) = default;
 };

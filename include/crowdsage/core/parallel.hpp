@@ -50,6 +50,7 @@ public:
         detail::check_range("threads", threads, 1, 1024);
     }
 
+    /// The most workers that a loop uses, from 1 to 1024.
     [[nodiscard]] std::size_t threads() const noexcept { return threads_; }
 
     /// Calls body(block, worker) for each block below `blocks`. Calls with the same worker, a number below

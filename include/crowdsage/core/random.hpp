@@ -40,9 +40,12 @@ namespace detail {
 /// A fast generator whose state is four numbers that can be saved: xoshiro256++ by Blackman and Vigna.
 class Random {
 public:
+    /// The type of one draw.
     using result_type = std::uint64_t;
+    /// All that it takes to continue a sequence.
     using State = std::array<std::uint64_t, 4>;
 
+    /// Any seed will do, and gives the same sequence on every platform.
     explicit constexpr Random(std::uint64_t seed = 0) noexcept {
         for (auto& word : state_) {
             word = seed = detail::mix(seed);
@@ -56,10 +59,14 @@ public:
         }
     }
 
+    /// The lowest draw, which is 0.
     [[nodiscard]] static constexpr result_type min() noexcept { return 0; }
+    /// The highest draw, which has all 64 bits set.
     [[nodiscard]] static constexpr result_type max() noexcept { return std::numeric_limits<result_type>::max(); }
+    /// Save this to continue the sequence later.
     [[nodiscard]] constexpr const State& state() const noexcept { return state_; }
 
+    /// Draws 64 uniform bits.
     constexpr result_type operator()() noexcept {
         const std::uint64_t result = std::rotl(state_[0] + state_[3], 23) + state_[0];
         const std::uint64_t shifted = state_[1] << 17U;

@@ -17,8 +17,8 @@ namespace crowdsage {
 /// A taxon with its probability.
 template <std::floating_point Scalar>
 struct TaxonProbability {
-    Taxon taxon{};
-    Scalar probability = 0;
+    Taxon taxon{};           ///< A class, a group, or no taxon if a search found none.
+    Scalar probability = 0;  ///< The probability that the true class is at or under it.
 
     friend bool operator==(const TaxonProbability&, const TaxonProbability&) = default;
 };

@@ -19,8 +19,11 @@ namespace crowdsage {
 /// Any node of a taxonomy: a class or a group. Both ids convert to it. The default is no taxon at all.
 class Taxon {
 public:
+    /// No taxon.
     constexpr Taxon() = default;
+    /// A class. no_class gives no taxon.
     constexpr Taxon(ClassId label) noexcept : label_(label) {}
+    /// A group. no_group gives no taxon.
     constexpr Taxon(GroupId group) noexcept : group_(group) {}
 
     /// no_class unless it is a class.
@@ -28,8 +31,11 @@ public:
     /// no_group unless it is a group.
     [[nodiscard]] constexpr GroupId group() const noexcept { return group_; }
 
+    /// Whether label() names a class.
     [[nodiscard]] constexpr bool is_class() const noexcept { return label_ != no_class; }
+    /// Whether group() names a group.
     [[nodiscard]] constexpr bool is_group() const noexcept { return group_ != no_group; }
+    /// Whether it is no taxon: neither a class nor a group.
     [[nodiscard]] constexpr bool empty() const noexcept { return !is_class() && !is_group(); }
 
     /// Classes come before groups, and each kind is in the order of its ids.
@@ -58,11 +64,14 @@ namespace detail {
 /// proportion to the depth. A refused call changes nothing, and const calls are safe from several threads at once.
 class Taxonomy {
 public:
+    /// A taxonomy of no classes and no groups.
     Taxonomy() = default;
     /// So many classes, all left out.
     explicit Taxonomy(std::size_t classes) { grow(classes); }
 
+    /// The number of classes, with those that are left out.
     [[nodiscard]] std::size_t classes() const noexcept { return classes_; }
+    /// The number of groups of all ranks. Every GroupId must be below it.
     [[nodiscard]] std::size_t groups() const noexcept { return nodes_.size(); }
     /// Whether it says nothing: it has no group and no outside class.
     [[nodiscard]] bool empty() const noexcept { return nodes_.empty() && outside_.empty(); }
@@ -117,8 +126,9 @@ public:
             outside_.insert(std::ranges::lower_bound(outside_, label), label);
         }
     }
-    /// Those classes, in rising order.
+    /// The classes that set_outside() has marked, in rising order.
     [[nodiscard]] std::span<const ClassId> outside() const noexcept { return outside_; }
+    /// Whether set_outside() has marked this class.
     [[nodiscard]] bool is_outside(ClassId label) const noexcept { return std::ranges::binary_search(outside_, label); }
 
     /// no_group for a root, and for a class that is left out.
@@ -188,6 +198,7 @@ public:
         return found;
     }
 
+    /// Equal when the numbers of classes and groups, the links and the outside classes are the same.
     friend bool operator==(const Taxonomy& a, const Taxonomy& b) {
         return a.classes_ == b.classes_ && a.children_ == b.children_ && a.outside_ == b.outside_;
     }

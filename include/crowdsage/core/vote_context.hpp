@@ -23,8 +23,10 @@ struct VoteContext {
     /// The item's label was public by then. The vote counts for its item, and says nothing of its voter's skill.
     bool exposed = false;
 
+    /// Whether it says nothing: it has no choices and no shown label, and is not exposed.
     [[nodiscard]] bool empty() const noexcept { return choices.empty() && shown == no_class && !exposed; }
 
+    /// Compares the choices by their contents, in order.
     friend bool operator==(const VoteContext& a, const VoteContext& b) noexcept {
         return a.shown == b.shown && a.exposed == b.exposed && std::ranges::equal(a.choices, b.choices);
     }

@@ -14,12 +14,15 @@ namespace crowdsage {
 
 /// A whole vote. It borrows its lists.
 struct VoteEntry {
+    /// The item that was voted on.
     ItemId item{};
+    /// Who cast it.
     AnnotatorId annotator{};
     /// The class or the group that it names; no taxon if it hesitates.
     Taxon answer{};
     /// When it was cast. Only a Campaign reads it.
     double time = 0;
+    /// What the voter had in front of them. A vote for a group keeps no `choices`.
     VoteContext context{};
     /// The classes that a hesitant vote names.
     std::span<const ClassId> hesitation{};

@@ -22,12 +22,15 @@ namespace crowdsage {
 /// It is a copy, so it outlives the Evidence and does not see later votes.
 class VoteTable {
 public:
+    /// A table of no items.
     VoteTable() = default;
 
+    /// Copies the votes that stand in the evidence now.
     template <class Scalar>
     explicit VoteTable(const Evidence<Scalar>& evidence, const Parallel& parallel = Parallel())
         : VoteTable(detail::Unchecked{}, evidence, parallel, [](ItemId /*item*/) { return true; }) {}
 
+    /// @cond internal
     /// For the library's own use: only the votes on the items that are wanted(item).
     template <class Scalar, class Wanted>
     VoteTable(detail::Unchecked /*tag*/, const Evidence<Scalar>& evidence, const Parallel& parallel,
@@ -73,7 +76,9 @@ public:
     VoteTable(detail::Unchecked /*tag*/, detail::Groups<Vote> votes, detail::ContextTable contexts = {},
               detail::Groups<GroupVote> group_votes = {})
         : votes_(std::move(votes)), contexts_(std::move(contexts)), group_votes_(std::move(group_votes)) {}
+    /// @endcond
 
+    /// The number of items, with votes or without.
     [[nodiscard]] std::size_t items() const noexcept { return votes_.groups(); }
     /// The number of entries that name a class; a hesitant vote has one for each class that it names.
     [[nodiscard]] std::size_t size() const noexcept { return votes_.values.size(); }
@@ -99,6 +104,7 @@ public:
         return found;
     }
 
+    /// @cond internal
     /// The flat storage, for the library's own loops.
     [[nodiscard]] const detail::ContextTable& context_table(detail::Unchecked /*tag*/) const noexcept {
         return contexts_;
@@ -108,6 +114,7 @@ public:
     }
     [[nodiscard]] const detail::Groups<Vote>& groups(detail::Unchecked /*tag*/) const& noexcept { return votes_; }
     [[nodiscard]] detail::Groups<Vote> groups(detail::Unchecked /*tag*/) && noexcept { return std::move(votes_); }
+    /// @endcond
 
 private:
     static constexpr std::size_t grain = 4096;  // How many items a worker takes at a time.

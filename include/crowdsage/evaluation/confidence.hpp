@@ -16,6 +16,7 @@ namespace crowdsage {
 
 /// What accepting the items whose likeliest class has at least `threshold` gives.
 struct PrecisionRecallPoint {
+    /// The least probability that is accepted.
     double threshold = 0;
     /// The share of the accepted labels that are right.
     double precision = 0;
@@ -36,11 +37,15 @@ struct ReliabilityOptions {
 
 /// The items whose likeliest class has a probability from `low` up to `high`. Only the last bin includes `high`.
 struct ReliabilityBin {
+    /// The lower edge, which is part of the bin.
     double low = 0;
+    /// The upper edge.
     double high = 0;
+    /// How many labelled items fall in it.
     std::size_t items = 0;
-    /// Their mean probability, and the share that are right. Calibration makes these equal. NaN without items.
+    /// The mean probability of their likeliest classes. NaN without items.
     double confidence = 0;
+    /// The share of them that are right, which calibration makes equal to `confidence`. NaN without items.
     double accuracy = 0;
 };
 

@@ -16,9 +16,11 @@ struct PairedTest {
     /// The chance of a difference at least this large, either way, if the methods were equally good.
     /// It is 1 when there are too few pairs to tell.
     double p_value = 1;
+    /// The number of pairs, ties included.
     std::size_t pairs = 0;
-    /// The pairs in which the first method scored higher, and lower.
+    /// The pairs in which the first method scored higher.
     std::size_t wins = 0;
+    /// The pairs in which the first method scored lower.
     std::size_t losses = 0;
 };
 

@@ -17,16 +17,17 @@ namespace crowdsage {
 
 /// How good some named taxa are. A taxon's path is itself and the groups above it. A mean over nothing is NaN.
 struct TaxonScores {
-    /// The share of the labelled items that have a taxon, and the share whose taxon is a class.
+    /// The share of the labelled items that have a taxon.
     double named = 0;
+    /// The share of the labelled items whose taxon is a class.
     double classes = 0;
     /// The share of the named taxa that contain the true class.
     double right = 0;
     /// The mean length of their paths: 1 for a root, and more for a deeper taxon.
     double depth = 0;
-    /// Hierarchical precision and recall: the nodes that the named and the true paths
-    /// share, as a part of the former and of the latter.
+    /// Hierarchical precision: the nodes that the named and the true paths share, as a part of the named paths.
     double precision = 0;
+    /// Hierarchical recall: the nodes that the named and the true paths share, as a part of the true paths.
     double recall = 0;
 };
 
@@ -37,6 +38,7 @@ struct RankedLabels {
     std::vector<Taxon> taxa;
     /// A row for each true label, in their order.
     DistributionTable<Scalar> table;
+    /// The true labels, with the table's rows as items and positions in `taxa` as classes.
     std::vector<TrueLabel> truth;
 };
 

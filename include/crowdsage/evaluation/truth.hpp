@@ -14,8 +14,8 @@ namespace crowdsage {
 
 /// An item's true class. The measures take a list of these, in any order and for any of the items.
 struct TrueLabel {
-    ItemId item{};
-    ClassId label{};
+    ItemId item{};    ///< A list may name it only once.
+    ClassId label{};  ///< Its true class.
 
     friend bool operator==(const TrueLabel&, const TrueLabel&) = default;
 };

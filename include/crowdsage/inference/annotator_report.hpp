@@ -12,9 +12,10 @@ namespace crowdsage {
 
 /// Options of report_annotators.
 struct AnnotatorReportOptions {
-    /// A class is mastered when at least this share of the answers to it are right,
+    /// A class is mastered when at least this share of the answers to it are right.
     double mastery = 0.8;
-    /// out of at least this many, votes and quiz answers together. Fewer lets luck pass for skill.
+    /// The fewest answers to a class, votes and quiz answers together, that can master it. Fewer lets luck pass for
+    /// skill.
     double mastery_answers = 3;
     /// The most confusions listed for one annotator.
     std::size_t confusions = 3;
@@ -26,7 +27,9 @@ struct AnnotatorReportOptions {
 
 /// One class taken for another.
 struct MixUp {
+    /// The class that it was.
     ClassId true_class{};
+    /// The class that they named instead.
     ClassId answer{};
     /// How often: quiz answers, and votes by the probability that their item is of the true class.
     double count = 0;
@@ -40,17 +43,19 @@ struct AnnotatorReport {
     std::size_t checked_votes = 0;
     /// The expected share of the checked votes that are right, if there are any.
     std::optional<double> accuracy{};
-    /// A 95% interval for the accuracy. Votes on items whose label is in doubt narrow it less.
+    /// The lower end of a 95% interval for the accuracy. Votes on items whose label is in doubt narrow it less.
     double accuracy_low = 0;
+    /// The upper end of the 95% interval for the accuracy.
     double accuracy_high = 1;
-    /// The weight of their quiz answers, and of the right ones.
+    /// The weight of their quiz answers.
     double quiz_answers = 0;
+    /// The weight of their right quiz answers.
     double quiz_right = 0;
     /// `pooled` only: PooledModel::inattention.
     std::optional<double> inattention{};
-    /// In rising order of id.
+    /// The classes that they have mastered, in rising order of id.
     std::vector<ClassId> mastered{};
-    /// The commonest first. Each has happened at least half a time.
+    /// The classes that they mix up, the commonest first. Each has happened at least half a time.
     std::vector<MixUp> confusions{};
     /// `pooled` only: PooledModel::echo_share.
     std::optional<double> echo_share{};

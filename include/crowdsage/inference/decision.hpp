@@ -21,10 +21,13 @@ enum class LabelStatus {
 /// An item's label and the class closest behind it.
 template <std::floating_point Scalar>
 struct Decision {
+    /// The known label, or else the likeliest class.
     ClassId label = no_class;
+    /// The probability of the label; 1 if it is known.
     Scalar probability = 0;
     /// Its label is no_class when there is only one class.
     ClassProbability<Scalar> runner_up{no_class, 0};
+    /// Whether the label can be relied on.
     LabelStatus status = LabelStatus::open;
 };
 

@@ -12,21 +12,25 @@ namespace crowdsage {
 
 /// How far one vote moved an item's winner against its runner-up.
 struct VoteEffect {
+    /// The vote, or one part of a hesitant one.
     Vote vote{};
     /// Given the votes of annotators with lower ids, so of several that agree the later ones add less. Echoes and
     /// habits are allowed for.
     double log_odds = 0;
 };
 
-/// The same for a vote that names a group, given all votes for classes too.
+/// As VoteEffect, for a vote that names a group.
 struct GroupVoteEffect {
+    /// The vote for the group.
     GroupVote vote{};
+    /// Its effect given the earlier votes for groups, and all votes for classes too.
     double log_odds = 0;
 };
 
 /// Why an item has its label. Each effect is a natural logarithm of the odds of the winner against the runner-up, so
 /// they add up to `log_odds`: 0.7 doubles the odds, 4.6 is 99 to 1, and a negative one favours the runner-up.
 struct Explanation {
+    /// The item's label: the known one, or else its likeliest class.
     ClassId winner = no_class;
     /// no_class when there is only one class, and then every effect is 0.
     ClassId runner_up = no_class;
@@ -50,9 +54,11 @@ struct Explanation {
 template <std::floating_point Scalar>
 [[nodiscard]] Explanation explain(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
                                   std::span<const Vote> votes);
+/// The same with what each voter had in front of them: one context for each vote, or none at all.
 template <std::floating_point Scalar>
 [[nodiscard]] Explanation explain(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
                                   std::span<const Vote> votes, std::span<const VoteContext> contexts);
+/// The same with any evidence, which may name groups of a taxonomy.
 template <std::floating_point Scalar>
 [[nodiscard]] Explanation explain(const PooledModel<Scalar>& model, ItemId item, const ItemEvidence<Scalar>& evidence);
 

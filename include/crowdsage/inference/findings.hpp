@@ -8,7 +8,9 @@ namespace crowdsage {
 
 /// A class that the classifier names for items which the voters mostly take for another.
 struct ClassifierMistake {
+    /// The classifier's best class on those items.
     ClassId predicted{};
+    /// The class that the voters take them for.
     ClassId voted{};
     /// The share of those items that the votes give to `voted`.
     double share = 0;
@@ -21,7 +23,7 @@ struct ClassifierMistake {
 struct Findings {
     /// Classes that the votes find many times more often than the classifier does, the commonest first.
     std::vector<ClassId> lacking_classes{};
-    /// The commonest first.
+    /// The classes that the classifier names for items of another, the commonest first.
     std::vector<ClassifierMistake> classifier_mistakes{};
     /// Its best class agrees with the votes hardly more often than chance would. Often its class ids are off.
     bool classifier_useless = false;

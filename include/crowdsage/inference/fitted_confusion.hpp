@@ -17,12 +17,16 @@ namespace crowdsage {
 template <std::floating_point Scalar>
 class FittedConfusion {
 public:
+    /// A function that works out an annotator's row for a true class.
     using Rows = std::function<Distribution<Scalar>(AnnotatorId, ClassId)>;
 
+    /// It has no annotators, so every row is refused.
     FittedConfusion() = default;
+    /// @cond internal
     FittedConfusion(detail::Unchecked /*tag*/, const Sizes& sizes, Rows rows) : sizes_(sizes), rows_(std::move(rows)) {}
     FittedConfusion(detail::Unchecked /*tag*/, const Sizes& sizes, const PooledModel<Scalar>& model)
         : sizes_(sizes), model_(model) {}
+    /// @endcond
 
     /// The expected distribution of the annotator's answer to an item of this class.
     [[nodiscard]] Distribution<Scalar> row(AnnotatorId annotator, ClassId true_class) const {

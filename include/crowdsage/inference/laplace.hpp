@@ -18,8 +18,11 @@ template <std::floating_point Scalar>
 struct LaplaceResult {
     /// The theta that maximises equation 26.
     Eigen::VectorX<Scalar> mode;
+    /// The diagonal part of the covariance, one number for each cell.
     Eigen::VectorX<Scalar> diagonal;
+    /// The vector whose outer product is the rest of the covariance.
     Eigen::VectorX<Scalar> factor;
+    /// False if the search for the mode reached its limit on rounds.
     bool converged = true;
 
     /// The standard deviation of each theta.

@@ -51,19 +51,21 @@ public:
     [[nodiscard]] Distribution<Scalar> rescore(ItemId item, const DistributionView<Scalar>& prior,
                                                std::span<const Vote> votes) const;
 
-    /// The same two with what each voter had in front of them: one context for each vote, or none at all.
+    /// Scores a new item with what each voter had in front of them: one context for each vote, or none at all.
     [[nodiscard]] Distribution<Scalar> score(const DistributionView<Scalar>& prior, std::span<const Vote> votes,
                                              std::span<const VoteContext> contexts) const {
         return rescore(ItemId{max_count}, prior, votes, contexts);
     }
+    /// Rescores any item with one context for each vote, or none at all.
     [[nodiscard]] Distribution<Scalar> rescore(ItemId item, const DistributionView<Scalar>& prior,
                                                std::span<const Vote> votes,
                                                std::span<const VoteContext> contexts) const;
 
-    /// The same two with any evidence, which may name groups of a taxonomy.
+    /// Scores a new item from any evidence, which may name groups of a taxonomy.
     [[nodiscard]] Distribution<Scalar> score(const ItemEvidence<Scalar>& evidence) const {
         return rescore(ItemId{max_count}, evidence);
     }
+    /// Rescores any item from any evidence, which may name groups of a taxonomy.
     [[nodiscard]] Distribution<Scalar> rescore(ItemId item, const ItemEvidence<Scalar>& evidence) const;
 
     /// The taxonomy that it was fitted with.
@@ -90,6 +92,7 @@ public:
     /// The whole model as plain numbers. Its size grows with the votes that were fitted.
     [[nodiscard]] ModelData save() const;
 
+    /// @cond internal
     // For the library's own use.
     PooledModel(detail::Unchecked tag, detail::pooled::Model&& model);
     [[nodiscard]] const detail::pooled::Model& state(detail::Unchecked tag) const noexcept;
@@ -109,6 +112,7 @@ public:
     /// The model with these put in, in their order. It is prepared.
     [[nodiscard]] PooledModel patched(detail::Unchecked tag, std::span<const detail::pooled::Patch> patches,
                                       const Parallel& parallel) const;
+    /// @endcond
 
 private:
     std::shared_ptr<detail::pooled::SharedModel> shared_;

@@ -78,44 +78,49 @@ struct PooledParameters {
 
 /// The members of PooledParameters. One that is set is used as given instead of being fitted.
 struct FixedParameters {
-    std::optional<double> annotator_strength{};
-    std::optional<double> class_strength{};
-    std::optional<double> skill_strength{};
-    std::optional<double> crowd_error_strength{};
-    std::optional<double> own_error_strength{};
-    std::optional<double> proportion_strength{};
-    std::optional<double> shift_strength{};
-    std::optional<double> quiz_weight{};
-    std::optional<double> temperature{};
-    std::optional<double> classifier_floor{};
-    std::optional<double> ease_odds{};
-    std::optional<double> lure_odds{};
-    std::optional<double> vote_correlation{};
-    std::optional<double> classifier_correlation{};
-    std::optional<double> shared_error{};
-    std::optional<double> difficulty{};
-    std::optional<double> repeat_odds{};
-    std::optional<double> copy_odds{};
-    std::optional<double> accept_odds{};
-    std::optional<double> offered_odds{};
-    std::optional<double> unlisted_strength{};
-    std::optional<double> class_detail{};
-    std::optional<double> sharpness{};
-    std::optional<double> lead_factor{};
-    std::optional<double> kin_odds{};
-    std::optional<double> unlisted_kin_odds{};
-    std::optional<double> sibling_strength{};
-    std::optional<double> group_kin_odds{};
+    std::optional<double> annotator_strength{};      ///< Fixes PooledParameters::annotator_strength.
+    std::optional<double> class_strength{};          ///< Fixes PooledParameters::class_strength.
+    std::optional<double> skill_strength{};          ///< Fixes PooledParameters::skill_strength.
+    std::optional<double> crowd_error_strength{};    ///< Fixes PooledParameters::crowd_error_strength.
+    std::optional<double> own_error_strength{};      ///< Fixes PooledParameters::own_error_strength.
+    std::optional<double> proportion_strength{};     ///< Fixes PooledParameters::proportion_strength.
+    std::optional<double> shift_strength{};          ///< Fixes PooledParameters::shift_strength.
+    std::optional<double> quiz_weight{};             ///< Fixes PooledParameters::quiz_weight.
+    std::optional<double> temperature{};             ///< Fixes PooledParameters::temperature.
+    std::optional<double> classifier_floor{};        ///< Fixes PooledParameters::classifier_floor.
+    std::optional<double> ease_odds{};               ///< Fixes PooledParameters::ease_odds.
+    std::optional<double> lure_odds{};               ///< Fixes PooledParameters::lure_odds.
+    std::optional<double> vote_correlation{};        ///< Fixes PooledParameters::vote_correlation.
+    std::optional<double> classifier_correlation{};  ///< Fixes PooledParameters::classifier_correlation.
+    std::optional<double> shared_error{};            ///< Fixes PooledParameters::shared_error.
+    std::optional<double> difficulty{};              ///< Fixes PooledParameters::difficulty.
+    std::optional<double> repeat_odds{};             ///< Fixes PooledParameters::repeat_odds.
+    std::optional<double> copy_odds{};               ///< Fixes PooledParameters::copy_odds.
+    std::optional<double> accept_odds{};             ///< Fixes PooledParameters::accept_odds.
+    std::optional<double> offered_odds{};            ///< Fixes PooledParameters::offered_odds.
+    std::optional<double> unlisted_strength{};       ///< Fixes PooledParameters::unlisted_strength.
+    std::optional<double> class_detail{};            ///< Fixes PooledParameters::class_detail.
+    std::optional<double> sharpness{};               ///< Fixes PooledParameters::sharpness.
+    std::optional<double> lead_factor{};             ///< Fixes PooledParameters::lead_factor.
+    std::optional<double> kin_odds{};                ///< Fixes PooledParameters::kin_odds.
+    std::optional<double> unlisted_kin_odds{};       ///< Fixes PooledParameters::unlisted_kin_odds.
+    std::optional<double> sibling_strength{};        ///< Fixes PooledParameters::sibling_strength.
+    std::optional<double> group_kin_odds{};          ///< Fixes PooledParameters::group_kin_odds.
 
     friend bool operator==(const FixedParameters&, const FixedParameters&) = default;
 };
 
 /// A parameter's name, place and valid range, for code that prints or sets them all.
 struct ParameterField {
+    /// As the member is spelled in PooledParameters.
     std::string_view name;
+    /// The member of PooledParameters.
     double PooledParameters::*value;
+    /// The member of FixedParameters that has the same name.
     std::optional<double> FixedParameters::*fixed;
+    /// The lowest valid value.
     double lowest;
+    /// The highest valid value.
     double highest;
     /// It has no effect unless the evidence has a taxonomy.
     bool needs_taxonomy = false;

@@ -18,10 +18,12 @@ namespace crowdsage {
 
 /// How inference did on an item while its known label was hidden.
 struct HeldOutLabel {
+    /// The item whose label was hidden.
     ItemId item{};
     /// The probability of the label that it chose; 0 for a tie or an item with no other evidence, which no threshold
     /// validates.
     double probability = 0;
+    /// Whether the label that it chose is the known one.
     bool right = false;
 };
 
@@ -68,16 +70,20 @@ template <std::floating_point Scalar>
         evidence, [&](const Evidence<Scalar>& hidden) { return infer_pooled(hidden, options); }, folds);
 }
 
-/// The precision of the labels that a threshold validates.
+/// The precision of the labels that a threshold validates. It holds for the other items only if the known labels were
+/// sampled at random.
 struct PrecisionEstimate {
+    /// The least probability that validates a label.
     double threshold = 0;
-    /// The held-out labels that reached the threshold, and the right ones among them.
+    /// The held-out labels that reached the threshold.
     std::size_t validated = 0;
+    /// The right ones among those that reached the threshold.
     std::size_t right = 0;
     /// right / validated, or nothing when they are too few to tell: fewer than `fewest`.
     std::optional<double> precision{};
-    /// Clopper and Pearson's exact interval, which holds however few they are.
+    /// The lower end of Clopper and Pearson's exact interval, which holds however few they are.
     double low = 0;
+    /// The upper end of that interval.
     double high = 1;
 
     /// Below this, even labels that are all right leave the precision anywhere from 0.88 to 1.
@@ -86,11 +92,13 @@ struct PrecisionEstimate {
 
 /// What threshold_for_precision found.
 struct ThresholdAdvice {
+    /// Whether a threshold shows the wanted precision, and if not, why.
     enum class Outcome {
         found,         ///< `estimate` has the threshold.
         too_few,       ///< More known labels could settle it either way.
         out_of_reach,  ///< Even the surest labels are clearly less precise than wanted.
     };
+    /// Only with `found` is the estimate's threshold one to use.
     Outcome outcome = Outcome::too_few;
     /// At the threshold that was found, or else at the one that takes in the `needed` surest labels.
     PrecisionEstimate estimate{};

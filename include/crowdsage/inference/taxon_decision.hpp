@@ -38,7 +38,7 @@ template <std::floating_point Scalar>
     return detail::decide_taxon(search, posterior[item], evidence, item, threshold);
 }
 
-/// The same for every item, and faster.
+/// As decide_taxon() for every item, and faster.
 template <std::floating_point Scalar>
 [[nodiscard]] std::vector<TaxonProbability<Scalar>> decide_taxa(const DistributionTable<Scalar>& posterior,
                                                                 const Evidence<Scalar>& evidence,

@@ -24,9 +24,10 @@ enum class Scenario : std::uint8_t {
 
 /// How many of some answers were right.
 struct Tally {
-    std::size_t right = 0;
-    std::size_t total = 0;
+    std::size_t right = 0;  ///< The number of right answers.
+    std::size_t total = 0;  ///< The number of answers, right or wrong.
 
+    /// Counts one more answer.
     void add(bool is_right) noexcept {
         right += is_right ? 1 : 0;
         ++total;
@@ -41,15 +42,17 @@ struct Tally {
 struct SimulationStage {
     /// The refits before this one. Round 0 is before the first visit.
     std::size_t round = 0;
+    /// All votes so far. One for a group does not count as right here.
     Tally votes{};
+    /// All quiz answers so far, in training and retraining.
     Tally quiz_answers{};
     /// Every item's likeliest class.
     Tally labels{};
     /// The validated items' labels.
     Tally validated{};
-    /// With a taxonomy: the votes that named a group, and the items' validated taxa. Either is right if it contains the
-    /// true class. Among `votes`, only that class is.
+    /// With a taxonomy: the votes so far that named a group. One is right if the group contains the true class.
     Tally group_votes{};
+    /// With a taxonomy: the items' validated taxa. One is right if it contains the true class.
     Tally taxa{};
 
     friend bool operator==(const SimulationStage&, const SimulationStage&) = default;
@@ -57,12 +60,15 @@ struct SimulationStage {
 
 /// Options of simulate().
 struct SimulationOptions {
+    /// Whether annotators are trained, and how they get their tasks.
     Scenario scenario = Scenario::trained_assigned;
     /// The campaign's rules; see paper_policy(). Its clock counts seconds.
     CampaignOptions policy{};
-    /// The campaign's f and its model of forgetting, as in HostOptions.
+    /// The campaign's f, as in HostOptions.
     std::function<double(double success)> utility{};
+    /// The campaign's model of forgetting, as in HostOptions. How people really forget is in `crowd`.
     Fading fading{};
+    /// How many annotators there are, and what they are like.
     CrowdOptions crowd{};
     /// The budget, released evenly over the visits. Less is spent if the campaign runs out of tasks for those who come.
     double votes_per_item = 3;
@@ -91,15 +97,17 @@ struct SimulationResult {
     std::vector<SimulationStage> stages{};
     /// The votes that followed a retraining quiz.
     Tally retrained_votes{};
-    /// The tasks that were skipped, and that were left to expire.
+    /// The tasks that were skipped.
     std::size_t skipped = 0;
+    /// The tasks that were left to expire.
     std::size_t abandoned = 0;
     /// Training answers by the question's place in its session (the paper's Figs. 10 and 12).
     std::vector<Tally> by_question{};
     /// Quiz answers by how many examples of the class the annotator had seen, up to 19 (Fig. 13).
     std::vector<Tally> by_examples_seen{};
-    /// The votes that just took the label shown, and those that repeated the person's own under another account.
+    /// The votes that just took the label shown.
     Tally suggested_votes{};
+    /// The votes that repeated the person's own under another account.
     Tally repeated_votes{};
     /// For each annotator, the first account of the person behind it.
     std::vector<AnnotatorId> owners{};

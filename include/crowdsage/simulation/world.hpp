@@ -18,7 +18,9 @@ namespace crowdsage {
 
 /// What a simulated world is like. The sizes are the paper's.
 struct WorldOptions {
+    /// The number of items to invent.
     std::size_t items = 6300;
+    /// The number of classes to invent, at least 2.
     std::size_t classes = 1000;
     /// The class of rank r has a frequency in proportion to (r + 9)^-tail. At 0 all are equally common.
     double tail = 1;
@@ -28,6 +30,7 @@ struct WorldOptions {
     double overconfidence = 0.12;
     /// How many classes the classifier lists for an item. With fewer, the true class is more often missing.
     std::size_t listed = 10;
+    /// Decides the classes, the items and the classifier's output.
     std::uint64_t seed = 0;
     /// The share of the classes that the classifier lacks. It never lists them, and their probability goes to the other
     /// classes in proportion, which for their own items are mostly look-alikes. `classifier_accuracy` and
@@ -47,9 +50,12 @@ public:
 
     /// From a real classifier's output and each item's true class. The classes that it confuses look alike.
     World(DistributionTable<Scalar> priors, std::vector<ClassId> truth);
+    /// The same with a taxonomy, which may have fewer classes. It does not change which classes look alike.
     World(DistributionTable<Scalar> priors, std::vector<ClassId> truth, Taxonomy taxonomy);
 
+    /// The number of items, each of which has a true class.
     [[nodiscard]] std::size_t items() const noexcept { return truth_.size(); }
+    /// The number of classes, with those that the classifier lacks.
     [[nodiscard]] std::size_t classes() const noexcept { return priors_.classes(); }
     /// The classifier's probabilities.
     [[nodiscard]] const DistributionTable<Scalar>& priors() const noexcept { return priors_; }
@@ -59,10 +65,12 @@ public:
     [[nodiscard]] const Taxonomy& taxonomy() const noexcept { return taxonomy_; }
     /// The classes that WorldOptions::lacking_share took from the classifier, in rising order.
     [[nodiscard]] std::span<const ClassId> lacking_classes() const noexcept { return lacking_; }
+    /// @cond internal
     /// For the library's own use.
     [[nodiscard]] const detail::LookAlikes& look_alikes(detail::Unchecked /*tag*/) const noexcept {
         return look_alikes_;
     }
+    /// @endcond
 
 private:
     void invent(const WorldOptions& options, std::size_t classes);

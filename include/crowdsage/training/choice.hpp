@@ -32,6 +32,7 @@ enum class SessionChoice : std::uint8_t {
 
 /// Options of choose_session().
 struct TrainingOptions {
+    /// Whether to seek the most useful candidate, or to take any that is easy enough.
     SessionChoice choice = SessionChoice::useful;
     /// How many sessions are drawn to choose from. More find better ones, in proportionally more time.
     std::size_t candidates = 32;
@@ -39,7 +40,9 @@ struct TrainingOptions {
     std::size_t sample = 512;
     /// The chance of success from which an annotator can take on an item. Use assignment's min_success.
     double min_success = 0.9;
+    /// The sizes of its quizzes, and their number of questions.
     SessionOptions session{};
+    /// How a quiz's expected success is estimated.
     DifficultyOptions difficulty{};
 
     friend bool operator==(const TrainingOptions&, const TrainingOptions&) = default;
@@ -47,6 +50,7 @@ struct TrainingOptions {
 
 /// Who is to be trained, and when.
 struct Trainee {
+    /// Whose skills decide what is worth teaching.
     AnnotatorId annotator{};
     /// The least expected success of their quizzes, as from success_threshold().
     double threshold = 0;
@@ -57,6 +61,7 @@ struct Trainee {
 /// A session with the reasons for choosing it.
 template <std::floating_point Scalar>
 struct ChosenSession {
+    /// The quizzes, with their questions.
     TrainingSession session{};
     /// The open item whose probabilities it was drawn from.
     ItemId item{};

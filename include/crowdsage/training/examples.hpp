@@ -17,9 +17,12 @@ enum class ExampleId : std::uint64_t {};
 /// The labelled examples that questions can show. A class without any is left out of quizzes.
 class Examples {
 public:
+    /// No classes and no examples.
     Examples() = default;
+    /// So many classes, none with an example yet.
     explicit Examples(std::size_t classes) { grow(classes); }
 
+    /// The number of classes, with examples or without.
     [[nodiscard]] std::size_t classes() const noexcept { return by_class_.size(); }
 
     /// Raises the number of classes.

@@ -22,6 +22,7 @@ struct InclusionProbabilities {
     /// For each one of the others.
     Scalar unlisted_each = 0;
 
+    /// The chance for any class, listed or not.
     [[nodiscard]] Scalar operator[](ClassId label) const noexcept {
         const auto* entry = detail::find_label(listed, label);
         return entry != nullptr ? entry->probability : unlisted_each;

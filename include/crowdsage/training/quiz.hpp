@@ -44,6 +44,7 @@ struct QuizOptions {
     std::size_t attempts = 64;
     /// If set, classes without an example are left out. It is only read during the call.
     const Examples* examples = nullptr;
+    /// How a quiz's expected success is estimated.
     DifficultyOptions difficulty{};
     /// If set, quizzes fill up with relatives, as in sample_classes(). It too is only read during the call.
     const Taxonomy* taxonomy = nullptr;

@@ -16,8 +16,8 @@ namespace crowdsage {
 
 /// A labelled example to show. Its true class is the feedback, once the annotator has answered.
 struct Question {
-    ExampleId example{};
-    ClassId true_class{};
+    ExampleId example{};   ///< What to show.
+    ClassId true_class{};  ///< The right answer.
 
     friend bool operator==(const Question&, const Question&) = default;
 };
@@ -34,6 +34,7 @@ struct SessionQuiz {
 
 /// Quizzes drawn from one distribution, to be played in order (section IV of the paper).
 struct TrainingSession {
+    /// One for each of SessionOptions::sizes, in that order.
     std::vector<SessionQuiz> quizzes{};
 
     friend bool operator==(const TrainingSession&, const TrainingSession&) = default;
@@ -133,12 +134,13 @@ template <class Scalar, RandomBits Generator>
                         {.sizes = {options.size}, .questions = options.questions});
 }
 
-/// The same two without a taxonomy.
+/// A session on the likely classes of one item, without a taxonomy.
 template <class Scalar, RandomBits Generator>
 [[nodiscard]] TrainingSession make_session(const DistributionView<Scalar>& distribution, const Examples& examples,
                                            Generator& generator, const SessionOptions& options = {}) {
     return make_session(distribution, examples, Taxonomy(), generator, options);
 }
+/// Retraining on demand, without a taxonomy.
 template <class Scalar, RandomBits Generator>
 [[nodiscard]] TrainingSession make_retraining(const DistributionView<Scalar>& distribution, const Examples& examples,
                                               Generator& generator, const RetrainingOptions& options = {}) {

@@ -154,14 +154,15 @@ template <class Scalar, RandomBits Generator>
     return detail::Urn<Scalar>(distribution, &examples).draw(size, generator);
 }
 
-/// The same two with a taxonomy. A draw from the remaining mass, or one that fills the quiz up, is then the nearest
-/// relative of a likely class that is still free, or a class of a group that has a part of that mass. The listed
-/// classes keep their law. The time grows with the size of the groups that are drawn from.
+/// The same among all classes, with a taxonomy. A draw from the remaining mass, or one that fills the quiz up, is then
+/// the nearest relative of a likely class that is still free, or a class of a group that has a part of that mass. The
+/// listed classes keep their law. The time grows with the size of the groups that are drawn from.
 template <class Scalar, RandomBits Generator>
 [[nodiscard]] std::vector<ClassId> sample_classes(const DistributionView<Scalar>& distribution, std::size_t size,
                                                   const Taxonomy& taxonomy, Generator& generator) {
     return detail::Urn<Scalar>(distribution, nullptr, &taxonomy).draw(size, generator);
 }
+/// The same with a taxonomy, among the classes that have an example.
 template <class Scalar, RandomBits Generator>
 [[nodiscard]] std::vector<ClassId> sample_classes(const DistributionView<Scalar>& distribution, std::size_t size,
                                                   const Examples& examples, const Taxonomy& taxonomy,
