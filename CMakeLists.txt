@@ -62,6 +62,10 @@ if(CROWDSAGE_INSTALL)
   install(FILES LICENSE TYPE DOC)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL)
+  include(.cmake/reference.cmake)
+endif()
+
 if(NOT (CROWDSAGE_BUILD_EXAMPLES OR CROWDSAGE_BUILD_TESTS OR CROWDSAGE_BUILD_BENCHMARKS))
   return()
 endif()
