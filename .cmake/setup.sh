@@ -59,6 +59,20 @@ need_node_modules() {
         (cd -- "$folder" && npm ci --ignore-scripts </dev/null >&2)
 }
 
+# Takes a folder and conda-forge's packages, and makes a Python environment there unless it has just those.
+need_environment() {
+    [[ $(cat "$1/packages" 2>/dev/null) != "${*:2}" ]] || return 0
+    command -v micromamba >/dev/null || { echo "Install micromamba, which fetches ${*:2}, and run this again." >&2 && exit 1; }
+    rm -rf "$1"
+    micromamba create --yes --quiet --prefix "$1" -c conda-forge "${@:2}" </dev/null >&2
+    echo "${*:2}" >"$1/packages"
+}
+
+# What builds and checks the Python package.
+need_python_builder() {
+    need_environment "$build/python/builder" python=3.11 pip python-build nanobind scikit-build-core mypy ruff
+}
+
 # Takes a build folder and CMake's options. It is silent unless it fails.
 configure() {
     local output generator="Unix Makefiles"

@@ -1,6 +1,7 @@
 #include <tsl/robin_map.h>
 
 #include "support/inputs.hpp"
+#include "support/text/unicode.hpp"
 
 namespace support {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "support/inputs.hpp"
 #include "support/output/progress.hpp"
+#include "support/tables/reading.hpp"
 
 namespace support {
 namespace {

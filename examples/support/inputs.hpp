@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "support/dataset.hpp"
-#include "support/tables/row_parser.hpp"
+#include "support/tables/rows.hpp"
 
 namespace support {
 

@@ -176,10 +176,12 @@ TEST_CASE("Label Studio's CSV, short JSON and full JSON agree") {
 TEST_CASE("source data is not taken for the answer, whatever its name") {
     const std::string studio = "annotation_id,annotator,id,lead_time,mood,";
     const std::string rows = "\n1,4,1,2,glad,books\n2,5,1,2,sad,books\n";
-    for (const std::string& votes : {studio + "shelf" + rows, studio + "category" + rows}) {
+    const std::vector<std::string> clear{studio + "shelf" + rows, studio + "category" + rows};
+    const std::vector<std::string> doubtful{studio + "label" + rows, studio + "category\n1,4,1,2,glad,books\n"};
+    for (const std::string& votes : clear) {
         CHECK(majority(votes).out == plain("1,4,glad\n1,5,sad\n"));
     }
-    for (const std::string& votes : {studio + "label" + rows, studio + "category\n1,4,1,2,glad,books\n"}) {
+    for (const std::string& votes : doubtful) {
         CHECK_THAT(refusal("aggregate", {{"votes", votes}}), says("\"mood\"") && says("--columns label=NAME"));
     }
     CHECK(majority("_unit_id,_worker_id,_country,country,text\n1,4,FR,Chad,a\n1,5,US,Mali,a\n").out ==

@@ -1,6 +1,7 @@
 #include "support/exports/find_columns.hpp"
 
 #include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
 
 #include <map>
 

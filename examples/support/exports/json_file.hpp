@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "support/tables/rows.hpp"
+#include "support/tables/reading.hpp"
 
 namespace support {
 

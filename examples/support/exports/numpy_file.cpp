@@ -1,5 +1,7 @@
 #include "support/exports/numpy_file.hpp"
 
+#include <tsl/robin_set.h>
+
 #include <Eigen/Core>
 #include <cmath>
 #include <cstdio>

@@ -1,6 +1,7 @@
 #include "support/tables/clues.hpp"
 
 #include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
 
 namespace support {
 

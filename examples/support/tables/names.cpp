@@ -75,15 +75,15 @@ std::optional<Key> Names::find(std::string_view name) const {
 
 Key NameCollector::add_text(std::string_view name) {
     if (const auto found = index_.find(name); found != index_.end()) {
-        return text_key + (last_ = *found);
+        return last_ = found->second;
     }
     if (texts_->size() >= text_key / 2) {
         refuse("the input has more than the limit of ", text_key / 2, " names of one kind");
     }
-    last_ = static_cast<Key>(texts_->size());
+    const auto index = static_cast<Key>(texts_->size());
     texts_->push_back(name);
-    index_.insert(last_);
-    return text_key + last_;
+    index_.emplace(index, text_key + index);
+    return last_ = text_key + index;
 }
 
 Numbering::Numbering(std::vector<NameCollector> collectors, const crowdsage::Parallel& parallel, Names& names) {

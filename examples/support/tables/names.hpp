@@ -3,7 +3,7 @@
 // Turns the names in files into the library's ids. Each thread gives provisional keys to the names that it meets;
 // then all names are sorted, so that a name's id depends on neither the order of rows nor the number of threads.
 
-#include <tsl/robin_set.h>
+#include <tsl/robin_map.h>
 
 #include <bit>
 #include <crowdsage/core/ids.hpp>
@@ -78,7 +78,7 @@ public:
     Key add(std::string_view name) {
         const Key number = small_number(name);
         if (number == no_key) {
-            return last_ != no_key && (*texts_)[last_] == name ? text_key + last_ : add_text(name);
+            return last_ != no_key && (*texts_)[last_ - text_key] == name ? last_ : add_text(name);
         }
         if (number / 64 >= seen_.size()) {
             seen_.resize(number / 64 + 1);
@@ -96,7 +96,7 @@ private:
 
     using Texts = FlatList<std::string_view>;
 
-    /// The hash and the equality that let a set of indexes into the texts be searched by text.
+    /// The hash and the equality that let a map from indexes into the texts, to their keys, be searched by text.
     template <bool is_hash>
     struct ByText {
         using is_transparent = void;
@@ -106,7 +106,8 @@ private:
         std::size_t operator()(auto entry) const noexcept { return std::hash<std::string_view>()(text(entry)); }
         bool operator()(auto a, auto b) const noexcept { return text(a) == text(b); }
     };
-    using Index = tsl::robin_set<Key, ByText<true>, ByText<false>, std::allocator<Key>, /*StoreHash=*/true>;
+    using Index =
+        tsl::robin_map<Key, Key, ByText<true>, ByText<false>, std::allocator<std::pair<Key, Key>>, /*StoreHash=*/true>;
 
     Key add_text(std::string_view name);
 

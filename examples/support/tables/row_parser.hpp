@@ -5,20 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "support/tables/rows.hpp"
+#include "support/tables/reading.hpp"
 
 namespace support {
-
-/// Counts something, and remembers where it first happened.
-struct Occurrences {
-    std::size_t count = 0;
-    std::size_t first = 0;
-
-    void add(std::size_t place, std::size_t times = 1) noexcept {
-        first = count == 0 ? place : first;
-        count += times;
-    }
-};
 
 /// What can be left out of a file or tidied in it.
 enum class Event { skipped, rejected, total, padded, unpacked, unreadable, joined };

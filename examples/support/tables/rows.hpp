@@ -4,16 +4,14 @@
 // no_key where a row has none. A row's `at` is its offset in the file, counted from its block's.
 
 #include <algorithm>
-#include <crowdsage/core/parallel.hpp>
 #include <cstdint>
 #include <memory>
 #include <numeric>
 #include <span>
 #include <vector>
 
-#include "support/tables/columns.hpp"
 #include "support/tables/names.hpp"
-#include "support/text/text_file.hpp"
+#include "support/text/messages.hpp"
 
 namespace support {
 
@@ -102,28 +100,15 @@ struct Collected {
     std::vector<FlatList<std::span<const Key>>> lists;
 };
 
-/// What the readers of all files share.
-struct Reading : Collected {
-    const ReadOptions& options;
-    Notes& notes;
-    crowdsage::Parallel parallel{options.threads};
-    std::vector<GivenColumn> columns = parse_columns(options.columns);
+/// Counts something, and remembers where it first happened.
+struct Occurrences {
+    std::size_t count = 0;
+    std::size_t first = 0;
 
-    [[nodiscard]] std::shared_ptr<const TextFile> open(const std::string& path) const {
-        return std::make_shared<TextFile>(path, options, notes);
+    void add(std::size_t place, std::size_t times = 1) noexcept {
+        first = count == 0 ? place : first;
+        count += times;
     }
 };
-
-/// What may name the rows and columns of a NumPy array.
-struct ArrayNames {
-    const Rows<AnswerRow>& items;
-    const Rows<AnswerRow>& classes;
-    const Rows<AnswerRow>& votes;
-};
-
-/// An empty path gives no rows.
-Rows<AnswerRow> read_answers(std::span<const std::string> paths, const Schema& schema, Reading& reading);
-Rows<PriorRow> read_priors(const std::string& path, const ArrayNames& names, Reading& reading);
-Rows<LinkRow> read_taxonomy(const std::string& path, Reading& reading);
 
 }  // namespace support

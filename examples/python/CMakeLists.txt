@@ -1,0 +1,43 @@
+# The Python package's extension. pip builds this folder as a project of its own; see docs/python.md.
+cmake_minimum_required(VERSION 3.21)
+project(crowdsage_python LANGUAGES CXX)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/library)
+  set(root ${PROJECT_SOURCE_DIR}/library)  # In a source distribution.
+else()
+  get_filename_component(root ${PROJECT_SOURCE_DIR}/../.. ABSOLUTE)
+endif()
+add_subdirectory(${root} library EXCLUDE_FROM_ALL)  # It names Eigen or Boost if they are missing.
+
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND)
+  message(FATAL_ERROR "crowdsage needs Python 3.11 or later with its headers (Debian: python3-dev).")
+endif()
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(nanobind CONFIG QUIET)
+if(NOT nanobind_FOUND)
+  message(FATAL_ERROR "crowdsage needs nanobind. pip fetches it unless you give --no-build-isolation; then install it first.")
+endif()
+
+# The programs' own steps from rows to results, without their files and options. nanobind brings robin-map.
+set(steps support/add_answers support/add_evidence support/build_taxonomy support/compare_files support/give_ids
+    support/labelling support/tabulate support/tables/names support/text/messages
+    aggregate/findings aggregate/outcome aggregate/precision assign/match quiz/draw)
+list(TRANSFORM steps REPLACE "(.+)" "${root}/examples/\\1.cpp")
+add_library(steps OBJECT ${steps})
+target_include_directories(steps PUBLIC ${root}/examples)
+target_include_directories(steps SYSTEM PUBLIC ${NB_DIR}/ext/robin_map/include)
+target_link_libraries(steps PUBLIC crowdsage::compiled)
+set_target_properties(steps PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(steps crowdsage_compiled PROPERTIES CXX_VISIBILITY_PRESET hidden)
+
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
+target_link_libraries(_core PRIVATE steps)
+target_compile_options(_core PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O2 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion>)
+target_compile_options(_core PRIVATE $<$<BOOL:${CROWDSAGE_WARNINGS_AS_ERRORS}>:-Werror>)
+nanobind_add_stub(_core_stub MODULE _core OUTPUT _core.pyi PYTHON_PATH $<TARGET_FILE_DIR:_core> DEPENDS _core)
+
+install(TARGETS _core LIBRARY DESTINATION crowdsage COMPONENT python)
+install(FILES ${PROJECT_BINARY_DIR}/_core.pyi ${root}/LICENSE DESTINATION crowdsage COMPONENT python)

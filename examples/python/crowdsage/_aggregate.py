@@ -1,0 +1,320 @@
+"""From votes to labels."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+
+from crowdsage import _core
+from crowdsage._messages import Progress, as_callback, count, one_of, refusals, share, tell, thread_count
+from crowdsage._tables import Tables, for_extension
+from crowdsage._values import take
+
+_STATUSES = ["validated", "open", "tied", "known"]
+_MOST_DENSE_CELLS = 500_000_000
+_PICKLE_VERSION = 1
+
+
+class Precision(NamedTuple):
+    """How the known labels fared while hidden. It holds for the other items if those were picked at random."""
+
+    precision: float | None
+    """`right / validated`, or None if fewer than 30 were validated."""
+    low: float
+    """The ends of the 95% interval."""
+    high: float
+    validated: int
+    right: int
+    threshold: float
+
+
+class Aggregator:
+    """Combines votes into labels, and keeps the fit for a closer look. It can be pickled.
+
+    Args:
+        method: "pooled", "majority", "vibcc" or "vibcc2".
+        threshold: The probability at which an item is validated.
+        precision: Use the lowest threshold at which the known labels show this precision.
+        folds: The refits that measure precision on known labels; 0 skips them.
+        fixed: Values of `pooled`'s parameters to use instead of fitting them.
+        max_iterations: Stop here if the method has not converged.
+        threads: By default, all the cores that the process may use. The result is the same with any number.
+        progress: True prints each iteration. A function gets (iteration, change), and may raise to stop the fit.
+    """
+
+    _item, _annotator = "item", "annotator"
+
+    def __init__(
+        self,
+        method: str = "pooled",
+        *,
+        threshold: float = 0.99,
+        precision: float | None = None,
+        folds: int = 5,
+        fixed: Mapping[str, float] | None = None,
+        max_iterations: int | None = None,
+        threads: int | None = None,
+        progress: Progress = None,
+    ) -> None:
+        self._settings: dict[str, Any] = {
+            "method": one_of("method", method, "pooled", "majority", "vibcc", "vibcc2"),
+            "threshold": share("threshold", threshold),
+            "precision": None if precision is None else share("precision", precision),
+            "folds": count("folds", folds, 0, 1000),
+            "fix": [f"{name}={value}" for name, value in dict(fixed or {}).items()],
+            "max_iterations": None if max_iterations is None else count("max_iterations", max_iterations, 1),
+            "threads": thread_count(threads),
+        }
+        self._progress = as_callback(progress)
+        self._fitted: _Fitted | None = None
+
+    def fit(self, votes: object = None, priors: object = None, **inputs: Any) -> Self:
+        """Infer the labels. The arguments are the inputs of `crowdsage.aggregate`."""
+        if votes is None and priors is None:
+            raise ValueError("give votes, priors or both")
+        if self._settings["precision"] is not None and (inputs.get("known") is None or self._settings["folds"] == 0):
+            raise ValueError("precision needs known labels that were picked at random, and folds above 0")
+        tables = Tables(votes, priors, **inputs)
+        with refusals():
+            fit = _core.Fit(for_extension(tables.arrays, tables.values), self._settings, self._progress)
+        columns, summary = fit.labels(), fit.summary()
+        index = pd.Index(take(tables.values["items"], columns.pop("item")), name=self._item, tupleize_cols=False)
+        for name in {"label", "runner_up", "taxon"} & columns.keys():
+            columns[name] = take(tables.values["labels"], columns[name])
+        columns["status"] = pd.Categorical.from_codes(columns["status"], _STATUSES)
+        if not summary["converged"]:
+            summary["notes"].append(f"warning: {self._settings['method']} had not converged when it stopped")
+        summary["notes"] = tell(summary["notes"])
+        self._fitted = _Fitted(tables.arrays, tables.values, pd.DataFrame(columns, index, copy=False), summary, [fit])
+        return self
+
+    def fit_predict(self, votes: object = None, priors: object = None, **inputs: Any) -> pd.Series:
+        """Fit, and return `labels_`."""
+        return self.fit(votes, priors, **inputs).labels_
+
+    def fit_predict_proba(self, votes: object = None, priors: object = None, **inputs: Any) -> pd.DataFrame:
+        """Fit, and return `probas_`."""
+        return self.fit(votes, priors, **inputs).probas_
+
+    @property
+    def result_(self) -> pd.DataFrame:
+        """What `crowdsage.aggregate` returns."""
+        return self._state().result.copy()
+
+    @property
+    def labels_(self) -> pd.Series:
+        """Each item's likeliest class."""
+        return self._state().result["label"].rename("agg_label").copy()
+
+    @property
+    def classes_(self) -> pd.Index:
+        """The classes, in the order of the columns of probabilities."""
+        return self._state().ids("labels", "classes", "label")
+
+    @property
+    def probas_(self) -> pd.DataFrame:
+        """Every item's probability of every class. With thousands of classes, use `sparse_probabilities`."""
+        state = self._state()
+        items, classes = state.result.index, state.ids("labels", "classes", "label")
+        _check_size(len(items) * len(classes), "sparse_probabilities()")
+        return pd.DataFrame(np.reshape(self._fit(state).dense(), (len(items), len(classes))), items, classes)
+
+    @property
+    def priors_(self) -> pd.Series:
+        """The expected share of the items that each class has."""
+        return pd.Series(self._state().summary["proportions"], self.classes_, name="prior", dtype=float, copy=True)
+
+    @property
+    def errors_(self) -> pd.DataFrame:
+        """For each annotator and answer, its probability under each true class. It is dense."""
+        state = self._state()
+        people, classes = (
+            state.ids("annotators", "annotators", self._annotator),
+            state.ids("labels", "classes", "label"),
+        )
+        _check_size(len(people) * len(classes) ** 2, "annotators()")
+        rows = pd.MultiIndex.from_product([people, classes])
+        return pd.DataFrame(np.reshape(self._fit(state).confusion(), (len(rows), len(classes))), rows, classes)
+
+    @property
+    def precision_(self) -> Precision | None:
+        """The measured precision of validated labels, or None without 30 known labels."""
+        measured = self._state().summary["precision"]
+        return None if measured is None else Precision(*measured)
+
+    @property
+    def notes_(self) -> list[str]:
+        """The warnings and notes on the inputs, the classifier and the voters."""
+        return list(self._state().summary["notes"])
+
+    def sparse_probabilities(self) -> scipy.sparse.csr_array:
+        """The leading classes, with rows as `labels_` and columns as `classes_`. The rest of 1 is the others'."""
+        return self._fit(self._state()).sparse()
+
+    def annotators(self) -> pd.DataFrame:
+        """A row for each annotator: their votes, accuracy with its 95% interval, mastered classes and confusions."""
+        state = self._state()
+        columns = self._fit(state).annotators()
+        labels = state.values["labels"].tolist()
+        columns["mastered"] = [[labels[code] for code in codes] for codes in columns["mastered"]]
+        columns["confusions"] = [
+            [(labels[a], labels[b], times) for a, b, times in row] for row in columns["confusions"]
+        ]
+        return pd.DataFrame(columns, state.ids("annotators", "annotators", self._annotator))
+
+    def explain(self, item: Hashable) -> pd.DataFrame:
+        """How far the classifier and each vote moved an item's label against its runner-up, in log odds."""
+        state = self._state()
+        if self._settings["method"] != "pooled":
+            raise ValueError(f"only the method pooled can explain its labels, and not {self._settings['method']}")
+        if item not in state.result.index:
+            raise ValueError(f"there is no item {item!r}")
+        rows = self._fit(state).explanation(state.result.index.get_loc(item))
+        frame = pd.DataFrame(rows, columns=["label", "runner_up", "source", "annotator", "vote", "log_odds"])
+        for name in ("label", "runner_up", "annotator", "vote"):
+            frame[name] = take(state.values["annotators" if name == "annotator" else "labels"], frame[name])
+        return frame
+
+    def _state(self) -> "_Fitted":
+        if self._fitted is None:
+            raise NotFittedError("call fit() first")
+        return self._fitted
+
+    def _fit(self, state: "_Fitted") -> Any:
+        """The extension's fit. After unpickling it is made again from the inputs, which gives the same."""
+        if not state.fit:
+            settings = self._settings | {"folds": 0, "threads": thread_count(None)}
+            state.fit.append(_core.Fit(for_extension(state.arrays, state.values), settings, None))
+        return state.fit[0]
+
+    def __getstate__(self) -> dict[str, Any]:
+        fitted = None if self._fitted is None else tuple(self._fitted[:-1])
+        return {"version": _PICKLE_VERSION, "settings": self._settings, "fitted": fitted}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["version"] > _PICKLE_VERSION:
+            raise ValueError(f"this pickle has version {state['version']}; use a newer crowdsage")
+        self._settings, self._progress = state["settings"], None
+        self._fitted = None if state["fitted"] is None else _Fitted._make((*state["fitted"], []))
+
+
+class NotFittedError(ValueError, AttributeError):
+    """A result was asked for before `fit`."""
+
+
+class _Fitted(NamedTuple):
+    """One fit. It is replaced whole, so a thread never sees half of two."""
+
+    arrays: dict[str, Any]
+    values: dict[str, pd.Index]
+    result: pd.DataFrame
+    summary: dict[str, Any]
+    fit: list[Any]
+
+    def ids(self, kind: str, part: str, name: str) -> pd.Index:
+        return pd.Index(take(self.values[kind], self.summary[part]), name=name, tupleize_cols=False)
+
+
+def _check_size(cells: int, instead: str) -> None:
+    if cells > _MOST_DENSE_CELLS:
+        raise ValueError(f"that would be {cells} numbers, and the limit is {_MOST_DENSE_CELLS}; use {instead}")
+
+
+class DawidSkene(Aggregator):
+    """`Aggregator` with the arguments and names of crowd-kit's class, whose place it takes.
+
+    It runs `pooled`, and not Dawid and Skene's model. `n_iter` limits the iterations. `tol` has no effect, since
+    `pooled` has a test of its own for convergence. A label with "|" in it is one class.
+    """
+
+    _item, _annotator = "task", "worker"
+
+    def __init__(self, n_iter: int = 100, tol: float = 1e-5, **options: Any) -> None:
+        super().__init__(max_iterations=count("n_iter", n_iter, 1), **options)
+
+    def fit(self, data: object = None, true_labels: object = None, **inputs: Any) -> Self:  # type: ignore[override]
+        """Infer the labels from the columns task, worker and label. `true_labels` is a series by task."""
+        inputs = {"known": true_labels, "separator": None} | inputs
+        return super().fit(data, inputs.pop("priors", None), **inputs)
+
+    def fit_predict(self, data: object = None, true_labels: object = None, **inputs: Any) -> pd.Series:  # type: ignore[override]
+        """Fit, and return `labels_`."""
+        return self.fit(data, true_labels, **inputs).labels_
+
+    def fit_predict_proba(self, data: object = None, true_labels: object = None, **inputs: Any) -> pd.DataFrame:  # type: ignore[override]
+        """Fit, and return `probas_`."""
+        return self.fit(data, true_labels, **inputs).probas_
+
+
+def aggregate(
+    votes: object = None,
+    priors: object = None,
+    *,
+    quiz_answers: object = None,
+    known: object = None,
+    taxonomy: object = None,
+    classes: object = None,
+    items: object = None,
+    none: object = (),
+    no_vote: object = (),
+    layout: str = "auto",
+    separator: str | None = "|",
+    duplicates: str = "last",
+    logits: bool = False,
+    method: str = "pooled",
+    threshold: float = 0.99,
+    precision: float | None = None,
+    folds: int = 5,
+    fixed: Mapping[str, float] | None = None,
+    threads: int | None = None,
+    progress: Progress = None,
+) -> pd.DataFrame:
+    """Combine votes into a label and a probability for each item.
+
+    Args:
+        votes: A data frame with the columns item (or task), annotator (or worker) and label, and optionally choices
+            and shown. Or a wide one, with a row per item and a column per annotator. A missing label is a skip, and
+            a list or "a|b" hesitates.
+        priors: A classifier's probabilities: a data frame with the columns item, label and probability, or with a
+            row per item and a column per class; or such a NumPy array or SciPy sparse matrix. A list combines several.
+        quiz_answers: A data frame with the columns annotator, truth and answer, and optionally choices.
+        known: True labels that hold against any votes: a data frame with item and label, a series or a dict.
+        taxonomy: A data frame with label and parent, or with ranks such as species and genus; or a dict of parents.
+        classes: The columns of a matrix of priors, which are else numbers from 0; and classes that no table has.
+        items: The rows of a matrix of priors, which are else those of wide votes, or numbers from 0.
+        none: Labels that mean none of the classes.
+        no_vote: Labels that mean no answer, such as -1.
+        layout: "long" or "wide", where the columns' names mislead.
+        separator: What joins the classes of a list in a string, or None.
+        duplicates: Which of an annotator's votes on one item counts: "last", "first", or "error".
+        logits: Whether the priors are logits.
+        method, threshold, precision, folds, fixed, threads, progress: As in `Aggregator`.
+
+    Returns:
+        A data frame indexed by item, with label, probability, status, votes_for, votes_total, runner_up and
+        runner_up_probability, and with a taxonomy also taxon and taxon_probability.
+
+    Raises:
+        ValueError: For bad input, naming the table, the row's position and the column.
+    """
+    model = Aggregator(
+        method, threshold=threshold, precision=precision, folds=folds, fixed=fixed, threads=threads, progress=progress
+    )
+    model.fit(
+        votes,
+        priors,
+        quiz_answers=quiz_answers,
+        known=known,
+        taxonomy=taxonomy,
+        classes=classes,
+        items=items,
+        none=none,
+        no_vote=no_vote,
+        layout=layout,
+        separator=separator,
+        duplicates=duplicates,
+        logits=logits,
+    )
+    return model._state().result

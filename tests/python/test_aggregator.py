@@ -1,0 +1,80 @@
+import pickle
+from pathlib import Path
+
+import crowdsage
+import numpy as np
+import pandas as pd
+import pytest
+from crowdsage.aggregation import DawidSkene
+from pandas.testing import assert_frame_equal
+
+
+def test_it_stands_in_for_crowd_kit(sample):
+    data = sample["votes"].rename(columns={"item": "task", "annotator": "worker"})
+    model = DawidSkene(n_iter=100, tol=1e-5)
+    labels = model.fit_predict(data)
+    assert (labels.name, labels.index.name) == ("agg_label", "task")
+    assert labels.tolist() == crowdsage.aggregate(data)["label"].tolist()
+    probabilities = DawidSkene(100).fit_predict_proba(data)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-5)
+    np.testing.assert_allclose(probabilities.max(axis=1), model.result_["probability"], atol=1e-6)
+    assert model.priors_.sum() == pytest.approx(1, abs=1e-5)
+    assert model.errors_.index.names == ["worker", "label"]
+    np.testing.assert_allclose(model.errors_.groupby("worker").sum(), 1, atol=1e-5)
+    assert DawidSkene().fit_predict(data, pd.Series({"photo1": "yew|ash"}))["photo1"] == "yew|ash"
+    assert DawidSkene().fit_predict(data[:0]).empty
+    with pytest.warns(crowdsage.CrowdsageWarning, match="had not converged") as caught:
+        DawidSkene(n_iter=1).fit(data)
+    assert caught[0].filename == __file__
+
+
+def test_probabilities_and_precision(sample):
+    model = crowdsage.Aggregator(threshold=0.8).fit(**sample)
+    sparse = model.sparse_probabilities()
+    assert sparse.shape == (500, 12)
+    assert model.classes_[sparse.argmax(axis=1)].tolist() == model.labels_.tolist()
+    measured = model.precision_
+    assert measured.low < measured.precision == measured.right / measured.validated < measured.high
+    assert crowdsage.Aggregator().fit(sample["votes"]).precision_ is None
+
+
+def test_results_outlive_the_model_and_cannot_change_it(sample):
+    model = crowdsage.Aggregator().fit(sample["votes"])
+    sparse, wanted = model.sparse_probabilities(), model.result_
+    copy = sparse.toarray()
+    model.sparse_probabilities().data[:] = 0
+    changed = model.result_
+    changed["probability"] = 0
+    assert_frame_equal(model.result_, wanted)
+    del model
+    crowdsage.aggregate(priors=sample["priors"])
+    np.testing.assert_array_equal(sparse.toarray(), copy)
+
+
+def test_a_failed_fit_changes_nothing(sample):
+    model = crowdsage.Aggregator()
+    assert not hasattr(model, "labels_")
+    wanted = model.fit(sample["votes"]).result_
+    with pytest.raises(ValueError, match="no column"):
+        model.fit(sample["known"])
+    with pytest.raises(ValueError, match="there is no item 'x'"):
+        model.explain("x")
+    assert_frame_equal(model.result_, wanted)
+
+
+def test_pickling(sample):
+    model = crowdsage.Aggregator(progress=lambda *_: None).fit(**sample)
+    again = pickle.loads(pickle.dumps(model))
+    assert (again.precision_, again.notes_) == (model.precision_, model.notes_)
+    for read in (lambda m: m.result_, lambda m: m.probas_, lambda m: m.annotators(), lambda m: m.explain("photo7")):
+        assert_frame_equal(read(again), read(model))
+    assert len(pickle.loads(pickle.dumps(DawidSkene(5))).fit_predict(sample["votes"])) == 500
+
+
+def test_a_pickle_of_version_1_opens():
+    """Users hold pickles like this one, so it is never written again."""
+    model = pickle.loads((Path(__file__).parent / "aggregator_version1.pickle").read_bytes())
+    assert model.labels_.to_dict() == {0: 7, 1: 8, 2: 8}
+    assert model.result_["status"].tolist()[2] == "known"
+    assert model.probas_.idxmax(axis=1).tolist() == [7, 8, 8]
+    assert model.explain(0)["annotator"].dropna().tolist() == [1, 2]
