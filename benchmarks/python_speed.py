@@ -39,7 +39,7 @@ def beside_cpp(programs: Programs) -> None:
         call = partial(crowdsage.aggregate, *tables, threads=MILLION_VOTES.threads)
         rounds = [(timed(call)[0], float(programs.infer("pooled", MILLION_VOTES)["seconds"])) for _ in range(ROUNDS)]
         python, cpp = (median(seconds) for seconds in zip(*rounds, strict=True))
-        print(f"a million votes, ids as {ids}: {python:.2f} s from Python, {cpp:.2f} s in C++, ratio {python / cpp:.2f}")
+        print(f"a million votes, ids as {ids}: {python:.2f} s, and {cpp:.2f} s in C++; ratio {python / cpp:.2f}")
 
 
 def beside_crowdlab(folder: Path, title: str) -> None:

@@ -210,8 +210,11 @@ class Tables:
     def _priors(self, priors: Any, argument: str) -> Table:
         if isinstance(priors, pd.DataFrame) and (_find(priors, "probability") or _find(priors, "label")):
             items = _add(self._items, _column(priors, argument, "item"), argument, np.arange(len(priors)))
-            rows = np.flatnonzero(_column(priors, argument, "label").notna())
-            labels = _add(self._labels, _where(_column(priors, argument, "label"), rows), argument, rows)
+            labels = _add(
+                self._labels, _column(priors, argument, "label"), argument, np.arange(len(priors)), needed=False
+            )
+            rows = np.flatnonzero(labels >= 0)
+            labels = _where(labels, rows)
             scores = _where(_numbers(_column(priors, argument, "probability"), argument), rows)
             return {"name": argument, "row": rows, "item": _where(items, rows), "label": labels, "probability": scores}
         if isinstance(priors, pd.DataFrame):
