@@ -126,6 +126,7 @@ def test_no_votes_and_no_change_to_the_inputs():
         ({"votes": VOTES.assign(item=[0, [1], 1, 1, 2, 2])}, "votes, row 1: column 'item' must hold one value"),
         ({"votes": VOTES.assign(choices="0|1")}, 'votes, row 3: "2" is not among those in the column choices'),
         ({"votes": VOTES.assign(annotator="a"), "duplicates": "error"}, "votes, row 1: annotator .* on row 0"),
+        ({"votes": pd.DataFrame({"a": [0, 1], "b": [0, 1]}, index=[4, 4])}, "index of wide votes, row 1: .* twice"),
         ({"votes": [1, 2]}, "votes must be a pandas data frame"),
         (
             {"priors": PRIORS.assign(probability=[0.5, "x", *[0.1] * 5])},

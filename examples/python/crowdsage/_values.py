@@ -5,12 +5,12 @@ id if they are written alike, as 1 and "1" are, and answers with the code of the
 """
 
 from itertools import chain
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-Codes = np.ndarray[Any, np.dtype[np.int64]]
+Codes: TypeAlias = np.ndarray[Any, np.dtype[np.int64]]
 
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 
