@@ -78,3 +78,17 @@ def test_a_pickle_of_version_1_opens():
     assert model.result_["status"].tolist()[2] == "known"
     assert model.probas_.idxmax(axis=1).tolist() == [7, 8, 8]
     assert model.explain(0)["annotator"].dropna().tolist() == [1, 2]
+
+
+def test_other_columns_of_crowd_kits_frame_are_left_alone(sample):
+    data = sample["votes"].rename(columns={"item": "task", "annotator": "worker"})
+    wanted = DawidSkene(20).fit_predict(data)
+    assert DawidSkene(20).fit_predict(data.assign(item="x", shown=True)).equals(wanted)
+    assert len(crowdsage.aggregate(data.assign(item="x"))) == len(wanted)
+
+
+def test_a_model_keeps_no_view_of_its_inputs(sample):
+    priors = sample["priors"].astype({"probability": "float32"})
+    model = crowdsage.Aggregator().fit(sample["votes"], priors)
+    priors.loc[:, "probability"] = np.float32(0.01)
+    assert_frame_equal(pickle.loads(pickle.dumps(model)).probas_, model.probas_)

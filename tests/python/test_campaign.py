@@ -3,6 +3,7 @@ import random
 
 import crowdsage
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse
 from crowdsage import Campaign, CampaignOptions, Group, ItemStatus, NoTask, Record, VoteStatus
@@ -87,6 +88,11 @@ def test_a_refused_call_changes_nothing():
         (lambda: campaign.vote(0, 0, 0, float("nan")), "nan"),
         (lambda: campaign.add_item({7: 0.5}), "7"),
         (lambda: campaign.add_items(np.full((2, 3), -1.0)), "-1"),
+        (lambda: campaign.add_items((2, 3)), "a row for each item"),
+        (lambda: campaign.add_items(pd.DataFrame([[0.8, 0.1, 0.1]], columns=[2, 1, 0])), "columns of priors"),
+        (lambda: campaign.import_votes([0], [0], ["x"], [0], 1), "row 0: column 'labels' holds 'x'"),
+        (lambda: campaign.import_votes([0], [0], [0], pd.to_datetime(["2020"]), 1), "row 0: column 'times'"),
+        (lambda: CampaignOptions(min_votes=-1), "min_votes cannot be -1"),
         (lambda: campaign.answer(0, 1, 0, 0, 0, 1), "session"),
         (lambda: campaign.set_options(CampaignOptions(threshold=0.2), 1), "threshold"),
     ):
@@ -98,3 +104,19 @@ def test_a_refused_call_changes_nothing():
     with pytest.raises(AttributeError, match="treshold"):
         crowdsage.CampaignOptions(treshold=0.9)
     assert campaign.snapshot() == before
+
+
+def test_pickles_keep_the_settings():
+    for value in (CampaignOptions(threshold=0.9, quiz_sizes=[2, 3], budget=5), Group(3)):
+        assert pickle.loads(pickle.dumps(value)) == value
+    for keep_records in (False, True):
+        campaign = pickle.loads(pickle.dumps(Campaign(keep_records=keep_records)))
+        campaign.add_annotator()
+        assert bool(campaign.take_records()) == keep_records
+
+
+def test_a_refit_can_print_its_progress(capsys):
+    campaign = started()
+    campaign.import_votes([0, 0], [0, 1], [0, 0], [0, 0], 1)
+    campaign.refit(1, progress=True)
+    assert "iteration 1" in capsys.readouterr().err

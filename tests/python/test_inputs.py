@@ -49,6 +49,36 @@ def test_forms_of_priors():
     assert any("for priors[1]" in note for note in model.notes_)
 
 
+def test_a_frame_without_labels_of_its_own_is_a_matrix():
+    found = crowdsage.aggregate(VOTES, pd.DataFrame(SCORES[::-1, ::-1]), items=[2, 1, 0], classes=[2, 1, 0])
+    assert_frame_equal(found, crowdsage.aggregate(VOTES, PRIORS))
+
+
+def test_a_column_of_ids_is_no_annotator():
+    rows = np.arange(900)
+    long = pd.DataFrame({"task_id": rows // 3, "worker_id": rows % 3, "answer": rows // 3 % 4})
+    wide = long.pivot(index="task_id", columns="worker_id", values="answer")
+    for votes in (long, long.to_numpy(), wide.reset_index()):
+        with pytest.raises(ValueError, match="hardly ever agrees with another"):
+            crowdsage.aggregate(votes)
+    assert crowdsage.aggregate(wide)["label"].tolist() == wide[0].tolist()
+    assert len(crowdsage.aggregate(wide.reset_index(), layout="wide", method="majority")) == 300
+
+
+def test_values_that_are_one_id():
+    wanted = crowdsage.aggregate(VOTES.assign(label=[0, 0, 1, None, 1, 1]))["probability"]
+    votes = VOTES.assign(label=[0, 0, 1, -1, 1, 1])
+    for table, mark in ((votes, "-1"), (votes.astype({"label": str}), -1)):
+        assert crowdsage.aggregate(table, no_vote=mark)["probability"].equals(wanted)
+    flags = VOTES.assign(label=VOTES["label"] > 0)
+    for known in ({0: 0}, {0: "False"}):
+        assert len(crowdsage.Aggregator().fit(flags, known=known).classes_) == 2
+    blank = pd.DataFrame({"item": [0], "label": [""], "probability": [0.0]})
+    assert len(crowdsage.Aggregator().fit(VOTES, pd.concat([PRIORS, blank])).classes_) == 3
+    large = pd.DataFrame({"a": [2**53 + 1, 2**53], "b": [2**53 + 1, None]}, dtype="Int64")
+    assert crowdsage.aggregate(large, method="majority")["label"].tolist() == [2**53 + 1, 2**53]
+
+
 def test_a_matrix_has_the_rows_of_wide_votes():
     wide = pd.DataFrame({"a": [np.nan] * 3, "b": [np.nan, 1, np.nan]}, index=["z", "y", "x"])
     assert crowdsage.aggregate(wide, SCORES)["label"].to_dict() == {"x": 2, "y": 1, "z": 0}
@@ -127,6 +157,13 @@ def test_no_votes_and_no_change_to_the_inputs():
         ({"votes": VOTES.assign(choices="0|1")}, 'votes, row 3: "2" is not among those in the column choices'),
         ({"votes": VOTES.assign(annotator="a"), "duplicates": "error"}, "votes, row 1: annotator .* on row 0"),
         ({"votes": pd.DataFrame({"a": [0, 1], "b": [0, 1]}, index=[4, 4])}, "index of wide votes, row 1: .* twice"),
+        ({"votes": VOTES.assign(annotator=["a", "", *"abac"])}, "votes, row 1: column 'annotator' has no value"),
+        ({"votes": VOTES.assign(label=[0, 0, {"a": 1}, 2, 2, 2])}, "votes, row 2: column 'label' must hold a label"),
+        ({"votes": VOTES.assign(label=[0, [[1]], 1, 2, 2, 2])}, "votes, row 1: column 'label' must hold a label"),
+        ({"votes": VOTES.assign(shown=True)}, "column 'shown' must hold the class"),
+        ({"votes": VOTES.assign(annotator=pd.Series(["\udc80"] * 6, dtype=object))}, "not valid Unicode"),
+        ({"priors": pd.DataFrame(SCORES, index=[2, 1, 0]), "items": [0, 1, 2]}, "names its own items"),
+        ({"priors": pd.DataFrame(SCORES), "votes": VOTES.assign(item=VOTES["item"] + 1)}, "give items="),
         ({"votes": [1, 2]}, "votes must be a pandas data frame"),
         (
             {"priors": PRIORS.assign(probability=[0.5, "x", *[0.1] * 5])},

@@ -169,9 +169,10 @@ class Aggregator:
         state = self._state()
         if self._settings["method"] != "pooled":
             raise ValueError(f"only the method pooled can explain its labels, and not {self._settings['method']}")
-        if item not in state.result.index:
+        place = state.result.index.get_loc(item) if item in state.result.index else None
+        if not isinstance(place, int | np.integer):  # "2020-01" finds a whole month.
             raise ValueError(f"there is no item {item!r}")
-        rows = self._fit(state).explanation(state.result.index.get_loc(item))
+        rows = self._fit(state).explanation(place)
         frame = pd.DataFrame(rows, columns=["label", "runner_up", "source", "annotator", "vote", "log_odds"])
         for name in ("label", "runner_up", "annotator", "vote"):
             frame[name] = take(state.values["annotators" if name == "annotator" else "labels"], frame[name])
@@ -234,8 +235,15 @@ class DawidSkene(Aggregator):
     def __init__(self, n_iter: int = 100, tol: float = 1e-5, **options: Any) -> None:
         super().__init__(max_iterations=count("n_iter", n_iter, 1), **options)
 
+    @property
+    def n_iter(self) -> int:
+        """The most iterations."""
+        return int(self._settings["max_iterations"])
+
     def fit(self, data: object = None, true_labels: object = None, **inputs: Any) -> Self:  # type: ignore[override]
         """Infer the labels from the columns task, worker and label. `true_labels` is a series by task."""
+        if isinstance(data, pd.DataFrame) and {"task", "worker", "label"} <= set(data.columns):
+            data = data[["task", "worker", "label"]]
         inputs = {"known": true_labels, "separator": None} | inputs
         return super().fit(data, inputs.pop("priors", None), **inputs)
 

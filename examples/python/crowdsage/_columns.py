@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from crowdsage._values import Codes, Values, distinct, name_of
+from crowdsage._values import LISTS, Codes, Labels, Values, distinct, name_of
 
 _NAMES = {
     "item": ("item", "task"),
@@ -19,6 +19,8 @@ _NAMES = {
 
 
 def find(frame: pd.DataFrame, role: str) -> str | None:
+    if role == "item" and "annotator" not in frame.columns and {"task", "worker"} <= set(frame.columns):
+        return "task"
     return next((name for name in _NAMES.get(role, (role,)) if name in frame.columns), None)
 
 
@@ -51,6 +53,17 @@ def add(values: Values, column: Any, argument: str, rows: Codes, *, needed: bool
     return codes
 
 
+def add_lists(labels: Labels, column: pd.Series, argument: str, rows: Codes) -> Codes:
+    """The same as add() for a column whose cells may be lists, or empty."""
+    try:
+        return labels.add_lists(column)
+    except TypeError:
+        flat = [all(map(pd.api.types.is_hashable, cell if isinstance(cell, LISTS) else [cell])) for cell in column]
+        place = f"{argument}, row {rows[flat.index(False)]}"
+        title = "a cell" if column.name is None else f"column {column.name!r}"
+        raise ValueError(f"{place}: {title} must hold a label or a flat list of them") from None
+
+
 def at_rows(column: Any, rows: Codes) -> Any:
     return column if len(rows) == len(column) else column.take(rows)
 
@@ -78,17 +91,14 @@ def plain(column: pd.Series) -> pd.Series:
     return column.astype(np.int64) if column.dtype == "Int64" else column
 
 
-def blank_to_gap(column: pd.Series) -> pd.Series:
-    return column.mask(column.isin([""])) if column.dtype.kind == "O" else column
-
-
-def as_numbers(column: pd.Series, argument: str) -> Any:
+def as_numbers(column: pd.Series, argument: str, dtype: str = "float32") -> Any:
     numbers = pd.to_numeric(column, errors="coerce") if column.dtype.kind == "O" else column
     wrong = (numbers.isna() & column.notna()).to_numpy() | (numbers.dtype.kind not in "iuf")
     if wrong.any():
         row = np.argmax(wrong)
-        raise ValueError(f"{argument}, row {row}: column {column.name!r} holds {column.iloc[row]!r}, and not a number")
-    return numbers.to_numpy(dtype=np.float32, na_value=np.nan)
+        cell = column.tolist()[row]
+        raise ValueError(f"{argument}, row {row}: column {column.name!r} holds {cell!r}, and not a number")
+    return numbers.to_numpy(dtype=dtype, na_value=np.nan, copy=True)
 
 
 def axis_of(argument: str, size: int, given: pd.Index | None, voted: Values, keyword: str) -> pd.Index:
@@ -102,22 +112,35 @@ def axis_of(argument: str, size: int, given: pd.Index | None, voted: Values, key
         fits = used.isin(numbered) if used.dtype.kind in "iuf" else used.map(name_of).isin(numbered.astype(str))
         counts_from_one = (used == size).any() and not (used == 0).any()
         if 2 * fits.sum() < len(used) or counts_from_one:
-            example = used[~fits][0]
+            example = used[~fits].tolist()[0]
             raise ValueError(f"{argument} has {size} {axis}, and {example!r} is none of their numbers; give {keyword}=")
     return numbered if given is None else given
 
 
+def axis_of_frame(argument: str, own: pd.Index, given: pd.Index | None, voted: Values, keyword: str) -> pd.Index:
+    """A frame's own labels, unless those only number its rows or columns, as in a matrix."""
+    if isinstance(own, pd.RangeIndex) and own.equals(pd.RangeIndex(len(own))):
+        return axis_of(argument, len(own), given, voted, keyword)
+    if keyword == "items" and given is not None and given.tolist() != own.tolist():
+        raise ValueError(f"{argument} names its own items, and items= names others")
+    return own.to_flat_index()
+
+
 def check_wide(frame: pd.DataFrame) -> None:
-    """Annotators share their labels. A column that shares none is something else, as in a long table."""
-    first = frame.head(200)
-    codes, values = distinct(pd.Series(first.to_numpy(dtype=object).ravel()).map(name_of, na_action="ignore"))
-    codes = codes.reshape(first.shape)
-    pairs = np.unique(np.stack([codes[codes >= 0], np.nonzero(codes >= 0)[1]]), axis=1)
-    shared = np.append(np.bincount(pairs[0], minlength=len(values)) > 1, False)[codes].any(axis=0)
-    odd = ~shared & (2 * (codes >= 0).sum(axis=0) > len(first))
-    if odd.any() and len(first) > 2 and frame.shape[1] > 1:
-        raise ValueError(
-            "votes has neither the columns item, annotator and label nor one for each annotator, since "
-            f"{frame.columns[np.argmax(odd)]!r} shares no value with another; rename or drop columns, or give "
-            "layout='wide'"
-        )
+    """Annotators use the same labels and often agree. A column that does not holds something else, such as ids."""
+    sample = frame.iloc[:: max(len(frame) // 200, 1)]
+    codes, _ = distinct(pd.Series(sample.to_numpy(dtype=object).ravel()).map(name_of, na_action="ignore"))
+    codes = codes.reshape(sample.shape)
+    filled = codes >= 0
+    if len(sample) <= 2 or frame.shape[1] <= 1:
+        return
+    for place in np.flatnonzero(2 * filled.sum(axis=0) > len(sample)):
+        own, others = codes[filled[:, place], place], np.delete(codes[filled[:, place]], place, axis=1)
+        compared, agreed = (others >= 0).any(axis=1).sum(), (others == own[:, None]).any(axis=1).sum()
+        shares = np.isin(own, np.delete(codes, place, axis=1)).any()
+        if not shares or (compared >= 20 and 10 * agreed < compared):
+            fault = "hardly ever agrees" if shares else "shares no value"
+            raise ValueError(
+                "votes has neither the columns item, annotator and label nor one for each annotator, since "
+                f"{frame.columns.tolist()[place]!r} {fault} with another; rename or drop columns, or give layout='wide'"
+            )

@@ -24,6 +24,7 @@ def in_python(message: str) -> str:
     def respell(found: re.Match[str]) -> str:
         return found[0] if found[1] is None else _OPTIONS.get(found[1], found[1].replace("-", "_") + "=")
 
+    message = message.replace("which no file has", "which no table has")
     message = re.sub(r'; [^;"]*--(?:no-vote "[^"]*"|columns)[^;]*', "", message)
     return re.sub(r'"[^"]*"|--([a-z-]+)(?: (?=\d))?', respell, message)
 
@@ -33,7 +34,7 @@ def refusals() -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        if type(error) is ValueError and "--" in str(error):
+        if type(error) is ValueError and in_python(str(error)) != str(error):
             raise ValueError(in_python(str(error))) from None
         raise
 

@@ -9,12 +9,13 @@ import scipy.sparse
 
 from crowdsage._columns import (
     add,
+    add_lists,
     as_frame,
     as_list,
     as_numbers,
     at_rows,
     axis_of,
-    blank_to_gap,
+    axis_of_frame,
     check_wide,
     column_of,
     distinct_list,
@@ -23,7 +24,7 @@ from crowdsage._columns import (
     plain,
 )
 from crowdsage._messages import one_of
-from crowdsage._values import Codes, Labels, Values, name_of, names
+from crowdsage._values import Codes, Labels, Values, name_of, names, spellings
 
 Table = dict[str, Any]
 
@@ -51,8 +52,9 @@ class Tables:
         logits: bool = False,
     ) -> None:
         self._items, self._annotators, self._labels = Values(), Values(), Labels(separator)
-        self._no_vote = ["", *as_list(no_vote)]
+        self._no_vote = spellings(as_list(no_vote))
         self._item_list = None if items is None else distinct_list(items, "items")
+        self._matrix_rows = self._item_list
         self._class_list = None if classes is None else distinct_list(classes, "classes")
         self.arrays: Table = {
             "duplicates": one_of("duplicates", duplicates, "last", "first", "error"),
@@ -82,7 +84,7 @@ class Tables:
         """The rows that are not skips."""
         labels = pd.Series(labels)
         skips = labels.isna().to_numpy()
-        marks = self._no_vote if labels.dtype.kind == "O" else self._no_vote[1:]
+        marks = [mark for mark in ("", *self._no_vote) if labels.dtype.kind == "O" or not isinstance(mark, str)]
         return np.flatnonzero(~(skips | labels.isin(marks).to_numpy()) if marks else ~skips)
 
     def _answers(self, frame: pd.DataFrame, argument: str, role: str) -> tuple[Table, pd.DataFrame]:
@@ -90,13 +92,13 @@ class Tables:
         rows = self._answered(column_of(frame, argument, role))
         label = column_of(frame, argument, role)
         label = label.astype("Int64") if len(rows) < len(frame) and holds_whole_floats(label) else label
-        codes = self._labels.add_lists(plain(at_rows(label, rows)))
+        codes = add_lists(self._labels, plain(at_rows(label, rows)), argument, rows)
         rows, codes = rows[codes != -1], codes[codes != -1]
         frame = at_rows(frame, rows)
         table = {"name": argument, "row": rows, "label": codes}
         table["annotator"] = add(self._annotators, column_of(frame, argument, "annotator"), argument, rows)
         if "choices" in frame.columns:
-            table["choices"] = self._labels.add_lists(blank_to_gap(column_of(frame, argument, "choices")))
+            table["choices"] = add_lists(self._labels, column_of(frame, argument, "choices"), argument, rows)
         return table, frame
 
     def _votes(self, votes: object, layout: str) -> Table:
@@ -107,7 +109,9 @@ class Tables:
         table, frame = self._answers(frame, "votes", "label")
         table["item"] = at_rows(items, table["row"])
         if "shown" in frame.columns:
-            shown = blank_to_gap(column_of(frame, "votes", "shown"))
+            shown = column_of(frame, "votes", "shown")
+            if shown.dtype.kind == "b" and self._labels.all().dtype.kind != "b":
+                raise ValueError("votes: column 'shown' must hold the class that was suggested, and not True or False")
             table["reference"] = add(self._labels, shown, "votes", table["row"], needed=False)
         return table
 
@@ -119,14 +123,17 @@ class Tables:
         if check:
             check_wide(frame)
         if self._item_list is None:  # As in cleanlab, a matrix of priors has the same rows.
-            self._item_list = frame.index
+            self._matrix_rows = frame.index
         items = add(self._items, frame.index, "votes", np.arange(len(frame)))
         kinds = set(frame.dtypes)
         is_number = all(kind.kind in "iuf" for kind in kinds) and not (len(kinds) == 1 and kinds.pop() == np.int64)
         cells = frame.to_numpy(dtype=float, na_value=np.nan) if is_number else frame.to_numpy()
+        if is_number and np.nanmax(cells, initial=0) >= 2**53:  # A float would round them.
+            cells = frame.to_numpy(dtype=object)
         filled = self._answered(cells.ravel())
         label = pd.Series(cells.ravel()[filled]).infer_objects()
-        codes = self._labels.add_lists(label.astype(np.int64) if holds_whole_floats(label) else label)
+        label = label.astype(np.int64) if holds_whole_floats(label) else label
+        codes = add_lists(self._labels, label, "votes", filled // max(frame.shape[1], 1))
         rows, columns = np.divmod(filled[codes != -1], max(frame.shape[1], 1))
         annotators = self._annotators.add(frame.columns.to_flat_index().take(columns))
         if (annotators < 0).any():
@@ -167,7 +174,7 @@ class Tables:
         rows = np.arange(len(frame))
         below, gap, links = np.full(len(frame), -1), np.zeros(len(frame), np.int64), []
         for rank in ranks:
-            nodes = add(self._labels, blank_to_gap(column_of(frame, "taxonomy", rank)), "taxonomy", rows, needed=False)
+            nodes = add(self._labels, column_of(frame, "taxonomy", rank), "taxonomy", rows, needed=False)
             found = nodes >= 0
             if is_path:  # A path may repeat a name where a group has one member.
                 values = np.append(np.asarray(self._labels.all(), dtype=object), None)
@@ -190,7 +197,8 @@ class Tables:
             return {"name": argument, "row": rows, "item": at_rows(items, rows), "label": labels, "probability": scores}
         if isinstance(priors, pd.DataFrame):
             priors = priors if (name := find(priors, "item")) is None else priors.set_index(name)
-            row_ids, column_ids = priors.index.to_flat_index(), priors.columns.to_flat_index()
+            row_ids = axis_of_frame(argument, priors.index, self._item_list, self._items, "items")
+            column_ids = axis_of_frame(argument, priors.columns, self._class_list, self._labels, "classes")
             columns = [as_numbers(priors.iloc[:, place], argument) for place in range(priors.shape[1])]
             matrix = np.stack(columns, axis=1) if columns else np.zeros(priors.shape)
             matrix[np.isnan(matrix)] = -np.inf if self.arrays["logits"] else 0  # A gap is a class that is not listed.
@@ -198,7 +206,7 @@ class Tables:
             matrix = priors if scipy.sparse.issparse(priors) else np.asarray(priors)
             if matrix.ndim != 2 or matrix.dtype.kind not in "iuf":
                 raise ValueError(f"{argument} must be a data frame, or a matrix of numbers with a row for each item")
-            row_ids = axis_of(argument, matrix.shape[0], self._item_list, self._items, "items")
+            row_ids = axis_of(argument, matrix.shape[0], self._matrix_rows, self._items, "items")
             column_ids = axis_of(argument, matrix.shape[1], self._class_list, self._labels, "classes")
         if scipy.sparse.issparse(matrix):
             cells = scipy.sparse.coo_array(matrix, copy=True)

@@ -4,6 +4,7 @@ A code is a position in the list of all the values of one kind, and -1 is none. 
 id if they are written alike, as 1 and "1" are, and answers with the code of the first.
 """
 
+import re
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -12,7 +13,7 @@ import pandas as pd
 
 Codes: TypeAlias = np.ndarray[Any, np.dtype[np.int64]]
 
-_LISTS = (list, tuple, set, frozenset, np.ndarray)
+LISTS = (list, tuple, set, frozenset, np.ndarray)
 
 
 def name_of(value: object) -> str:
@@ -24,11 +25,13 @@ def _are_whole(values: pd.Index) -> bool:
 
 
 def distinct(column: Any) -> tuple[Codes, pd.Index]:
-    """A column's codes and different values. Gaps have made floats of whole numbers, so those are turned back."""
+    """A column's codes and different values. "" is a gap. Whole numbers that gaps made floats are turned back."""
     codes, found = pd.factorize(column)
     values = pd.Index(found, tupleize_cols=False)
     if isinstance(values, pd.CategoricalIndex):
         values = values.astype(values.categories.dtype)
+    for blank in np.flatnonzero(values.isin([""])) if values.dtype.kind == "O" else []:
+        codes, values = np.where(codes == blank, -1, codes - (codes > blank)), values.delete(blank)
     if _are_whole(values) and (codes < 0).any():
         values = values.astype(np.int64)
     return codes.astype(np.int64, copy=False), values
@@ -68,7 +71,17 @@ def names(values: pd.Index) -> Codes | list[str]:
     if values.dtype.kind == "i" or _are_whole(values):
         return np.ascontiguousarray(values.to_numpy(dtype=np.int64))
     listed: list[Any] = np.asarray(values, dtype=object).tolist()
-    return listed if pd.api.types.infer_dtype(values) == "string" else [name_of(value) for value in listed]
+    if pd.api.types.infer_dtype(values) == "string":
+        return listed
+    if any(pd.api.types.is_integer(value) or pd.api.types.is_float(value) for value in listed):
+        listed = [int(value) if pd.api.types.is_bool(value) else value for value in listed]  # True equals 1.
+    return [name_of(value) for value in listed]
+
+
+def spellings(values: list[object]) -> list[object]:
+    """The values, and what is written alike: 9 for "9", and the other way round."""
+    texts = [name_of(value) for value in values]
+    return [*values, *texts, *(int(text) for text in texts if re.fullmatch("0|-?[1-9][0-9]*", text))]
 
 
 class Labels(Values):
@@ -83,7 +96,7 @@ class Labels(Values):
     def _parts_of(self, cell: object) -> list[object]:
         if isinstance(cell, str) and self._separator and self._separator in cell:
             return [part.strip() for part in cell.split(self._separator) if part.strip()]
-        return [part for part in cell if not pd.isna(part)] if isinstance(cell, _LISTS) else [cell]
+        return [part for part in cell if not pd.isna(part)] if isinstance(cell, LISTS) else [cell]
 
     def add_lists(self, column: Any) -> Codes:
         """The same as add() for a column whose cells may be lists. An empty one is none."""
@@ -91,7 +104,7 @@ class Labels(Values):
             codes, cells = distinct(column)
         except TypeError:  # A list cannot be hashed.
             codes, cells = distinct(
-                pd.Series(column).map(lambda cell: tuple(cell) if isinstance(cell, _LISTS) else cell)
+                pd.Series(column).map(lambda cell: tuple(cell) if isinstance(cell, LISTS) else cell)
             )
         lists = [self._parts_of(cell) for cell in cells] if cells.dtype.kind == "O" else []
         if all(len(parts) == 1 and parts[0] is cell for parts, cell in zip(lists, cells, strict=False)):

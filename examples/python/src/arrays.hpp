@@ -61,9 +61,16 @@ template <class Scalar>
         .attr("csr_array")(parts, nb::make_tuple(table.items(), table.classes()));
 }
 
-/// From anything that coo_array takes, with a row for each item and a column for each class.
+/// From a dense or sparse matrix with a row for each item and a column for each class.
 [[nodiscard]] inline crowdsage::DistributionTable<double> to_table(nb::handle matrix) {
-    const nb::object cells = nb::module_::import_("scipy.sparse").attr("coo_array")(matrix);
+    const nb::module_ numpy = nb::module_::import_("numpy");
+    const nb::module_ scipy = nb::module_::import_("scipy.sparse");
+    if (const nb::object named = nb::getattr(matrix, "columns", nb::none());
+        !named.is_none() && !nb::cast<bool>(numpy.attr("array_equal")(named, numpy.attr("arange")(nb::len(named))))) {
+        support::refuse("the columns of priors must be the classes 0, 1 and so on, in order");
+    }
+    const bool is_sparse = nb::cast<bool>(scipy.attr("issparse")(matrix));
+    const nb::object cells = scipy.attr("coo_array")(is_sparse ? nb::borrow(matrix) : numpy.attr("asarray")(matrix));
     if (nb::cast<int>(cells.attr("ndim")) != 2) {
         support::refuse("priors must have a row for each item and a column for each class");
     }

@@ -1,6 +1,7 @@
 // Campaign, behind a lock so that Python's threads can share it.
 
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
 #include <crowdsage/campaign/campaign.hpp>
@@ -24,7 +25,9 @@ using Among = std::optional<std::vector<ItemId>>;
 
 class Shared {
 public:
-    explicit Shared(Live campaign) : campaign_(std::move(campaign)) {}
+    Shared(Live campaign, bool keep_records) : keeps_records_(keep_records), campaign_(std::move(campaign)) {}
+
+    [[nodiscard]] bool keeps_records() const { return keeps_records_; }
 
     /// Returns a copy of what use(campaign) does. No Python code runs under the lock, so it cannot deadlock.
     auto with(const auto& use) {
@@ -34,6 +37,7 @@ public:
     }
 
 private:
+    bool keeps_records_;
     Live campaign_;
     std::mutex mutex_;
 };
@@ -70,6 +74,7 @@ TaskFilter to_filter(Among items) {
 }
 
 void bind_storage(nb::class_<Shared>& bound) {
+    using Pickled = std::pair<std::vector<Record>, bool>;  // A snapshot, and keep_records.
     const auto restore = [](const std::vector<Record>& snapshot, const std::vector<Record>& log, bool keep_records) {
         const WithoutGil released;
         return Live::restore(snapshot, log, {.keep_records = keep_records});
@@ -78,14 +83,15 @@ void bind_storage(nb::class_<Shared>& bound) {
         .def(
             "__init__",
             [](Shared* self, const std::optional<CampaignOptions>& options, bool keep_records) {
-                new (self) Shared(Live(options.value_or(CampaignOptions()), {.keep_records = keep_records}));
+                new (self)
+                    Shared(Live(options.value_or(CampaignOptions()), {.keep_records = keep_records}), keep_records);
             },
             "options"_a = nb::none(), nb::kw_only(), "keep_records"_a = true,
             "An empty campaign. Without keep_records it writes no log.")
         .def_static(
             "restore",
             [restore](const std::vector<Record>& snapshot, const std::vector<Record>& log, bool keep_records) {
-                return new Shared(restore(snapshot, log, keep_records));
+                return new Shared(restore(snapshot, log, keep_records), keep_records);
             },
             "snapshot"_a, "log"_a, nb::kw_only(), "keep_records"_a = true, nb::rv_policy::take_ownership,
             "The campaign that wrote these records. Either list may be empty.")
@@ -94,10 +100,14 @@ void bind_storage(nb::class_<Shared>& bound) {
         .def("snapshot", locked_member<>(&Live::snapshot),
              "The whole state. Once it is stored, the log up to its number can go.")
         .def("last_record", locked_member<>(&Live::last_record), "The number of the last change.")
-        .def("__getstate__", locked_member<>(&Live::snapshot))
+        .def("__getstate__",
+             [](Shared& self) {
+                 return Pickled(self.with([](const Live& campaign) { return campaign.snapshot(); }),
+                                self.keeps_records());
+             })
         .def("__setstate__",
-             [restore](Shared* self, const std::vector<Record>& snapshot) {
-                 new (self) Shared(restore(snapshot, {}, true));
+             [restore](Shared* self, const Pickled& state) {
+                 new (self) Shared(restore(state.first, {}, state.second), state.second);
              })
         .def("options", locked_member<>(&Live::options), "A copy of the rules.")
         .def("set_options", locked_member<CampaignOptions, double>(&Live::set_options), "options"_a, "now"_a,
@@ -207,13 +217,19 @@ void bind_sessions(nb::class_<Shared>& bound) {
              "Records an answer to a question that you asked yourself.");
 }
 
+std::vector<double> to_numbers(const char* column, nb::handle values) {
+    const nb::object series =
+        nb::module_::import_("pandas").attr("Series")(nb::module_::import_("numpy").attr("ravel")(values));
+    return to_vector<double>(nb::module_::import_("crowdsage._columns")
+                                 .attr("as_numbers")(series.attr("rename")(column), "the votes", "float64"));
+}
+
 ImportResult import_votes(Shared& self, nb::handle items, nb::handle annotators, nb::handle labels, nb::handle times,
                           double now, std::size_t threads) {
-    const nb::object as_array = nb::module_::import_("numpy").attr("asarray");
-    const std::vector<double> when = to_vector<double>(as_array(times, "float64").attr("ravel")());
+    const std::vector<double> when = to_numbers("times", times);
     std::vector<VoteEntry> votes(when.size());
     const auto read = [&](const char* column, nb::handle values, const auto& set) {
-        const std::vector<double> ids = to_vector<double>(as_array(values, "float64").attr("ravel")());
+        const std::vector<double> ids = to_numbers(column, values);
         if (ids.size() != votes.size()) {
             support::refuse(column, " has ", ids.size(), " rows, and times has ", votes.size());
         }
@@ -274,11 +290,12 @@ void bind_voting(nb::class_<Shared>& bound) {
 }
 
 Update refit(Shared& self, double now, bool afresh, std::size_t threads, nb::handle progress) {
+    const nb::object callback = nb::module_::import_("crowdsage._messages").attr("as_callback")(progress);
     const RefitJob<double> job =
         self.with([&](const Live& campaign) { return afresh ? campaign.begin_full_refit() : campaign.begin_refit(); });
     const Refit<double> fit = [&] {
         WithoutGil released;
-        return job.fit({.warm = !afresh, .threads = threads, .progress = released.progress(progress)});
+        return job.fit({.warm = !afresh, .threads = threads, .progress = released.progress(callback)});
     }();
     return self.with([&](Live& campaign) { return campaign.apply(fit, now); });
 }
@@ -297,7 +314,7 @@ void bind_judging(nb::class_<Shared>& bound) {
     bound
         .def("refit", refit, "now"_a, nb::kw_only(), "afresh"_a = false, "threads"_a = 1, "progress"_a = nb::none(),
              "Fits the model again. Other threads can use the campaign meanwhile, but let only one refit. "
-             "progress(iteration, change) may raise to stop it.")
+             "`progress` is as in Aggregator.")
         .def("expert_queue", locked_member<std::size_t>(&Live::expert_queue), "count"_a,
              "The first of the items that need an expert.")
         .def("set_expert_label", locked(set_expert_label), "item"_a, "label"_a.none(), "now"_a, nb::kw_only(),

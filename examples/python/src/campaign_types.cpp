@@ -34,9 +34,9 @@ public:
                 return nb::isinstance<Struct>(other) && self == nb::cast<const Struct&>(other);
             },
             nb::arg("other").none());
-        bound.def("__repr__", [name, members = members_](nb::pointer_and_handle<Struct> self) {
+        bound.def("__repr__", [name, all = members](nb::pointer_and_handle<Struct> self) {
             std::string text;
-            for (const char* const member : *members) {
+            for (const char* const member : *all) {
                 text.append(text.empty() ? "" : ", ")
                     .append(member)
                     .append("=")
@@ -57,7 +57,7 @@ public:
     }
     Plain& computed(const char* name, const auto& read) {
         bound.def_prop_ro(name, read, nb::rv_policy::move);
-        members_->push_back(name);
+        members->push_back(name);
         return *this;
     }
     /// One that can be set too.
@@ -66,14 +66,12 @@ public:
         bound.def_prop_rw(
             name, [find](Struct& self) -> Value { return std::invoke(find, self); },
             [find](Struct& self, const Value& value) { std::invoke(find, self) = value; });
-        members_->push_back(name);
+        members->push_back(name);
         return *this;
     }
 
     nb::class_<Struct> bound;
-
-private:
-    std::shared_ptr<std::vector<const char*>> members_ = std::make_shared<std::vector<const char*>>();
+    std::shared_ptr<std::vector<const char*>> members = std::make_shared<std::vector<const char*>>();
 };
 
 void bind_enums(nb::module_& module) {
@@ -100,13 +98,30 @@ void bind_enums(nb::module_& module) {
 void bind_options(nb::module_& module) {
     using Options = CampaignOptions;
     Plain<Options> options(module, "CampaignOptions", "A campaign's rules. Give any of its attributes as a keyword.");
-    options.bound.def("__init__", [](nb::pointer_and_handle<Options> self, const nb::kwargs& given) {
+    const auto make = [](Options* self, const nb::dict& given) {
         const nb::object draft = nb::cast(Options());
         for (const auto& [name, value] : given) {
-            nb::setattr(draft, name, value);
+            try {
+                nb::setattr(draft, name, value);
+            } catch (const nb::python_error& error) {
+                if (!error.matches(PyExc_TypeError)) {
+                    throw;
+                }
+                throw nb::value_error(
+                    nb::str("{} cannot be {!r}; its default is {!r}").format(name, value, draft.attr(name)).c_str());
+            }
         }
-        new (self.p) Options(nb::cast<const Options&>(draft));
-    });
+        new (self) Options(nb::cast<const Options&>(draft));
+    };
+    options.bound.def("__init__", [make](Options* self, const nb::kwargs& given) { make(self, given); })
+        .def("__setstate__", make)
+        .def("__getstate__", [members = options.members](nb::pointer_and_handle<Options> self) {
+            nb::dict state;
+            for (const char* const member : *members) {
+                state[member] = self.h.attr(member);
+            }
+            return state;
+        });
     options.option("threshold", &Options::threshold)
         .option("reopen_factor", &Options::reopen_factor)
         .option("audit_share", &Options::audit_share)
@@ -140,7 +155,9 @@ void bind_taxonomy(nb::module_& module) {
     Plain<Group>(module, "Group", "A group of a taxonomy, such as a genus. A plain number is a class.")
         .member("id", &Group::id)
         .bound.def(nb::init<std::uint32_t>(), nb::arg("id"))
-        .def("__hash__", [](const Group& group) { return group.id; });
+        .def("__hash__", [](const Group& group) { return group.id; })
+        .def("__reduce__",
+             [](const Group& group) { return nb::make_tuple(nb::type<Group>(), nb::make_tuple(group.id)); });
     nb::class_<Taxonomy>(module, "Taxonomy", "A forest whose leaves are the classes.")
         .def(nb::init<std::size_t>(), nb::arg("classes"))
         .def_prop_ro("classes", &Taxonomy::classes)

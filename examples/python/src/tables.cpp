@@ -26,7 +26,11 @@ std::vector<Key> collect(nb::handle names, support::NameCollector& collector) {
     std::vector<Key> keys;
     if (nb::isinstance<nb::list>(names)) {
         for (const nb::handle name : names) {
-            keys.push_back(collector.add(nb::cast<std::string_view>(name)));
+            std::string_view text;
+            if (!nb::try_cast(name, text)) {
+                support::refuse("the id ", nb::repr(name).c_str(), " is not valid Unicode");
+            }
+            keys.push_back(collector.add(text));
         }
         return keys;
     }
