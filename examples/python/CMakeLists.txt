@@ -37,7 +37,8 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 target_link_libraries(_core PRIVATE steps)
 target_compile_options(_core PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O2 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion>)
 target_compile_options(_core PRIVATE $<$<BOOL:${CROWDSAGE_WARNINGS_AS_ERRORS}>:-Werror>)
-nanobind_add_stub(_core_stub MODULE _core OUTPUT _core.pyi PYTHON_PATH $<TARGET_FILE_DIR:_core> DEPENDS _core)
+nanobind_add_stub(_core_stub MODULE _core OUTPUT _core.pyi PYTHON_PATH $<TARGET_FILE_DIR:_core> DEPENDS _core
+                  PATTERN_FILE ${PROJECT_SOURCE_DIR}/stub_patterns.txt)
 
 install(TARGETS _core LIBRARY DESTINATION crowdsage COMPONENT python)
 install(FILES ${PROJECT_BINARY_DIR}/_core.pyi ${root}/LICENSE DESTINATION crowdsage COMPONENT python)
