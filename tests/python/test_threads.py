@@ -34,6 +34,7 @@ def test_a_fit_releases_the_gil_and_stops_on_ctrl_c(sample):
         iterations.append(iteration)
         inside.set()
 
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
     other = threading.Thread(target=interrupt)
     other.start()
     interval = sys.getswitchinterval()
@@ -43,6 +44,7 @@ def test_a_fit_releases_the_gil_and_stops_on_ctrl_c(sample):
             crowdsage.aggregate(**sample, folds=100, progress=progress)
     finally:
         sys.setswitchinterval(interval)
+        signal.signal(signal.SIGINT, handler)
         other.join()
     assert 0 < iterations.count(1) < 100
 
