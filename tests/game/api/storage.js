@@ -129,6 +129,8 @@ test("no file keeps a password, a token, or an erased player's name and log", as
   await leaver.refused(401, /log in/, "GET", "/api/me");
   assert.deepEqual(await admin.sheet("votes"), []);
   await eventually(() => ![leaver.name, "leaving-soon", spammer.name].some(onDisk));
+  // The names can leave the files before the snapshot has pruned the log.
+  await eventually(() => sqlite(db, "SELECT erased FROM project") === "0");
   await server.stop();
   assert.equal(sqlite(db, `SELECT count(*) FROM log WHERE number <= ${logged}; SELECT count(*) FROM offers`), "0\n0");
 });
