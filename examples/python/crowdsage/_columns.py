@@ -81,11 +81,6 @@ def distinct_list(values: Any, argument: str) -> pd.Index:
     return index
 
 
-def holds_whole_floats(column: pd.Series) -> bool:
-    values = column.dropna()
-    return column.dtype.kind == "f" and bool(((values % 1 == 0) & (values.abs() < 2**53)).all())
-
-
 def plain(column: pd.Series) -> pd.Series:
     """Without gaps, whole numbers need no type that can hold them."""
     return column.astype(np.int64) if column.dtype == "Int64" else column

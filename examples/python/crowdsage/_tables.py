@@ -20,11 +20,10 @@ from crowdsage._columns import (
     column_of,
     distinct_list,
     find,
-    holds_whole_floats,
     plain,
 )
 from crowdsage._messages import one_of
-from crowdsage._values import Codes, Labels, Values, name_of, names, spellings
+from crowdsage._values import Codes, Labels, Values, holds_whole_floats, name_of, names, spellings
 
 Table = dict[str, Any]
 

@@ -20,8 +20,11 @@ def name_of(value: object) -> str:
     return str(int(value)) if isinstance(value, float | np.floating) and float(value).is_integer() else str(value)
 
 
-def _are_whole(values: pd.Index) -> bool:
-    return values.dtype.kind == "f" and bool(((values % 1 == 0) & (abs(values) < 2**53)).all())
+def holds_whole_floats(column: pd.Series | pd.Index) -> bool:
+    if column.dtype.kind != "f":
+        return False
+    values = column.dropna()
+    return bool(((values % 1 == 0) & (abs(values) < 2**53)).all())
 
 
 def distinct(column: Any) -> tuple[Codes, pd.Index]:
@@ -32,7 +35,7 @@ def distinct(column: Any) -> tuple[Codes, pd.Index]:
         values = values.astype(values.categories.dtype)
     for blank in np.flatnonzero(values.isin([""])) if values.dtype.kind == "O" else []:
         codes, values = np.where(codes == blank, -1, codes - (codes > blank)), values.delete(blank)
-    if _are_whole(values) and (codes < 0).any():
+    if holds_whole_floats(values) and (codes < 0).any():
         values = values.astype(np.int64)
     return codes.astype(np.int64, copy=False), values
 
@@ -68,7 +71,7 @@ class Values:
 
 def names(values: pd.Index) -> Codes | list[str]:
     """The values as the extension takes them."""
-    if values.dtype.kind == "i" or _are_whole(values):
+    if values.dtype.kind == "i" or holds_whole_floats(values):
         return np.ascontiguousarray(values.to_numpy(dtype=np.int64))
     listed: list[Any] = np.asarray(values, dtype=object).tolist()
     if pd.api.types.infer_dtype(values) == "string":
