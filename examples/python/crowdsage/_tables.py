@@ -86,12 +86,16 @@ class Tables:
         marks = [mark for mark in ("", *self._no_vote) if labels.dtype.kind == "O" or not isinstance(mark, str)]
         return np.flatnonzero(~(skips | labels.isin(marks).to_numpy()) if marks else ~skips)
 
+    def _without_skips(self, labels: Any) -> tuple[Codes, Any]:
+        """Those rows and their labels. Whole numbers that gaps had turned into floats are whole again."""
+        rows = self._answered(labels)
+        whole = len(rows) < len(labels) and holds_whole_floats(labels)
+        return rows, plain(at_rows(labels.astype("Int64") if whole else labels, rows))
+
     def _answers(self, frame: pd.DataFrame, argument: str, role: str) -> tuple[Table, pd.DataFrame]:
         """The label, annotator and choices of the rows that are not skips, and those rows."""
-        rows = self._answered(column_of(frame, argument, role))
-        label = column_of(frame, argument, role)
-        label = label.astype("Int64") if len(rows) < len(frame) and holds_whole_floats(label) else label
-        codes = add_lists(self._labels, plain(at_rows(label, rows)), argument, rows)
+        rows, labels = self._without_skips(column_of(frame, argument, role))
+        codes = add_lists(self._labels, labels, argument, rows)
         rows, codes = rows[codes != -1], codes[codes != -1]
         frame = at_rows(frame, rows)
         table = {"name": argument, "row": rows, "label": codes}
@@ -152,10 +156,9 @@ class Tables:
         else:
             frame = as_frame(known, "known")
             item, label = column_of(frame, "known", "item"), column_of(frame, "known", "known")
-        rows = self._answered(label)
         items = add(self._items, item, "known", np.arange(len(label)))
-        label = label.astype("Int64") if len(rows) < len(label) and holds_whole_floats(label) else label
-        labels = add(self._labels, plain(at_rows(label, rows)), "known", rows)
+        rows, label = self._without_skips(label)
+        labels = add(self._labels, label, "known", rows)
         return {"name": "known", "row": rows, "item": items[rows], "label": labels}
 
     def _classes(self, classes: pd.Index) -> Table:
