@@ -16,6 +16,7 @@
 #include <crowdsage/confusion/tensor.hpp>
 #include <crowdsage/confusion/transfer.hpp>
 #include <crowdsage/core/answers.hpp>
+#include <crowdsage/core/communicator.hpp>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/editing.hpp>

@@ -58,10 +58,12 @@ struct LinkScene {
     }
 
     [[nodiscard]] LinkedGroups links(std::size_t threads = 1) const {
-        return detail::pooled::find_linked_accounts(evidence, VoteTable(evidence), Parallel(threads)).linked.lists();
+        return detail::pooled::find_linked_accounts(evidence, VoteTable(evidence), detail::Team(Parallel(threads)))
+            .linked.lists();
     }
     [[nodiscard]] LinkedGroups twins() const {
-        return detail::pooled::find_linked_accounts(evidence, VoteTable(evidence), Parallel(1)).twins.lists();
+        return detail::pooled::find_linked_accounts(evidence, VoteTable(evidence), detail::Team(Parallel(1)))
+            .twins.lists();
     }
 };
 

@@ -176,12 +176,16 @@ protected:
 
 private:
     [[nodiscard]] Entry best_without(ClassId excluded) const noexcept {
-        Entry best{no_class, 0};
+        // The first of equals has the lowest id. Which entry leads cannot be predicted, so there is no branch on it.
+        auto leader = static_cast<std::uint32_t>(no_class);
+        Scalar most = -1;
         for (const Entry& entry : listed_) {
-            if (entry.label != excluded && detail::likelier(entry, best)) {
-                best = entry;
-            }
+            const Scalar probability = entry.probability - static_cast<Scalar>(3 * int{entry.label == excluded});
+            leader ^= (leader ^ static_cast<std::uint32_t>(entry.label)) &
+                      (0U - static_cast<std::uint32_t>(probability > most));
+            most = std::max(most, probability);
         }
+        const Entry best{ClassId{leader}, std::max(most, Scalar(0))};
         // With parts of the rest, an even share says nothing of which unlisted class is likely.
         if (rest_each() < best.probability || (!group_rests_.empty() && best.label != no_class)) {
             return best;

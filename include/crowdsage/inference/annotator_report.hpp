@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <crowdsage/core/communicator.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/inference/result.hpp>
@@ -23,6 +24,9 @@ struct AnnotatorReportOptions {
     std::size_t threads = 1;
     /// The host's own pool, if it has one.
     Executor executor{};
+    /// Joins the shards of a run on several processes. Each then gets the reports of a run of annotators, which follow
+    /// those of the shard before it.
+    Communicator communicator{};
 };
 
 /// One class taken for another.

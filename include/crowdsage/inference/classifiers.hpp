@@ -3,6 +3,7 @@
 // Several classifiers' probabilities as one table of priors.
 
 #include <concepts>
+#include <crowdsage/core/communicator.hpp>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/parallel.hpp>
@@ -20,6 +21,8 @@ struct CombineOptions {
     std::size_t threads = 1;
     /// The host's own pool, if it has one.
     Executor executor{};
+    /// Joins the shards of a run on several processes. Each has the classifiers' rows for its own items.
+    Communicator communicator{};
 };
 
 /// How combine_classifiers weighed the classifiers.
@@ -43,12 +46,13 @@ ClassifierWeights combine_classifiers(Evidence<Scalar>& evidence,
         detail::check_range("the number of rows of probabilities", table.items(), 0, evidence.items());
         detail::check_range("the number of columns of probabilities", table.classes(), 0, evidence.classes());
     }
-    const Parallel parallel(options.threads, options.executor);
-    detail::ClassifierMixture<Scalar> mixture(classifiers, evidence.sizes());
+    detail::check_shards_agree(evidence, options.communicator);
+    const auto team = detail::Team::of(options);
+    detail::ClassifierMixture<Scalar> mixture(classifiers, evidence.sizes(), team.shards);
     ClassifierWeights result;
-    result.fitted_items = mixture.fit(evidence, parallel);
+    result.fitted_items = mixture.fit(evidence, team);
     result.weights = mixture.shares();
-    evidence.set_priors(mixture.table(parallel));
+    evidence.set_priors(mixture.table(team));
     return result;
 }
 

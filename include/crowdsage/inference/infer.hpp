@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <crowdsage/core/communicator.hpp>
 #include <crowdsage/inference/majority.hpp>
 #include <crowdsage/inference/method.hpp>
 #include <crowdsage/inference/pooled.hpp>
@@ -19,6 +20,8 @@ struct InferenceOptions {
     Executor executor{};
     /// Reports each iteration, and can stop the run.
     ProgressCallback progress{};
+    /// Joins the shards of a run on several processes. Results have this shard's items.
+    Communicator communicator{};
 };
 
 /// Infers each item's label with a method's defaults.
@@ -26,16 +29,24 @@ template <std::floating_point Scalar>
 [[nodiscard]] InferenceResult<Scalar> infer(const Evidence<Scalar>& evidence, const InferenceOptions& options = {}) {
     switch (options.method) {
         case Method::majority:
-            return infer_majority(evidence, {.threads = options.threads, .executor = options.executor});
+            return infer_majority(
+                evidence,
+                {.threads = options.threads, .executor = options.executor, .communicator = options.communicator});
         case Method::vibcc:
-            return infer_vibcc(
-                evidence, {.threads = options.threads, .executor = options.executor, .progress = options.progress});
+            return infer_vibcc(evidence, {.threads = options.threads,
+                                          .executor = options.executor,
+                                          .progress = options.progress,
+                                          .communicator = options.communicator});
         case Method::vibcc2:
-            return infer_vibcc2(
-                evidence, {.threads = options.threads, .executor = options.executor, .progress = options.progress});
+            return infer_vibcc2(evidence, {.threads = options.threads,
+                                           .executor = options.executor,
+                                           .progress = options.progress,
+                                           .communicator = options.communicator});
         case Method::pooled:
-            return infer_pooled(
-                evidence, {.threads = options.threads, .executor = options.executor, .progress = options.progress});
+            return infer_pooled(evidence, {.threads = options.threads,
+                                           .executor = options.executor,
+                                           .progress = options.progress,
+                                           .communicator = options.communicator});
     }
     detail::fail("method is ", options.method, "; it must be majority, vibcc, vibcc2 or pooled");
 }

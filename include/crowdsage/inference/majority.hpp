@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <crowdsage/confusion/tensor.hpp>
+#include <crowdsage/core/communicator.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/inference/laplace.hpp>
@@ -19,6 +20,8 @@ struct MajorityOptions {
     std::size_t threads = 1;
     /// The host's own pool, if it has one.
     Executor executor{};
+    /// Joins the shards of a run on several processes. Results have this shard's items.
+    Communicator communicator{};
 };
 
 /// The paper's baseline: each class gets its share of an item's votes. An item without votes gets the classifier's

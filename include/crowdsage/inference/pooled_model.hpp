@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <crowdsage/core/answers.hpp>
+#include <crowdsage/core/communicator.hpp>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <crowdsage/core/parallel.hpp>
@@ -88,6 +89,9 @@ public:
     /// The first call that scores an item builds lookup tables, in time that grows with the votes. This builds them
     /// now.
     void prepare(const Parallel& parallel = Parallel()) const;
+    /// The same for a model that was fitted on several shards, where it is needed before anything is scored or
+    /// explained. Each shard gets what it takes for its own items, with the votes that they had in the fit.
+    void prepare(const Parallel& parallel, const Communicator& communicator) const;
 
     /// The whole model as plain numbers. Its size grows with the votes that were fitted.
     [[nodiscard]] ModelData save() const;

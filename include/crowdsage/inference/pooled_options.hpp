@@ -1,5 +1,6 @@
 #pragma once
 
+#include <crowdsage/core/communicator.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/inference/candidates.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
@@ -27,6 +28,8 @@ struct PooledOptions {
     Executor executor{};
     /// Reports each iteration, and can stop the run.
     ProgressCallback progress{};
+    /// Joins the shards of a run on several processes. Results have this shard's items.
+    Communicator communicator{};
 };
 
 }  // namespace crowdsage

@@ -29,10 +29,11 @@ struct HeldOutLabel {
 
 /// Hides each of `folds` parts of the known labels in turn and calls infer(evidence), which returns an InferenceResult.
 /// No label helps its own item, not even through the annotators' skills or the fitted values. It takes a copy of the
-/// evidence and one fit per fold; more folds leave more known labels in each fit.
+/// evidence and one fit per fold; more folds leave more known labels in each fit. With several shards, each gets the
+/// labels of its own items.
 template <std::floating_point Scalar, std::invocable<const Evidence<Scalar>&> Infer>
 [[nodiscard]] std::vector<HeldOutLabel> hold_out_known(const Evidence<Scalar>& evidence, const Infer& infer,
-                                                       std::size_t folds = 5) {
+                                                       std::size_t folds, const Communicator& communicator) {
     detail::check_at_least("folds", folds, 1);
     std::vector<HeldOutLabel> labels;
     for (std::size_t item = 0; item < evidence.items(); ++item) {
@@ -40,17 +41,19 @@ template <std::floating_point Scalar, std::invocable<const Evidence<Scalar>&> In
             labels.push_back({static_cast<ItemId>(item)});
         }
     }
-    if (labels.empty()) {
+    const std::uint64_t before = communicator.sum_before(labels.size());
+    folds = static_cast<std::size_t>(std::min<std::uint64_t>(folds, communicator.sum(std::uint64_t{labels.size()})));
+    if (folds == 0) {
         return labels;
     }
-    folds = std::min(folds, labels.size());
     Evidence<Scalar> hidden = evidence;
     for (std::size_t fold = 0; fold < folds; ++fold) {
-        for (std::size_t position = fold; position < labels.size(); position += folds) {
+        const auto first = static_cast<std::size_t>((fold + folds - before % folds) % folds);
+        for (std::size_t position = first; position < labels.size(); position += folds) {
             hidden.set_known(labels[position].item, std::nullopt);
         }
         const InferenceResult<Scalar> result = infer(std::as_const(hidden));
-        for (std::size_t position = fold; position < labels.size(); position += folds) {
+        for (std::size_t position = first; position < labels.size(); position += folds) {
             HeldOutLabel& label = labels[position];
             const Decision<Scalar> decision = decide(result.posterior[label.item]);
             const bool can_validate = decision.status != LabelStatus::tied && hidden.has_evidence(label.item);
@@ -62,12 +65,20 @@ template <std::floating_point Scalar, std::invocable<const Evidence<Scalar>&> In
     return labels;
 }
 
+/// The same on the only shard.
+template <std::floating_point Scalar, std::invocable<const Evidence<Scalar>&> Infer>
+[[nodiscard]] std::vector<HeldOutLabel> hold_out_known(const Evidence<Scalar>& evidence, const Infer& infer,
+                                                       std::size_t folds = 5) {
+    return hold_out_known(evidence, infer, folds, Communicator());
+}
+
 /// The same with infer_pooled.
 template <std::floating_point Scalar>
 [[nodiscard]] std::vector<HeldOutLabel> hold_out_known(const Evidence<Scalar>& evidence,
                                                        const PooledOptions& options = {}, std::size_t folds = 5) {
     return hold_out_known(
-        evidence, [&](const Evidence<Scalar>& hidden) { return infer_pooled(hidden, options); }, folds);
+        evidence, [&](const Evidence<Scalar>& hidden) { return infer_pooled(hidden, options); }, folds,
+        options.communicator);
 }
 
 /// The precision of the labels that a threshold validates. It holds for the other items only if the known labels were

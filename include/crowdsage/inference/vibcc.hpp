@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <crowdsage/confusion/tensor.hpp>
+#include <crowdsage/core/communicator.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/inference/candidates.hpp>
@@ -40,6 +41,8 @@ struct VibccOptions {
     Executor executor{};
     /// After it asks to stop, or the run converges, one more iteration works out the free energy.
     ProgressCallback progress{};
+    /// Joins the shards of a run on several processes. Results have this shard's items.
+    Communicator communicator{};
 };
 
 /// Variational independent Bayesian classifier combination (Simpson and others; the paper's equation 2): each annotator

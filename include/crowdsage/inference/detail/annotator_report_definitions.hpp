@@ -6,9 +6,12 @@
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/core/taxon_probability.hpp>
 #include <crowdsage/inference/annotator_report.hpp>
-#include <crowdsage/inference/detail/pooled/contribution.hpp>
 #include <crowdsage/inference/detail/quiz_cells.hpp>
+#include <crowdsage/inference/detail/shards/owners.hpp>
+#include <crowdsage/inference/detail/shards/team.hpp>
 #include <cstddef>
+#include <cstdint>
+#include <iterator>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -25,12 +28,18 @@ inline constexpr double least_reported_mix_ups = 0.5;
 /// Answers to items that are this sure count as whole ones towards mastery, so that three at 99% are three.
 inline constexpr double sure_enough = 0.98;
 
+/// A vote as its annotator's owner gets it. With it come the classes of its item that it counts as an answer to.
 struct JudgedVote {
-    ItemId item;
-    ClassId label;
+    AnnotatorId annotator;
+    ClassId label;  // no_class if it names a group.
     float weight;
+    bool first_part;
     bool checked;
+    double chance;  // That it is right.
 };
+
+template <class Scalar>
+using JudgedVotes = Letters<JudgedVote, ClassProbability<Scalar>>;
 
 /// Wilson's interval, on as many votes of known outcome as carry the same information (Louis, 1982).
 /// `doubt` is the sum over votes of the variance of being right.
@@ -73,28 +82,32 @@ inline void set_classes(AnnotatorReport& report, std::vector<MixUp>& cells, cons
     report.confusions.shrink_to_fit();
 }
 
+/// `own` has the positions of the annotator's votes.
 template <class Scalar>
-AnnotatorReport report_annotator(std::span<const JudgedVote> votes, std::span<const QuizCell> quizzes,
-                                 const DistributionTable<Scalar>& posterior, const AnnotatorReportOptions& options) {
+AnnotatorReport report_annotator(const JudgedVotes<Scalar>& votes, std::span<const std::uint32_t> own,
+                                 std::span<const QuizCell> quizzes, const AnnotatorReportOptions& options) {
     AnnotatorReport report;
     std::vector<MixUp> cells;
     double right = 0;
     double doubt = 0;
-    for (std::size_t position = 0; position < votes.size(); ++position) {
-        const JudgedVote& vote = votes[position];
-        const bool first_part = position == 0 || votes[position - 1].item != vote.item;
-        report.votes += first_part ? 1 : 0;
-        if (vote.checked) {
-            report.checked_votes += first_part ? 1 : 0;
-            const double chance = posterior[vote.item][vote.label];
-            right += vote.weight * chance;
-            doubt += vote.weight * chance * (1 - chance);
-            for (const auto& entry : posterior[vote.item].listed()) {
-                if (entry.probability >= least_reported_probability) {
-                    cells.push_back({entry.label, vote.label, vote.weight * entry.probability});
-                }
+    Outcomes<> for_groups;
+    for (const std::uint32_t position : own) {
+        const JudgedVote& vote = votes.heads[position];
+        report.votes += vote.first_part ? 1 : 0;
+        if (vote.label == no_class) {
+            ++report.group_votes;
+            for_groups += vote.checked ? Outcomes<>{vote.chance, 1 - vote.chance} : Outcomes<>{};
+        } else if (vote.checked) {
+            report.checked_votes += vote.first_part ? 1 : 0;
+            right += vote.weight * vote.chance;
+            doubt += vote.weight * vote.chance * (1 - vote.chance);
+            for (const auto& entry : votes.entries[position]) {
+                cells.push_back({entry.label, vote.label, vote.weight * entry.probability});
             }
         }
+    }
+    if (for_groups.total() > 0) {
+        report.group_accuracy = for_groups.right / for_groups.total();
     }
     for (const QuizCell& cell : quizzes) {
         report.quiz_answers += cell.weight;
@@ -108,31 +121,37 @@ AnnotatorReport report_annotator(std::span<const JudgedVote> votes, std::span<co
     return report;
 }
 
+/// Those of the annotators that this shard owns, in item order.
 template <class Scalar>
-void report_group_votes(const VoteTable& table, const Evidence<Scalar>& evidence,
-                        const DistributionTable<Scalar>& posterior, std::span<AnnotatorReport> reports) {
-    if (table.group_vote_table({}).values.empty()) {
-        return;
-    }
-    std::vector<Outcomes<>> outcomes(reports.size());
+JudgedVotes<Scalar> judge_votes(const VoteTable& table, const Evidence<Scalar>& evidence,
+                                const DistributionTable<Scalar>& posterior, const Owners& owners,
+                                const Communicator& shards) {
+    Mail<JudgedVote, ClassProbability<Scalar>> mail(shards);
+    std::vector<ClassProbability<Scalar>> likely;
     for (std::size_t id = 0; id < table.items(); ++id) {
         const auto item = static_cast<ItemId>(id);
-        const bool checked = table.group_votes(item).size() + table[item].size() > 1 ||
-                             !evidence.priors()[item].listed().empty() || !evidence.known_taxon(item).empty();
-        for (const GroupVote& vote : table.group_votes(item)) {
-            ++reports[index(vote.annotator)].votes;
-            ++reports[index(vote.annotator)].group_votes;
-            if (checked) {
-                const double chance = taxon_probability(posterior[item], evidence.taxonomy(), vote.group);
-                outcomes[index(vote.annotator)] += Outcomes<>{chance, 1 - chance};
-            }
+        const auto votes = table[item];
+        const auto group_votes = table.group_votes(item);
+        const bool judged = !evidence.priors()[item].listed().empty() || !evidence.known_taxon(item).empty();
+        const bool checked =
+            judged || !group_votes.empty() || (!votes.empty() && votes.front().annotator != votes.back().annotator);
+        likely.clear();
+        std::ranges::copy_if(posterior[item].listed(), std::back_inserter(likely), [&](const auto& entry) {
+            return checked && entry.probability >= least_reported_probability;
+        });
+        for (std::size_t position = 0; position < votes.size(); ++position) {
+            const auto& [annotator, label, weight] = votes[position];
+            const bool first_part = position == 0 || votes[position - 1].annotator != annotator;
+            mail.add(owners.owner(annotator), {annotator, label, weight, first_part, checked, posterior[item][label]},
+                     likely);
+        }
+        for (const GroupVote& vote : group_votes) {
+            const double chance = taxon_probability(posterior[item], evidence.taxonomy(), vote.group);
+            mail.add(owners.owner(vote.annotator),
+                     {vote.annotator, no_class, 1, true, judged || group_votes.size() + votes.size() > 1, chance}, {});
         }
     }
-    for (std::size_t annotator = 0; annotator < reports.size(); ++annotator) {
-        if (outcomes[annotator].total() > 0) {
-            reports[annotator].group_accuracy = outcomes[annotator].right / outcomes[annotator].total();
-        }
-    }
+    return std::move(mail).deliver();
 }
 
 }  // namespace detail
@@ -143,37 +162,36 @@ std::vector<AnnotatorReport> report_annotators(const InferenceResult<Scalar>& re
     detail::check_probability("mastery", options.mastery);
     detail::check_at_least("mastery_answers", options.mastery_answers, 0);
     detail::check_result_fits(result, evidence);
-    const Parallel parallel(options.threads, options.executor);
-    const VoteTable table(evidence, parallel);
-    const auto votes = detail::group_by<detail::JudgedVote>(
-        evidence.annotators(), evidence.items(), parallel, [&](std::size_t id, const auto& emit) {
-            const auto item = static_cast<ItemId>(id);
-            const auto listed = evidence.priors()[item].listed();
-            const detail::pooled::ItemFacts facts{evidence.known(item).value_or(no_class),
-                                                  listed.empty() ? no_class : listed[0].label};
-            const bool checked =
-                facts.checks(table[item]) || !table.group_votes(item).empty() || evidence.known_taxon(item).is_group();
-            for (const Vote& vote : table[item]) {
-                emit(index(vote.annotator), detail::JudgedVote{item, vote.label, vote.weight, checked});
-            }
+    detail::check_shards_agree(evidence, options.communicator);
+    const auto team = detail::Team::of(options);
+    const VoteTable table(evidence, team);
+    const detail::Owners owners(evidence.annotators(), table, team.shards, /*round_limit=*/1);
+    const std::size_t first = owners.first(0, team.shards.shard());
+    std::vector<AnnotatorReport> reports(owners.first(0, team.shards.shard() + 1) - first);
+    const auto votes = detail::judge_votes(table, evidence, result.posterior, owners, team.shards);
+    const auto positions = detail::group_by<std::uint32_t>(
+        reports.size(), votes.heads.size(), team, [&](std::size_t position, const auto& emit) {
+            emit(index(votes.heads[position].annotator) - first, static_cast<std::uint32_t>(position));
         });
-    const auto quizzes = detail::quiz_cells(evidence, parallel);
-    std::vector<AnnotatorReport> reports(evidence.annotators());
-    parallel.for_ranges(reports.size(), 64, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-        for (std::size_t annotator = begin; annotator < end; ++annotator) {
-            reports[annotator] =
-                detail::report_annotator(votes[annotator], quizzes[annotator], result.posterior, options);
+    const auto quizzes =
+        detail::quiz_cells(detail::OwnedQuizzes<Scalar>(evidence, owners, team.shards).evidence(), team);
+    team.for_ranges(reports.size(), 64, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+        for (std::size_t place = begin; place < end; ++place) {
+            const auto annotator = static_cast<AnnotatorId>(first + place);
+            reports[place] =
+                detail::report_annotator<Scalar>(votes, positions[place], quizzes[index(annotator)], options);
             if (result.model) {
-                reports[annotator].inattention = result.model->inattention(static_cast<AnnotatorId>(annotator));
-                reports[annotator].echo_share = result.model->echo_share(static_cast<AnnotatorId>(annotator));
+                reports[place].inattention = result.model->inattention(annotator);
+                reports[place].echo_share = result.model->echo_share(annotator);
             }
         }
     });
-    detail::report_group_votes(table, evidence, result.posterior, reports);
     for (const std::vector<AnnotatorId>& group : result.findings.linked_accounts) {
         for (const AnnotatorId account : group) {
-            detail::check_id("linked account", account, reports.size());
-            reports[index(account)].linked_to = group.front();
+            detail::check_id("linked account", account, evidence.annotators());
+            if (owners.owner(account) == team.shards.shard()) {
+                reports[index(account) - first].linked_to = group.front();
+            }
         }
     }
     return reports;

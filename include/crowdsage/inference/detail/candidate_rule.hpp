@@ -6,6 +6,7 @@
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/inference/candidates.hpp>
+#include <crowdsage/inference/detail/class_pairs.hpp>
 #include <crowdsage/inference/detail/tally.hpp>
 #include <cstddef>
 #include <span>
@@ -183,7 +184,7 @@ inline void append_heaviest(std::vector<ClassTally> tallies, std::size_t count, 
 
 template <class Scalar>
 CandidateRule make_candidate_rule(const Evidence<Scalar>& evidence, const VoteTable& votes,
-                                  const CandidateOptions& options, const Parallel& parallel) {
+                                  const CandidateOptions& options, const Team& team) {
     check_at_least("candidates.voted", options.voted, 1);
     check_at_least("candidates.classifier", options.classifier, 1);
     CandidateRule rule{options, {}, {}};
@@ -191,23 +192,30 @@ CandidateRule make_candidate_rule(const Evidence<Scalar>& evidence, const VoteTa
         return rule;
     }
     const auto mix_ups = group_by<ClassTally>(
-        evidence.classes(), votes.items() + evidence.quiz_answers(), parallel,
+        evidence.classes(), votes.items() + evidence.quiz_answers(), team,
         [&](std::size_t source, const auto& emit) { emit_mix_ups(evidence, votes, source, emit); });
-    constexpr std::size_t class_grain = 256;
-    rule.mistaken_for =
-        build_groups<ClassId>(evidence.classes(), class_grain, parallel, [&](std::size_t answer, auto& labels) {
-            std::vector<ClassTally> tallies(mix_ups[answer].begin(), mix_ups[answer].end());
-            merge_tallies(tallies);
+    const ClassPairs sums(evidence.classes(), votes.items() + quiz_bound(evidence), team,
+                          [&](std::size_t answer, const auto& add) {
+                              for (const ClassTally& mix_up : mix_ups[answer]) {
+                                  add(mix_up.label, mix_up.weight);
+                              }
+                          });
+    rule.mistaken_for = build_groups<ClassId>(
+        evidence.classes(), coarse_grain(evidence.classes()), team, [&](std::size_t answer, auto& labels) {
+            std::vector<ClassTally> tallies;
+            sums.for_row(answer, [&](ClassId true_class, double weight) { tallies.push_back({true_class, weight}); });
             // Even one mix-up counts: it can make a class far likelier than the lump would say.
             append_heaviest(std::move(tallies), options.confused, labels);
         });
 
-    std::vector<ClassTally> totals(evidence.classes());
-    for (std::size_t label = 0; label < totals.size(); ++label) {
-        totals[label].label = static_cast<ClassId>(label);
-    }
+    SharedSums<> named(evidence.classes(), votes.size(), team);
+    const auto counts = named.part(0);
     for (const Vote& vote : votes.groups({}).values) {
-        totals[index(vote.label)].weight += vote.weight;
+        counts.add(index(vote.label), vote.weight);
+    }
+    std::vector<ClassTally> totals;
+    for (const double weight : named.totals()) {
+        totals.push_back({static_cast<ClassId>(totals.size()), weight});
     }
     if (evidence.taxonomy().groups() > 0) {
         rule.common_in = commonest_by_group(evidence.taxonomy(), totals, options.common);

@@ -17,6 +17,7 @@
 #include <crowdsage/inference/detail/tally.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <span>
 #include <utility>
 #include <vector>
@@ -29,7 +30,7 @@ class ClassifierMixture {
 
 public:
     /// It borrows the tables.
-    ClassifierMixture(std::span<const DistributionTable<Scalar>> tables, const Sizes& sizes)
+    ClassifierMixture(std::span<const DistributionTable<Scalar>> tables, const Sizes& sizes, const Communicator& shards)
         : tables_(tables),
           sizes_(sizes),
           lists_(tables.size()),
@@ -40,39 +41,41 @@ public:
             for (std::size_t item = 0; item < sizes_.items; ++item) {
                 for (const Entry& entry : row(k, item).listed()) {
                     if (entry.probability > 0) {
-                        lists_[k][index(entry.label)] = true;
+                        lists_[k][index(entry.label)] = 1;
                     }
                 }
             }
+            lists_[k] = shards.sum_each(std::move(lists_[k]));
         }
     }
 
     /// Maximises the likelihood of the items' labels, and returns the number of items that it used.
-    std::size_t fit(const Evidence<Scalar>& evidence, const Parallel& parallel) {
-        const Groups<ClassTally> labels = sample_labels(evidence, VoteTable(evidence, parallel));
+    std::size_t fit(const Evidence<Scalar>& evidence, const Team& team) {
+        const Sample sample = draw_sample(evidence, VoteTable(evidence, team), team.shards);
         std::vector<double> frequency(sizes_.classes);
-        const double total = total_weight(std::span<const ClassTally>(labels.values.data(), labels.values.size()));
-        for (const ClassTally& tally : labels.values) {
+        const double total = total_weight(sample.labels);
+        for (const ClassTally& tally : sample.labels) {
             frequency[index(tally.label)] += tally.weight;
         }
+        const Eigen::Index items = std::ssize(sample.ceded) / ceded_.size();
+        for (Eigen::Index item = 0; item < items; ++item) {
+            ceded_ += Eigen::Map<const Eigen::VectorXd>(sample.ceded.data() + item * ceded_.size(), ceded_.size()) /
+                      static_cast<double>(items);
+        }
         // Label x part: the part's probability of the label, and 1 where it has a row for the label's item.
-        Eigen::MatrixXd likelihood(static_cast<Eigen::Index>(labels.values.size()), weights_.size());
+        Eigen::MatrixXd likelihood(std::ssize(sample.labels), weights_.size());
         Eigen::MatrixXd present = Eigen::MatrixXd::Ones(likelihood.rows(), likelihood.cols());
         Eigen::ArrayXd counts(likelihood.rows());
         const double even = 1 / static_cast<double>(sizes_.classes);
-        ItemParts item;
         Eigen::Index at = 0;
-        for (std::size_t place = 0; place < sample_.size(); ++place) {
-            read(sample_[place], item);
-            ceded_ += item.ceded / static_cast<double>(sample_.size());
-            for (const ClassTally& tally : labels[place]) {
-                likelihood.row(at).head(parts()) = item.scores.row(item.slot(tally.label));
-                // Without the label itself, or each label among very many classes would seem a frequent one.
-                const double usual = (frequency[index(tally.label)] - tally.weight + even) / (total - tally.weight + 1);
-                likelihood.row(at).tail(noise_parts) << noise_advantage * even, noise_advantage * usual;
-                present.row(at).head(parts()) = item.present;
-                counts[at++] = tally.weight;
-            }
+        for (const ClassTally& tally : sample.labels) {
+            const Eigen::Map<const Eigen::RowVectorXd> values(sample.parts.data() + 2 * parts() * at, 2 * parts());
+            likelihood.row(at).head(parts()) = values.head(parts());
+            // Without the label itself, or each label among very many classes would seem a frequent one.
+            const double usual = (frequency[index(tally.label)] - tally.weight + even) / (total - tally.weight + 1);
+            likelihood.row(at).tail(noise_parts) << noise_advantage * even, noise_advantage * usual;
+            present.row(at).head(parts()) = values.tail(parts());
+            counts[at++] = tally.weight;
         }
         // A label's probability is (likelihood w) / (present w). Each round is a minorise-maximise step, which is EM's
         // if no row is missing; the Gamma prior on each weight also fixes their scale.
@@ -82,7 +85,7 @@ public:
             weights_ = (weights_.array() * (likelihood.transpose() * explained).array() + prior_labels) /
                        ((present.transpose() * offered).array() + prior_labels);
         }
-        return sample_.size();
+        return static_cast<std::size_t>(items);
     }
 
     /// Each classifier's share of the mixture. What a completed part leaves to the others counts as theirs.
@@ -205,7 +208,7 @@ private:
             if (const auto part = static_cast<Eigen::Index>(2 * k); item.present[part] > 0) {
                 auto completed = item.scores.col(part + 1);
                 for (Eigen::Index slot = 0; slot < std::ssize(item.labels) && others > 0; ++slot) {
-                    const bool lacked = !lists_[k][index(item.labels[static_cast<std::size_t>(slot)])];
+                    const bool lacked = lists_[k][index(item.labels[static_cast<std::size_t>(slot)])] == 0;
                     completed[slot] = lacked ? item.listed[slot] / others : 0;
                 }
                 item.ceded[part / 2] = std::min(completed.sum(), 1.0);
@@ -214,9 +217,46 @@ private:
         }
     }
 
-    /// Fills sample_, and returns each of its items' labels with their weights. A voter who was shown a label is left
-    /// out, whether they took it or not: either way the vote is no fair test of the classifier that suggested it.
-    Groups<ClassTally> sample_labels(const Evidence<Scalar>& evidence, const VoteTable& table) {
+    /// What the weights are fitted on. Every shard has all of it.
+    struct Sample {
+        std::vector<ClassTally> labels;
+        std::vector<double> parts;  // By label: each part's probability of it, and then ItemParts::present.
+        std::vector<double> ceded;  // By item: ItemParts::ceded.
+
+        void add(const ItemParts& item, std::span<const ClassTally> tallies) {
+            for (const ClassTally& tally : tallies) {
+                labels.push_back(tally);
+                const Eigen::RowVectorXd scores = item.scores.row(item.slot(tally.label));
+                parts.insert(parts.end(), scores.begin(), scores.end());
+                parts.insert(parts.end(), item.present.begin(), item.present.end());
+            }
+            ceded.insert(ceded.end(), item.ceded.begin(), item.ceded.end());
+        }
+        void gather(Sample own, const Communicator& shards) {
+            std::ranges::copy(shards.gather(std::move(own.labels)), std::back_inserter(labels));
+            std::ranges::copy(shards.gather(std::move(own.parts)), std::back_inserter(parts));
+            std::ranges::copy(shards.gather(std::move(own.ceded)), std::back_inserter(ceded));
+        }
+    };
+
+    /// This shard's part of at most most_items, evenly spaced among those of all shards.
+    static std::vector<std::size_t> thinned(const std::vector<std::size_t>& items, const Communicator& shards) {
+        const std::uint64_t first = shards.sum_before(items.size());
+        const std::uint64_t all = shards.sum(std::uint64_t{items.size()});
+        const std::uint64_t taken = std::min<std::uint64_t>(all, most_items);
+        std::vector<std::size_t> kept;
+        for (std::uint64_t number = 0; number < taken; ++number) {
+            if (const std::uint64_t place = number * all / taken; place >= first && place - first < items.size()) {
+                kept.push_back(items[static_cast<std::size_t>(place - first)]);
+            }
+        }
+        return kept;
+    }
+
+    /// A voter who was shown a label is left out, whether they took it or not: either way the vote is no fair test of
+    /// the classifier that suggested it.
+    [[nodiscard]] Sample draw_sample(const Evidence<Scalar>& evidence, const VoteTable& table,
+                                     const Communicator& shards) const {
         const Groups<Vote>& votes = table.groups({});
         std::vector<Vote> unprompted;
         const auto find_unprompted = [&](std::size_t item) {
@@ -241,37 +281,33 @@ private:
                 voted.push_back(item);
             }
         }
-        sample_.clear();
-        for (const auto* items : {&known, &voted}) {
-            const std::size_t taken = std::min(items->size(), most_items);
-            for (std::uint64_t place = 0; place < taken; ++place) {
-                sample_.push_back((*items)[static_cast<std::size_t>(place * items->size() / taken)]);
-            }
-        }
-        Groups<ClassTally> labels;
+        Sample sample;
+        ItemParts parts_of_item;
         std::vector<ClassTally> tallies;
-        for (const std::size_t item : sample_) {
-            if (const auto label = evidence.known(static_cast<ItemId>(item))) {
-                labels.values.push_back({*label, known_weight});
-            } else {
-                find_unprompted(item);
-                tally_votes(unprompted, tallies);
-                const double total = total_weight(tallies);
-                for (const ClassTally& tally : tallies) {
-                    labels.values.push_back({tally.label, tally.weight / total});
+        for (const auto* items : {&known, &voted}) {
+            Sample own;
+            for (const std::size_t item : thinned(*items, shards)) {
+                if (const auto label = evidence.known(static_cast<ItemId>(item))) {
+                    tallies.assign(1, {*label, known_weight});
+                } else {
+                    find_unprompted(item);
+                    tally_votes(unprompted, tallies);
+                    std::ranges::for_each(tallies,
+                                          [total = total_weight(tallies)](auto& tally) { tally.weight /= total; });
                 }
+                read(item, parts_of_item);
+                own.add(parts_of_item, tallies);
             }
-            labels.close();
+            sample.gather(std::move(own), shards);
         }
-        return labels;
+        return sample;
     }
 
     std::span<const DistributionTable<Scalar>> tables_;
     Sizes sizes_;
-    std::vector<std::vector<bool>> lists_;  // By classifier and class: whether it gives the class a score anywhere.
-    Eigen::VectorXd weights_;               // By part.
-    Eigen::VectorXd ceded_;                 // By classifier: the mean of sum m over the sample.
-    std::vector<std::size_t> sample_;       // The items of the fit.
+    std::vector<std::vector<std::uint32_t>> lists_;  // By classifier and class: the shards on which it gives a score.
+    Eigen::VectorXd weights_;                        // By part.
+    Eigen::VectorXd ceded_;                          // By classifier: the mean of sum m over the sample.
 };
 
 }  // namespace crowdsage::detail

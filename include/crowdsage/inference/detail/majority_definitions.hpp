@@ -17,19 +17,19 @@ namespace crowdsage {
 template <std::floating_point Scalar>
 InferenceResult<Scalar> infer_majority(const Evidence<Scalar>& evidence, const MajorityOptions& options) {
     detail::check_at_least("classifier_weight", options.classifier_weight, 0);
-    const Parallel parallel(options.threads, options.executor);
+    detail::check_shards_agree(evidence, options.communicator);
+    const auto team = detail::Team::of(options);
     const CandidateOptions candidates{.all_up_to = 0, .classifier = max_count, .confused = 0, .common = 0};
     const auto classes = static_cast<double>(evidence.classes());
-    detail::DirichletRows<Scalar> rows{detail::Layout(evidence, candidates, 0, parallel),
+    detail::DirichletRows<Scalar> rows{detail::Layout(evidence, candidates, team),
                                        {evidence.classes(), 1 / classes, 1 / classes, std::nullopt},
-                                       ConfusionTensor<Scalar>(evidence),
-                                       {}};
+                                       ConfusionTensor<Scalar>(evidence)};
     const detail::Layout& layout = rows.layout;
     rows.belief.resize(layout.candidates.values.size());
 
     InferenceResult<Scalar> result;
     result.posterior = detail::make_posterior<Scalar>(
-        evidence.classes(), layout.candidates, parallel,
+        evidence.classes(), layout.candidates, team,
         [&, weights = std::vector<double>()](std::size_t item, std::span<ClassProbability<Scalar>> row) mutable {
             const auto labels = layout.candidates[item];
             const auto prior = evidence.priors()[static_cast<ItemId>(item)];
@@ -56,8 +56,13 @@ InferenceResult<Scalar> infer_majority(const Evidence<Scalar>& evidence, const M
         detail::share_group_votes(spread, layout.table.group_votes(item),
                                   options.classifier_weight + detail::total_weight(layout.table[item]));
     });
-    result.class_proportions = detail::mean_distribution(result.posterior, parallel);
-    result.confusion = detail::make_confusion(std::move(rows));
+    result.class_proportions = detail::mean_distribution(result.posterior, team);
+    if (!team.sharded()) {
+        rows.ballots =
+            detail::ballots_by_annotator(detail::ballots_by_label(layout, team).values, evidence.annotators(), team)
+                .values;
+    }
+    result.confusion = detail::make_confusion(std::move(rows), team.sharded());
     return result;
 }
 

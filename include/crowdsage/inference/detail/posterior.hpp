@@ -98,12 +98,12 @@ DistributionTable<Scalar> make_posterior(std::size_t classes, const Groups<Class
                                                 const auto& /*group_rests*/) mutable { return own(item, row); });
 }
 
-/// The mean over items; uniform if there are none.
+/// The mean over the items of all shards; uniform if there are none.
 template <class Scalar>
-Eigen::VectorX<Scalar> mean_distribution(const DistributionTable<Scalar>& table, const Parallel& parallel) {
+Eigen::VectorX<Scalar> mean_distribution(const DistributionTable<Scalar>& table, const Team& team) {
     const std::size_t classes = table.classes();
-    SharedSums<> sums(classes + 1, table.items(), parallel);  // The last key is what every class gets.
-    parallel.for_ranges(table.items(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+    SharedSums<> sums(classes + 1, table.items(), team);  // The last key is what every class gets.
+    team.for_ranges(table.items(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
         const auto part = sums.part(worker);
         for (std::size_t item = begin; item < end; ++item) {
             const auto row = table[static_cast<ItemId>(item)];
@@ -115,11 +115,12 @@ Eigen::VectorX<Scalar> mean_distribution(const DistributionTable<Scalar>& table,
         }
     });
     const std::vector<double> totals = sums.totals();
+    const double items = team.shards.sum(static_cast<double>(table.items()));
     Eigen::VectorX<Scalar> mean(classes);
     for (std::size_t label = 0; label < classes; ++label) {
         const double total = std::max(totals[label] + totals.back(), 0.0);
-        mean[static_cast<Eigen::Index>(label)] = static_cast<Scalar>(
-            table.items() > 0 ? total / static_cast<double>(table.items()) : 1 / static_cast<double>(classes));
+        mean[static_cast<Eigen::Index>(label)] =
+            static_cast<Scalar>(items > 0 ? total / items : 1 / static_cast<double>(classes));
     }
     return mean;
 }

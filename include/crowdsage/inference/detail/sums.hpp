@@ -4,20 +4,70 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <crowdsage/core/parallel.hpp>
+#include <crowdsage/inference/detail/shards/team.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
-// Sums whose totals do not depend on the number of threads.
+// Sums whose totals depend on neither the number of threads nor that of shards. They are kept in fixed point, where
+// addition is exact, so it does not matter who adds which terms.
 
 namespace crowdsage::detail {
 
 /// How many items a worker takes at a time.
 inline constexpr std::size_t item_grain = 512;
 
-/// A sum for each key, which several workers add to. They are kept in fixed point, where addition is exact, so the
-/// totals do not depend on which worker took which terms. Value is a double, or a struct of nothing but doubles.
+/// One sum of any size. Value is a double, or a struct of nothing but doubles, which must be finite.
+template <class Value = double>
+class Exact {
+    static constexpr std::size_t width = sizeof(Value) / sizeof(std::int64_t);
+    using Reals = std::array<double, width>;
+
+public:
+    void operator+=(const Value& term) noexcept {
+        const auto reals = std::bit_cast<Reals>(term);
+        for (std::size_t member = 0; member < width; ++member) {
+            const auto whole = static_cast<std::int64_t>(reals[member]);
+            add(member, whole, static_cast<std::int64_t>((reals[member] - static_cast<double>(whole)) * double{one}));
+        }
+    }
+    void operator+=(const Exact& more) noexcept {
+        for (std::size_t member = 0; member < width; ++member) {
+            add(member, more.wholes_[member], more.fractions_[member]);
+        }
+    }
+
+    [[nodiscard]] Value value() const noexcept {
+        Reals reals{};
+        for (std::size_t member = 0; member < width; ++member) {
+            reals[member] =
+                static_cast<double>(wholes_[member]) + static_cast<double>(fractions_[member]) / double{one};
+        }
+        return std::bit_cast<Value>(reals);
+    }
+
+private:
+    static constexpr int fraction_bits = 61;  // Two fractions and a sign then fit.
+    static constexpr std::int64_t one = std::int64_t{1} << fraction_bits;
+
+    void add(std::size_t member, std::int64_t whole, std::int64_t fraction) noexcept {
+        fractions_[member] += fraction;
+        wholes_[member] += whole + (fractions_[member] >> fraction_bits);
+        fractions_[member] &= one - 1;
+    }
+
+    std::array<std::int64_t, width> wholes_{};
+    std::array<std::int64_t, width> fractions_{};
+};
+
+/// What turns terms into whole numbers, as finely as their sums allow. No shard's part of a sum may pass its `bound`.
+[[nodiscard]] inline double fixed_point_scale(std::uint64_t bound, const Communicator& shards) {
+    constexpr int usable_bits = 62;        // Of 64, less the sign and one for rounding.
+    constexpr std::uint64_t slack = 1023;  // Room above a small bound.
+    return std::ldexp(1.0, usable_bits - static_cast<int>(std::bit_width(shards.sum(bound) + slack)));
+}
+
+/// A sum for each key, which several workers add to. Value is as in Exact.
 template <class Value = double>
 class SharedSums {
     static constexpr std::size_t width = sizeof(Value) / sizeof(std::int64_t);
@@ -40,27 +90,29 @@ public:
         double scale_;
     };
 
-    /// No sum may pass `bound` in size.
-    SharedSums(std::size_t keys, std::uint64_t bound, const Parallel& parallel)
-        : keys_(keys),
-          scale_(std::ldexp(1.0, usable_bits - static_cast<int>(std::bit_width(bound + slack)))),
-          parts_(parallel.threads()) {}
+    /// `bound` is as in fixed_point_scale(). The team must outlive it.
+    SharedSums(std::size_t keys, std::uint64_t bound, const Team& team)
+        : shards_(team.shards), keys_(keys), scale_(fixed_point_scale(bound, shards_)), parts_(team.threads()) {}
 
     [[nodiscard]] Part part(std::size_t worker) {
         parts_[worker].resize(keys_ * width + padding);
         return {parts_[worker].data(), scale_};
     }
 
+    /// Over all shards.
     [[nodiscard]] std::vector<Value> totals() const {
+        std::vector<std::int64_t> sums(keys_ * width);
+        for (const auto& part : parts_) {
+            for (std::size_t cell = 0; cell < sums.size() && !part.empty(); ++cell) {
+                sums[cell] += part[cell];
+            }
+        }
+        sums = shards_.sum_each(std::move(sums));
         std::vector<Value> totals(keys_);
         for (std::size_t key = 0; key < keys_; ++key) {
             Reals reals{};
             for (std::size_t member = 0; member < width; ++member) {
-                std::int64_t sum = 0;
-                for (const auto& part : parts_) {
-                    sum += part.empty() ? 0 : part[key * width + member];
-                }
-                reals[member] = static_cast<double>(sum) / scale_;
+                reals[member] = static_cast<double>(sums[key * width + member]) / scale_;
             }
             totals[key] = std::bit_cast<Value>(reals);
         }
@@ -68,10 +120,9 @@ public:
     }
 
 private:
-    static constexpr int usable_bits = 62;      // Of 64, less the sign and one for rounding.
-    static constexpr std::size_t slack = 1023;  // Room above a small bound.
     static constexpr std::size_t padding = 16;  // Keeps workers off each other's cache lines.
 
+    const Communicator& shards_;
     std::size_t keys_;
     double scale_;
     std::vector<std::vector<std::int64_t>> parts_;  // By worker, key and member.
@@ -95,6 +146,12 @@ Sum sum_ranges(std::size_t count, std::size_t grain, const Parallel& parallel, c
     return sum_blocks<Sum>((count + grain - 1) / grain, parallel, [&](std::size_t block, std::size_t worker) {
         return term(block * grain, std::min(count, (block + 1) * grain), worker);
     });
+}
+
+/// The same over ranges of the items of all shards. Sum must be exact: whole numbers, and Exact for the others.
+template <class Sum, class Term>
+Sum sum_items(std::size_t items, const Team& team, const Term& term) {
+    return team.shards.sum(sum_ranges<Sum>(items, item_grain, team, term));
 }
 
 }  // namespace crowdsage::detail

@@ -21,6 +21,30 @@ template <std::floating_point Real>
     return (value + std::abs(value)) / 2;
 }
 
+// The model's formulas also take Eigen's arrays and Lanes in place of numbers. These are what they need of either.
+
+template <class Real, class Bound>
+[[nodiscard]] Real at_most(const Real& value, const Bound& most) noexcept {
+    if constexpr (std::floating_point<Real>) {
+        return value < most ? value : most;
+    } else {
+        return value.min(most);
+    }
+}
+template <class Real, class Bound>
+[[nodiscard]] Real at_least(const Real& value, const Bound& least) noexcept {
+    if constexpr (std::floating_point<Real>) {
+        return value > least ? value : least;
+    } else {
+        return value.max(least);
+    }
+}
+/// 1 or 0.
+template <std::floating_point Real>
+[[nodiscard]] Real above_zero(Real value) noexcept {
+    return value > 0 ? 1 : 0;
+}
+
 /// The weight of right answers and of wrong ones.
 template <class Real = double>
 struct Outcomes {
@@ -29,7 +53,8 @@ struct Outcomes {
 
     /// One answer.
     [[nodiscard]] static Outcomes of(bool is_right, Real weight) noexcept {
-        return {is_right ? weight : 0, is_right ? 0 : weight};
+        const Real part = weight * static_cast<Real>(is_right);  // A product has no branch to miss.
+        return {part, weight - part};
     }
     [[nodiscard]] Real total() const noexcept { return right + wrong; }
     void operator+=(const Outcomes& more) noexcept {
@@ -136,7 +161,7 @@ void for_weights(std::span<const ClassWeight<Real>> sorted, std::span<const Clas
 
 /// Calls visit(run) for each run of entries with the same label.
 template <class Entry, class Visit>
-void for_label_runs(std::span<const Entry> sorted, const Visit& visit) {
+void for_label_runs(std::span<Entry> sorted, const Visit& visit) {
     for (std::size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {
         while (end < sorted.size() && sorted[end].label == sorted[begin].label) {
             ++end;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <crowdsage/inference/detail/pooled/class_table.hpp>
+#include <crowdsage/inference/detail/class_table.hpp>
 #include <crowdsage/inference/detail/pooled/contribution.hpp>
 #include <crowdsage/inference/detail/pooled/statistics.hpp>
 #include <crowdsage/inference/detail/quiz_cells.hpp>

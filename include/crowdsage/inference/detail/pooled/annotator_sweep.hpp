@@ -2,223 +2,211 @@
 
 #include <algorithm>
 #include <crowdsage/inference/detail/pooled/annotator_counter.hpp>
-#include <crowdsage/inference/detail/pooled/arrays.hpp>
-#include <crowdsage/inference/detail/pooled/sample.hpp>
-#include <crowdsage/inference/detail/pooled/taxa/group_sweep.hpp>
+#include <crowdsage/inference/detail/pooled/count_block.hpp>
+#include <crowdsage/inference/detail/pooled/model.hpp>
+#include <crowdsage/inference/detail/pooled/vote_ballot.hpp>
 #include <crowdsage/inference/detail/pooled/witness_judge.hpp>
 #include <cstddef>
 #include <span>
+#include <utility>
 #include <vector>
 
-// The first half of an iteration: from the items' beliefs to the probability of each vote under each candidate.
+// The first half of an iteration: from the items' beliefs to each annotator's counts without each of their votes.
 
 namespace crowdsage::detail::pooled {
 
-/// One worker's sweep. For each annotator of a stint it adds up their votes' contributions, and then takes each vote
-/// with the statistics less its own. score() and fill() return the outcomes of the stint's votes.
-///
-/// `predicted` says whether a sweep over items has yet predicted the votes. Until then the witnesses stay as they are.
+/// What one round's ballots point into: the fit's own arrays, or copies from the shards.
+template <class Scalar>
+struct Desk {
+    const Buffer<VoteBallot<Scalar>>* ballots;
+    const Share<Scalar>* shares;
+    Scalar* blocks;
+    /// Whether a sweep over items has left its notes in the blocks yet. Until then the witnesses stay as they are.
+    bool predicted;
+};
+
+/// An annotator's ballots for classes, which come before those for groups.
+template <class Scalar>
+[[nodiscard]] std::span<VoteBallot<Scalar>> for_classes(std::span<VoteBallot<Scalar>> ballots) noexcept {
+    while (!ballots.empty() && ballots.back().label == no_class) {
+        ballots = ballots.first(ballots.size() - 1);
+    }
+    return ballots;
+}
+
+/// One worker's sweep, an annotator at a time.
 template <class Scalar>
 class AnnotatorSweep {
+    using Entry = VoteBallot<Scalar>;
+
 public:
-    explicit AnnotatorSweep(Arrays<Scalar>& arrays) : arrays_(arrays) {}
+    /// The blocks of the sample's votes, which are kept apart from the iteration's.
+    Letters<Entry, Scalar> sampled;
 
-    /// Scores every vote.
-    VoteOutcomes score(std::size_t stint, bool predicted) {
-        const Model& model = arrays_.model;
-        const CrowdTerms<Scalar> crowd(model.parameters, model.crowd.totals, arrays_.classes());
-        const EaseFactor<Scalar> ease_factor(model.parameters);
-        return for_ballots(
-            stint, predicted, [](ItemId /*item*/) { return true; },
-            [&](const Ballot& ballot, const VoteCounts& vote, const auto& pair) {
-                prefetch_after(ballot, arrays_.terms);
-                arrays_.scored(ballot).score(vote, {arrays_.terms.data() + ballot.first_slot, ballot.slots}, pair,
-                                             ease_factor(given(ballot)[Given::ease]), crowd);
-            },
-            [&](const GroupBallot& ballot, const GroupVoteCounts<Scalar>& vote, const auto& pair) {
-                auto& entry = arrays_.groups.entries[ballot.vote];
-                entry.factor = static_cast<Scalar>(vote.factor);
-                score_group_vote<Scalar>(vote, {arrays_.terms.data() + ballot.first_slot, ballot.slots}, pair,
-                                         ease_factor(entry.ease), crowd,
-                                         arrays_.groups.scored(ballot, vote.given.group));
-            });
+    AnnotatorSweep(Model& model, const BlockFormat& format) : model_(model), format_(format) {}
+
+    /// It must last while it is used.
+    void sit_at(const Desk<Scalar>& desk) noexcept { desk_ = &desk; }
+
+    /// Brings the annotator's witnesses and Shortcuts up to date.
+    void judge(std::span<Entry> ballots) {
+        judge_witnesses(
+            for_classes(ballots), desk_->predicted, [this](const Entry& ballot) { return block(ballot).predicted(); },
+            model_.parameters, model_.shortcuts[index(ballots[0].annotator)]);
     }
 
-    /// Copies the counts behind the sample's votes to their cases, so that they can be scored under other parameters.
-    VoteOutcomes fill(Sample<Scalar>& sample, std::size_t stint, bool predicted) {
-        return for_ballots(
-            stint, predicted, [&](ItemId item) { return sample.has(item); },
-            [&](const Ballot& ballot, const VoteCounts& vote, const auto& pair) {
-                Case<Scalar>& entry = sample[ballot.item];
-                const std::size_t position = ballot.vote - arrays_.layout.votes().offsets[index(ballot.item)];
-                entry.votes[position] = vote;
-                for (std::size_t slot = 0; slot < ballot.slots; ++slot) {
-                    entry.pairs[position * ballot.slots + slot] = pair(slot);
-                }
-            },
-            [&](const GroupBallot& ballot, const GroupVoteCounts<Scalar>& vote, const auto& pair) {
-                Case<Scalar>& entry = sample[ballot.item];
-                const std::size_t position =
-                    ballot.vote - arrays_.layout.table.group_vote_table({}).offsets[index(ballot.item)];
-                entry.group_votes[position] = vote;
-                for (std::size_t slot = 0; slot < ballot.slots; ++slot) {
-                    entry.group_pairs[position * ballot.slots + slot] = pair(slot);
-                }
-            });
-    }
-
-    /// Judges the witnesses by the last predictions, and gives them to the model.
-    void keep_witnesses(std::size_t stint) {
-        const Layout& layout = arrays_.layout;
-        for (std::size_t annotator = layout.stints[stint]; annotator < layout.stints[stint + 1]; ++annotator) {
-            judge_witnesses(arrays_, annotator, /*predicted=*/true);
-            for (const Ballot& ballot : layout.ballots[annotator]) {
-                layout.look_ahead(ballot, [&](const Ballot& later) { prefetch(&arrays_.model.witnesses[later.vote]); });
-                arrays_.model.witnesses[ballot.vote] =
-                    layout.context(ballot.vote).exposed ? Witness::exposed() : arrays_.witness(ballot);
+    /// Does that, adds up their votes' contributions, and then writes each vote's block with the statistics less its
+    /// own. With `for_sample` it writes only those of `sampled`. Returns the outcomes of their votes.
+    VoteOutcomes count(std::span<Entry> all, bool for_sample) {
+        judge(all);
+        for_sample_ = for_sample;
+        counter_.start(model_.quizzes[index(all[0].annotator)], model_.crowd.classes.size());
+        if (std::ranges::none_of(all, [this](const Entry& ballot) { return wanted(ballot); })) {
+            for (const Entry& ballot : for_classes(all)) {
+                counter_.totals += counter_.part_of_totals(read(ballot));
             }
+            return counter_.totals.votes;
         }
+        shortcuts_ = model_.shortcuts[index(all[0].annotator)];
+        habit_odds_ = shortcuts_.habit_odds();
+        ballots_ = for_classes(all);
+        add_up();
+        for_label_runs(ballots_, [this](std::span<const Entry> run) { leave_out_each(run); });
+        leave_out_group_votes(all.subspan(ballots_.size()));
+        return counter_.totals.votes;
     }
 
 private:
     /// The shares of this many votes are still in the cache when an annotator's votes are read again.
-    static constexpr std::size_t cached_ballots = 3000;
+    static constexpr std::size_t cached_ballots = 1500;
 
-    [[nodiscard]] const Scalar* given(const Ballot& ballot) const noexcept {
-        return arrays_.given.data() + ballot.block;
+    [[nodiscard]] bool wanted(const Entry& ballot) const noexcept { return !for_sample_ || ballot.sampled; }
+
+    [[nodiscard]] CountBlock<Scalar> block(const Entry& ballot) const noexcept {
+        return {format_, desk_->blocks + ballot.block * format_.planes(), ballot.slots};
     }
-    template <class Value>
-    void prefetch_after(const Ballot& ballot, const Buffer<Value>& values) const noexcept {
-        arrays_.layout.look_ahead(ballot,
-                                  [&](const Ballot& later) { prefetch_slots(values, later.first_slot, later.slots); });
+    [[nodiscard]] CountBlock<Scalar> block_to_write(const Entry& ballot) {
+        if (!for_sample_) {
+            return block(ballot);
+        }
+        Buffer<Scalar>& values = sampled.entries.values;
+        const std::size_t first = values.size();
+        values.resize(first + format_.length(ballot.slots), 0);
+        sampled.entries.close();
+        sampled.heads.push_back(ballot);
+        return {format_, &values[first], ballot.slots};
     }
 
-    /// Calls visit(ballot, vote, pair) for each vote on an item that is wanted, with arguments as in ScoredVote::score.
-    /// Votes for groups go to the second visitor.
-    template <class Wanted, class Visit, class VisitGroup>
-    VoteOutcomes for_ballots(std::size_t stint, bool predicted, const Wanted& wanted, const Visit& visit,
-                             const VisitGroup& visit_group) {
-        const Layout& layout = arrays_.layout;
-        VoteOutcomes outcomes;
-        for (std::size_t annotator = layout.stints[stint]; annotator < layout.stints[stint + 1]; ++annotator) {
-            const std::span<const Ballot> ballots = layout.ballots[annotator];
-            if (ballots.empty() && arrays_.groups.ballots.find(annotator).empty()) {
-                continue;
+    [[nodiscard]] std::span<const Share<Scalar>> shares(const Entry& ballot) const noexcept {
+        return {desk_->shares + ballot.first_slot, ballot.slots};
+    }
+    void prefetch_after(const Entry& ballot) const noexcept {
+        look_ahead(ballot, *desk_->ballots,
+                   [this](const Entry& later) { prefetch_run(shares(later).data(), later.slots); });
+    }
+
+    /// For a walk over the ballots.
+    [[nodiscard]] VoteContribution<Scalar> read(const Entry& ballot) const noexcept {
+        prefetch_after(ballot);
+        const double weight = ballot.counts() ? ballot.weight * (1 - double{ballot.witness.echo}) : 0;
+        return {ballot.label, weight, shares(ballot), slot_among(shares(ballot), ballot.label)};
+    }
+    /// After add_up().
+    [[nodiscard]] const VoteContribution<Scalar>& contribution(const Entry& ballot) const noexcept {
+        return contributions_[static_cast<std::size_t>(&ballot - ballots_.data())];
+    }
+
+    void add_up() {
+        contributions_.clear();
+        hesitant_.clear();
+        for (const Entry& ballot : ballots_) {
+            contributions_.push_back(read(ballot));
+            counter_ += contributions_.back();
+            if (ballot.weight < 1) {
+                hesitant_.push_back(&ballot);
             }
-            const Shortcuts& shortcuts = judge_witnesses(arrays_, annotator, predicted);
-            const double habit_odds = shortcuts.habit_odds();
-            count(annotator);
-            outcomes += counter_.totals.votes;
-            for_label_runs(ballots, [&](std::span<const Ballot> run) {
-                if (std::ranges::none_of(run, wanted, &Ballot::item)) {
-                    return;
-                }
-                // The only vote for its label would be added to the cells just to be taken out again.
-                const bool in_cells = run.size() > 1;
-                count_cells(run, in_cells, /*cached=*/ballots.size() <= cached_ballots);
-                for (const Ballot& ballot : run) {
-                    if (wanted(ballot.item)) {
-                        leave_out(ballot, origin(ballot, shortcuts, habit_odds), in_cells, visit);
-                    }
-                }
-            });
-            for_group_ballots(arrays_, annotator, counter_, wanted, visit_group);
         }
-        return outcomes;
+        counter_.sum_by_parent(model_.taxonomy);
+        std::ranges::sort(hesitant_, {}, place_of);
     }
 
-    void count(std::size_t annotator) {
-        counter_.start(arrays_.model.quizzes[annotator], arrays_.classes());
-        for (const Ballot& ballot : arrays_.layout.ballots[annotator]) {
-            prefetch_after(ballot, arrays_.shares);
-            counter_ += arrays_.contribution(ballot);
+    /// Takes all the annotator's votes for one label.
+    void leave_out_each(std::span<const Entry> run) {
+        if (for_sample_ && std::ranges::none_of(run, [](const Entry& ballot) { return ballot.sampled; })) {
+            return;
         }
-        counter_.sum_by_parent(arrays_.model.taxonomy);
-    }
-
-    void count_cells(std::span<const Ballot> run, bool with_votes, bool cached) {
+        // The only vote for its label would be added to the cells just to be taken out again.
+        const bool in_cells = run.size() > 1;
         counter_.start_label(run[0].label);
-        for (const Ballot& ballot : run) {
-            if (!cached) {
-                prefetch_after(ballot, arrays_.shares);
+        for (const Entry& ballot : run) {
+            if (ballots_.size() > cached_ballots) {
+                prefetch_after(ballot);
             }
-            if (with_votes) {
-                counter_.add_to_cells(arrays_.contribution(ballot));
+            if (in_cells) {
+                counter_.add_to_cells(contribution(ballot));
+            }
+        }
+        for (const Entry& ballot : run) {
+            if (wanted(ballot)) {
+                leave_out(ballot, in_cells);
             }
         }
     }
 
-    [[nodiscard]] Origin origin(const Ballot& ballot, const Shortcuts& shortcuts, double habit_odds) const {
-        const Witness& witness = arrays_.witness(ballot);
-        const Echoes own = echoes_of(witness, is_checked(arrays_, ballot));
-        return {witness, habit_odds / witness.ratio, given(ballot)[Given::by_habit],
-                shortcuts.echoes(witness.prompt).without(own)};
-    }
-
-    /// A hesitant vote has a ballot for each class that it names. They must not confirm each other.
-    void find_other_parts(const Ballot& ballot) {
-        const auto shares = arrays_.contribution(ballot).shares;
-        const bool checked = is_checked(arrays_, ballot);
-        for (const Vote& part : arrays_.layout.whole_vote(ballot)) {
-            if (part.label != ballot.label) {
-                other_parts_.push_back({part.label, checked ? part.weight : 0, shares,
-                                        slot_of(arrays_.layout.labels(ballot), part.label)});
-            }
-        }
-    }
-
-    template <class Visit>
-    void leave_out(const Ballot& ballot, const Origin& origin, bool in_cells, const Visit& visit) {
-        const auto own = arrays_.contribution(ballot);
-        const auto choices = arrays_.choices(ballot);
-        other_parts_.clear();
+    void leave_out(const Entry& ballot, bool in_cells) {
+        const VoteContribution<Scalar> own = contribution(ballot);
         AnnotatorTotals totals = counter_.totals.without(counter_.part_of_totals(own));
-        if (ballot.weight < 1) {
-            find_other_parts(ballot);
-            for (const auto& part : other_parts_) {
-                totals = totals.without(counter_.part_of_totals(part));
-            }
+        find_other_parts(ballot);
+        for (const auto& part : other_parts_) {
+            totals = totals.without(counter_.part_of_totals(part));
         }
-        const Scalar* kin = arrays_.related() ? arrays_.kin.data() + ballot.block : nullptr;
-        if (kin != nullptr) {
+        if (format_.related) {
             count_own_parents(own);
         }
-        const VoteCounts vote{.label = ballot.label,
-                              .weight = ballot.weight,
-                              .annotator = totals,
-                              .base_rate = given(ballot)[Given::base_rate],
-                              .origin = origin,
-                              .choices = choices.size(),
-                              .related = kin != nullptr,
-                              .lump_kin = kin != nullptr ? kin[0] : 0};
-        const Scalar* mix_ups = given(ballot) + Given::mix_ups;
+        const CountBlock<Scalar> out = block_to_write(ballot);
+        const Witness& witness = ballot.witness;
+        out.set_head(totals, {witness, habit_odds_ / witness.ratio, ballot.by_habit,
+                              shortcuts_.echoes(witness.prompt).without(echoes_of(witness, ballot.counts()))});
         const bool any_cells = !counter_.cells.empty();
-        visit(ballot, vote, [&](std::size_t slot) {
+        for (std::size_t slot = 0; slot < own.shares.size(); ++slot) {
             const Share<Scalar>& share = own.shares[slot];
             Row<> row = counter_.rows[share.label].without(own.row(share, slot == own.named));
             for (const auto& part : other_parts_) {
                 row = row.without(part.row(share, slot == part.named));
             }
-            PairCounts<Scalar> pair{
-                convert<Scalar>(row),
-                any_cells ? convert<Scalar>(counter_.cells[share.label].without(in_cells ? own.cell(share) : 0))
-                          : Cell<Scalar>{},
-                mix_ups[slot], choices.empty() || contains(choices, share.label),
-                choices.empty() ? 0 : arrays_.list_mix_ups[ballot.block + Given::mix_ups + slot]};
-            if (kin != nullptr) {
-                pair.kin = kin[Given::mix_ups + slot];
-                pair.siblings = convert<Scalar>(siblings_without(share.label, row));
+            out.set_pair(slot, row,
+                         any_cells ? counter_.cells[share.label].without(in_cells ? own.cell(share) : 0) : Cell<>{},
+                         format_.related ? siblings_without(share.label, row) : Row<>{});
+        }
+    }
+
+    [[nodiscard]] static std::pair<std::uint16_t, std::uint32_t> place_of(const Entry* ballot) noexcept {
+        return {ballot->home, ballot->vote};
+    }
+
+    /// A hesitant vote has a ballot for each class that it names. They must not confirm each other.
+    void find_other_parts(const Entry& ballot) {
+        other_parts_.clear();
+        if (ballot.weight == 1) {
+            return;
+        }
+        auto part = std::ranges::lower_bound(hesitant_, place_of(&ballot), {}, place_of);
+        while (!(*part)->first_part) {
+            --part;
+        }
+        for (const auto first = part; part != hesitant_.end() && (part == first || !(*part)->first_part); ++part) {
+            if (*part != &ballot) {
+                other_parts_.push_back(contribution(**part));
+                other_parts_.back().weight = ballot.counts() ? (*part)->weight : 0;
             }
-            return pair;
-        });
+        }
     }
 
     /// Sets own_by_parent_ to what a vote and its other parts add to AnnotatorCounter::by_parent.
     void count_own_parents(const VoteContribution<Scalar>& own) {
-        const Taxonomy& taxonomy = arrays_.model.taxonomy;
-        own_by_parent_.reset(taxonomy.groups());
+        own_by_parent_.reset(model_.taxonomy.groups());
         for (std::size_t slot = 0; slot < own.shares.size(); ++slot) {
-            if (const GroupId parent = taxonomy.parent(own.shares[slot].label); parent != no_group) {
+            if (const GroupId parent = model_.taxonomy.parent(own.shares[slot].label); parent != no_group) {
                 Outcomes<>& sum = own_by_parent_.use(parent);
                 sum += own.row(own.shares[slot], slot == own.named);
                 for (const auto& part : other_parts_) {
@@ -230,12 +218,48 @@ private:
 
     /// AnnotatorCounter::siblings without the vote, given the class's own row without it.
     [[nodiscard]] Row<> siblings_without(ClassId label, const Row<>& row) const {
-        const GroupId parent = arrays_.model.taxonomy.parent(label);
+        const GroupId parent = model_.taxonomy.parent(label);
         return parent != no_group ? counter_.by_parent[parent].without(own_by_parent_[parent]).without(row) : Row<>{};
     }
 
-    Arrays<Scalar>& arrays_;
+    /// Votes for groups add only to a record of their own.
+    void leave_out_group_votes(std::span<const Entry> ballots) {
+        const auto outcome = [this](const Entry& ballot) {
+            return desk_->predicted ? block(ballot).outcome() : GroupRecord<Scalar>{};
+        };
+        GroupRecord<> record;
+        for (const Entry& ballot : ballots) {
+            record += outcome(ballot);
+        }
+        for (const Entry& ballot : ballots) {
+            prefetch_after(ballot);
+            if (wanted(ballot)) {
+                const CountBlock<Scalar> out = block_to_write(ballot);
+                out.set_head(counter_.totals,
+                             {ballot.witness, habit_odds_, 0, shortcuts_.echoes(ballot.witness.prompt)},
+                             record.without(outcome(ballot)).factor(model_.groups.record));
+                for (std::size_t slot = 0; slot < ballot.slots; ++slot) {
+                    const ClassId label = shares(ballot)[slot].label;
+                    out.set_pair(slot, counter_.rows[label], {}, counter_.siblings(label));
+                }
+            }
+        }
+    }
+
+    Model& model_;
+    BlockFormat format_;
+    const Desk<Scalar>* desk_ = nullptr;
+    bool for_sample_ = false;
+
+    // Of the annotator at hand.
+    std::span<const Entry> ballots_;                       // For classes.
+    std::vector<VoteContribution<Scalar>> contributions_;  // In their order.
+    std::vector<const Entry*> hesitant_;                   // In item order.
+    Shortcuts shortcuts_;
+    double habit_odds_ = 0;
     AnnotatorCounter counter_;
+
+    // Of the vote at hand.
     std::vector<VoteContribution<Scalar>> other_parts_;
     ClassTable<Outcomes<>, GroupId> own_by_parent_;
 };

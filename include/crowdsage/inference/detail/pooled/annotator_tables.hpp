@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <crowdsage/inference/detail/layout.hpp>
+#include <crowdsage/inference/detail/ballots.hpp>
 #include <crowdsage/inference/detail/pooled/annotator_counter.hpp>
 #include <crowdsage/inference/detail/pooled/model.hpp>
 #include <cstddef>
@@ -66,10 +66,53 @@ public:
         }
     };
 
+    /// A vote, as its annotator cast it.
+    struct CastVote {
+        ClassId label;
+        float weight;
+        float counted;              // VoteContribution::weight.
+        std::uint32_t first_share;  // Its item's, in Sources::shares.
+        std::uint32_t shares;
+        std::uint32_t named;
+    };
+
+    /// Calls visit(annotator, cast) for each of an item's votes for classes.
+    template <class Visit>
+    static void cast_votes(const Model& model, std::size_t item, const Visit& visit) {
+        const Contribution<float> whole(model.facts[item], model.votes[item], model.shares[item]);
+        for (const Vote& vote : whole.votes()) {
+            const auto own = whole.of_vote(vote.label, model.fresh_weight(vote));
+            visit(vote.annotator,
+                  CastVote{vote.label, vote.weight, static_cast<float>(own.weight), model.shares.offsets[item],
+                           static_cast<std::uint32_t>(own.shares.size()), static_cast<std::uint32_t>(own.named)});
+        }
+    }
+
+    /// What the tables are added up from. The first two are by annotator.
+    struct Sources {
+        Groups<CastVote> casts{};
+        const Groups<QuizCell>* quizzes = nullptr;
+        const Share<float>* shares = nullptr;  // What the casts point into.
+    };
+
+    AnnotatorTables() = default;
+
     AnnotatorTables(const Model& model, const Parallel& parallel, const Earlier& earlier = {})
+        : AnnotatorTables(model,
+                          {casts_by_annotator(model, earlier, parallel), &model.quizzes, model.shares.values.data()},
+                          parallel, earlier) {
+        for (std::size_t vote = 0; vote < model.group_outcomes.size(); ++vote) {
+            group_records[index(model.group_votes.values[vote].annotator)] += model.group_outcomes[vote];
+        }
+    }
+
+    /// It leaves the records of votes for groups at 0.
+    AnnotatorTables(const Model& model, Sources sources, const Parallel& parallel, const Earlier& earlier = {})
         : summaries(model.shortcuts.size()) {
         const std::size_t annotators = summaries.size();
-        const Groups<CastVote> casts = casts_by_annotator(model, earlier, parallel);
+        const Groups<CastVote>& casts = sources.casts;
+        const Groups<QuizCell>& quizzes = *sources.quizzes;
+        sort_casts(sources.casts, parallel);
         const std::size_t grain = coarse_grain(annotators);
         const std::size_t classes = model.crowd.classes.size();
         rows = build_groups<RowEntry>(annotators, grain, parallel,
@@ -78,9 +121,9 @@ public:
                                               summaries[annotator] = earlier.tables->summaries[annotator];
                                               return;
                                           }
-                                          counter.start(model.quizzes[annotator], classes);
+                                          counter.start(quizzes[annotator], classes);
                                           for (const CastVote& cast : casts[annotator]) {
-                                              counter += contribution(cast, casts, model);
+                                              counter += contribution(cast, sources);
                                           }
                                           summaries[annotator] = {counter.totals, total_weight(casts[annotator])};
                                           for (const ClassId true_class : counter.rows.sorted_classes()) {
@@ -89,7 +132,7 @@ public:
                                       });
         uses = build_groups<UseEntry>(annotators, grain, parallel, [&](std::size_t annotator, auto& out) {
             if (!earlier.copy(&AnnotatorTables::uses, annotator, out)) {
-                add_uses(casts[annotator], model.quizzes[annotator], out);
+                add_uses(casts[annotator], quizzes[annotator], out);
             }
         });
         cells = build_groups<CellEntry>(
@@ -97,11 +140,11 @@ public:
                 if (earlier.copy(&AnnotatorTables::cells, annotator, out)) {
                     return;
                 }
-                counter.start(model.quizzes[annotator], classes);
+                counter.start(quizzes[annotator], classes);
                 for (const UseEntry& use : uses[annotator]) {
                     counter.start_label(use.label);
                     for (const CastVote& cast : with_label(casts[annotator], use.label)) {
-                        counter.add_to_cells(contribution(cast, casts, model));
+                        counter.add_to_cells(contribution(cast, sources));
                     }
                     for (const ClassId true_class : counter.cells.sorted_classes()) {
                         out.push_back({use.label, true_class, convert<float>(counter.cells[true_class])});
@@ -130,41 +173,24 @@ private:
                 }
             });
         group_records.resize(summaries.size());
-        for (std::size_t vote = 0; vote < model.group_outcomes.size(); ++vote) {
-            group_records[index(model.group_votes.values[vote].annotator)] += model.group_outcomes[vote];
-        }
     }
 
-    /// A vote, as its annotator cast it.
-    struct CastVote {
-        ClassId label;
-        float weight;
-        float counted;              // VoteContribution::weight.
-        std::uint32_t first_share;  // Its item's, in the model.
-        std::uint32_t shares;
-        std::uint32_t named;
-    };
-
-    /// Each annotator's are ordered by label and item.
     static Groups<CastVote> casts_by_annotator(const Model& model, const Earlier& earlier, const Parallel& parallel) {
-        const auto is_wanted = [&](const Vote& vote) { return !earlier.holds_for(index(vote.annotator)); };
-        auto casts = group_by<CastVote>(
-            model.shortcuts.size(), model.facts.size(), parallel, [&](std::size_t item, const auto& emit) {
-                if (std::ranges::none_of(model.votes[item], is_wanted)) {
-                    return;
-                }
-                const Contribution<float> whole(model.facts[item], model.votes[item], model.shares[item]);
-                for (const Vote& vote : whole.votes()) {
-                    if (!is_wanted(vote)) {
-                        continue;
-                    }
-                    const auto own = whole.of_vote(vote.label, model.fresh_weight(vote));
-                    emit(
-                        index(vote.annotator),
-                        CastVote{vote.label, vote.weight, static_cast<float>(own.weight), model.shares.offsets[item],
-                                 static_cast<std::uint32_t>(own.shares.size()), static_cast<std::uint32_t>(own.named)});
-                }
-            });
+        const auto is_wanted = [&](AnnotatorId annotator) { return !earlier.holds_for(index(annotator)); };
+        return group_by<CastVote>(model.shortcuts.size(), model.facts.size(), parallel,
+                                  [&](std::size_t item, const auto& emit) {
+                                      if (std::ranges::any_of(model.votes[item], is_wanted, &Vote::annotator)) {
+                                          cast_votes(model, item, [&](AnnotatorId annotator, const CastVote& cast) {
+                                              if (is_wanted(annotator)) {
+                                                  emit(index(annotator), cast);
+                                              }
+                                          });
+                                      }
+                                  });
+    }
+
+    /// Orders each annotator's by label and item.
+    static void sort_casts(Groups<CastVote>& casts, const Parallel& parallel) {
         parallel.for_ranges(casts.groups(), coarse_grain(casts.groups()),
                             [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
                                 for (std::size_t annotator = begin; annotator < end; ++annotator) {
@@ -175,13 +201,12 @@ private:
                                               });
                                 }
                             });
-        return casts;
     }
 
     /// It also asks for the shares of the votes that come soon.
-    static VoteContribution<float> contribution(const CastVote& cast, const Groups<CastVote>& all, const Model& model) {
-        const Share<float>* shares = model.shares.values.data();
-        look_ahead(cast, all.values, [&](const CastVote& later) {
+    static VoteContribution<float> contribution(const CastVote& cast, const Sources& sources) {
+        const Share<float>* shares = sources.shares;
+        look_ahead(cast, sources.casts.values, [&](const CastVote& later) {
             prefetch(shares + later.first_share);
             prefetch(shares + later.first_share + later.shares);
         });

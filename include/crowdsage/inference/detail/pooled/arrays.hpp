@@ -5,66 +5,89 @@
 #include <crowdsage/inference/detail/layout.hpp>
 #include <crowdsage/inference/detail/pooled/choices.hpp>
 #include <crowdsage/inference/detail/pooled/contribution.hpp>
+#include <crowdsage/inference/detail/pooled/count_block.hpp>
 #include <crowdsage/inference/detail/pooled/links/find.hpp>
 #include <crowdsage/inference/detail/pooled/model.hpp>
-#include <crowdsage/inference/detail/pooled/scored_vote.hpp>
 #include <crowdsage/inference/detail/pooled/taxa/group_arrays.hpp>
+#include <crowdsage/inference/detail/pooled/vote_ballot.hpp>
+#include <crowdsage/inference/detail/shards/post.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
-// The working arrays of a fit. layout.hpp says how slots and blocks are ordered.
+// The working arrays of a fit, for one shard's items. shards/post.hpp says how the sweeps go over them.
 
 namespace crowdsage::detail::pooled {
 
-/// The fields of a vote's block in Arrays::given, which no iteration changes.
+/// What no iteration changes of the votes for classes, in item order. In each array a vote has a "run": one number of
+/// its own, and then one for each candidate. An array is empty if no vote needs it.
+template <class Scalar>
 struct Given {
-    enum Field : std::uint32_t {
-        base_rate,       // Of its label.
-        by_habit,        // From habit_chance().
-        ease,            // Of its item.
-        checked_weight,  // Its weight, or 0 if nothing can contradict it or it is exposed.
-        mix_ups,         // PairCounts::mix_ups for the first candidate. The others follow.
-    };
+    std::vector<std::uint32_t> starts;  // By item: its first vote's run. The last is the end of all.
+    Buffer<Scalar> mix_ups;             // VoteCounts::base_rate, then PairCounts::mix_ups.
+    Buffer<Scalar> kin;                 // VoteCounts::lump_kin, then PairCounts::kin.
+    Buffer<Scalar> offered;             // VoteCounts::choices, then PairCounts::offered.
+    Buffer<Scalar> list_mix_ups;        // 0, then PairCounts::list_mix_ups.
+
+    /// Gives one of them its length, with zeros after it for lanes to reach into.
+    void allocate(Buffer<Scalar>& array) const {
+        array.resize(starts.back() + lane_count);
+        std::fill_n(array.data() + starts.back(), lane_count, Scalar(0));
+    }
+};
+
+/// A copy of what the sweep over items needs of a class's statistics, which takes up less of the cache.
+template <class Scalar>
+struct ClassCounts {
+    ClassAnswers<Scalar> answers;
+    Scalar other_rate = 1;
+    ClassItems<Scalar> items;
 };
 
 template <class Scalar>
 struct Arrays {
-    /// A vote's block of scores is this many times as long as its block of `given`, so that one offset finds both.
-    static constexpr std::size_t score_width = 2;
-    static_assert(ScoredVote<Scalar>::length(1) <= score_width * (Given::mix_ups + 1));
-
     const Evidence<Scalar>& evidence;
-    Parallel parallel;
+    Team team;
     Model model;  // Its rule, votes and shares are filled at the end, from the layout and these arrays.
     Layout layout;
+    Owners owners;
 
-    // By slot, and set only for active items. They are apart since counting waits on memory and needs only shares.
-    Buffer<Share<Scalar>> shares;
-    Buffer<CandidateTerms<Scalar>> terms;
-
-    Buffer<Scalar> given;         // A block for each vote: see Given.
-    Buffer<Scalar> list_mix_ups;  // In the places of Given::mix_ups; empty if no vote has choices.
-    Buffer<Scalar> kin;  // The same for PairCounts::kin, with VoteCounts::lump_kin first; empty without groups.
+    Buffer<Share<Scalar>> shares;  // By slot, and set only for active items.
+    Buffer<Scalar> ease;           // By item, and set only for voted ones.
+    Given<Scalar> given;
     GroupArrays<Scalar> groups;
-    Buffer<Scalar> scores;                        // A block for each vote: see ScoredVote.
-    Buffer<Witness> witnesses;                    // In the order of the ballots.
-    std::vector<ClassItems<Scalar>> class_items;  // A copy from the model that takes up less of the cache.
-    std::size_t voted_items = 0;
+    std::vector<ClassCounts<Scalar>> class_counts;
+
+    BlockFormat format;
+    Post<VoteBallot<Scalar>> post;
+    Buffer<Scalar> blocks;  // A CountBlock for each vote.
+
+    /// What the votes were scored with in the latest iteration. The report scores them the same way.
+    struct Terms {
+        CrowdTerms<Scalar> crowd;
+        EaseFactor<Scalar> ease_factor;
+    };
+    std::optional<Terms> terms;
+
+    // Of all shards.
+    std::uint64_t voted_items = 0;
     double quiz_accuracy = 0;
 
-    /// first_counts.hpp fills them.
-    Arrays(const Evidence<Scalar>& source, const CandidateOptions& options, Parallel threads)
+    /// first_counts.hpp and given.hpp fill them.
+    Arrays(const Evidence<Scalar>& source, const CandidateOptions& options, Team workers)
         : evidence(source),
-          parallel(std::move(threads)),
-          layout(source, link_accounts(), options, source.taxonomy(), Given::mix_ups, parallel),
+          team(std::move(workers)),
+          layout(source, link_accounts(), options, source.taxonomy(), team),
+          owners(source.annotators(), layout.table, team.shards),
           shares(layout.candidates.values.size()),
-          terms(shares.size()),
-          groups(layout, parallel),
-          class_items(source.classes()) {
+          ease(source.items()),
+          groups(layout),
+          class_counts(source.classes()) {
         model.taxonomy = source.taxonomy();
+        model.sharded = team.sharded();
     }
 
     [[nodiscard]] std::size_t classes() const noexcept { return layout.sizes.classes; }
@@ -93,14 +116,11 @@ struct Arrays {
     [[nodiscard]] std::span<Share<Scalar>> shares_of(std::size_t item) noexcept {
         return {shares.data() + layout.candidates.offsets[item], layout.candidates[item].size()};
     }
-    [[nodiscard]] std::span<CandidateTerms<Scalar>> terms_of(std::size_t item) noexcept {
-        return {terms.data() + layout.candidates.offsets[item], layout.candidates[item].size()};
-    }
 
     /// Calls visit(item) for each active item, on all threads.
     template <class Visit>
     void for_active(const Visit& visit) const {
-        parallel.for_ranges(items(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+        team.for_ranges(items(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
             for (std::size_t item = begin; item < end; ++item) {
                 if (active(item)) {
                     visit(item);
@@ -115,38 +135,59 @@ struct Arrays {
                 std::span(shares.data() + layout.candidates.offsets[item],
                           informed(item) ? layout.candidates[item].size() : 0)};
     }
-    [[nodiscard]] VoteContribution<Scalar> contribution(const Ballot& ballot) const noexcept {
-        return {ballot.label,
-                given[ballot.block + Given::checked_weight] * (1 - double{witnesses[position(ballot)].echo}),
-                {shares.data() + ballot.first_slot, ballot.slots},
-                ballot.named};
+
+    // Below, `vote` is a position in the VoteTable, and `item` is that vote's.
+
+    [[nodiscard]] std::span<const ClassId> choices(std::size_t vote) const noexcept {
+        return choices_of(layout.context(vote), classes(), layout.rule.options);
     }
-    [[nodiscard]] std::size_t position(const Ballot& ballot) const noexcept {
-        return static_cast<std::size_t>(&ballot - layout.ballots.values.data());
+    /// Where its run in Given starts.
+    [[nodiscard]] std::size_t run(std::size_t item, std::size_t vote) const noexcept {
+        return given.starts[item] + (vote - layout.votes().offsets[item]) * (layout.candidates[item].size() + 1);
     }
-    [[nodiscard]] Witness& witness(const Ballot& ballot) noexcept { return witnesses[position(ballot)]; }
-    [[nodiscard]] std::span<const ClassId> choices(const Ballot& ballot) const noexcept {
-        return choices_of(layout.context(ballot.vote), classes(), layout.rule.options);
+    /// Here `vote` is as in Ballot, so it may name a group.
+    [[nodiscard]] CountBlock<Scalar> block(std::size_t item, std::size_t vote) noexcept {
+        return {format, blocks.data() + post.block(vote), layout.candidates[item].size()};
     }
-    [[nodiscard]] ScoredVote<Scalar> scored(const Ballot& ballot) noexcept {
-        return {ballot.label, ballot.named, ballot.weight, scores.data() + score_width * ballot.block};
+
+    [[nodiscard]] VoteCounts vote_counts(std::size_t item, std::size_t vote,
+                                         const CountBlock<Scalar>& counts) const noexcept {
+        const Vote& cast = layout.votes().values[vote];
+        const std::size_t start = run(item, vote);
+        return {.label = cast.label,
+                .weight = cast.weight,
+                .annotator = counts.totals(),
+                .base_rate = given.mix_ups[start],
+                .origin = counts.origin(Witness::of(cast, layout.context(vote), model.facts[item].classifier_top)),
+                .choices = given.offered.empty() ? 0 : static_cast<std::size_t>(given.offered[start]),
+                .related = format.related,
+                .lump_kin = format.related ? given.kin[start] : 0};
+    }
+
+    /// Of the vote whose run starts there. `load` is as in CountBlock::read_pair.
+    template <class Count, class Load>
+    [[nodiscard]] PairCounts<Count> pair_counts(std::size_t start, const CountBlock<Scalar>& counts,
+                                                const Load& load) const noexcept {
+        PairCounts<Count> pair;
+        counts.read_pair(pair, load);
+        pair.mix_ups = load(&given.mix_ups[start + 1]);
+        if (!given.offered.empty()) {
+            pair.offered = load(&given.offered[start + 1]);
+            pair.list_mix_ups = load(&given.list_mix_ups[start + 1]);
+        }
+        if (format.related) {
+            pair.kin = load(&given.kin[start + 1]);
+        }
+        return pair;
     }
 
 private:
     /// Gives the model its accounts, and returns the votes with those merged.
     VoteTable link_accounts() {
-        VoteTable table(evidence, parallel);
-        model.accounts = find_linked_accounts(evidence, table, parallel);
+        VoteTable table(evidence, team);
+        model.accounts = find_linked_accounts(evidence, table, team);
         return merge_accounts(std::move(table), model.accounts);
     }
 };
-
-/// Asks for an item's part of an array that is by slot: all of it, if its candidates are as few as usual.
-template <class Value>
-void prefetch_slots(const Buffer<Value>& values, std::size_t first, std::size_t count) noexcept {
-    prefetch(values.data() + first);
-    prefetch(values.data() + first + count / 2);
-    prefetch(values.data() + first + count - 1);
-}
 
 }  // namespace crowdsage::detail::pooled

@@ -5,9 +5,11 @@
 #include <crowdsage/inference/detail/pooled/case.hpp>
 #include <crowdsage/inference/detail/pooled/climber.hpp>
 #include <crowdsage/inference/detail/pooled/report.hpp>
+#include <crowdsage/inference/detail/pooled/slopes.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
 #include <limits>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -43,14 +45,16 @@ struct KnownItem {
 class KnownMix {
 public:
     template <class Scalar>
-    KnownMix(std::span<const Case<Scalar>> cases, const CrowdStatistics& crowd)
+    KnownMix(std::span<const Case<Scalar>> cases, const CrowdStatistics& crowd, const Communicator& shards)
         : counts_(crowd.classes.size()), due_(counts_.size()) {
         for (const Case<Scalar>& item : cases) {
             if (item.known != no_class) {
                 ++counts_[index(item.known)];
             }
         }
-        const double share = static_cast<double>(count_known(cases)) / std::max(crowd.totals.informed_items, 1.0);
+        counts_ = shards.sum_each(std::move(counts_));
+        const double share =
+            std::accumulate(counts_.begin(), counts_.end(), 0.0) / std::max(crowd.totals.informed_items, 1.0);
         for (std::size_t label = 0; label < due_.size(); ++label) {
             due_[label] = share * crowd.classes[label].items.all;
         }
@@ -97,12 +101,14 @@ template <class Scalar>
 
 /// Sets the parameters of report.hpp to what is assumed without known labels.
 template <class Scalar>
-void assume_report(std::span<const Case<Scalar>> cases, const FixedParameters& fixed, Model& model) {
+void assume_report(std::span<const Case<Scalar>> cases, const FixedParameters& fixed, const Communicator& shards,
+                   Model& model) {
     PooledParameters& parameters = model.parameters;
     const auto votes_alone = std::ranges::count_if(
         cases, [](const Case<Scalar>& item) { return !item.classified() && item.known == no_class; });
-    assume_correlations(static_cast<double>(votes_alone) / static_cast<double>(std::max<std::size_t>(cases.size(), 1)),
-                        /*verified=*/!model.limited, model.crowd.classes.size(), parameters);
+    assume_correlations(
+        shards.sum(static_cast<double>(votes_alone)) / std::max(shards.sum(static_cast<double>(cases.size())), 1.0),
+        /*verified=*/!model.limited, model.crowd.classes.size(), parameters);
     parameters.shared_error = PooledParameters().shared_error;
     parameters.sharpness = PooledParameters().sharpness;
     parameters.lead_factor = PooledParameters().lead_factor;
@@ -111,12 +117,11 @@ void assume_report(std::span<const Case<Scalar>> cases, const FixedParameters& f
 
 /// What is assumed is the centre of the priors.
 template <class Scalar>
-void calibrate(std::span<const Case<Scalar>> cases, const FixedParameters& fixed, const Parallel& parallel,
-               Model& model) {
+void calibrate(std::span<const Case<Scalar>> cases, const FixedParameters& fixed, const Team& team, Model& model) {
     using P = PooledParameters;
     P& parameters = model.parameters;
-    assume_report(cases, fixed, model);
-    const KnownMix mix(cases, model.crowd);
+    assume_report(cases, fixed, team.shards, model);
+    const KnownMix mix(cases, model.crowd, team.shards);
     const std::vector<KnownItem> known = known_items(cases, mix, model);
     // A few labels may be lucky, and those of a few classes easy.
     const double most = model.limited || mix.has_gaps() ? 1 : std::numeric_limits<double>::infinity();
@@ -124,28 +129,27 @@ void calibrate(std::span<const Case<Scalar>> cases, const FixedParameters& fixed
     set_free(free, &P::lead_factor, fixed, parameters.lead_factor, lead_spread, 0, most);
     set_free(free, &P::sharpness, fixed, parameters.sharpness, parameter_spread, 0, most);
     set_free(free, &P::shared_error, fixed, usual_shared_error, shared_error_spread);
-    if (known.empty() || free.empty()) {
+    if (!team.shards.any(!known.empty()) || free.empty()) {
         return;
     }
     for (const FreeParameter& each : free) {
         parameters.*each.field->value = each.centre;
     }
-    const auto slopes_of = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-        Slopes sum;
-        for (const KnownItem& item : std::span(known).subspan(begin, end - begin)) {
+    const auto slopes_of = [&](std::size_t next, std::span<ItemSlope> slopes) {
+        for (ItemSlope& slope : slopes) {
+            const KnownItem& item = known[next++];
             const double value = item.log_probability(parameters);
             ParameterVector gradient = ParameterVector::Zero();
             for (std::size_t position = 0; position < free.size(); ++position) {
                 gradient[static_cast<Eigen::Index>(position)] =
                     (item.log_probability(free[position].nudged(parameters)) - value) / nudge;
             }
-            sum.add(gradient, item.weight);
+            slope = ItemSlope::of(gradient, item.weight);
         }
-        return sum;
     };
     Climber climber;
     for (int step = 0; step < calibration_steps; ++step) {
-        const auto slopes = sum_ranges<Slopes>(known.size(), case_grain, parallel, slopes_of);
+        const auto slopes = sum_slopes(known.size(), team, slopes_of);
         if (climber.climb(slopes, free, least_calibration_gain, parameters) == 0) {
             break;
         }

@@ -24,7 +24,7 @@ inline constexpr std::size_t case_grain = 64;
 template <class Scalar>
 struct Case {
     struct Candidate {
-        ClassAnswers answers;
+        ClassAnswers<> answers;
         ClassItems<> items;
         double other_rate = 1;
         Scalar lure = 0;
@@ -100,7 +100,8 @@ struct Case {
 
     template <class Real>
     [[nodiscard]] ClassTerms<Real> terms(std::size_t slot, const CrowdTerms<Scalar, Real>& crowd) const {
-        return class_terms(candidates[slot].answers, candidates[slot].other_rate, crowd);
+        return class_terms<Real>(convert<Scalar>(candidates[slot].answers),
+                                 static_cast<Scalar>(candidates[slot].other_rate), crowd);
     }
     template <class Real>
     [[nodiscard]] VoteFormula<Scalar, Real> formula(const VoteCounts& vote, const Real& ease_factor,

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <crowdsage/inference/detail/class_pairs.hpp>
 #include <crowdsage/inference/detail/pooled/arrays.hpp>
-#include <crowdsage/inference/detail/pooled/class_table.hpp>
 #include <crowdsage/inference/detail/pooled/classifier_check.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
@@ -12,16 +12,20 @@
 namespace crowdsage::detail::pooled {
 
 template <class Scalar>
-[[nodiscard]] Scores find_scores(const Evidence<Scalar>& evidence) {
-    const DistributionTable<Scalar>& priors = evidence.priors();
+[[nodiscard]] Scores find_scores(const Arrays<Scalar>& arrays) {
+    const Layout& layout = arrays.layout;
+    const std::uint64_t step = layout.all_items / bare_label_sample + 1;
     double bare = 0;
     double real = 0;
-    for (std::size_t item = 0; item < priors.items(); item += priors.items() / bare_label_sample + 1) {
+    for (std::uint64_t item = (step - layout.first_item % step) % step; item < arrays.items(); item += step) {
         const auto id = static_cast<ItemId>(item);
-        if (const auto prior = priors[id]; !prior.listed().empty() && !evidence.calibrated(id)) {
+        if (const auto prior = arrays.evidence.priors()[id];
+            !prior.listed().empty() && !arrays.evidence.calibrated(id)) {
             ++(ClassifierCheck::is_bare(prior) ? bare : real);
         }
     }
+    bare = arrays.team.shards.sum(bare);
+    real = arrays.team.shards.sum(real);
     if (bare + real == 0) {
         return Scores::unseen;
     }
@@ -31,22 +35,23 @@ template <class Scalar>
 template <class Scalar>
 [[nodiscard]] Groups<ClassWeight<float>> count_verdicts(const Arrays<Scalar>& arrays) {
     const auto all = group_by<ClassWeight<float>>(
-        arrays.classes(), arrays.items(), arrays.parallel, [&](std::size_t item, const auto& emit) {
+        arrays.classes(), arrays.items(), arrays.team, [&](std::size_t item, const auto& emit) {
             if (const ItemFacts& facts = arrays.model.facts[item]; facts.raw()) {
                 Contribution<Scalar>(facts, arrays.votes(item), {}).for_verdicts([&](ClassId label, double weight) {
                     emit(index(facts.classifier_top), ClassWeight<float>{label, static_cast<float>(weight)});
                 });
             }
         });
-    return build_groups<ClassWeight<float>>(arrays.classes(), coarse_grain(arrays.classes()), arrays.parallel,
-                                            [&, sums = ClassTable<double>()](std::size_t top, auto& out) mutable {
-                                                sums.reset(arrays.classes());
-                                                for (const auto& [label, weight] : all[top]) {
-                                                    sums.use(label) += weight;
-                                                }
-                                                for (const ClassId label : sums.sorted_classes()) {
-                                                    out.push_back({label, static_cast<float>(sums[label])});
-                                                }
+    const ClassPairs sums(arrays.classes(), arrays.items(), arrays.team, [&](std::size_t top, const auto& add) {
+        for (const auto& [label, weight] : all[top]) {
+            add(label, weight);
+        }
+    });
+    return build_groups<ClassWeight<float>>(arrays.classes(), coarse_grain(arrays.classes()), arrays.team,
+                                            [&](std::size_t top, auto& out) {
+                                                sums.for_row(top, [&](ClassId label, double weight) {
+                                                    out.push_back({label, static_cast<float>(weight)});
+                                                });
                                             });
 }
 
@@ -54,29 +59,31 @@ template <class Scalar>
 template <class Scalar>
 [[nodiscard]] ClassifierCheck check_classifier(const Arrays<Scalar>& arrays) {
     ClassifierCheck check;
-    check.scores = find_scores(arrays.evidence);
-    if (arrays.evidence.priors().listed() == 0) {
+    check.scores = find_scores(arrays);
+    if (!arrays.team.shards.any(arrays.evidence.priors().listed() > 0)) {
         return check;
     }
-    SharedSums<> predicted(arrays.classes(), arrays.items(), arrays.parallel);
-    SharedSums<> promised(arrays.classes(), arrays.items(), arrays.parallel);
+    SharedSums<> predicted(arrays.classes(), arrays.items(), arrays.team);
+    SharedSums<> promised(arrays.classes(), arrays.items(), arrays.team);
     const auto count = [&](std::size_t begin, std::size_t end, std::size_t worker) {
         const auto scores = predicted.part(worker);
         const auto best_scores = promised.part(worker);
-        Agreement sum;
+        Exact<Agreement> sum;
         for (std::size_t item = begin; item < end; ++item) {
             const ItemFacts& facts = arrays.model.facts[item];
             if (facts.raw() && arrays.informed(item)) {
-                sum += Agreement::of(Contribution<Scalar>(facts, arrays.votes(item), {}));
+                if (arrays.votes(item).size() > 1 || facts.known != no_class) {  // Spares most items the work.
+                    sum += Agreement::of(Contribution<Scalar>(facts, arrays.votes(item), {}));
+                }
                 for (const auto& [label, score] : arrays.prior(item).listed()) {
                     scores.add(index(label), score);
                 }
-                best_scores.add(index(facts.classifier_top), arrays.prior(item)[facts.classifier_top]);
+                best_scores.add(index(facts.classifier_top), arrays.prior(item).top().probability);
             }
         }
         return sum;
     };
-    const auto agreement = sum_ranges<Agreement>(arrays.items(), item_grain, arrays.parallel, count);
+    const Agreement agreement = sum_items<Exact<Agreement>>(arrays.items(), arrays.team, count).value();
     const std::vector<double> all_scores = predicted.totals();
     const std::vector<double> all_best_scores = promised.totals();
 

@@ -36,17 +36,20 @@ double temper(const DistributionView<Scalar>& prior, std::span<const ClassId> la
     };
     const Scalar unlisted = power(prior.rest_each());
     double sum = unlisted * static_cast<double>(prior.classes() - prior.listed().size());
-    tempered.assign(labels.size(), unlisted);
+    tempered.resize(labels.size());
     std::size_t slot = 0;
     for (const auto& entry : prior.listed()) {
         const Scalar value = power(entry.probability);
         sum += value;
         while (slot < labels.size() && labels[slot] < entry.label) {
-            ++slot;
+            tempered[slot++] = unlisted;
         }
         if (slot < labels.size() && labels[slot] == entry.label) {
             tempered[slot++] = value;
         }
+    }
+    while (slot < labels.size()) {
+        tempered[slot++] = unlisted;
     }
     const double scale = (1 - floor) / std::max(sum, tiny);
     const double each = floor / static_cast<double>(prior.classes());
@@ -177,11 +180,11 @@ void first_scores(const DistributionView<Scalar>& prior, std::span<const ClassId
 
 /// The factor on a class's tempered probability, from the other items. An unlisted class is a candidate mostly where it
 /// got a vote, which makes it seem to be found too often; so there the factor only lowers.
+/// `listed` is 1 or 0, and the strength is `shift_strength`.
 template <class Real>
-[[nodiscard]] Real shift(const ClassItems<Real>& others, bool listed, const PooledParameters& parameters) noexcept {
-    const auto strength = static_cast<Real>(parameters.shift_strength);
+[[nodiscard]] Real shift(const ClassItems<Real>& others, const Real& listed, const Real& strength) noexcept {
     const Real factor = (others.found + strength) / (others.predicted + strength);
-    return listed ? factor : std::min(factor, Real(1));
+    return at_most(factor, at_least(listed * factor, Real(1)));
 }
 
 /// How sure the classifier is of an item to whose best class it gives this probability.
@@ -206,11 +209,6 @@ struct SurenessSums {
     double squares = 0;
 
     [[nodiscard]] static SurenessSums of(double value) noexcept { return {1, value, value * value}; }
-    void operator+=(const SurenessSums& more) noexcept {
-        items += more.items;
-        sum += more.sum;
-        squares += more.squares;
-    }
     [[nodiscard]] EaseScale scale() const {
         if (items == 0) {
             return {};
@@ -225,6 +223,7 @@ struct SurenessSums {
 template <class Scalar>
 class Pull {
 public:
+    Pull() = default;
     explicit Pull(const DistributionView<Scalar>& prior)
         : floor_(static_cast<Scalar>(least_floor / static_cast<double>(prior.classes()))),
           sum_(least_mass + of(prior.rest_each()) * static_cast<double>(prior.classes() - prior.listed().size())) {
@@ -234,24 +233,30 @@ public:
     }
 
     /// h, for a class with this score.
-    [[nodiscard]] Scalar of(Scalar probability) const noexcept {
+    template <class Real>
+    [[nodiscard]] Real of(const Real& probability) const noexcept {
         return (probability + floor_) / (probability + static_cast<Scalar>(half_lure_probability));
+    }
+    /// The odds that such a mistake names it.
+    template <class Real>
+    [[nodiscard]] Real lure(const Real& probability) const noexcept {
+        const Real own = of(probability);
+        return own / at_least<Real>(static_cast<Scalar>(sum_) - own, static_cast<Scalar>(least_mass));
     }
     /// Over all classes.
     [[nodiscard]] double sum() const noexcept { return sum_; }
 
 private:
-    Scalar floor_;
-    double sum_;
+    Scalar floor_ = 0;
+    double sum_ = 0;
 };
 
-/// Calls visit(slot, lure) with the odds that such a mistake names the candidate, or 0 without a classifier.
+/// Calls visit(slot, lure) with each candidate's Pull::lure, or with 0 without a classifier.
 template <class Scalar, class Visit>
 void for_lures(const DistributionView<Scalar>& prior, std::span<const ClassId> labels, const Visit& visit) {
     const Pull<Scalar> pull(prior);
     for_candidates(prior, labels, [&](std::size_t slot, Scalar probability) {
-        const Scalar own = prior.listed().empty() ? 0 : pull.of(probability);
-        visit(slot, own / static_cast<Scalar>(pull.sum() - own));
+        visit(slot, prior.listed().empty() ? 0 : pull.lure(probability));
     });
 }
 

@@ -177,10 +177,6 @@ struct Agreement {
         }
         return all > several_votes ? Agreement{1, alike / (all * all - selves)} : Agreement{};
     }
-    void operator+=(const Agreement& more) noexcept {
-        items += more.items;
-        agreeing += more.agreeing;
-    }
 
     /// ClassifierCheck::trust, from Cohen's kappa. Lone votes and a crowd that guesses cannot say who is wrong.
     [[nodiscard]] double trust(double chance) const noexcept {

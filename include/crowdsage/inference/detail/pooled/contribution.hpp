@@ -63,7 +63,7 @@ struct Share {
 
     /// To the class's items.
     [[nodiscard]] ClassItems<Real> items(const ItemFacts& facts) const noexcept {
-        return {belief, facts.raw() ? belief : 0, facts.raw() ? tempered : 0};
+        return facts.raw() ? ClassItems<Real>{belief, belief, tempered} : ClassItems<Real>{.all = belief};
     }
 };
 
@@ -121,6 +121,12 @@ struct VoteContribution {
         return {part, all.without(part)};
     }
 };
+
+/// What an item adds to the crowd's answers to a candidate that has this first guess, and this weight of all its votes.
+template <class Real>
+[[nodiscard]] Outcomes<Real> answers_to(const Real& guess, const Real& named, const Real& all) noexcept {
+    return {guess * named, guess * (all - named)};
+}
 
 /// What a whole item adds. One that is not informed has no shares, and adds nothing. It borrows its lists.
 template <class Real>
@@ -190,21 +196,13 @@ public:
 
     /// To the crowd's answers to a candidate.
     [[nodiscard]] Outcomes<> answers(const Share<Real>& share) const noexcept {
-        const double guess = checked_ ? share.guess : 0;
-        const double right = named(share.label);
-        return {guess * right, guess * (weight_ - right)};
-    }
-
-    /// The crowd's answers to a candidate without those.
-    [[nodiscard]] ClassAnswers left_of(const ClassAnswers& all, const Share<Real>& share,
-                                       const CrowdTotals& totals) const noexcept {
-        return all.without(ClassAnswers::of(answers(share), totals.first_accuracy));
+        return answers_to<double>(checked_ ? share.guess : 0, named(share.label), weight_);
     }
 
     /// To all the statistics of a class.
     [[nodiscard]] ClassStatistics of_class(ClassId label, const CrowdTotals& totals) const noexcept {
         const Share<Real> own = share(label);
-        return {named(label), ClassAnswers::of(answers(own), totals.first_accuracy),
+        return {named(label), ClassAnswers<>::of(answers(own), totals.first_accuracy),
                 convert<double>(own.items(facts_))};
     }
 

@@ -1,11 +1,10 @@
 #pragma once
 
+#include <crowdsage/inference/detail/class_pairs.hpp>
 #include <crowdsage/inference/detail/pooled/arrays.hpp>
 #include <crowdsage/inference/detail/pooled/check_counter.hpp>
 #include <crowdsage/inference/detail/pooled/classifier.hpp>
-#include <crowdsage/inference/detail/pooled/given.hpp>
 #include <crowdsage/inference/detail/pooled/guesser.hpp>
-#include <crowdsage/inference/detail/pooled/taxa/given.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
 #include <span>
@@ -21,29 +20,30 @@ public:
     explicit FirstCounts(Arrays<Scalar>& arrays)
         : arrays_(arrays),
           model_(arrays.model),
-          sureness_(arrays.items()),
-          named_(arrays.classes(), arrays.layout.table.size(), arrays.parallel),
-          answers_(arrays.classes(), arrays.layout.table.size(), arrays.parallel) {}
+          named_(arrays.classes(), arrays.layout.table.size(), arrays.team),
+          answers_(arrays.classes(), arrays.layout.table.size(), arrays.team) {}
 
-    /// Fills all of the arrays that does not depend on the parameters. The beliefs start as the first guess.
+    /// The beliefs start as the first guess.
     void run() && {
-        model_.quizzes = quiz_cells(arrays_.evidence, arrays_.parallel);
+        model_.quizzes = quiz_cells(
+            OwnedQuizzes<Scalar>(arrays_.evidence, arrays_.owners, arrays_.team.shards).evidence(), arrays_.team);
         model_.shortcuts.resize(arrays_.evidence.annotators());
         note_facts();
         model_.check = check_classifier(arrays_);
         count_votes();
         count_quizzes();
-        give_crowd_counts(arrays_, std::move(sureness_));
-        give_list_mix_ups(arrays_);
-        give_habits(arrays_);
-        give_taxa(arrays_);
+        for (std::size_t label = 0; label < arrays_.classes(); ++label) {
+            const ClassStatistics& counts = model_.crowd.classes[label];
+            const double other_rate = model_.crowd.totals.other_rate(counts.named, arrays_.classes());
+            arrays_.class_counts[label] = {convert<Scalar>(counts.answers), static_cast<Scalar>(other_rate), {}};
+        }
     }
 
 private:
     struct ItemSums {
-        std::size_t voted = 0;
-        std::size_t informed = 0;
-        SurenessSums sureness;
+        std::uint64_t voted = 0;
+        std::uint64_t informed = 0;
+        Exact<SurenessSums> sureness;
 
         void operator+=(const ItemSums& more) noexcept {
             voted += more.voted;
@@ -55,17 +55,17 @@ private:
     void note_facts() {
         model_.facts.resize(arrays_.items());
         model_.witnesses.resize(arrays_.layout.table.size());
-        const auto sums = sum_ranges<ItemSums>(arrays_.items(), item_grain, arrays_.parallel,
-                                               [this](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                                                   ItemSums part;
-                                                   for (std::size_t item = begin; item < end; ++item) {
-                                                       note_facts(item, part);
-                                                       note_witnesses(item);
-                                                   }
-                                                   return part;
-                                               });
+        const auto sums = sum_items<ItemSums>(arrays_.items(), arrays_.team,
+                                              [this](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                                                  ItemSums part;
+                                                  for (std::size_t item = begin; item < end; ++item) {
+                                                      note_facts(item, part);
+                                                      note_witnesses(item);
+                                                  }
+                                                  return part;
+                                              });
         arrays_.voted_items = sums.voted;
-        model_.ease = sums.sureness.scale();
+        model_.ease = sums.sureness.value().scale();
         model_.crowd.totals.informed_items = static_cast<double>(sums.informed);
     }
 
@@ -92,9 +92,9 @@ private:
         const auto prior = arrays_.prior(item);
         model_.facts[item] =
             ItemFacts::of(prior, arrays_.evidence.known(id).value_or(no_class), arrays_.evidence.calibrated(id));
-        if (voted && model_.facts[item].classified()) {
-            sureness_[item] = static_cast<Scalar>(sureness(prior[model_.facts[item].classifier_top]));
-            sums.sureness += SurenessSums::of(sureness_[item]);
+        if (voted && model_.facts[item].classified()) {  // count_items() turns it into the ease.
+            arrays_.ease[item] = static_cast<Scalar>(sureness(prior.top().probability));
+            sums.sureness += SurenessSums::of(arrays_.ease[item]);
         }
         sums.voted += voted ? 1 : 0;
         sums.informed += arrays_.informed(item) ? 1 : 0;
@@ -104,11 +104,9 @@ private:
         const auto labels = arrays_.layout.candidates[item];
         const auto guess = guesser(model_, model_.facts[item], arrays_.prior(item), arrays_.votes(item), labels);
         const auto shares = arrays_.shares_of(item);
-        const auto terms = arrays_.terms_of(item);
-        for_lures(arrays_.prior(item), labels, [&](std::size_t slot, Scalar lure) {
+        for (std::size_t slot = 0; slot < labels.size(); ++slot) {
             shares[slot] = {.label = labels[slot], .belief = guess[slot], .guess = guess[slot], .tempered = 0};
-            terms[slot] = {{}, lure};
-        });
+        }
     }
 
     void count_items(std::size_t begin, std::size_t end, std::size_t worker) {
@@ -120,6 +118,8 @@ private:
                 continue;
             }
             fill_slots(item, guesser);
+            const bool has_ease = arrays_.voted(item) && model_.facts[item].classified();
+            arrays_.ease[item] = has_ease ? static_cast<Scalar>(model_.ease(arrays_.ease[item])) : 0;
             const auto contribution = arrays_.contribution(item);
             for (const Vote& vote : contribution.votes()) {
                 named.add(index(vote.label), vote.weight);
@@ -131,7 +131,7 @@ private:
     }
 
     void count_votes() {
-        arrays_.parallel.for_ranges(
+        arrays_.team.for_ranges(
             arrays_.items(), item_grain,
             [this](std::size_t begin, std::size_t end, std::size_t worker) { count_items(begin, end, worker); });
         const std::vector<double> named = named_.totals();
@@ -143,30 +143,32 @@ private:
         totals.errors = all.wrong;
         model_.crowd.classes.resize(arrays_.classes());
         for (std::size_t label = 0; label < arrays_.classes(); ++label) {
-            model_.crowd.classes[label] += {named[label], ClassAnswers::of(answers[label], totals.first_accuracy), {}};
+            model_.crowd.classes[label] +=
+                {named[label], ClassAnswers<>::of(answers[label], totals.first_accuracy), {}};
             totals.votes += named[label];
         }
     }
 
     void count_quizzes() {
-        Outcomes<> all;
+        SharedSums<Outcomes<>> sums(arrays_.classes(), quiz_bound(arrays_.evidence), arrays_.team);
         for (const QuizCell& cell : model_.quizzes.values) {
-            all += cell.outcomes();
+            sums.part(0).add(index(cell.true_class), cell.outcomes());
         }
+        const std::vector<Outcomes<>> answers = sums.totals();
+        Outcomes<> all;
+        std::ranges::for_each(answers, [&](const Outcomes<>& each) { all += each; });
         CrowdTotals& totals = model_.crowd.totals;
         totals.quiz_answers = all.total();
         totals.errors += all.wrong;
         totals.trained_accuracy = arrays_.quiz_accuracy = accuracy_of(all);
-        for (const QuizCell& cell : model_.quizzes.values) {
-            model_.crowd.classes[index(cell.true_class)].answers +=
-                ClassAnswers::of(cell.outcomes(), arrays_.quiz_accuracy);
+        for (std::size_t label = 0; label < arrays_.classes(); ++label) {
+            model_.crowd.classes[label].answers += ClassAnswers<>::of(answers[label], arrays_.quiz_accuracy);
         }
     }
 
     Arrays<Scalar>& arrays_;
     Model& model_;
-    std::vector<Scalar> sureness_;  // By item; set for those with votes and a classifier.
-    SharedSums<> named_;            // By class, as is the next.
+    SharedSums<> named_;  // By class, as is the next.
     SharedSums<Outcomes<>> answers_;
 };
 

@@ -3,16 +3,20 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <crowdsage/inference/detail/pooled/annotator_sweep.hpp>
+#include <crowdsage/inference/detail/pooled/annotator_rounds.hpp>
 #include <crowdsage/inference/detail/pooled/calibration.hpp>
 #include <crowdsage/inference/detail/pooled/first_counts.hpp>
+#include <crowdsage/inference/detail/pooled/given.hpp>
 #include <crowdsage/inference/detail/pooled/item_sweep.hpp>
+#include <crowdsage/inference/detail/pooled/make_ballots.hpp>
 #include <crowdsage/inference/detail/pooled/sample.hpp>
+#include <crowdsage/inference/detail/pooled/taxa/given.hpp>
 #include <crowdsage/inference/detail/pooled/tuning.hpp>
 #include <crowdsage/inference/detail/posterior.hpp>
 #include <crowdsage/inference/pooled_options.hpp>
 #include <crowdsage/inference/result.hpp>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -26,10 +30,7 @@ class Fit {
 public:
     /// `start` is an earlier fit, or null.
     Fit(const Evidence<Scalar>& evidence, const Model* start, const PooledOptions& options)
-        : options_(options),
-          arrays_(evidence, options.candidates, Parallel(options.threads, options.executor)),
-          model_(arrays_.model),
-          sweeps_(arrays_.parallel.threads(), {AnnotatorSweep<Scalar>(arrays_)}) {
+        : options_(options), arrays_(evidence, options.candidates, Team::of(options)), model_(arrays_.model) {
         FirstCounts<Scalar>(arrays_).run();
         model_.cold_answers = model_.crowd.totals.votes + model_.crowd.totals.quiz_answers;
         model_.parameters.classifier_floor = first_floor_of(model_.check.scores);
@@ -38,13 +39,14 @@ public:
             resume(*start);
         }
         model_.parameters = with_fixed(model_.parameters, options.fixed);
-        take_witnesses();
     }
 
     /// Fills all of the result but its confusion and its model, and returns the model.
     Model run(InferenceResult<Scalar>& result) && {
         Sample<Scalar> sample(arrays_, options_.tuning_pairs);
         model_.limited = sample.known() < witnessed_known;
+        post_ballots(sample);
+        std::optional<AnnotatorRounds<Scalar>> annotators(arrays_);
         set_tempered();
         double drift = 1;  // How far the beliefs have moved since the sample was filled.
         std::size_t next_tuning = 0;
@@ -53,26 +55,29 @@ public:
             const bool first = result.iterations == 0;
             set_class_detail(/*afresh=*/first && !resumed_);
             if (tuning_due() && result.iterations >= next_tuning) {
-                fill(sample, /*predicted=*/!first);
+                set_accuracies(annotators->fill(sample, /*predicted=*/!first));
                 retune(sample, first);
                 drift = 0;
                 next_tuning = result.iterations + (first ? 1 : tuning_interval);
             }
-            sweep_annotators([&](auto& sweep, std::size_t stint) { return sweep.score(stint, /*predicted=*/!first); });
+            arrays_.terms = {{model_.parameters, model_.crowd.totals, arrays_.classes()},
+                             EaseFactor<Scalar>(model_.parameters)};
+            set_accuracies(annotators->count(/*predicted=*/!first));
             const double change = sweep_items();
             drift += change;
             ++result.iterations;
             // Witnesses are judged by what an earlier iteration predicted, so one is never enough.
             result.converged = change <= options_.tolerance && !first && !tuning_due();
-            stop = (options_.progress && !options_.progress({result.iterations, change})) || result.converged ||
+            stop = is_stopped(options_.progress, {result.iterations, change}, arrays_.team) || result.converged ||
                    result.iterations == options_.max_iterations;
         }
         set_class_detail(/*afresh=*/false);
         if (drift > largest_drift && result.iterations > 0 && sample.known() > 0) {
-            fill(sample, /*predicted=*/true);
+            set_accuracies(annotators->fill(sample, /*predicted=*/true));
         }
-        calibrate(sample.cases(), options_.fixed, arrays_.parallel, model_);
-        keep_witnesses();
+        calibrate(sample.cases(), options_.fixed, arrays_.team, model_);
+        annotators->keep_witnesses();
+        annotators.reset();
         set_posterior(result);
         return take_model();
     }
@@ -112,30 +117,29 @@ private:
             options_.fixed.class_detail.value_or(afresh ? first_class_detail : PooledParameters().class_detail);
     }
 
-    /// Moves the model's witnesses into the order of the ballots, for as long as the sweeps run.
-    void take_witnesses() {
-        const Layout& layout = arrays_.layout;
-        arrays_.witnesses.resize(layout.table.size());
-        arrays_.parallel.for_ranges(
-            layout.table.size(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                for (const Ballot& ballot : std::span(layout.ballots.values).subspan(begin, end - begin)) {
-                    layout.look_ahead(ballot, [&](const Ballot& later) { prefetch(&model_.witnesses[later.vote]); });
-                    arrays_.witness(ballot) = model_.witnesses[ballot.vote];
-                }
-            });
-        model_.witnesses = Buffer<Witness>();
-        arrays_.scores.resize(Arrays<Scalar>::score_width * layout.block_values);
+    /// Hands each vote what no iteration changes, and its ballot to its annotator's owner.
+    void post_ballots(const Sample<Scalar>& sample) {
+        place_runs(arrays_);
+        auto ballots = make_ballots(arrays_, sample);
+        MixUpCounter<Scalar>(arrays_, ballots).run();
+        arrays_.format = {.quizzed = model_.crowd.totals.quiz_answers > 0, .related = arrays_.related()};
+        arrays_.post = {std::move(ballots.values), arrays_.format.shape(), arrays_.evidence.annotators(),
+                        arrays_.owners, arrays_.team};
+        give_choices(arrays_);
+        give_taxa(arrays_);
+        arrays_.blocks.resize(arrays_.post.block_values() + lane_count);
+        std::fill_n(arrays_.blocks.data() + arrays_.post.block_values(), lane_count, Scalar(0));
     }
 
     /// Calls change(sweep, item, moved) for each active item, and counts each class's items anew from their
     /// contributions. Returns what the calls added to `moved`.
     template <class Change>
     double change_shares(const Change& change) {
-        SharedSums<ClassItems<>> sums(arrays_.classes(), arrays_.items(), arrays_.parallel);
+        SharedSums<ClassItems<>> sums(arrays_.classes(), arrays_.items(), arrays_.team);
         const auto change_range = [&](std::size_t begin, std::size_t end, std::size_t worker) {
-            ItemSweep<Scalar> sweep(arrays_);
+            ItemSweep<Scalar> sweep(arrays_, Purpose::beliefs);
             const auto part = sums.part(worker);
-            double moved = 0;
+            Exact<> moved;
             for (std::size_t item = begin; item < end; ++item) {
                 if (arrays_.active(item)) {
                     change(sweep, item, moved);
@@ -148,72 +152,44 @@ private:
             }
             return moved;
         };
-        const auto all_moved = sum_ranges<double>(arrays_.items(), item_grain, arrays_.parallel, change_range);
+        const double all_moved = sum_items<Exact<>>(arrays_.items(), arrays_.team, change_range).value();
         const std::vector<ClassItems<>> totals = sums.totals();
         for (std::size_t label = 0; label < totals.size(); ++label) {
             model_.crowd.classes[label].items = totals[label];
-            arrays_.class_items[label] = convert<Scalar>(totals[label]);
+            arrays_.class_counts[label].items = convert<Scalar>(totals[label]);
         }
-        model_.count_groups();
+        model_.count_groups(arrays_.team.shards);
         return all_moved;
     }
 
     /// Updates the beliefs, and returns how much probability moved for each voted item.
     double sweep_items() {
-        const double all_moved = change_shares([&](ItemSweep<Scalar>& sweep, std::size_t item, double& moved) {
+        const double all_moved = change_shares([&](ItemSweep<Scalar>& sweep, std::size_t item, Exact<>& moved) {
             if (arrays_.voted(item)) {
                 moved += sweep.update(item);
             }
         });
-        return all_moved / static_cast<double>(std::max<std::size_t>(arrays_.voted_items, 1));
+        return all_moved / static_cast<double>(std::max<std::uint64_t>(arrays_.voted_items, 1));
     }
 
-    /// Calls visit(sweep, stint) for each stint of annotators, and updates the crowd's accuracies.
-    template <class Visit>
-    void sweep_annotators(const Visit& visit) {
-        const auto votes = sum_blocks<VoteOutcomes>(
-            arrays_.layout.stint_count(), arrays_.parallel,
-            [&](std::size_t stint, std::size_t worker) { return visit(sweeps_[worker].value, stint); });
+    void set_accuracies(const VoteOutcomes& votes) {
         CrowdTotals& totals = model_.crowd.totals;
         totals.trained_accuracy = (votes.trained.right + quiz_accuracy_strength * arrays_.quiz_accuracy) /
                                   (votes.trained.total() + quiz_accuracy_strength);
         totals.untrained_accuracy = accuracy_of(votes.untrained);
     }
 
-    void fill(Sample<Scalar>& sample, bool predicted) {
-        sweep_annotators([&](auto& sweep, std::size_t stint) { return sweep.fill(sample, stint, predicted); });
-    }
-
     /// Works out what depends on the parameters of calibrate_scores().
     void set_tempered() {
-        change_shares([](ItemSweep<Scalar>& sweep, std::size_t item, double& /*moved*/) { sweep.set_tempered(item); });
+        change_shares([](ItemSweep<Scalar>& sweep, std::size_t item, Exact<>& /*moved*/) { sweep.set_tempered(item); });
     }
 
-    /// Works out what depends on the two strengths in ClassTerms.
-    void set_terms() {
-        const CrowdStatistics& crowd = model_.crowd;
-        const CrowdTerms<Scalar> terms(model_.parameters, crowd.totals, arrays_.classes());
-        std::vector<double> other_rates(arrays_.classes());
-        for (std::size_t label = 0; label < other_rates.size(); ++label) {
-            other_rates[label] = crowd.totals.other_rate(crowd.classes[label].named, arrays_.classes());
-        }
-        arrays_.for_active([&](std::size_t item) {
-            const auto own = arrays_.contribution(item);
-            const auto shares = arrays_.shares_of(item);
-            const auto candidates = arrays_.terms_of(item);
-            for (std::size_t slot = 0; slot < shares.size(); ++slot) {
-                const std::size_t label = index(shares[slot].label);
-                candidates[slot].terms = class_terms(
-                    own.left_of(crowd.classes[label].answers, shares[slot], crowd.totals), other_rates[label], terms);
-            }
-        });
-    }
-
-    /// Fits the parameters. Six of them take a pass over all items to change, so they stay unless that is worth it.
+    /// Fits the parameters. Four of them take a pass over all items to change, and small moves of two more only keep
+    /// the beliefs from settling, so those stay unless the move is worth it.
     void retune(Sample<Scalar>& sample, bool first) {
         using P = PooledParameters;
         const P before = model_.parameters;
-        tune(sample.cases(), options_.fixed, arrays_.parallel, model_);
+        tune(sample.cases(), options_.fixed, arrays_.team, model_);
         P& now = model_.parameters;
         const auto moved = [&](double P::*value) {
             return now.*value == before.*value ? 0 : std::abs(std::log(now.*value / before.*value));
@@ -228,9 +204,7 @@ private:
             now.unlisted_strength = before.unlisted_strength;
             now.unlisted_kin_odds = before.unlisted_kin_odds;
         }
-        if (first || std::max(moved(&P::class_strength), moved(&P::crowd_error_strength)) > strength_resolution) {
-            set_terms();
-        } else {
+        if (!first && std::max(moved(&P::class_strength), moved(&P::crowd_error_strength)) <= strength_resolution) {
             now.class_strength = before.class_strength;
             now.crowd_error_strength = before.crowd_error_strength;
         }
@@ -238,48 +212,36 @@ private:
 
     // The last steps free what is no longer needed first, so that they do not raise the peak of memory.
 
-    void keep_witnesses() {
-        arrays_.terms = Buffer<CandidateTerms<Scalar>>();
-        arrays_.kin = Buffer<Scalar>();
-        arrays_.groups.sums = Buffer<GroupSums<Scalar>>();
-        model_.witnesses.resize(arrays_.layout.table.size());
-        arrays_.parallel.for_blocks(arrays_.layout.stint_count(), [&](std::size_t stint, std::size_t worker) {
-            sweeps_[worker].value.keep_witnesses(stint);
-        });
-    }
-
     void set_posterior(InferenceResult<Scalar>& result) {
-        arrays_.given = Buffer<Scalar>();
-        arrays_.list_mix_ups = Buffer<Scalar>();
-        arrays_.witnesses = Buffer<Witness>();
-        arrays_.layout.ballots = {};
-        arrays_.groups.ballots = {};
-        result.posterior = make_posterior<Scalar>(
-            arrays_.classes(), arrays_.layout.candidates, arrays_.related(), arrays_.parallel,
-            [sweep = ItemSweep<Scalar>(arrays_)](std::size_t item, std::span<ClassProbability<Scalar>> row,
-                                                 auto& rests) mutable { return sweep.finish(item, row, rests); });
-        result.class_proportions = mean_distribution(result.posterior, arrays_.parallel);
+        arrays_.post.close();
+        result.posterior =
+            make_posterior<Scalar>(arrays_.classes(), arrays_.layout.candidates, arrays_.related(), arrays_.team,
+                                   [sweep = ItemSweep<Scalar>(arrays_, Purpose::report)](
+                                       std::size_t item, std::span<ClassProbability<Scalar>> row, auto& rests) mutable {
+                                       return sweep.finish(item, row, rests);
+                                   });
+        result.class_proportions = mean_distribution(result.posterior, arrays_.team);
     }
 
     /// The informed items' shares. Taking the whole array over, where it can be, saves a twentieth of the time.
     Groups<Share<float>> take_shares() {
         if constexpr (std::same_as<Scalar, float>) {
-            if (model_.crowd.totals.informed_items == static_cast<double>(arrays_.items())) {
+            if (model_.crowd.totals.informed_items == static_cast<double>(arrays_.layout.all_items)) {
                 return {std::move(arrays_.layout.candidates.offsets), std::move(arrays_.shares)};
             }
         }
-        return build_groups<Share<float>>(arrays_.items(), item_grain, arrays_.parallel,
-                                          [&](std::size_t item, auto& kept) {
-                                              if (arrays_.informed(item)) {
-                                                  for (const Share<Scalar>& share : arrays_.shares_of(item)) {
-                                                      kept.push_back(convert<float>(share));
-                                                  }
-                                              }
-                                          });
+        return build_groups<Share<float>>(arrays_.items(), item_grain, arrays_.team, [&](std::size_t item, auto& kept) {
+            if (arrays_.informed(item)) {
+                for (const Share<Scalar>& share : arrays_.shares_of(item)) {
+                    kept.push_back(convert<float>(share));
+                }
+            }
+        });
     }
 
     Model take_model() {
-        arrays_.scores = Buffer<Scalar>();
+        arrays_.blocks = Buffer<Scalar>();
+        arrays_.given = {};
         arrays_.groups = {};
         model_.shares = take_shares();
         model_.group_votes = arrays_.layout.table.group_vote_table({});
@@ -292,8 +254,7 @@ private:
 
     const PooledOptions& options_;
     Arrays<Scalar> arrays_;
-    Model& model_;                                        // In the arrays.
-    std::vector<Padded<AnnotatorSweep<Scalar>>> sweeps_;  // By worker.
+    Model& model_;  // In the arrays.
     bool resumed_ = false;
 };
 

@@ -15,6 +15,7 @@ InferenceResult<Scalar> infer_from(const Model* start, const Evidence<Scalar>& e
     check_at_least("max_iterations", options.max_iterations, 1);
     check_at_least("tolerance", options.tolerance, 0);
     static_cast<void>(with_fixed({}, options.fixed));  // Refuses a bad value before any work is done.
+    check_shards_agree(evidence, options.communicator);
     InferenceResult<Scalar> result;
     const PooledModel<Scalar> model(Unchecked{}, Fit<Scalar>(evidence, start, options).run(result));
     result.model = model;

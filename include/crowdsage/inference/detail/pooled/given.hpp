@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <crowdsage/inference/detail/class_pairs.hpp>
+#include <crowdsage/inference/detail/class_table.hpp>
 #include <crowdsage/inference/detail/pooled/arrays.hpp>
-#include <crowdsage/inference/detail/pooled/class_table.hpp>
-#include <crowdsage/inference/detail/pooled/witnesses.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -14,171 +14,137 @@
 
 namespace crowdsage::detail::pooled {
 
-/// A vote as a pass over labels sees it.
+/// Sets Given::starts.
 template <class Scalar>
-struct LabelVote {
-    std::uint32_t first_slot;  // As in Ballot, as are the next three.
-    std::uint32_t slots;
-    std::uint32_t block;
-    float weight;
-    Scalar ease;
-    bool checked;
-};
+void place_runs(Arrays<Scalar>& arrays) {
+    std::uint64_t end = 0;
+    arrays.given.starts.resize(arrays.items() + 1);
+    for (std::size_t item = 0; item < arrays.items(); ++item) {
+        end += std::uint64_t{arrays.votes(item).size()} * (arrays.layout.candidates[item].size() + 1);
+        arrays.given.starts[item + 1] = static_cast<std::uint32_t>(end);
+    }
+    check_count("pairs of a vote and a candidate class", end);
+}
 
-/// Counts the true classes behind one label at a time, and gives each vote for it the counts without its item.
+/// Counts the true classes behind each label, and gives each vote for it the counts without its item.
 template <class Scalar>
 class MixUpCounter {
-public:
-    /// The votes and the quiz answers are grouped by label, and the latter name their true class.
-    MixUpCounter(Arrays<Scalar>& arrays, const Groups<LabelVote<Scalar>>& votes, const Groups<ClassTally>& quizzes)
-        : arrays_(arrays), votes_(votes), quizzes_(quizzes) {}
+    using Entry = VoteBallot<Scalar>;
 
-    /// Appends the label's entries of CrowdStatistics::mix_ups.
-    void operator()(std::size_t key, std::vector<ClassWeight<float>>& mix_ups) {
-        const auto label = static_cast<ClassId>(key);
-        const std::span<const LabelVote<Scalar>> votes = votes_[key];
-        count(label);
-        for (std::size_t begin = 0, end = 0; begin < votes.size(); begin = end) {
-            while (end < votes.size() && votes[end].first_slot == votes[begin].first_slot) {
-                ++end;
-            }
-            give(label, votes.subspan(begin, end - begin));
-        }
-        for (const ClassId true_class : counts_.sorted_classes()) {
-            if (const auto weight = static_cast<float>(counts_[true_class]); weight > 0 && true_class != label) {
-                mix_ups.push_back({true_class, weight});
-            }
-        }
+public:
+    /// The ballots are by label, and have their run in Given as their block. Their `by_habit` is set too.
+    MixUpCounter(Arrays<Scalar>& arrays, Groups<Entry>& ballots) : arrays_(arrays), ballots_(ballots) {}
+
+    void run() && {
+        const std::size_t classes = arrays_.classes();
+        const ClassPairs sums = count();
+        arrays_.given.allocate(arrays_.given.mix_ups);
+        arrays_.model.crowd.mix_ups = build_groups<ClassWeight<float>>(
+            classes, coarse_grain(classes), arrays_.team,
+            [&, counts = ClassTable<double>()](std::size_t label, auto& out) mutable {
+                counts.reset(classes);
+                sums.for_row(label, [&](ClassId true_class, double weight) {
+                    counts.use(true_class) = weight;
+                    if (index(true_class) != label) {
+                        out.push_back({true_class, static_cast<float>(weight)});
+                    }
+                });
+                const std::span<Entry> all = ballots_[label];
+                for (std::size_t begin = 0, end = 0; begin < all.size(); begin = end) {
+                    while (end < all.size() && all[end].first_slot == all[begin].first_slot) {
+                        ++end;
+                    }
+                    give(all.subspan(begin, end - begin), counts);
+                }
+            });
     }
 
 private:
-    /// Of votes with this weight on the item of `vote`. Mix-ups do not ask for the slot of their label.
-    [[nodiscard]] VoteContribution<Scalar> contribution(ClassId label, const LabelVote<Scalar>& vote,
-                                                        double weight) const noexcept {
-        return {label, vote.checked ? weight : 0, {arrays_.shares.data() + vote.first_slot, vote.slots}, vote.slots};
+    /// Of votes like this one that have this weight together. Mix-ups do not ask for the slot of their label.
+    [[nodiscard]] VoteContribution<Scalar> contribution(const Entry& ballot, double weight) const noexcept {
+        return {ballot.label,
+                ballot.checked ? weight : 0,
+                {arrays_.shares.data() + ballot.first_slot, ballot.slots},
+                ballot.slots};
     }
 
-    void count(ClassId label) {
-        counts_.reset(arrays_.classes());
-        for (const ClassTally& quiz : quizzes_[index(label)]) {
-            counts_.use(quiz.label) += quiz.weight;
-        }
-        for (const LabelVote<Scalar>& vote : votes_[index(label)]) {
-            look_ahead(vote, votes_.values, [&](const LabelVote<Scalar>& later) {
-                prefetch_slots(arrays_.shares, later.first_slot, later.slots);
+    [[nodiscard]] ClassPairs count() const {
+        const Buffer<QuizCell>& cells = arrays_.model.quizzes.values;
+        const auto quizzes = group_by<ClassTally>(
+            arrays_.classes(), cells.size(), arrays_.team, [&](std::size_t position, const auto& emit) {
+                emit(index(cells[position].label), ClassTally{cells[position].true_class, cells[position].weight});
             });
-            const auto own = contribution(label, vote, vote.weight);
-            for (const Share<Scalar>& share : own.shares) {
-                counts_.use(share.label) += own.mix_ups(share);
+        const auto count_label = [&](std::size_t label, const auto& add) {
+            for (const ClassTally& quiz : quizzes[label]) {
+                add(quiz.label, quiz.weight);
             }
-        }
+            for (const Entry& ballot : ballots_[label]) {
+                look_ahead(ballot, ballots_.values,
+                           [&](const Entry& later) { prefetch_run(&arrays_.shares[later.first_slot], later.slots); });
+                const auto own = contribution(ballot, ballot.weight);
+                for (const Share<Scalar>& share : own.shares) {
+                    add(share.label, own.mix_ups(share));
+                }
+            }
+        };
+        return {arrays_.classes(), arrays_.layout.table.size() + quiz_bound(arrays_.evidence), arrays_.team,
+                count_label};
     }
 
-    /// Takes all the votes for the label on one item.
-    void give(ClassId label, std::span<const LabelVote<Scalar>> votes) {
+    /// Takes all the votes for one label on one item, and the label's counts by true class.
+    void give(std::span<Entry> alike, const ClassTable<double>& counts) const {
         const CrowdStatistics& crowd = arrays_.model.crowd;
-        const double weight = total_weight(votes);
-        const double base_rate = crowd.totals.base_rate(crowd.classes[index(label)].named - weight, arrays_.classes());
-        const auto own = contribution(label, votes[0], weight);
-        for (const LabelVote<Scalar>& vote : votes) {
-            look_ahead(vote, votes_.values, [&](const LabelVote<Scalar>& later) {
-                prefetch_slots(arrays_.shares, later.first_slot, later.slots);
-                prefetch_slots(arrays_.given, later.block, Given::mix_ups + later.slots);
+        const double weight = total_weight(alike);
+        const auto base_rate = static_cast<Scalar>(
+            crowd.totals.base_rate(crowd.classes[index(alike[0].label)].named - weight, arrays_.classes()));
+        const auto own = contribution(alike[0], weight);
+        Scalar* const runs = arrays_.given.mix_ups.data();
+        for (Entry& ballot : alike) {
+            look_ahead(ballot, ballots_.values, [&](const Entry& later) {
+                prefetch_run(&arrays_.shares[later.first_slot], later.slots);
+                prefetch_run(runs + later.block, later.slots + 1);
             });
-            Scalar* block = arrays_.given.data() + vote.block;
-            block[Given::base_rate] = static_cast<Scalar>(base_rate);
-            block[Given::ease] = vote.ease;
-            block[Given::checked_weight] = vote.checked ? vote.weight : 0;
-            Scalar* out = block + Given::mix_ups;
+            ballot.by_habit = ballot.picked ? ballot.by_habit : base_rate;
+            Scalar* out = runs + ballot.block;
+            *out++ = base_rate;
             for (const Share<Scalar>& share : own.shares) {
-                *out++ = static_cast<Scalar>(positive(counts_[share.label] - own.mix_ups(share)));
+                *out++ = static_cast<Scalar>(positive(counts[share.label] - own.mix_ups(share)));
             }
         }
     }
 
     Arrays<Scalar>& arrays_;
-    const Groups<LabelVote<Scalar>>& votes_;
-    const Groups<ClassTally>& quizzes_;
-    ClassTable<double> counts_;  // By true class.
+    Groups<Entry>& ballots_;
 };
 
-/// Counts the crowd's mix-ups, and fills each block but for its habit. `sureness` is by item.
+/// Fills Given::offered and Given::list_mix_ups, once the crowd's mix-ups are counted.
 template <class Scalar>
-void give_crowd_counts(Arrays<Scalar>& arrays, std::vector<Scalar> sureness) {
+void give_choices(Arrays<Scalar>& arrays) {
     const Layout& layout = arrays.layout;
-    Model& model = arrays.model;
-    const auto votes = group_by<LabelVote<Scalar>>(
-        arrays.classes(), arrays.items(), arrays.parallel, [&](std::size_t item, const auto& emit) {
-            const ItemFacts& facts = model.facts[item];
-            const auto ease = static_cast<Scalar>(facts.classified() ? model.ease(sureness[item]) : 0);
-            std::uint32_t position = layout.votes().offsets[item];
-            for (const Vote& vote : arrays.votes(item)) {
-                emit(index(vote.label),
-                     LabelVote<Scalar>{layout.candidates.offsets[item],
-                                       static_cast<std::uint32_t>(layout.candidates[item].size()),
-                                       layout.blocks[position++], vote.weight, ease, facts.checks(arrays.votes(item))});
-            }
-        });
-    sureness = std::vector<Scalar>();
-    const auto quizzes = group_by<ClassTally>(arrays.classes(), model.quizzes.values.size(), arrays.parallel,
-                                              [&](std::size_t position, const auto& emit) {
-                                                  const QuizCell& cell = model.quizzes.values[position];
-                                                  emit(index(cell.label), ClassTally{cell.true_class, cell.weight});
-                                              });
-    arrays.given.resize(layout.block_values);
-    model.crowd.mix_ups =
-        build_groups<ClassWeight<float>>(arrays.classes(), coarse_grain(arrays.classes()), arrays.parallel,
-                                         MixUpCounter<Scalar>(arrays, votes, quizzes));
-}
-
-/// Fills Arrays::list_mix_ups, once the crowd's mix-ups are counted.
-template <class Scalar>
-void give_list_mix_ups(Arrays<Scalar>& arrays) {
-    const Layout& layout = arrays.layout;
-    const auto choices = [&](std::size_t vote) {
-        return choices_of(layout.context(vote), arrays.classes(), layout.rule.options);
-    };
     bool any = false;
-    for (std::size_t vote = 0; vote < layout.table.size() && !any; ++vote) {
-        any = !choices(vote).empty();
+    for (std::size_t vote = 0; vote < layout.table.context_table({}).shown.size() && !any; ++vote) {
+        any = !arrays.choices(vote).empty();
     }
     if (!any) {
         return;
     }
-    arrays.list_mix_ups.resize(layout.block_values);
+    Given<Scalar>& given = arrays.given;
+    given.allocate(given.offered);
+    given.allocate(given.list_mix_ups);
     arrays.for_active([&](std::size_t item) {
         const auto labels = layout.candidates[item];
         const auto own = arrays.contribution(item);
         for (std::size_t vote = layout.votes().offsets[item]; vote < layout.votes().offsets[item + 1]; ++vote) {
-            Scalar* sums = arrays.list_mix_ups.data() + layout.blocks[vote] + Given::mix_ups;
-            std::fill_n(sums, labels.size(), Scalar(0));
-            count_list_mix_ups(arrays.model.crowd, choices(vote), labels, own,
-                               [&](std::size_t slot, double weight) { sums[slot] += static_cast<Scalar>(weight); });
-        }
-    });
-}
-
-/// Gives each vote its chance from habit, and keeps an exposed one out of its annotator's counts.
-template <class Scalar>
-void give_habits(Arrays<Scalar>& arrays) {
-    const Layout& layout = arrays.layout;
-    const auto give = [&](std::span<const Ballot> run, double all_votes) {
-        const double same_votes = total_weight(run);
-        for (const Ballot& ballot : run) {
-            Scalar* block = arrays.given.data() + ballot.block;
-            if (layout.context(ballot.vote).exposed) {
-                block[Given::checked_weight] = 0;
-            }
-            const double whole = ballot.weight < 1 ? total_weight(layout.whole_vote(ballot)) : 1;
-            block[Given::by_habit] = static_cast<Scalar>(habit_chance(
-                same_votes - ballot.weight, all_votes - whole, block[Given::base_rate], arrays.choices(ballot).size()));
-        }
-    };
-    arrays.parallel.for_blocks(layout.stint_count(), [&](std::size_t stint, std::size_t /*worker*/) {
-        for (std::size_t annotator = layout.stints[stint]; annotator < layout.stints[stint + 1]; ++annotator) {
-            const std::span<const Ballot> ballots = layout.ballots[annotator];
-            const double all_votes = total_weight(ballots);
-            for_label_runs(ballots, [&](std::span<const Ballot> run) { give(run, all_votes); });
+            const auto choices = arrays.choices(vote);
+            Scalar* offered = &given.offered[arrays.run(item, vote)];
+            *offered = static_cast<Scalar>(choices.size());
+            std::ranges::transform(labels, offered + 1, [&](ClassId label) {
+                return Scalar(choices.empty() || contains(choices, label) ? 1 : 0);
+            });
+            Scalar* sums = &given.list_mix_ups[arrays.run(item, vote)];
+            std::fill_n(sums, labels.size() + 1, Scalar(0));
+            count_list_mix_ups(arrays.model.crowd, choices, labels, own,
+                               [&](std::size_t slot, double weight) { sums[slot + 1] += static_cast<Scalar>(weight); });
         }
     });
 }

@@ -20,10 +20,10 @@ template <class Scalar>
 class CaseGradient {
     using P = PooledParameters;
 
-    /// The formulas for a vote run once, on arrays: lane 0 has the parameters as they are, and each later lane has one
-    /// of them nudged. There is a lane for every VoteTunable, rounded up to whole vector registers.
-    static constexpr int lane_count = (1 + vote_tunables.size() + 3) / 4 * 4;
-    using Lanes = Eigen::Array<Scalar, lane_count, 1>;
+    /// The formulas for a vote run once, on arrays: trial 0 has the parameters as they are, and each later trial has
+    /// one of them nudged. There is a trial for every VoteTunable, rounded up to whole vector registers.
+    static constexpr int trial_count = (1 + vote_tunables.size() + 3) / 4 * 4;
+    using Trials = Eigen::Array<Scalar, trial_count, 1>;
 
 public:
     /// The arguments must outlive it.
@@ -32,10 +32,10 @@ public:
           parameters_(parameters),
           nudged_(nudge_each(free, parameters)),
           scorer_(model),
-          crowd_([this](double P::*value) { return lanes(value); }, parameters, model.crowd.totals,
+          crowd_([this](double P::*value) { return trials(value); }, parameters, model.crowd.totals,
                  model.crowd.classes.size()),
           ease_factor_(parameters),
-          ease_rise_(lanes(&P::ease_odds) / static_cast<Scalar>(parameters.ease_odds) - Scalar(1)) {}
+          ease_rise_(trials(&P::ease_odds) / static_cast<Scalar>(parameters.ease_odds) - Scalar(1)) {}
 
     [[nodiscard]] ParameterVector operator()(const Case<Scalar>& item) {
         ParameterVector gradient = ParameterVector::Zero();
@@ -49,7 +49,7 @@ public:
         const double before = log_evidence(scored, item.known, parameters_);
         prior_ = scored.prior;
         beliefs_ = scored.weights;
-        const Lanes rise = votes_rise(item, scored);
+        const Trials rise = votes_rise(item, scored);
         gradient.head(of_groups).array() = (gradient.head(of_groups).array() - before) / nudge;
         for (std::size_t position = free_.of_groups; position < nudged_.size(); ++position) {
             double& slope = gradient[static_cast<Eigen::Index>(position)];
@@ -57,7 +57,7 @@ public:
                 slope = (log_evidence(scored, item.known, nudged_[position]) - before) / nudge;
             } else {
                 slope =
-                    (position < free_.of_item ? prior_rise(item, nudged_[position]) : rise[lane_of(position)]) / nudge;
+                    (position < free_.of_item ? prior_rise(item, nudged_[position]) : rise[trial_of(position)]) / nudge;
             }
         }
         return gradient;
@@ -66,7 +66,7 @@ public:
 private:
     struct Likely {
         std::size_t slot;
-        ClassTerms<Lanes> terms;
+        ClassTerms<Trials> terms;
     };
 
     static double log_evidence(ScoredItem<Scalar>& scored, ClassId known, const P& parameters) {
@@ -83,14 +83,14 @@ private:
         return nudged;
     }
 
-    [[nodiscard]] Eigen::Index lane_of(std::size_t position) const noexcept {
+    [[nodiscard]] Eigen::Index trial_of(std::size_t position) const noexcept {
         return static_cast<Eigen::Index>(1 + position - free_.of_item);
     }
 
-    [[nodiscard]] Lanes lanes(double P::*value) const {
-        Lanes values = Lanes::Constant(static_cast<Scalar>(parameters_.*value));
+    [[nodiscard]] Trials trials(double P::*value) const {
+        Trials values = Trials::Constant(static_cast<Scalar>(parameters_.*value));
         for (std::size_t position = free_.of_item; position < nudged_.size(); ++position) {
-            values[lane_of(position)] = static_cast<Scalar>(nudged_[position].*value);
+            values[trial_of(position)] = static_cast<Scalar>(nudged_[position].*value);
         }
         return values;
     }
@@ -105,23 +105,23 @@ private:
         return std::log(ratio);
     }
 
-    /// How far it rises through the votes for classes, in each lane. Those for groups have a record of their own.
-    [[nodiscard]] Lanes votes_rise(const Case<Scalar>& item, const ScoredItem<Scalar>& scored) {
+    /// How far it rises through the votes for classes, in each trial. Those for groups have a record of their own.
+    [[nodiscard]] Trials votes_rise(const Case<Scalar>& item, const ScoredItem<Scalar>& scored) {
         likely_.clear();
         for (std::size_t slot = 0; slot < item.labels.size(); ++slot) {
             if (beliefs_[slot] >= negligible_belief) {
                 likely_.push_back({slot, item.terms(slot, crowd_)});
             }
         }
-        const Lanes ease_factors = (ease_rise_ * item.ease + Scalar(1)) * ease_factor_(item.ease);  // To first order.
-        Lanes rise = Lanes::Zero();
+        const Trials ease_factors = (ease_rise_ * item.ease + Scalar(1)) * ease_factor_(item.ease);  // To first order.
+        Trials rise = Trials::Zero();
         for (std::size_t position = 0; position < item.votes.size(); ++position) {
             const VoteCounts& vote = item.votes[position];
             const auto pairs = item.pairs_of(position);
             const auto formula = item.formula(vote, ease_factors, crowd_);
-            const Attention<Lanes> attention = formula.attention();
-            const auto add = [&](double belief, const Lanes& looking) {
-                const Lanes probability = attention.mix(looking);
+            const Attention<Trials> attention = formula.attention();
+            const auto add = [&](double belief, const Trials& looking) {
+                const Trials probability = attention.mix(looking);
                 rise += (probability - probability[0]) *
                         static_cast<Scalar>(vote.weight * belief / (probability[0] + least_vote_probability));
             };
@@ -138,9 +138,9 @@ private:
     const P& parameters_;
     std::vector<P> nudged_;  // By free parameter.
     CaseScorer<Scalar> scorer_;
-    CrowdTerms<Scalar, Lanes> crowd_;
+    CrowdTerms<Scalar, Trials> crowd_;
     EaseFactor<Scalar> ease_factor_;
-    Lanes ease_rise_;  // The share by which ease_odds is nudged.
+    Trials ease_rise_;  // The share by which ease_odds is nudged.
     std::vector<double> prior_;
     std::vector<double> beliefs_;
     std::vector<Likely> likely_;

@@ -56,7 +56,9 @@ struct ScoredItem {
         if (classified()) {
             ListedScores<Scalar> listed(scores);
             for (std::size_t slot = 0; slot < slots; ++slot) {
-                const auto factor = shift(others(slot), listed.take(labels[slot]), parameters);
+                using Real = decltype(others(slot).found);
+                const Real factor = shift(others(slot), Real(listed.take(labels[slot]) ? 1 : 0),
+                                          static_cast<Real>(parameters.shift_strength));
                 const bool exempt =
                     calibrated || (!outside.empty() && std::ranges::binary_search(outside, labels[slot]));
                 prior[slot] = tempered(slot) * (exempt ? 1 : factor);

@@ -30,6 +30,11 @@ struct Dependence {
     [[nodiscard]] static Dependence believed(const PooledParameters& parameters) noexcept {
         return {believed_difficulty * parameters.difficulty, parameters.repeat_odds};
     }
+
+    /// The power of the odds that keeps a voter's mean accuracy as it is.
+    [[nodiscard]] double stretch() const noexcept {
+        return std::sqrt(1 + difficulty_stretch * difficulty * difficulty);
+    }
 };
 
 template <class Scalar>
@@ -136,7 +141,7 @@ private:
         if (dependence.difficulty != difficulty_) {
             difficulty_ = dependence.difficulty;
             level_odds_ = (Levels(difficulty_levels.data()) * difficulty_).exp();
-            stretch_ = static_cast<Scalar>(std::sqrt(1 + difficulty_stretch * difficulty_ * difficulty_));
+            stretch_ = static_cast<Scalar>(dependence.stretch());
         }
     }
 
@@ -235,7 +240,7 @@ private:
     double difficulty_ = 0;
     double repeat_odds_ = 0;
     Levels level_odds_ = Levels::Ones();  // What each level multiplies the odds of a right vote by.
-    Scalar stretch_ = 1;                  // The power of the odds that keeps a voter's mean accuracy as it is.
+    Scalar stretch_ = 1;                  // Dependence::stretch.
     std::vector<Look<double>> looks_;     // By slot, then vote.
     std::vector<Levels> joint_;           // By slot: the probability of the level and of all the votes.
     std::vector<double> scales_;          // By slot: the logarithm of what that has been divided by.

@@ -24,8 +24,10 @@ public:
 
     /// The model must outlive it. `earlier` is for one that differs from another only in a few annotators' counts.
     Lookup(const Model& model, const Parallel& parallel, const AnnotatorTables::Earlier& earlier = {})
+        : Lookup(model, AnnotatorTables(model, parallel, earlier), parallel) {}
+    Lookup(const Model& model, AnnotatorTables tables, const Parallel& parallel)
         : model_(model),
-          annotators_(model, parallel, earlier),
+          annotators_(std::move(tables)),
           group_mix_ups_(sum_mix_ups(
               model.taxonomy, model.crowd, [](GroupId /*group*/) { return true; }, parallel)) {}
 
@@ -264,7 +266,7 @@ private:
             const auto* mixed = find_label(mix_ups, true_class);
             const double others = mixed != nullptr ? positive(mixed->weight - alike.mix_ups(share)) : 0;
             item.pairs.push_back({convert<Scalar>(row), convert<Scalar>(cell), static_cast<Scalar>(others),
-                                  choices.empty() || contains(choices, true_class)});
+                                  Scalar(choices.empty() || contains(choices, true_class) ? 1 : 0)});
         }
         const auto pairs = std::span(item.pairs).last(item.labels.size());
         count_list_mix_ups(model_.crowd, choices, item.labels, past, [&](std::size_t slot, double weight) {

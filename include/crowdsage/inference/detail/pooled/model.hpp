@@ -65,7 +65,13 @@ struct Model : ModelHead {
     /// Set if it was saved in version 1, which lacks most of a contribution; shares_v1.hpp makes up for that.
     std::optional<ModelData> original;
 
-    void count_groups() { groups = GroupStatistics(taxonomy, crowd, group_outcomes); }
+    /// Set if it is one of several shards' models. It then has that shard's items, and the quizzes of the annotators
+    /// that the shard owned. The rest is whole.
+    bool sharded = false;
+
+    void count_groups(const Communicator& shards = {}) {
+        groups = GroupStatistics(taxonomy, crowd, group_outcomes, shards);
+    }
     void count_stops() { stops = Stops(taxonomy, shortcuts.size(), votes.values, group_votes.values); }
 
     [[nodiscard]] Shortcuts shortcuts_of(AnnotatorId annotator) const noexcept {

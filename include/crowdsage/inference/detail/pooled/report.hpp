@@ -62,6 +62,16 @@ public:
         }
     }
 
+    /// For an item with a classifier, one lump and this many votes.
+    Reporter(double votes, std::size_t classes, std::size_t candidates, const Caution& caution)
+        : votes_(votes),
+          classified_(true),
+          by_proportions_(false),
+          classes_(classes),
+          candidates_(candidates),
+          lumped_(static_cast<double>(classes - candidates)),
+          caution_(caution) {}
+
     /// The power of the prior. Class proportions come from the same voters, so they partly repeat the votes.
     [[nodiscard]] double prior_power(const PooledParameters& parameters) const noexcept {
         return discount(parameters) / (1 + (by_proportions_ ? visible_correlation(parameters) : 0));
@@ -92,11 +102,16 @@ public:
                              std::exp(of_votes * (likelihood[slot] - best));
             reported[slot] += size(slot) * tiny;
         }
+        conclude(prior, parameters, reported);
+    }
+
+    /// What is left of that once the prior and the likelihood, each to its power, have been multiplied.
+    void conclude(std::span<const double> prior, const PooledParameters& parameters, std::span<double> reported) const {
         let_unanimity_win(reported);
         normalise(reported);
         scale_lead(prior, parameters, reported);
         const double error = std::max(parameters.shared_error, caution_.least_error);
-        for (std::size_t slot = 0; slot < prior.size(); ++slot) {
+        for (std::size_t slot = 0; slot < prior.size() && error > 0; ++slot) {
             reported[slot] += error * (size(slot) / static_cast<double>(classes_) - reported[slot]);
         }
     }
@@ -134,7 +149,9 @@ private:
             factor *= caution_.limit * (1 - before) / (before * (1 - caution_.limit));
         }
         if (*leader > rivals && rivals > 0 && (factor != 1 || parameters.sharpness != 1)) {
-            const double odds = std::min(std::pow(*leader / rivals, parameters.sharpness), 1 / tiny);
+            const double lead = *leader / rivals;
+            const double odds =
+                std::min(parameters.sharpness == 1 ? lead : std::pow(lead, parameters.sharpness), 1 / tiny);
             *leader = rivals * (1 + (odds - 1) * factor);
             normalise(reported);
         }

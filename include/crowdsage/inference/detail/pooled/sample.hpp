@@ -6,10 +6,12 @@
 #include <crowdsage/inference/detail/pooled/arrays.hpp>
 #include <crowdsage/inference/detail/pooled/case.hpp>
 #include <crowdsage/inference/detail/pooled/constants.hpp>
+#include <crowdsage/inference/detail/shards/mail.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -23,7 +25,7 @@ class Sample {
 public:
     /// `budget` is about how many pairs of a vote and a slot to take. The arrays must outlive the sample.
     Sample(const Arrays<Scalar>& arrays, std::size_t budget)
-        : arrays_(arrays), words_((arrays.items() + word_items - 1) / word_items) {
+        : arrays_(arrays), chosen_((arrays.items() + word_items - 1) / word_items) {
         choose(budget);
         cases_.resize(items_.size());
         for_cases([&](std::size_t item, Case<Scalar>& entry) {
@@ -38,19 +40,47 @@ public:
             entry.group_votes.resize(arrays.layout.group_votes(item).size());
             entry.group_pairs.resize(entry.group_votes.size() * labels.size());
         });
+        known_ = arrays.team.shards.sum(std::uint64_t{count_known<Scalar>(cases_)});
     }
 
-    [[nodiscard]] bool has(ItemId item) const noexcept {
-        return draw(index(item)) <= largest_draw_ && (words_[index(item) / word_items].chosen & bit(index(item))) != 0;
-    }
+    [[nodiscard]] bool has(std::size_t item) const noexcept { return (chosen_[item / word_items] & bit(item)) != 0; }
 
-    /// How many of its items have a known label.
-    [[nodiscard]] std::size_t known() const noexcept { return count_known<Scalar>(cases_); }
+    /// How many of its items have a known label, on all shards.
+    [[nodiscard]] std::uint64_t known() const noexcept { return known_; }
 
-    /// The case of an item in the sample, for the sweep over annotators to fill in its votes and pairs.
-    [[nodiscard]] Case<Scalar>& operator[](ItemId item) noexcept {
-        const Word& word = words_[index(item) / word_items];
-        return cases_[word.before + static_cast<std::size_t>(std::popcount(word.chosen & (bit(index(item)) - 1)))];
+    /// Fills in the cases' votes and pairs from a CountBlock for each, under its Ballot::vote.
+    void take_blocks(Letters<std::uint32_t, Scalar> blocks) {
+        std::vector<std::uint32_t> order(blocks.heads.size());
+        std::iota(order.begin(), order.end(), 0);
+        const auto vote_of = [&](std::uint32_t position) { return std::size_t{blocks.heads[position]}; };
+        std::ranges::sort(order, {}, vote_of);
+        const Layout& layout = arrays_.layout;
+        for_cases([&](std::size_t item, Case<Scalar>& entry) {
+            const std::size_t slots = entry.labels.size();
+            const auto block_of = [&](std::size_t vote) {
+                const std::uint32_t position = *std::ranges::lower_bound(order, vote, {}, vote_of);
+                return CountBlock<Scalar>(arrays_.format, blocks.entries[position].data(), slots);
+            };
+            entry.votes.clear();
+            entry.pairs.clear();
+            for (std::size_t vote = layout.votes().offsets[item]; vote < layout.votes().offsets[item + 1]; ++vote) {
+                const CountBlock<Scalar> block = block_of(vote);
+                entry.votes.push_back(arrays_.vote_counts(item, vote, block));
+                for (std::size_t slot = 0; slot < slots; ++slot) {
+                    entry.pairs.push_back(arrays_.template pair_counts<Scalar>(
+                        arrays_.run(item, vote), block, [slot](const Scalar* plane) { return plane[slot]; }));
+                }
+            }
+            entry.group_votes.clear();
+            entry.group_pairs.clear();
+            arrays_.groups.for_votes(layout, item, [&](const GroupVote& /*vote*/, const GroupPlace& place) {
+                const CountBlock<Scalar> block = block_of(place.vote);
+                entry.group_votes.push_back(arrays_.groups.vote_counts(place, block));
+                for (std::size_t slot = 0; slot < slots; ++slot) {
+                    entry.group_pairs.push_back(arrays_.groups.pair_counts(place, block, slot));
+                }
+            });
+        });
     }
 
     /// The cases, with the crowd's counts brought up to date.
@@ -66,13 +96,7 @@ public:
 private:
     static constexpr std::size_t word_items = 64;
 
-    /// A bit for each item.
-    struct Word {
-        std::uint64_t chosen = 0;
-        std::size_t before = 0;  // How many earlier items are chosen.
-    };
-
-    /// In pairs. Items with a known label have a budget of their own.
+    /// In pairs, so their sums are exact. Items with a known label have a budget of their own.
     struct Costs {
         double known = 0;
         double others = 0;
@@ -84,10 +108,10 @@ private:
         return std::uint64_t{1} << (item % word_items);
     }
 
-    /// A number from 0 to 1 that looks random and is always the same for an item.
-    [[nodiscard]] static double draw(std::size_t item) noexcept {
+    /// A number from 0 to 1 that looks random and is always the same for an item, on whichever shard.
+    [[nodiscard]] double draw(std::size_t item) const noexcept {
         constexpr unsigned digits = std::numeric_limits<double>::digits;  // As many bits as a double holds exactly.
-        return static_cast<double>(static_cast<std::int64_t>(mix(item) >> (64 - digits))) /
+        return static_cast<double>(static_cast<std::int64_t>(mix(arrays_.layout.first_item + item) >> (64 - digits))) /
                static_cast<double>(std::uint64_t{1} << digits);
     }
 
@@ -103,45 +127,43 @@ private:
                 is_known(item) || arrays_.model.facts[item].checks(votes) || arrays_.checks_groups(item);
             return useful && pairs <= static_cast<double>(budget) ? pairs : 0;
         };
-        const auto all = sum_ranges<Costs>(arrays_.items(), grain, arrays_.parallel,
-                                           [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                                               Costs sum;
-                                               for (std::size_t item = begin; item < end; ++item) {
-                                                   (is_known(item) ? sum.known : sum.others) += cost(item);
-                                               }
-                                               return sum;
-                                           });
-        arrays_.parallel.for_ranges(
+        const auto all = sum_items<Costs>(arrays_.items(), arrays_.team,
+                                          [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                                              Costs sum;
+                                              for (std::size_t item = begin; item < end; ++item) {
+                                                  (is_known(item) ? sum.known : sum.others) += cost(item);
+                                              }
+                                              return sum;
+                                          });
+        arrays_.team.for_ranges(
             arrays_.items(), grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
                 for (std::size_t item = begin; item < end; ++item) {
                     const double demand = is_known(item) ? all.known / known_budget_factor : all.others;
                     if (draw(item) * demand < static_cast<double>(budget) && cost(item) > 0) {
-                        words_[item / word_items].chosen |= bit(item);
+                        chosen_[item / word_items] |= bit(item);
                     }
                 }
             });
-        for (std::size_t word = 0; word < words_.size(); ++word) {
-            words_[word].before = items_.size();
-            for (std::uint64_t left = words_[word].chosen; left != 0; left &= left - 1) {
+        for (std::size_t word = 0; word < chosen_.size(); ++word) {
+            for (std::uint64_t left = chosen_[word]; left != 0; left &= left - 1) {
                 items_.push_back(word_items * word + static_cast<std::size_t>(std::countr_zero(left)));
-                largest_draw_ = std::max(largest_draw_, draw(items_.back()));
             }
         }
     }
 
     template <class Visit>
     void for_cases(const Visit& visit) {
-        arrays_.parallel.for_ranges(items_.size(), case_grain,
-                                    [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                                        for (std::size_t position = begin; position < end; ++position) {
-                                            visit(items_[position], cases_[position]);
-                                        }
-                                    });
+        arrays_.team.for_ranges(items_.size(), case_grain,
+                                [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                                    for (std::size_t position = begin; position < end; ++position) {
+                                        visit(items_[position], cases_[position]);
+                                    }
+                                });
     }
 
     const Arrays<Scalar>& arrays_;
-    std::vector<Word> words_;
-    double largest_draw_ = 0;  // Among the chosen. It rules out most items without a jump in memory.
+    std::vector<std::uint64_t> chosen_;  // A bit for each item.
+    std::uint64_t known_ = 0;
     std::vector<std::size_t> items_;
     std::vector<Case<Scalar>> cases_;
 };

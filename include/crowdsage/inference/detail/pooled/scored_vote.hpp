@@ -20,7 +20,7 @@ struct CandidateTerms {
     Scalar lure;
 };
 
-/// A view of a vote's block of scores. They lie in one run of numbers, so that a sweep reaches them in one jump.
+/// A view of a vote's block of scores.
 template <class Scalar>
 class ScoredVote {
     enum Field : std::uint32_t {
@@ -80,12 +80,12 @@ public:
         set_look(slots, formula.lump());
     }
 
-    /// Sets all but the looks and the prediction.
-    void start(const Attention<Scalar>& own, bool is_picked, Scalar slope) const noexcept {
+    /// Sets all but the looks and the prediction. `refutation` is those wrong quiz answers less the right ones.
+    void start(const Attention<Scalar>& own, bool is_picked, Scalar slope, Scalar refutation = 0) const noexcept {
         block_[looks_field] = own.looks;
         block_[shortcut_field] = own.shortcut;
         block_[picked_field] = is_picked ? 1 : 0;
-        block_[refuted_field] = 0;
+        block_[refuted_field] = refutation;
         block_[kin_field] = slope;
     }
 

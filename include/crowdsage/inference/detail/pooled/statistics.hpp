@@ -23,12 +23,13 @@ namespace crowdsage::detail::pooled {
 // on its neighbours. ---
 
 /// Everyone's answers to one class's items and quiz questions.
+template <class Real = double>
 struct ClassAnswers {
-    Outcomes<> given;
-    double expected = 0;  // How many would be right if it were an average class.
+    Outcomes<Real> given;
+    Real expected = 0;  // How many would be right if it were an average class.
 
     /// Answers of a kind that is right with this accuracy over all classes.
-    [[nodiscard]] static ClassAnswers of(const Outcomes<>& given, double accuracy) noexcept {
+    [[nodiscard]] static ClassAnswers of(const Outcomes<Real>& given, const Real& accuracy) noexcept {
         return {given, given.total() * accuracy};
     }
     void operator+=(const ClassAnswers& more) noexcept {
@@ -39,6 +40,11 @@ struct ClassAnswers {
         return {given.without(part.given), positive(expected - part.expected)};
     }
 };
+
+template <class To, class From>
+[[nodiscard]] ClassAnswers<To> convert(const ClassAnswers<From>& answers) noexcept {
+    return {detail::convert<To>(answers.given), static_cast<To>(answers.expected)};
+}
 
 /// How many items one class has, among those with votes or a known label.
 template <class Real = double>
@@ -65,7 +71,7 @@ using detail::convert;
 
 struct ClassStatistics {
     double named = 0;  // The votes for it, on any item.
-    ClassAnswers answers;
+    ClassAnswers<> answers;
     ClassItems<> items;
 
     void operator+=(const ClassStatistics& more) noexcept {

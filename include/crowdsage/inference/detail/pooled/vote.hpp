@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <concepts>
+#include <crowdsage/inference/detail/lanes.hpp>
 #include <crowdsage/inference/detail/pooled/constants.hpp>
 #include <crowdsage/inference/detail/pooled/statistics.hpp>
 #include <crowdsage/inference/detail/pooled/witnesses.hpp>
@@ -16,6 +17,8 @@
 //
 // Real is the type of whatever depends on a parameter. It is Scalar, or in gradient.hpp an Eigen array that tries
 // several values at once. So results are given their type and never `auto`, which would keep an Eigen expression.
+// Count is the type of whatever depends on the candidate: Scalar, or in item_lanes.hpp Lanes of several candidates.
+// At most one of the two is not Scalar, and Value is that one.
 
 namespace crowdsage::detail::pooled {
 
@@ -32,16 +35,16 @@ struct VoteCounts {
 };
 
 /// What is known of one vote for one candidate.
-template <class Scalar>
+template <class Count>
 struct PairCounts {
-    Row<Scalar> row;          // The annotator's answers to that class.
-    Cell<Scalar> cell;        // Those of them that named this vote's label.
-    Scalar mix_ups = 0;       // The same from everyone.
-    bool offered = true;      // Whether the voter could have named it.
-    Scalar list_mix_ups = 0;  // Everyone's wrong answers to it that named any of this vote's choices.
+    Row<Count> row;          // The annotator's answers to that class.
+    Cell<Count> cell;        // Those of them that named this vote's label.
+    Count mix_ups = 0;       // The same from everyone.
+    Count offered = 1;       // 0 if the voter could not have named it.
+    Count list_mix_ups = 0;  // Everyone's wrong answers to it that named any of this vote's choices.
     // With a taxonomy.
-    Scalar kin = 0;          // The share of the wrong answers among its relatives that name this vote's label.
-    Row<Scalar> siblings{};  // The annotator's answers to the other classes of its parent.
+    Count kin = 0;          // The share of the wrong answers among its relatives that name this vote's label.
+    Row<Count> siblings{};  // The annotator's answers to the other classes of its parent.
 };
 
 /// What a fresh look at an item gives, if one class is the true one.
@@ -55,18 +58,11 @@ struct Look {
 };
 
 template <class Real, class Scalar>
-[[nodiscard]] Real at_most(const Real& value, Scalar most) noexcept {
-    if constexpr (std::floating_point<Real>) {
-        return value < most ? value : most;
-    } else {
-        return value.min(most);
-    }
-}
-
-template <class Real, class Scalar>
 [[nodiscard]] Real raise(const Real& value, Scalar power) noexcept {
     if constexpr (std::floating_point<Real>) {
         return value == 1 ? value : std::pow(value, power);  // Most annotators have no record on most classes.
+    } else if constexpr (std::same_as<Real, Lanes<Scalar>>) {
+        return value.pow(power);
     } else {
         return (value.log() * power).exp();
     }
@@ -125,7 +121,8 @@ struct CrowdTerms {
                      classes) {}
 
     /// Where wrong answers go before any are counted: by this base rate, and to this share of the relatives.
-    [[nodiscard]] Real new_mistakes(Scalar base_rate, Scalar kin) const noexcept {
+    template <class Value = Real, class Count>
+    [[nodiscard]] Value new_mistakes(Scalar base_rate, const Count& kin) const noexcept {
         return kindred * (kin - base_rate) + base_rate;
     }
 
@@ -148,16 +145,15 @@ struct ClassTerms {
 };
 
 /// `other_rate` is the class's CrowdTotals::other_rate.
-template <class Scalar, class Real>
-[[nodiscard]] ClassTerms<Real> class_terms(const ClassAnswers& others, double other_rate,
-                                           const CrowdTerms<Scalar, Real>& crowd) {
+template <class Value, class Count, class Scalar, class Real>
+[[nodiscard]] ClassTerms<Value> class_terms(const ClassAnswers<Count>& others, const Count& other_rate,
+                                            const CrowdTerms<Scalar, Real>& crowd) {
     const Real right = crowd.class_strength * crowd.first_accuracy;
     const Real wrong = crowd.class_strength - right;
-    const auto given = convert<Scalar>(others.given);
-    const auto expected =
-        convert<Scalar>(Outcomes<>{others.expected, positive(others.given.total() - others.expected)});
+    const Outcomes<Count>& given = others.given;
+    const Outcomes<Count> expected{others.expected, positive(given.total() - others.expected)};
     return {(right + given.right) * (wrong + expected.wrong) / ((right + expected.right) * (wrong + given.wrong)),
-            Scalar(1) / (given.wrong + crowd.crowd_error_strength * static_cast<Scalar>(other_rate))};
+            Scalar(1) / (given.wrong + crowd.crowd_error_strength * other_rate)};
 }
 
 /// What multiplies the odds of a right vote on an item with this ease.
@@ -186,33 +182,38 @@ public:
           odds_(annotator_odds(vote.annotator, crowd)) {}
 
     /// Under a candidate, whose lure is given.
-    [[nodiscard]] Look<Real> operator()(const PairCounts<Scalar>& pair, const ClassTerms<Real>& terms,
-                                        Scalar lure) const noexcept {
-        const Real wrong = answers(pair.row.votes.wrong, pair.row.quizzes.wrong);
-        const Real prior_mix_ups = vote_.related
-                                       ? Real(crowd_.crowd_error_strength * crowd_.new_mistakes(base_rate(), pair.kin))
-                                       : prior_mix_ups_;
-        const Real usual_error = at_most<Real>((pair.mix_ups + prior_mix_ups) * terms.spread, Scalar(1));
+    template <class Count, class Value>
+    [[nodiscard]] Look<Value> operator()(const PairCounts<Count>& pair, const ClassTerms<Value>& terms,
+                                         const Count& lure) const noexcept {
+        const auto wrong = answers<Value>(pair.row.votes.wrong, pair.row.quizzes.wrong);
+        const Value prior_mix_ups =
+            vote_.related
+                ? Value(crowd_.crowd_error_strength * crowd_.template new_mistakes<Value>(base_rate(), pair.kin))
+                : Value(prior_mix_ups_);
+        const auto usual_error = at_most<Value>((pair.mix_ups + prior_mix_ups) * terms.spread, Scalar(1));
         // What the records on this class make of the crowd's error, as a factor. A quirk is one level further down
         // than a skill, so class_detail applies to it twice.
-        const Real quirk = (answers(pair.cell.votes, pair.cell.quizzes) + crowd_.own_error_strength * usual_error) /
-                           ((wrong + crowd_.own_error_strength) * usual_error);
-        return among_choices(
+        const Value quirk =
+            (answers<Value>(pair.cell.votes, pair.cell.quizzes) + crowd_.own_error_strength * usual_error) /
+            ((wrong + crowd_.own_error_strength) * usual_error);
+        return among_choices<Value>(
             {odds(pair.row, pair.siblings, terms),
              unlured_ * usual_error * raise(quirk, crowd_.class_detail * crowd_.class_detail) + lured_ * (1 + lure)},
             pair);
     }
 
     /// The odds of naming a candidate if it is the true class, from the annotator's answers to it and to its siblings.
-    [[nodiscard]] Real odds(const Row<Scalar>& row, const Row<Scalar>& siblings,
-                            const ClassTerms<Real>& terms) const noexcept {
-        const Real& general = odds_[row.trained() ? 1 : 0];
-        Real usual = general * terms.odds;
+    template <class Count, class Value>
+    [[nodiscard]] Value odds(const Row<Count>& row, const Row<Count>& siblings,
+                             const ClassTerms<Value>& terms) const noexcept {
+        const Count trained = above_zero(row.quizzes.total());
+        const Value general = crowd_.quizzed ? Value(odds_[1] * trained + odds_[0] * (1 - trained)) : Value(odds_[0]);
+        Value usual = general * terms.odds;
         if (vote_.related) {
             usual = pool(siblings, usual, crowd_.sibling_strength, Scalar(1));
         }
         // What the records make of the annotator's general odds, as a factor.
-        const Real skill = pool(row, usual, crowd_.skill_strength, general);
+        const Value skill = pool(row, usual, crowd_.skill_strength, general);
         return general * raise(skill, crowd_.class_detail) * ease_factor_;
     }
     /// The same for a class in the lump.
@@ -222,8 +223,8 @@ public:
     [[nodiscard]] Look<Real> lump() const noexcept {
         const Real unseen =
             crowd_.new_mistakes(base_rate(), vote_.related ? static_cast<Scalar>(vote_.lump_kin) : base_rate());
-        return among_choices({lump_odds(), unlured_ * crowd_.lump_share * unseen + lured_},
-                             {.row = {}, .cell = {}, .offered = false});
+        return among_choices<Real>({lump_odds(), unlured_ * crowd_.lump_share * unseen + lured_},
+                                   PairCounts<Scalar>{.row = {}, .cell = {}, .offered = 0});
     }
     /// How far that error rises with VoteCounts::lump_kin. A pick from a list goes by the list instead.
     [[nodiscard]] Real kin_slope() const noexcept {
@@ -238,20 +239,20 @@ public:
 private:
     /// A class that is not on offer cannot be named. The wrong answers that are not go to those that are, mostly to the
     /// ones that the crowd mixes up with the true class.
-    [[nodiscard]] Look<Real> among_choices(const Look<Real>& look, const PairCounts<Scalar>& pair) const noexcept {
+    template <class Value, class Count>
+    [[nodiscard]] Look<Value> among_choices(const Look<Value>& look, const PairCounts<Count>& pair) const noexcept {
         if (vote_.choices == 0) {
             return look;
         }
-        const auto wrong_choices = static_cast<Scalar>(vote_.choices - (pair.offered ? 1 : 0));
-        if (wrong_choices == 0) {
-            return {look.odds * Scalar(0) + static_cast<Scalar>(1 / least_rate), look.error};
-        }
-        const Scalar covered = wrong_choices / crowd_.wrong_labels;
+        const Count forced = pair.offered * Scalar(vote_.choices == 1 ? 1 : 0);  // Nothing else could be named.
+        const Count wrong_choices = static_cast<Scalar>(vote_.choices) - pair.offered + forced;
+        const Count covered = wrong_choices / crowd_.wrong_labels;
         const auto strength = static_cast<Scalar>(list_strength);
         // A vote that names the class has right answers for its `mix_ups`, and its error is never used.
-        const Scalar share =
-            (pair.mix_ups + strength / wrong_choices) / (std::max(pair.list_mix_ups, pair.mix_ups) + strength);
-        return {look.odds * Scalar(pair.offered ? 1 : 0), at_most<Real>(look.error, covered) + (1 - covered) * share};
+        const Count share =
+            (pair.mix_ups + strength / wrong_choices) / (at_least(pair.list_mix_ups, pair.mix_ups) + strength);
+        return {look.odds * (pair.offered - forced) + forced * static_cast<Scalar>(1 / least_rate),
+                look.error * forced + (at_most(look.error, covered) + (1 - covered) * share) * (1 - forced)};
     }
 
     /// The odds of a, on a class that the annotator has not had in quizzes and on one that they have.
@@ -283,15 +284,16 @@ private:
     [[nodiscard]] Scalar base_rate() const noexcept { return static_cast<Scalar>(vote_.base_rate); }
 
     /// The odds of a right answer in a row, pulled towards `usual`, over `unit`.
-    template <class Unit>
-    [[nodiscard]] Real pool(const Row<Scalar>& row, const Real& usual, const Real& strength,
-                            const Unit& unit) const noexcept {
-        const Real scale = usual + Scalar(1);
-        return (answers(row.votes.right, row.quizzes.right) * scale + strength * usual) /
-               ((answers(row.votes.wrong, row.quizzes.wrong) * scale + strength) * unit);
+    template <class Count, class Value, class Unit>
+    [[nodiscard]] Value pool(const Row<Count>& row, const Value& usual, const Real& strength,
+                             const Unit& unit) const noexcept {
+        const Value scale = usual + Scalar(1);
+        return (answers<Value>(row.votes.right, row.quizzes.right) * scale + strength * usual) /
+               ((answers<Value>(row.votes.wrong, row.quizzes.wrong) * scale + strength) * unit);
     }
 
-    [[nodiscard]] Real answers(Scalar votes, Scalar quizzes) const noexcept {
+    template <class Value, class Count>
+    [[nodiscard]] Value answers(const Count& votes, const Count& quizzes) const noexcept {
         return crowd_.quiz_weight * quizzes + votes;
     }
 

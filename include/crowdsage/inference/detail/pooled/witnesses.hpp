@@ -73,7 +73,7 @@ struct Echoes {
 
 /// Witness::ratio. Both sides allow for an echo, so echoes say little of a habit.
 [[nodiscard]] inline double habit_ratio(double echo_rate, bool repeats, double by_habit, double predicted) noexcept {
-    const double echo = repeats ? echo_rate / (1 - echo_rate) : 0;
+    const double echo = static_cast<int>(repeats) * echo_rate / (1 - echo_rate);
     return (echo + by_habit) / (echo + std::max(predicted, least_prediction));
 }
 

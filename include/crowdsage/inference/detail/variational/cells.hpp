@@ -15,8 +15,8 @@ namespace crowdsage::detail {
 
 /// What an update of confusion rows found.
 struct RowsUpdate {
-    double energy = 0;         // Their part of the free energy, if it was asked for.
-    std::size_t unsolved = 0;  // VIBCC2's rows whose theta is still moving.
+    Exact<> energy;              // Their part of the free energy, if it was asked for.
+    std::uint64_t unsolved = 0;  // VIBCC2's rows whose theta is still moving.
 
     void operator+=(const RowsUpdate& more) noexcept {
         energy += more.energy;
@@ -37,32 +37,28 @@ public:
 
     VariationalCells() = default;
 
-    VariationalCells(const DirichletRows<Scalar>& fit, std::size_t stint) {
-        const Layout& layout = fit.layout;
-        ballots_ = std::span(layout.ballots.values.data() + layout.ballots.offsets[layout.stints[stint]],
-                             layout.ballots.values.data() + layout.ballots.offsets[layout.stints[stint + 1]]);
-        if (ballots_.empty()) {
-            return;
-        }
-        pair_cells_.resize(ballots_.back().block + ballots_.back().slots - ballots_.front().block);
+    /// The stint is a part of `all`, whose slots are those of `labels`. Both lists of ballots must outlive it.
+    VariationalCells(const DirichletRows<Scalar>& fit, std::span<const Ballot> stint, const Buffer<Ballot>& all,
+                     const ClassId* labels)
+        : ballots_(stint), all_(&all) {
         Lists lists;
-        for (std::size_t annotator = layout.stints[stint]; annotator < layout.stints[stint + 1]; ++annotator) {
-            add_annotator(fit, static_cast<AnnotatorId>(annotator), lists);
-        }
+        for_annotator_runs(stint, [&](std::span<const Ballot> own) { add_annotator(fit, own, labels, lists); });
+        pair_cells_.shrink_to_fit();
         cells_.shrink_to_fit();
         rows_.shrink_to_fit();
     }
 
-    /// Equations 13, 26 and 31. Writes each pair's weight x E[log pi].
-    RowsUpdate update(const DirichletRows<Scalar>& fit, double tolerance, bool energy, Scratch& scratch,
+    /// Equations 13, 26 and 31. It reads the beliefs by slot, and writes each pair's weight x E[log pi] in the blocks.
+    RowsUpdate update(const RowPrior& prior, double tolerance, bool energy, Scratch& scratch, const Scalar* belief,
                       Scalar* pairs) {
         scratch.counts.assign(cells_.size(), 0);
         scratch.expected_log.resize(cells_.size());
         const std::uint32_t* cell = pair_cells_.data();
         for (const Ballot& ballot : ballots_) {
-            fit.layout.look_ahead(ballot, [&](const Ballot& later) { prefetch(fit.belief.data() + later.first_slot); });
+            look_ahead(ballot, *all_,
+                       [&](const Ballot& later) { prefetch_run(belief + later.first_slot, later.slots); });
             for (std::size_t slot = 0; slot < ballot.slots; ++slot) {
-                scratch.counts[*cell++] += ballot.weight * fit.belief[ballot.first_slot + slot];
+                scratch.counts[*cell++] += ballot.weight * belief[ballot.first_slot + slot];
             }
         }
         RowsUpdate sum;
@@ -71,7 +67,7 @@ public:
             const std::span cells(cells_.data() + begin, row.cells);
             double* counts = scratch.counts.data() + begin;
             double* expected_log = scratch.expected_log.data() + begin;
-            if (fit.prior.strength) {
+            if (prior.strength) {
                 std::fill(counts + row.voted, counts + row.cells, -1.0);
                 sum.unsolved += solve_gamma_row(cells, counts, tolerance, rounds_per_iteration, expected_log) ? 0 : 1;
             } else {
@@ -80,8 +76,9 @@ public:
                     expected_log[position] = digamma(cells[position].theta + counts[position]) - whole;
                 }
             }
-            sum.energy +=
-                energy ? row_energy(cells, counts, expected_log, row.voted, fit.prior.strength.has_value()) : 0;
+            if (energy) {
+                sum.energy += row_energy(cells, counts, expected_log, row.voted, prior.strength.has_value());
+            }
             begin += row.cells;
         }
         cell = pair_cells_.data();
@@ -111,18 +108,21 @@ private:
         std::vector<ClassId> others;
     };
 
-    void add_annotator(const DirichletRows<Scalar>& fit, AnnotatorId annotator, Lists& lists) {
+    void add_annotator(const DirichletRows<Scalar>& fit, std::span<const Ballot> ballots, const ClassId* labels,
+                       Lists& lists) {
         lists.pairs.clear();
-        for (const Ballot& ballot : fit.layout.ballots[index(annotator)]) {
-            fit.layout.look_ahead(ballot, [&](const Ballot& later) { prefetch(fit.layout.labels(later).data()); });
-            std::uint32_t position = ballot.block - ballots_.front().block;
-            for (const ClassId true_class : fit.layout.labels(ballot)) {
+        auto position = static_cast<std::uint32_t>(pair_cells_.size());
+        for (const Ballot& ballot : ballots) {
+            look_ahead(ballot, *all_,
+                       [&](const Ballot& later) { prefetch_run(labels + later.first_slot, later.slots); });
+            for (const ClassId true_class : std::span(labels + ballot.first_slot, ballot.slots)) {
                 lists.pairs.push_back({(std::uint64_t{index(true_class)} << 32U) | index(ballot.label), position++});
             }
         }
+        pair_cells_.resize(position);
         std::ranges::sort(lists.pairs, {}, &Pair::key);
         const ConfusionRow<Scalar> untrained;
-        const auto trained = fit.quizzes.rows(annotator);
+        const auto trained = fit.quizzes.rows(ballots[0].annotator);
         auto quizzes = trained.begin();
         for (auto pair = lists.pairs.begin(); pair != lists.pairs.end();) {
             const auto true_class = static_cast<ClassId>(pair->key >> 32U);
@@ -174,9 +174,10 @@ private:
     }
 
     std::span<const Ballot> ballots_;
+    const Buffer<Ballot>* all_ = nullptr;
     std::vector<Row> rows_;
     std::vector<GammaCell<Scalar>> cells_;
-    Buffer<std::uint32_t> pair_cells_;
+    std::vector<std::uint32_t> pair_cells_;
 };
 
 }  // namespace crowdsage::detail

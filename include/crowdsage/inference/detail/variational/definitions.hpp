@@ -31,6 +31,7 @@ InferenceResult<Scalar> infer_variational(const Evidence<Scalar>& evidence, cons
     check_range("class_prior", options.class_prior, 1e-9, 1e12);
     check_at_least("max_iterations", options.max_iterations, 1);
     check_at_least("tolerance", options.tolerance, 0);
+    check_shards_agree(evidence, options.communicator);
     const RowPrior prior{evidence.classes(), correct, wrong,
                          gamma ? std::optional(options.gamma_strength) : std::nullopt};
     return VariationalFit<Scalar>(evidence, prior, options)

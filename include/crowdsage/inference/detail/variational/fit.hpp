@@ -7,10 +7,11 @@
 #include <crowdsage/inference/detail/group_votes.hpp>
 #include <crowdsage/inference/detail/posterior.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
-#include <crowdsage/inference/detail/variational/cells.hpp>
+#include <crowdsage/inference/detail/variational/rounds.hpp>
 #include <crowdsage/inference/progress.hpp>
 #include <crowdsage/inference/result.hpp>
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <numeric>
 #include <span>
@@ -33,44 +34,39 @@ public:
     template <class Options>
     VariationalFit(const Evidence<Scalar>& evidence, const RowPrior& prior, const Options& options)
         : evidence_(evidence),
-          parallel_(options.threads, options.executor),
-          fit_{Layout(evidence, options.candidates, 0, parallel_), prior, ConfusionTensor<Scalar>(evidence), {}},
+          team_(Team::of(options)),
+          fit_{Layout(evidence, options.candidates, team_), prior, ConfusionTensor<Scalar>(evidence.sizes())},
           class_prior_(options.class_prior),
-          row_tolerance_(std::max(row_tolerance_factor * options.tolerance, finest_row_tolerance<Scalar>)),
-          stints_(fit_.layout.stint_count()),
-          scratch_(parallel_.threads()),
-          pairs_(fit_.layout.block_values),
+          annotators_(evidence, fit_, std::max(row_tolerance_factor * options.tolerance, finest_row_tolerance<Scalar>),
+                      team_),
           lumps_(evidence.items()) {
-        parallel_.for_blocks(stints_.size(), [&](std::size_t stint, std::size_t /*worker*/) {
-            stints_[stint] = VariationalCells<Scalar>(fit_, stint);
-        });
         start();
     }
 
     InferenceResult<Scalar> run(std::size_t max_iterations, double tolerance, const ProgressCallback& progress) && {
         InferenceResult<Scalar> result;
         result.free_energy = 0;
-        if (evidence_.items() > 0 && evidence_.classes() > 0) {
+        if (fit_.layout.all_items > 0 && evidence_.classes() > 0) {
             // The free energy costs as much as an iteration, so only the last works it out.
             result.converged = false;
             for (bool stop = false, last = false; !last;) {
                 last = stop || result.iterations + 1 == max_iterations;
-                const RowsUpdate rows = update_confusion(last);
-                const double divergence = rows.energy + update_proportions();
+                const RowsUpdate rows = annotators_.update(last);
+                const double divergence = rows.energy.value() + update_proportions();
                 const Sweep sweep = update_items();
-                result.free_energy = sweep.log_evidence + divergence;
-                const double change = sweep.change / static_cast<double>(std::max<std::size_t>(voted_items_, 1));
+                result.free_energy = sweep.log_evidence.value() + divergence;
+                const double change =
+                    sweep.change.value() / static_cast<double>(std::max<std::uint64_t>(voted_items_, 1));
                 result.converged = result.converged || (change <= tolerance && rows.unsolved == 0);
                 ++result.iterations;
-                stop = stop || (progress && !progress({result.iterations, change})) || result.converged;
+                stop = stop || is_stopped(progress, {result.iterations, change}, team_) || result.converged;
             }
             score_lone_items();
         }
-        stints_.clear();
-        pairs_ = Buffer<Scalar>();
+        fit_.ballots = annotators_.close();
         const Groups<ClassId>& candidates = fit_.layout.candidates;
         result.posterior = make_posterior<Scalar>(
-            evidence_.classes(), candidates, parallel_, [&](std::size_t item, std::span<ClassProbability<Scalar>> row) {
+            evidence_.classes(), candidates, team_, [&](std::size_t item, std::span<ClassProbability<Scalar>> row) {
                 for (std::size_t slot = 0; slot < row.size(); ++slot) {
                     row[slot].probability = fit_.belief[candidates.offsets[item] + slot];
                 }
@@ -81,13 +77,13 @@ public:
                 weigh_group_vote(spread, vote.group, fit_.prior.correct / fit_.prior.wrong);
             }
         });
-        result.class_proportions = mean_distribution(result.posterior, parallel_);
+        result.class_proportions = mean_distribution(result.posterior, team_);
         for (std::size_t item = 0; item < evidence_.items(); ++item) {
             if (is_lone(item)) {  // The confusion rows are worked out from the beliefs.
                 std::fill_n(fit_.belief.data() + candidates.offsets[item], candidates[item].size(), Scalar(0));
             }
         }
-        result.confusion = make_confusion(std::move(fit_));
+        result.confusion = make_confusion(std::move(fit_), team_.sharded());
         return result;
     }
 
@@ -98,8 +94,8 @@ private:
     static constexpr std::uint64_t largest_spread = 65536;
 
     struct Sweep {
-        double change = 0;
-        double log_evidence = 0;
+        Exact<> change;
+        Exact<> log_evidence;
 
         void operator+=(const Sweep& other) {
             change += other.change;
@@ -120,11 +116,11 @@ private:
     void start() {
         const Layout& layout = fit_.layout;
         fit_.belief.resize(layout.candidates.values.size());
-        SharedSums<> sums(evidence_.classes(), evidence_.items(), parallel_);
-        voted_items_ = sum_ranges<std::size_t>(
-            evidence_.items(), item_grain, parallel_, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+        SharedSums<> sums(evidence_.classes(), evidence_.items(), team_);
+        voted_items_ = sum_items<std::uint64_t>(
+            evidence_.items(), team_, [&](std::size_t begin, std::size_t end, std::size_t worker) {
                 FirstGuess<Scalar> first_guess(least_floor);
-                std::size_t voted = 0;
+                std::uint64_t voted = 0;
                 const auto counts = sums.part(worker);
                 for (std::size_t item = begin; item < end; ++item) {
                     const auto id = static_cast<ItemId>(item);
@@ -145,12 +141,6 @@ private:
                 return voted;
             });
         class_counts_ = sums.totals();
-    }
-
-    RowsUpdate update_confusion(bool energy) {
-        return sum_blocks<RowsUpdate>(stints_.size(), parallel_, [&](std::size_t stint, std::size_t worker) {
-            return stints_[stint].update(fit_, row_tolerance_, energy, scratch_[worker].value, pairs_.data());
-        });
     }
 
     /// Equations 16 and 17. Returns -KL(q(kappa) || p(kappa)).
@@ -198,9 +188,9 @@ private:
         const auto known = evidence_.known(static_cast<ItemId>(item));
         scores.back() = log_lump_prior;
         for (std::size_t vote = layout.votes().offsets[item]; vote < layout.votes().offsets[item + 1]; ++vote) {
-            layout.prefetch_blocks(pairs_, vote);
+            const Scalar* const pairs = annotators_.pairs(vote);
             for (std::size_t slot = 0; slot < labels.size(); ++slot) {
-                scores[slot] += pairs_[layout.blocks[vote] + slot];
+                scores[slot] += pairs[slot];
             }
             scores.back() += layout.votes().values[vote].weight * lump_score;
         }
@@ -217,29 +207,31 @@ private:
     /// Here kappa also counts the lone votes as they are, or a few other items would set the proportions of them all.
     void score_lone_items() {
         const Layout& layout = fit_.layout;
+        SharedSums<> sums(evidence_.classes(), evidence_.items(), team_);
         for (std::size_t item = 0; item < evidence_.items(); ++item) {
             if (is_lone(item)) {
                 for (const Vote& vote : layout.votes()[item]) {
-                    class_counts_[index(vote.label)] += vote.weight;
+                    sums.part(0).add(index(vote.label), vote.weight);
                 }
             }
         }
+        std::ranges::transform(sums.totals(), class_counts_, class_counts_.begin(), std::plus());
         update_proportions();
         const double lump_score = score_of_lump();
-        parallel_.for_ranges(evidence_.items(), item_grain,
-                             [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                                 std::vector<double> scores;
-                                 for (std::size_t item = begin; item < end; ++item) {
-                                     if (is_lone(item)) {
-                                         scores.resize(layout.candidates[item].size() + 1);
-                                         score_item(item, std::log(log_priors(item, scores)), lump_score, scores);
-                                         lumps_[item] = static_cast<Scalar>(scores.back());
-                                         std::transform(scores.begin(), scores.end() - 1,
-                                                        fit_.belief.data() + layout.candidates.offsets[item],
-                                                        [](double score) { return static_cast<Scalar>(score); });
-                                     }
+        team_.for_ranges(evidence_.items(), item_grain,
+                         [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                             std::vector<double> scores;
+                             for (std::size_t item = begin; item < end; ++item) {
+                                 if (is_lone(item)) {
+                                     scores.resize(layout.candidates[item].size() + 1);
+                                     score_item(item, std::log(log_priors(item, scores)), lump_score, scores);
+                                     lumps_[item] = static_cast<Scalar>(scores.back());
+                                     std::transform(scores.begin(), scores.end() - 1,
+                                                    fit_.belief.data() + layout.candidates.offsets[item],
+                                                    [](double score) { return static_cast<Scalar>(score); });
                                  }
-                             });
+                             }
+                         });
     }
 
     /// Updates q(t), and counts the classes of the items that follow kappa (equation 12).
@@ -249,9 +241,9 @@ private:
         const double lump_score = score_of_lump();
         // A lump's count goes to its classes in proportion to kappa: to all classes through the last key, less
         // what that gives the candidates.
-        SharedSums<> sums(classes + 1, evidence_.items() * largest_spread, parallel_);
-        const auto sweep = sum_ranges<Sweep>(
-            evidence_.items(), item_grain, parallel_, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+        SharedSums<> sums(classes + 1, std::uint64_t{evidence_.items()} * largest_spread, team_);
+        const auto sweep =
+            sum_items<Sweep>(evidence_.items(), team_, [&](std::size_t begin, std::size_t end, std::size_t worker) {
                 const auto counts = sums.part(worker);
                 std::vector<double> scores;
                 Sweep sum;
@@ -265,10 +257,12 @@ private:
                     sum.log_evidence += score_item(item, std::log(outside), lump_score, scores);
                     lumps_[item] = static_cast<Scalar>(scores.back());
                     Scalar* belief = fit_.belief.data() + layout.candidates.offsets[item];
+                    double change = 0;
                     for (std::size_t slot = 0; slot < labels.size(); ++slot) {
-                        sum.change += std::abs(static_cast<Scalar>(scores[slot]) - belief[slot]) / 2;
+                        change += std::abs(static_cast<Scalar>(scores[slot]) - belief[slot]) / 2;
                         belief[slot] = static_cast<Scalar>(scores[slot]);
                     }
+                    sum.change += change;
                     if (uses_kappa(item)) {
                         const double spread = outside * double{largest_spread} > 1 ? scores.back() / outside : 0;
                         counts.add(classes, spread);
@@ -287,15 +281,12 @@ private:
     }
 
     const Evidence<Scalar>& evidence_;
-    Parallel parallel_;
+    Team team_;
     DirichletRows<Scalar> fit_;
     double class_prior_;
-    double row_tolerance_;
-    std::vector<VariationalCells<Scalar>> stints_;
-    std::vector<Padded<typename VariationalCells<Scalar>::Scratch>> scratch_;
-    Buffer<Scalar> pairs_;
+    VariationalRounds<Scalar> annotators_;
     std::vector<Scalar> lumps_;
-    std::size_t voted_items_ = 0;  // Lone ones aside.
+    std::uint64_t voted_items_ = 0;  // Lone ones aside.
     std::vector<double> class_counts_;
     std::vector<double> log_kappa_;  // E[log kappa]
     std::vector<double> kappa_;      // Its exponential.

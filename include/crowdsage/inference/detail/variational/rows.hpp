@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <crowdsage/confusion/tensor.hpp>
-#include <crowdsage/inference/detail/layout.hpp>
+#include <crowdsage/inference/detail/ballots.hpp>
 #include <crowdsage/inference/detail/variational/gamma_row.hpp>
 #include <crowdsage/inference/fitted_confusion.hpp>
 #include <cstddef>
@@ -65,13 +65,15 @@ struct DirichletRows {
     Layout layout;
     RowPrior prior;
     ConfusionTensor<Scalar> quizzes;
-    Buffer<Scalar> belief;  // By slot.
+    Buffer<Scalar> belief{};   // By slot.
+    Buffer<Ballot> ballots{};  // By annotator.
 
     /// The mean of q(pi) (equations 30 and 31).
     [[nodiscard]] Distribution<Scalar> row(AnnotatorId annotator, ClassId true_class) const {
         std::vector<ClassTally> tallies{{true_class, 0}};
-        for (const Ballot& ballot : layout.ballots[index(annotator)]) {
-            if (const std::size_t slot = slot_of(layout.labels(ballot), true_class); slot < ballot.slots) {
+        for (const Ballot& ballot : std::ranges::equal_range(ballots, annotator, {}, &Ballot::annotator)) {
+            const std::span candidates(layout.candidates.values.data() + ballot.first_slot, ballot.slots);
+            if (const std::size_t slot = slot_of(candidates, true_class); slot < ballot.slots) {
                 tallies.push_back({ballot.label, ballot.weight * belief[ballot.first_slot + slot]});
             }
         }
@@ -109,13 +111,15 @@ struct DirichletRows {
 };
 
 template <class Scalar>
-FittedConfusion<Scalar> make_confusion(DirichletRows<Scalar> rows) {
+FittedConfusion<Scalar> make_confusion(DirichletRows<Scalar> rows, bool sharded) {
     const Sizes sizes = rows.layout.sizes;
     rows.layout.table = {};
-    rows.layout.blocks = Buffer<std::uint32_t>();
     return {Unchecked{}, sizes,
-            [kept = std::make_shared<const DirichletRows<Scalar>>(std::move(rows))](
-                AnnotatorId annotator, ClassId true_class) { return kept->row(annotator, true_class); }};
+            [sharded, kept = sharded ? nullptr : std::make_shared<const DirichletRows<Scalar>>(std::move(rows))](
+                AnnotatorId annotator, ClassId true_class) {
+                check_whole(sharded, "a row of confusion");
+                return kept->row(annotator, true_class);
+            }};
 }
 
 }  // namespace crowdsage::detail

@@ -5,6 +5,7 @@
 #include <crowdsage/core/answers.hpp>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/inference/detail/pooled/links/constants.hpp>
+#include <crowdsage/inference/detail/pooled/links/docket.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -41,7 +42,7 @@ struct Peer {
 class Circle {
 public:
     /// The votes must outlive it.
-    Circle(const Groups<Vote>& votes, const Sizes& sizes)
+    Circle(const Groups<SeenVote>& votes, const Sizes& sizes)
         : votes_(votes), classes_(sizes.classes), place_(sizes.annotators) {}
 
     /// Starts afresh, on the account that cast these votes. Returns whether any peer could prove to be a copy.
@@ -141,7 +142,7 @@ private:
         return true;
     }
 
-    const Groups<Vote>& votes_;
+    const Groups<SeenVote>& votes_;
     std::size_t classes_;
     std::vector<std::uint32_t> place_;  // By account: 1 + its position in peers_, or 0.
     std::vector<PlacedVote> own_votes_;

@@ -9,6 +9,7 @@
 #include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/inference/detail/pooled/accounts.hpp>
 #include <crowdsage/inference/detail/pooled/links/search.hpp>
+#include <crowdsage/inference/detail/shards/team.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -18,20 +19,53 @@
 namespace crowdsage::detail::pooled {
 namespace links {
 
-/// By account: its votes for one class on items that have another voter and room for a juror.
-inline Groups<PlacedVote> shared_votes(const Groups<Vote>& votes, std::size_t accounts, const Parallel& parallel) {
-    constexpr std::size_t least_votes = 3;  // The subject, a copy and a juror.
-    return group_by<PlacedVote>(accounts, votes.groups(), parallel, [&](std::size_t item, const auto& emit) {
+/// What a search found: `other` is a copy or a twin of `subject`.
+struct Suspect {
+    AnnotatorId subject;
+    AnnotatorId other;
+    bool copy;
+};
+
+/// Searches for each subject among the accounts from `first` to before `last`, and appends what it finds.
+template <class IsSubject>
+void search_docket(const Docket& docket, std::size_t first, std::size_t last, const IsSubject& is_subject,
+                   const Sizes& sizes, std::span<const AnnotatorId> person, const Parallel& parallel,
+                   std::vector<Suspect>& suspects) {
+    const Groups<SeenVote>& votes = docket.entries;
+    const auto own_votes = group_by<
+        PlacedVote>(last - first, votes.groups(), parallel, [&](std::size_t item, const auto& emit) {
         const std::uint32_t begin = votes.offsets[item];
         const std::uint32_t end = votes.offsets[item + 1];
-        if (end - begin >= least_votes) {
-            for (std::uint32_t position = begin; position < end; ++position) {
-                if (const Vote& vote = votes.values[position]; vote.weight == 1) {
-                    emit(index(vote.annotator), PlacedVote{static_cast<std::uint32_t>(item), position, begin, end});
-                }
+        for (std::uint32_t position = begin; position < end; ++position) {
+            const Vote& vote = votes.values[position];
+            if (vote.weight == 1 && index(vote.annotator) >= first && index(vote.annotator) < last) {
+                emit(index(vote.annotator) - first, PlacedVote{static_cast<std::uint32_t>(item), position, begin, end});
             }
         }
     });
+    std::vector<AnnotatorId> subjects;
+    for (std::size_t account = first; account < last; ++account) {
+        if (own_votes[account - first].size() >= least_shared && is_subject(static_cast<AnnotatorId>(account))) {
+            subjects.push_back(static_cast<AnnotatorId>(account));
+        }
+    }
+    std::vector<Suspects> found(subjects.size());
+    std::vector<Padded<std::optional<Search>>> searches(parallel.threads());
+    parallel.for_blocks(subjects.size(), [&](std::size_t place, std::size_t worker) {
+        auto& search = searches[worker].value;
+        if (!search) {
+            search.emplace(sizes, docket, person);
+        }
+        found[place] = (*search)(own_votes[index(subjects[place]) - first]);
+    });
+    for (std::size_t place = 0; place < subjects.size(); ++place) {
+        for (const AnnotatorId copy : found[place].copies) {
+            suspects.push_back({subjects[place], copy, true});
+        }
+        for (const AnnotatorId twin : found[place].twins) {
+            suspects.push_back({subjects[place], twin, false});
+        }
+    }
 }
 
 /// By account: the lowest account that a chain of these pairs joins it to.
@@ -62,46 +96,36 @@ inline std::vector<AnnotatorId> join(std::size_t accounts,
 
 /// The accounts whose mistakes coincide far above chance, and the twins. `votes` are those of `evidence`.
 template <class Scalar>
-Accounts find_linked_accounts(const Evidence<Scalar>& evidence, const VoteTable& votes, const Parallel& parallel) {
+Accounts find_linked_accounts(const Evidence<Scalar>& evidence, const VoteTable& votes, const Team& team) {
     const std::size_t accounts = evidence.annotators();
-    const auto own_votes = links::shared_votes(votes.groups({}), accounts, parallel);
-    std::vector<AnnotatorId> subjects;
-    for (std::size_t account = 0; account < accounts; ++account) {
-        if (own_votes[account].size() >= links::least_shared) {
-            subjects.push_back(static_cast<AnnotatorId>(account));
-        }
-    }
-    // One person's accounts bear each other out as jurors, which can make two experts look wrong together. So the
-    // subjects that have suspects are heard again, with each group as one juror.
-    constexpr int rounds = 2;
+    const Owners owners(accounts, votes, team.shards);
+    const std::size_t shard = team.shards.shard();
+    std::vector<bool> heard(accounts, true);
+    const auto is_subject = [&](AnnotatorId account) -> bool { return heard[index(account)]; };
     std::vector<AnnotatorId> person = links::join(accounts, {});
     std::vector<std::pair<AnnotatorId, AnnotatorId>> twins;
-    for (int round = 0; round < rounds && !subjects.empty(); ++round) {
-        std::vector<links::Suspects> found(subjects.size());
-        std::vector<Padded<std::optional<links::Search<Scalar>>>> searches(parallel.threads());
-        parallel.for_blocks(subjects.size(), [&](std::size_t place, std::size_t worker) {
-            auto& search = searches[worker].value;
-            if (!search) {
-                search.emplace(evidence, votes, person);
-            }
-            found[place] = (*search)(own_votes[index(subjects[place])]);
-        });
+    // One person's accounts bear each other out as jurors, which can make two experts look wrong together. So the
+    // subjects that have suspects are heard again, with each group as one juror.
+    constexpr int hearings = 2;
+    for (int hearing = 0; hearing < hearings; ++hearing) {
+        std::vector<links::Suspect> suspects;
+        for (std::size_t round = 0; round < owners.rounds(); ++round) {
+            links::search_docket(links::make_docket(evidence, votes, owners, round, is_subject, team.shards),
+                                 owners.first(round, shard), owners.first(round, shard + 1), is_subject,
+                                 evidence.sizes(), person, team, suspects);
+        }
+        suspects = team.shards.gather(std::move(suspects));
         std::vector<std::pair<AnnotatorId, AnnotatorId>> copies;
-        std::vector<AnnotatorId> suspected;
         twins.clear();
-        for (std::size_t place = 0; place < subjects.size(); ++place) {
-            for (const AnnotatorId copy : found[place].copies) {
-                copies.emplace_back(subjects[place], copy);
-            }
-            for (const AnnotatorId twin : found[place].twins) {
-                twins.emplace_back(subjects[place], twin);
-            }
-            if (!found[place].copies.empty() || !found[place].twins.empty()) {
-                suspected.push_back(subjects[place]);
-            }
+        heard.assign(accounts, false);
+        for (const links::Suspect& suspect : suspects) {
+            (suspect.copy ? copies : twins).emplace_back(suspect.subject, suspect.other);
+            heard[index(suspect.subject)] = true;
         }
         person = links::join(accounts, copies);
-        subjects = std::move(suspected);
+        if (suspects.empty()) {
+            break;
+        }
     }
     for (auto& [one, other] : twins) {
         one = person[index(one)];

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <crowdsage/core/evidence.hpp>
-#include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/inference/detail/pooled/links/agreement.hpp>
 #include <crowdsage/inference/detail/pooled/links/circle.hpp>
 #include <cstddef>
@@ -34,12 +32,10 @@ struct Hearing {
     std::array<double, leads.size()> against{};     // By lead: further jurors for the rival, less the subject's.
 };
 
-template <class Scalar>
 class Jury {
 public:
     /// Accounts with the same `person` are one juror. The arguments must outlive it.
-    Jury(const Evidence<Scalar>& evidence, const VoteTable& votes, std::span<const AnnotatorId> person)
-        : evidence_(evidence), votes_(votes.groups({})), contexts_(votes.context_table({})), person_(person) {}
+    Jury(const Docket& docket, std::span<const AnnotatorId> person) : docket_(docket), person_(person) {}
 
     /// Hears every vote, and then excuses those that are the subject's habitual answer to the verdict.
     void hear_all(Circle& circle) {
@@ -86,7 +82,7 @@ public:
 
     /// Whether the vote at this position only took the label that its voter was shown.
     [[nodiscard]] bool was_shown(std::uint32_t position) const {
-        return contexts_[position].shown == votes_.values[position].label;
+        return docket_.entries.values[position].shown == docket_.entries.values[position].label;
     }
 
 private:
@@ -118,9 +114,8 @@ private:
     Hearing hear(Circle& circle, PlacedVote placed) {
         const ClassId label = circle.label_of(placed);
         Hearing hearing{.placed = placed, .label = label, .verdict = label, .backed = call_jurors(circle, placed)};
-        const auto item = static_cast<ItemId>(placed.item);
-        const auto prior = evidence_.priors()[item];
-        hearing.prompted = was_shown(placed.position) || (!prior.listed().empty() && prior.top().label == label);
+        const SeenItem& item = docket_.heads[placed.item];
+        hearing.prompted = was_shown(placed.position) || item.classifier_top == label;
         const auto jurors = static_cast<double>(testimony_.size());
         if (jurors > 1) {
             hearing.shares = JuryAgreement::Shares{};
@@ -149,7 +144,7 @@ private:
                 best = std::max(best, weight);
             }
         }
-        if (rival == no_class || evidence_.known(item).value_or(rival) != rival) {
+        if (rival == no_class || (item.known != no_class && item.known != rival)) {
             return hearing;
         }
         hearing.contested = true;
@@ -170,9 +165,7 @@ private:
         return hearing;
     }
 
-    const Evidence<Scalar>& evidence_;
-    const Groups<Vote>& votes_;
-    const ContextTable& contexts_;
+    const Docket& docket_;
     std::span<const AnnotatorId> person_;
     std::vector<Testimony> testimony_;  // On one item.
     std::vector<Hearing> hearings_;

@@ -35,12 +35,11 @@ struct Suspects {
 };
 
 /// One worker's search, with its scratch space.
-template <class Scalar>
 class Search {
 public:
-    /// The arguments are those of Jury.
-    Search(const Evidence<Scalar>& evidence, const VoteTable& votes, std::span<const AnnotatorId> person)
-        : evidence_(evidence), circle_(votes.groups({}), evidence.sizes()), jury_(evidence, votes, person) {}
+    /// The last two are as for Jury.
+    Search(const Sizes& sizes, const Docket& docket, std::span<const AnnotatorId> person)
+        : docket_(docket), classes_(sizes.classes), circle_(docket.entries, sizes), jury_(docket, person) {}
 
     /// For the account that cast these votes.
     [[nodiscard]] Suspects operator()(std::span<const PlacedVote> own_votes) {
@@ -86,7 +85,7 @@ private:
         JuryAgreement agreement;
         JuryAgreement apart_from_habits;
         for (const Hearing& hearing : jury_.hearings()) {
-            if (evidence_.known(static_cast<ItemId>(hearing.placed.item))) {
+            if (docket_.heads[hearing.placed.item].known != no_class) {
                 ++known;
                 wrong += hearing.mistake ? 1 : 0;
             }
@@ -101,7 +100,7 @@ private:
         if (often_wrong && wrong >= least_known_mistakes) {
             return {.fallible = true, .repeats_needed = repeats_per_difference};
         }
-        const std::size_t classes = evidence_.classes();
+        const std::size_t classes = classes_;
         const bool cleared = !often_wrong && known >= known_to_clear;
         if (cleared || !agreement.beats_chance(clearly_fallible, classes)) {  // A jury that guesses can show nothing.
             return {};
@@ -153,9 +152,10 @@ private:
         }
     }
 
-    const Evidence<Scalar>& evidence_;
+    const Docket& docket_;
+    std::size_t classes_;
     Circle circle_;
-    Jury<Scalar> jury_;
+    Jury jury_;
     std::vector<ClassTally> tallies_;
 };
 

@@ -19,19 +19,18 @@ template <class Scalar>
         voted[index(vote.group)] = true;
     }
     return sum_mix_ups(
-        arrays.model.taxonomy, arrays.model.crowd, [&](GroupId group) { return voted[index(group)]; }, arrays.parallel);
+        arrays.model.taxonomy, arrays.model.crowd, [&](GroupId group) { return voted[index(group)]; }, arrays.team);
 }
 
 template <class Scalar>
 void give_kin(Arrays<Scalar>& arrays, std::size_t item, const CandidateKin& kin) {
     const Layout& layout = arrays.layout;
     for (std::size_t vote = layout.votes().offsets[item]; vote < layout.votes().offsets[item + 1]; ++vote) {
-        layout.prefetch_blocks(arrays.kin, vote);
         const ClassId label = layout.votes().values[vote].label;
-        Scalar* block = arrays.kin.data() + layout.blocks[vote];
-        block[0] = static_cast<Scalar>(kin.lump(label));
+        Scalar* run = &arrays.given.kin[arrays.run(item, vote)];
+        run[0] = static_cast<Scalar>(kin.lump(label));
         for (std::size_t slot = 0; slot < layout.candidates[item].size(); ++slot) {
-            block[Given::mix_ups + slot] = static_cast<Scalar>(kin(slot, label));
+            run[slot + 1] = static_cast<Scalar>(kin(slot, label));
         }
     }
 }
@@ -45,40 +44,38 @@ void give_group_sums(Arrays<Scalar>& arrays, std::size_t item, const CandidateKi
     const auto own = arrays.contribution(item);
     const GroupCounter<Scalar, Scalar> count(model, model.taxonomy, mix_ups, prior, arrays.layout.candidates[item], kin,
                                              own);
-    const auto ease = static_cast<Scalar>(facts.classified() ? model.ease(sureness(prior[facts.classifier_top])) : 0);
     GroupArrays<Scalar>& groups = arrays.groups;
-    groups.for_votes(arrays.layout, item, [&](const GroupVote& vote, const GroupBallot& ballot) {
+    groups.for_votes(arrays.layout, item, [&](const GroupVote& vote, const GroupPlace& place) {
         const auto take = [&](std::size_t slot, const GroupSums<Scalar>& sums) {
-            groups.sums[ballot.first_pair + slot] = sums;
+            groups.sums[place.first_pair + slot] = sums;
         };
-        groups.entries[ballot.vote] = {count(vote, facts.classifier_top, take), ease, 1};
+        groups.given[place.position] = count(vote, facts.classifier_top, take);
     });
 }
 
-/// Fills Arrays::kin and Arrays::groups, once the crowd's mix-ups are counted.
+/// Fills Given::kin and Arrays::groups, once the crowd's mix-ups are counted.
 template <class Scalar>
 void give_taxa(Arrays<Scalar>& arrays) {
     Model& model = arrays.model;
     if (!arrays.related()) {
         return;
     }
-    model.group_outcomes.resize(arrays.groups.entries.size());
-    model.count_groups();
+    model.group_outcomes.resize(arrays.groups.given.size());
+    model.count_groups(arrays.team.shards);
     const auto mix_ups = voted_mix_ups(arrays);
-    arrays.kin.resize(arrays.layout.block_values);
-    arrays.parallel.for_ranges(
-        arrays.items(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-            CandidateKin kin;
-            for (std::size_t item = begin; item < end; ++item) {
-                if (arrays.voted(item)) {
-                    kin.start(model.taxonomy, model.crowd, arrays.layout.candidates[item], arrays.classes());
-                    give_kin(arrays, item, kin);
-                }
-                if (!arrays.layout.group_votes(item).empty()) {
-                    give_group_sums(arrays, item, kin, mix_ups);
-                }
+    arrays.given.allocate(arrays.given.kin);
+    arrays.team.for_ranges(arrays.items(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+        CandidateKin kin;
+        for (std::size_t item = begin; item < end; ++item) {
+            if (arrays.voted(item)) {
+                kin.start(model.taxonomy, model.crowd, arrays.layout.candidates[item], arrays.classes());
+                give_kin(arrays, item, kin);
             }
-        });
+            if (!arrays.layout.group_votes(item).empty()) {
+                give_group_sums(arrays, item, kin, mix_ups);
+            }
+        }
+    });
 }
 
 }  // namespace crowdsage::detail::pooled

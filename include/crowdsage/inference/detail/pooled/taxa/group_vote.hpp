@@ -97,8 +97,9 @@ void score_group_vote(const GroupVoteCounts<Scalar>& vote, std::span<const Candi
                                 sums.covered ? error : std::min(usual_near, 1 - error), error, sums.kin));
     }
     // Division adds the kinship of each lump.
-    out.set_look(candidates.size(), look(formula.lump_odds(), usual_near,
-                                         (1 - lured) * crowd.new_mistakes(given.base_rate, 0) + lured * given.lure, 0));
+    out.set_look(candidates.size(),
+                 look(formula.lump_odds(), usual_near,
+                      (1 - lured) * crowd.new_mistakes(given.base_rate, Scalar(0)) + lured * given.lure, 0));
     out.start(formula.attention(), /*is_picked=*/false,
               (1 - kindred) * (1 - lured) * crowd.kindred / (1 - usual_near) + per_kin);
 }

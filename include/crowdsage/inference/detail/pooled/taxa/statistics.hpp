@@ -4,8 +4,9 @@
 #include <crowdsage/core/answers.hpp>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/core/taxonomy.hpp>
-#include <crowdsage/inference/detail/pooled/class_table.hpp>
+#include <crowdsage/inference/detail/class_table.hpp>
 #include <crowdsage/inference/detail/pooled/statistics.hpp>
+#include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -60,7 +61,7 @@ struct GroupStatistics {
 
     GroupStatistics() = default;
     GroupStatistics(const Taxonomy& taxonomy, const CrowdStatistics& crowd,
-                    std::span<const GroupRecord<float>> outcomes)
+                    std::span<const GroupRecord<float>> outcomes, const Communicator& shards)
         : groups(taxonomy.groups()) {
         for (std::uint32_t label = 0; label < crowd.classes.size(); ++label) {
             const ClassStatistics& counts = crowd.classes[label];
@@ -70,9 +71,11 @@ struct GroupStatistics {
                 groups[index(group)].items += counts.items.all;
             }
         }
+        Exact<GroupRecord<>> sum;
         for (const GroupRecord<float>& outcome : outcomes) {
-            record += outcome;
+            sum += GroupRecord<>{outcome.votes, outcome.right, outcome.expected};
         }
+        record = shards.sum(sum).value();
     }
 
     /// A group that is newer than the fit has no counts.

@@ -201,7 +201,8 @@ private:
         add(crowd.totals.quiz_answers, sign * cell.weight);
         add(crowd.totals.errors, sign * cell.outcomes().wrong);
         // It is taken to be as expected, which moves no class's accuracy until the next whole fit.
-        add(crowd.classes[index(cell.true_class)].answers, ClassAnswers{cell.outcomes(), cell.outcomes().right}, sign);
+        add(crowd.classes[index(cell.true_class)].answers, ClassAnswers<>{cell.outcomes(), cell.outcomes().right},
+            sign);
         if (cell.label != cell.true_class) {
             add(mix_ups_.edit(index(cell.label)), cell.true_class, sign * cell.weight);
         }

@@ -8,7 +8,7 @@
 
 // Scratch space for sparse sums over classes.
 
-namespace crowdsage::detail::pooled {
+namespace crowdsage::detail {
 
 /// The grain for work on `count` keys that sets up a ClassTable for each range: enough ranges to keep the threads busy,
 /// and so few that setting up costs nothing.
@@ -66,4 +66,4 @@ private:
     std::size_t count_ = 0;
 };
 
-}  // namespace crowdsage::detail::pooled
+}  // namespace crowdsage::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <crowdsage/core/communicator.hpp>
+#include <crowdsage/core/evidence.hpp>
+#include <crowdsage/core/parallel.hpp>
+#include <crowdsage/inference/progress.hpp>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// All that works on one call of inference.
+
+namespace crowdsage::detail {
+
+/// This shard's threads, and its way to the other shards. A function that takes a Team is collective, and one that
+/// takes only a Parallel is not.
+struct Team : Parallel {
+    Communicator shards;
+
+    explicit Team(Parallel own, Communicator others = {}) : Parallel(std::move(own)), shards(std::move(others)) {}
+
+    template <class Options>
+    [[nodiscard]] static Team of(const Options& options) {
+        return Team(Parallel(options.threads, options.executor), options.communicator);
+    }
+
+    [[nodiscard]] bool sharded() const noexcept { return shards.shards() > 1; }
+};
+
+/// Refuses shards that do not have the same classes, annotators and taxonomy.
+template <class Scalar>
+void check_shards_agree(const Evidence<Scalar>& evidence, const Communicator& shards) {
+    const std::array own{evidence.classes(), evidence.annotators(), evidence.taxonomy().groups()};
+    const auto all = shards.gather(std::vector{own});
+    for (std::size_t shard = 0; shard < all.size(); ++shard) {
+        if (all[shard] != all[0]) {
+            fail("shard ", shard, " has ", all[shard][0], " classes, ", all[shard][1], " annotators and ",
+                 all[shard][2], " groups, and shard 0 has ", all[0][0], ", ", all[0][1], " and ", all[0][2],
+                 "; all shards must have the same");
+        }
+    }
+}
+
+/// Refuses what needs the items of all shards in one place.
+inline void check_whole(bool sharded, std::string_view what) {
+    if (sharded) {
+        fail(what, " needs all the items, and this result has those of one shard");
+    }
+}
+
+/// Reports an iteration, and returns whether the callback of any shard stops the run.
+[[nodiscard]] inline bool is_stopped(const ProgressCallback& progress, const Progress& now, const Team& team) {
+    return team.shards.any(progress && !progress(now));
+}
+
+}  // namespace crowdsage::detail
