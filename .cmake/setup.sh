@@ -12,7 +12,8 @@ program_packages=(
     nlohmann-json3-dev:nlohmann/json.hpp libfast-float-dev:fast_float/fast_float.h robin-map-dev:tsl/robin_map.h
     libutf8proc-dev:./utf8proc.h
 )
-test_packages=("${program_packages[@]}" catch2:catch2/ libsqlite3-dev:./sqlite3.h)
+mpi_packages=(libopenmpi-dev:mpicxx openmpi-bin:mpirun)
+test_packages=("${program_packages[@]}" "${mpi_packages[@]}" catch2:catch2/ libsqlite3-dev:./sqlite3.h)
 game_packages=(
     "${program_packages[@]}" pkg-config:pkg-config libcpp-httplib-dev:./httplib.h libsodium-dev:./sodium.h
     libsqlite3-dev:./sqlite3.h libsqlitecpp-dev:SQLiteCpp/SQLiteCpp.h

@@ -5,13 +5,21 @@ add_subdirectory(support)
 add_library(crowdsage_html STATIC html/page.cpp html/plot.cpp)
 target_link_libraries(crowdsage_html PUBLIC crowdsage_support)
 
-foreach(program aggregate quiz assign)
+foreach(program quiz assign)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${program}/*.cpp)
   add_executable(${program} ${sources})
   crowdsage_unity_build(${program})
   target_link_libraries(${program} PRIVATE crowdsage_support)
 endforeach()
-target_link_libraries(aggregate PRIVATE crowdsage_html)
+
+# All of aggregate but its main(), which aggregate_mpi replaces.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS aggregate/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(crowdsage_aggregate STATIC ${sources})
+crowdsage_unity_build(crowdsage_aggregate)
+target_link_libraries(crowdsage_aggregate PUBLIC crowdsage_html)
+add_executable(aggregate aggregate/main.cpp)
+target_link_libraries(aggregate PRIVATE crowdsage_aggregate)
 add_custom_target(programs DEPENDS aggregate quiz assign)
 
 add_executable(quickstart quickstart.cpp)
@@ -23,6 +31,11 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/plant_game/CMakeLists.txt)
   # Its build folder cannot have the name of its program.
   add_subdirectory(plant_game plant_game_build)
   add_dependencies(programs plant_game)
+endif()
+
+option(CROWDSAGE_BUILD_MPI "Build aggregate_mpi with the examples, if MPI is there" ON)
+if(CROWDSAGE_BUILD_MPI)
+  add_subdirectory(mpi)
 endif()
 
 option(CROWDSAGE_BUILD_GAME "Build game_server with the examples, if its packages are there" ON)

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing and builds the programs. With arguments it passes them to aggregate; without, it labels the
 # sample in examples/sample. `run.sh game [OPTION...]` serves The Plant Game instead: see docs/game.md.
+# `run.sh mpi` builds aggregate_mpi: see docs/shards.md.
 set -euo pipefail
 source "$(dirname -- "${BASH_SOURCE[0]}")/../.cmake/setup.sh"
 
@@ -10,6 +11,14 @@ if [[ ${1:-} == game ]]; then
     configure "$build" -DCROWDSAGE_BUILD_{EXAMPLES,GAME}=ON
     compile "$build" --target game_server
     exec "$build/examples/game_server" "${@:2}"
+fi
+
+if [[ ${1:-} == mpi ]]; then
+    need_packages "${program_packages[@]}" "${mpi_packages[@]}"
+    configure "$build" -DCROWDSAGE_BUILD_{EXAMPLES,MPI}=ON
+    compile "$build" --target aggregate_mpi
+    echo "Start it with: mpirun -n 2 $build/examples/aggregate_mpi --votes votes.csv --output labels.csv"
+    exit
 fi
 
 aggregate=$build/examples/aggregate

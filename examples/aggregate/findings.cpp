@@ -74,17 +74,19 @@ void check_voters(const crowdsage::Findings& findings, const support::Dataset& d
 }
 
 void check_losing_classes(const Outcome& outcome, support::Notes& notes) {
-    std::vector<char> voted(outcome.data.classes.size());
-    std::vector<char> won(voted.size());
+    std::vector<int> voted(outcome.data.classes.size());
+    std::vector<int> won(voted.size());
     for (std::size_t item = 0; item < outcome.decisions.size() && !voted.empty(); ++item) {
         won[index(outcome.decisions[item].label)] = 1;
         for (const crowdsage::Vote& vote : outcome.votes[static_cast<ItemId>(item)]) {
             voted[index(vote.label)] = 1;
         }
     }
+    voted = outcome.data.shards.sum_each(std::move(voted));
+    won = outcome.data.shards.sum_each(std::move(won));
     std::vector<std::size_t> losing;
     for (std::size_t label = 0; label < voted.size(); ++label) {
-        if (voted[label] > won[label]) {
+        if (voted[label] > 0 && won[label] == 0) {
             losing.push_back(label);
         }
     }
@@ -106,6 +108,7 @@ void check_unvoted_labels(const Outcome& outcome, support::Notes& notes) {
                            std::ranges::any_of(outcome.votes.group_votes(static_cast<ItemId>(item)), holds);
         count += votes.empty() || voted || decision.status == LabelStatus::known ? 0 : 1;
     }
+    count = outcome.data.shards.sum(count);
     if (count > 0) {
         note(notes, "on ", counted(count, "item"), " nobody voted for the winner; --explain says why it won");
     }
@@ -119,7 +122,9 @@ void check_chance_agreement(const Outcome& outcome, support::Notes& notes) {
     double votes = 0;
     double agreeing = 0;
     constexpr std::size_t enough_items = 500'000;
-    for (std::size_t id = 0; id < priors.items(); id += priors.items() / enough_items + 1) {
+    const crowdsage::Communicator& shards = outcome.data.shards;
+    const std::size_t step = outcome.data.all_items / enough_items + 1;
+    for (auto id = (step - shards.sum_before(priors.items()) % step) % step; id < priors.items(); id += step) {
         const auto item = static_cast<ItemId>(id);
         const auto listed = priors[item].listed();
         if (listed.empty()) {
@@ -134,6 +139,10 @@ void check_chance_agreement(const Outcome& outcome, support::Notes& notes) {
             agreeing += vote.label == best ? vote.weight : 0;
         }
     }
+    voted = shards.sum_each(std::move(voted));
+    predicted = shards.sum_each(std::move(predicted));
+    votes = shards.sum(votes);
+    agreeing = shards.sum(agreeing);
     // With few votes, or nearly one class, matching files would not stand out from chance either.
     if (votes < 50 || outcome.inference.findings.classifier_useless) {
         return;
@@ -150,7 +159,7 @@ void check_chance_agreement(const Outcome& outcome, support::Notes& notes) {
 
 support::Notes find_warnings(const Outcome& outcome) {
     support::Notes notes;
-    if (outcome.data.votes == 0 && outcome.data.evidence.priors().listed() > 0 && outcome.hidden.empty()) {
+    if (outcome.data.votes == 0 && outcome.data.classified && outcome.hidden.empty()) {
         warn(notes, "no vote has checked the classifier, so a validated label is only as sure as it claims to be");
     }
     check_classifier(outcome.inference.findings, outcome.data, notes);

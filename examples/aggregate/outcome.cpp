@@ -20,6 +20,15 @@ void label_items(Outcome& outcome, bool with_taxa) {
     outcome.findings = find_warnings(outcome);
 }
 
+std::array<std::size_t, 4> count_statuses(const Outcome& outcome) {
+    std::array<std::size_t, 4> counts{};
+    for (const support::Decision& decision : outcome.decisions) {
+        ++counts[static_cast<std::size_t>(decision.status)];
+    }
+    std::ranges::for_each(counts, [&](std::size_t& count) { count = outcome.data.shards.sum(count); });
+    return counts;
+}
+
 VoteCount count_votes(const Outcome& outcome, crowdsage::ItemId item) {
     const auto votes = outcome.votes[item];
     VoteCount count{.voters = outcome.votes.group_votes(item).size()};

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/core/taxon_probability.hpp>
 #include <crowdsage/core/vote_table.hpp>
-#include <crowdsage/evaluation/truth.hpp>
 #include <crowdsage/inference/precision.hpp>
 #include <cstddef>
 #include <optional>
@@ -15,7 +15,8 @@
 
 namespace aggregate {
 
-/// What a run has read and found.
+/// What a run has read and found. On several processes, what is by item is this shard's, and all the functions below
+/// that take it are collective, but for count_votes().
 struct Outcome {
     support::LabellingOptions options;
     crowdsage::Parallel parallel;
@@ -29,7 +30,7 @@ struct Outcome {
     bool refuted = false;
     /// By item, if a taxonomy was given: the deepest taxon that reaches the threshold.
     std::optional<std::vector<crowdsage::TaxonProbability<support::Scalar>>> taxa{};
-    /// How inference did on each known label while it was hidden.
+    /// How inference did on each known label, of any shard, while it was hidden.
     std::vector<crowdsage::HeldOutLabel> hidden{};
     support::Notes findings{};
 };
@@ -64,8 +65,7 @@ void tell_summary(const Outcome& outcome);
 /// Scores the labels against the truth, beside majority vote and the classifier.
 void tell_scores(const Outcome& outcome);
 
-/// With a taxonomy: how many items got a taxon, and how good those are.
-void tell_taxa(const Outcome& outcome);
-void tell_taxon_scores(const Outcome& outcome, const std::vector<crowdsage::TrueLabel>& truth);
+/// How many items of all shards have each LabelStatus.
+[[nodiscard]] std::array<std::size_t, 4> count_statuses(const Outcome& outcome);
 
 }  // namespace aggregate

@@ -68,6 +68,8 @@ void measure_precision(Outcome& outcome, std::size_t folds, std::optional<double
     for (std::size_t item = 0; item < evidence.items(); ++item) {
         known += evidence.known(static_cast<crowdsage::ItemId>(item)) ? 1 : 0;
     }
+    const crowdsage::Communicator& shards = outcome.data.shards;
+    known = shards.sum(known);
     std::vector<crowdsage::HeldOutLabel>& hidden = outcome.hidden;
     std::size_t refits = 0;
     if (known >= PrecisionEstimate::fewest) {
@@ -75,7 +77,7 @@ void measure_precision(Outcome& outcome, std::size_t folds, std::optional<double
             ++refits;
             return support::infer_labels(part, outcome.options, outcome.parallel.threads());
         };
-        hidden = hold_out_known(evidence, refit, folds);
+        hidden = shards.gather(hold_out_known(evidence, refit, folds, shards));
     }
     double& threshold = outcome.options.threshold;
     if (wanted) {

@@ -27,7 +27,8 @@ void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw) {
         file,
         support::join("item,label,probability,status,votes_for,votes_total,runner_up,runner_up_probability",
                       outcome.taxa ? ",taxon,taxon_probability" : ""),
-        data.items.size(), raw, outcome.parallel, [&](std::size_t id, support::CsvWriter& row) {
+        data.items.size(), raw, outcome.parallel,
+        [&](std::size_t id, support::CsvWriter& row) {
             const auto item = static_cast<crowdsage::ItemId>(id);
             const support::Decision& decision = outcome.decisions[id];
             const auto [voters, votes_for] = count_votes(outcome, item);
@@ -40,7 +41,8 @@ void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw) {
                 taxon.empty() ? row.text("") : row.number(probability);
             }
             row.end_row();
-        });
+        },
+        data.shards);
 }
 
 void write_probabilities(support::OutputFile& file, const Outcome& outcome, bool raw) {
@@ -63,12 +65,14 @@ void write_probabilities(support::OutputFile& file, const Outcome& outcome, bool
             }
         }
     };
-    support::write_csv(file, "item,label,probability", data.items.size(), raw, outcome.parallel, format);
+    support::write_csv(file, "item,label,probability", data.items.size(), raw, outcome.parallel, format, data.shards);
 }
 
 void write_annotators(support::OutputFile& file, const Outcome& outcome, bool raw) {
     const support::Dataset& data = outcome.data;
-    const auto reports = report_annotators(outcome.inference, data.evidence, {.threads = outcome.parallel.threads()});
+    const auto reports = report_annotators(outcome.inference, data.evidence,
+                                           {.threads = outcome.parallel.threads(), .communicator = data.shards});
+    const std::uint64_t first = data.shards.sum_before(reports.size());
     const bool shown = outcome.inference.findings.accepted_share.has_value();
     const auto format = [&](std::size_t id, support::CsvWriter& row) {
         const crowdsage::AnnotatorReport& report = reports[id];
@@ -81,7 +85,7 @@ void write_annotators(support::OutputFile& file, const Outcome& outcome, bool ra
             support::append_label(confusions, support::join(data.classes[true_class], " -> ", data.classes[answer],
                                                             " (", support::fixed(count, 1), ")"));
         }
-        row.name(data.annotators, static_cast<crowdsage::AnnotatorId>(id)).number(report.votes);
+        row.name(data.annotators, static_cast<crowdsage::AnnotatorId>(first + id)).number(report.votes);
         row.number(report.checked_votes).rounded(report.accuracy).rounded(report.accuracy_low);
         row.rounded(report.accuracy_high).weight(report.quiz_answers).weight(report.quiz_right);
         row.rounded(report.inattention).number(report.mastered.size()).text(mastered).text(confusions);
@@ -98,12 +102,13 @@ void write_annotators(support::OutputFile& file, const Outcome& outcome, bool ra
         support::join("annotator,votes,checked_votes,accuracy,accuracy_low,accuracy_high,quiz_answers,quiz_right,"
                       "inattention,classes_mastered,mastered,confusions",
                       shown ? ",echo_share" : "", outcome.taxa ? ",group_votes,group_accuracy" : ""),
-        reports.size(), raw, outcome.parallel, format);
+        reports.size(), raw, outcome.parallel, format, data.shards);
 }
 
 void write_explanations(support::OutputFile& file, const Outcome& outcome, bool raw) {
     constexpr int decimals = 3;
     const support::Dataset& data = outcome.data;
+    outcome.inference.model->prepare(outcome.parallel, data.shards);
     const auto format = [&](std::size_t id, support::CsvWriter& row) {
         const auto item = static_cast<crowdsage::ItemId>(id);
         const crowdsage::Explanation why = explain(outcome.inference, data.evidence, item);
@@ -130,7 +135,7 @@ void write_explanations(support::OutputFile& file, const Outcome& outcome, bool 
         add("total", why.log_odds);
     };
     support::write_csv(file, "item,label,runner_up,source,annotator,vote,log_odds,nobody_voted_for_winner",
-                       data.classes.size() > 0 ? data.items.size() : 0, raw, outcome.parallel, format);
+                       data.classes.size() > 0 ? data.items.size() : 0, raw, outcome.parallel, format, data.shards);
 }
 
 }  // namespace aggregate

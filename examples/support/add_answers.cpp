@@ -32,7 +32,7 @@ void add_votes(const Inputs& inputs, const std::string& duplicates, Dataset& dat
     const Rows<AnswerRow>& votes = inputs.votes;
     const bool keep_last = duplicates == "last";
     std::size_t repeats = 0;
-    std::vector<const AnswerRow*> unrelated;
+    Examples unrelated;
     std::vector<ClassId> united;
     // Of one annotator's rows on one item, the first or last stands, with the other parts of its submission.
     const auto add_annotators_vote = [&](std::span<const AnswerRow*> rows) {
@@ -44,7 +44,8 @@ void add_votes(const Inputs& inputs, const std::string& duplicates, Dataset& dat
                 std::vector<ClassId> more;
                 std::ranges::set_union(answer, inputs.members(row->label), std::back_inserter(more));
                 answer = united = std::move(more);
-                standing.choices = row->choices == standing.choices ? standing.choices : no_key;
+                const bool same = std::ranges::equal(inputs.members(row->choices), inputs.members(standing.choices));
+                standing.choices = same ? standing.choices : no_key;
             } else if (row != chosen && duplicates == "error") {
                 refuse(votes.place(*row), ": annotator ", shown(data.annotators[row->annotator]),
                        " has already voted on item ", shown(data.items[row->item]), ", on ", votes.line(*chosen, *row),
@@ -56,7 +57,7 @@ void add_votes(const Inputs& inputs, const std::string& duplicates, Dataset& dat
         if (add_vote(standing, answer, inputs, data)) {
             ++data.votes;
         } else {
-            unrelated.push_back(chosen);
+            unrelated.add([&] { return votes.place(*chosen); });
         }
     };
     data.evidence.reserve_votes(votes.size());
@@ -69,9 +70,11 @@ void add_votes(const Inputs& inputs, const std::string& duplicates, Dataset& dat
                           add_annotators_vote({begin, end});
                       }
                   });
-    if (!unrelated.empty()) {
-        note(notes, "left out ", counted(unrelated.size(), "vote"),
-             " for several groups that no group holds, such as in ", votes.place(*unrelated[0]));
+    data.votes = data.shards.sum(data.votes);
+    repeats = data.shards.sum(repeats);
+    if (unrelated.join(data.shards)) {
+        note(notes, "left out ", counted(unrelated.count, "vote"),
+             " for several groups that no group holds, such as in ", unrelated.first);
     }
     if (repeats > 0) {
         note(notes, "left out ", counted(repeats, "duplicate vote"), "; each annotator's ", duplicates,

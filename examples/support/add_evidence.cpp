@@ -10,19 +10,21 @@ void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& dat
     std::vector<crowdsage::DistributionTable<Scalar>> tables;
     std::vector<Key> outside;
     std::array<Notes, 3> notes;
-    crowdsage::Parallel(options.threads).for_blocks(notes.size(), [&](std::size_t job, std::size_t /*worker*/) {
-        if (job == 0) {
-            data.evidence.grow({data.classes.size(), data.items.size(), data.annotators.size()});
-            data.evidence.set_taxonomy(taxonomy);
-            add_answers(inputs, options, data, notes[job]);
-        } else if (job == 1) {
-            std::ranges::transform(inputs.priors, std::back_inserter(tables),
-                                   [&](const auto& priors) { return tabulate(priors, options, data, notes[job]); });
-        } else {
-            outside = compare_files(inputs, options, data, notes[job]);
-            check(notes[job]);
-        }
-    });
+    // Only the calling thread may talk to other shards.
+    crowdsage::Parallel(data.shards.shards() > 1 ? 1 : options.threads)
+        .for_blocks(notes.size(), [&](std::size_t job, std::size_t /*worker*/) {
+            if (job == 0) {
+                data.evidence.grow({data.classes.size(), data.items.size(), data.annotators.size()});
+                data.evidence.set_taxonomy(taxonomy);
+                add_answers(inputs, options, data, notes[job]);
+            } else if (job == 1) {
+                std::ranges::transform(inputs.priors, std::back_inserter(tables),
+                                       [&](const auto& priors) { return tabulate(priors, options, data, notes[job]); });
+            } else {
+                outside = compare_files(inputs, options, data, notes[job]);
+                check(notes[job]);
+            }
+        });
     std::ranges::for_each(notes,
                           [&](const Notes& part) { data.notes.insert(data.notes.end(), part.begin(), part.end()); });
     std::ranges::for_each(outside, [&](Key id) { taxonomy.set_outside(crowdsage::ClassId{id}); });
@@ -30,8 +32,9 @@ void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& dat
     if (tables.size() == 1) {
         data.evidence.set_priors(std::move(tables.front()));
     } else if (!tables.empty()) {
-        const auto fit = crowdsage::combine_classifiers(
-            data.evidence, std::span<const crowdsage::DistributionTable<Scalar>>(tables), {.threads = options.threads});
+        const auto fit =
+            crowdsage::combine_classifiers(data.evidence, std::span<const crowdsage::DistributionTable<Scalar>>(tables),
+                                           {.threads = options.threads, .communicator = data.shards});
         const auto weight = [&](const Rows<PriorRow>& priors) {
             return join(fixed(fit.weights[&priors - inputs.priors.data()]), " for ", priors.name());
         };
@@ -39,6 +42,9 @@ void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& dat
              fit.fitted_items > 0 ? "; they were fitted on " + counted(fit.fitted_items, "item")
                                   : "; there is no vote or known label to fit them on");
     }
+    data.all_items = data.shards.sum(data.items.size());
+    data.quiz_answers = data.shards.sum(data.evidence.quiz_answers());
+    data.classified = data.shards.any(data.evidence.priors().listed() > 0);
 }
 
 }  // namespace support

@@ -51,10 +51,12 @@ bool is_list_of_labels(std::string_view name, const Names& classes) {
 
 void check_spelling(const Dataset& data, Notes& notes) {
     const auto warn_of_first = [&](const Names& names, const char* kind, const auto& is_odd, const char* fault) {
-        for (std::size_t i = 0; i < names.texts.size(); ++i) {
-            if (is_odd(names.texts[i])) {
-                return warn(notes, "the ", kind, " ", shown(names.texts[i]), " looks like ", fault);
-            }
+        std::string odd;
+        for (std::size_t i = 0; i < names.texts.size() && odd.empty(); ++i) {
+            odd = is_odd(names.texts[i]) ? shown(names.texts[i]) : "";
+        }
+        if (odd = first_text(odd, data.shards); !odd.empty()) {
+            warn(notes, "the ", kind, " ", odd, " looks like ", fault);
         }
     };
     warn_of_look_alikes(data.classes, "label", data.groups, notes);

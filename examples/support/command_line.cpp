@@ -76,8 +76,8 @@ void add_inputs(CLI::App& app, InputFiles& files) {
     app.option_defaults()->group("Options");
 }
 
-void add_reading(CLI::App& app, ReadOptions& options) {
-    options.threads = usable_cores();
+void add_reading(CLI::App& app, ReadOptions& options, std::size_t processes) {
+    options.threads = std::clamp<std::size_t>(std::thread::hardware_concurrency() / processes, 1, usable_cores());
     app.add_option("--threads", options.threads, "The result is the same with any number")->transform(within(1, 1024));
     app.option_defaults()->group("Reading files");
     app.add_option("--columns", options.columns, "Columns with unusual names, such as item=photo,annotator=who");

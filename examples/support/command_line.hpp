@@ -44,26 +44,32 @@ CLI::Validator within(std::type_identity_t<Number> low, std::type_identity_t<Num
 
 /// Adds the options of all the input files but the truth.
 void add_inputs(CLI::App& app, InputFiles& files);
-/// Adds --threads, whose default is the cores that the process may use, and the options that say how to read files.
-void add_reading(CLI::App& app, ReadOptions& options);
+/// Adds --threads and the options that say how to read files. The threads are by default the cores that the process may
+/// use, or its share of the machine's among so many processes if that is less.
+void add_reading(CLI::App& app, ReadOptions& options, std::size_t processes = 1);
 void add_seed(CLI::App& app, std::uint64_t& seed);
 
 /// Returns false if it has printed the help or version instead. A bad option throws InputError.
 [[nodiscard]] bool parse(CLI::App& app, std::span<char*> words);
 
-/// The whole of a program's main(): describe() adds its options, and run() gets their values.
+/// describe() adds a program's options, and run() gets their values unless the help or the version was asked for.
+template <class Arguments>
+void parse_and_run(const char* name, const char* description, std::span<char*> words, const auto& describe,
+                   void (*run)(const Arguments&)) {
+    CLI::App app(description, name);
+    app.option_defaults()->always_capture_default();
+    Arguments arguments;
+    describe(app, arguments);
+    if (parse(app, words)) {
+        run(arguments);
+    }
+}
+
+/// The same as the whole of a program's main().
 template <class Arguments>
 int run_command(const char* name, const char* description, std::span<char*> words,
                 void (*describe)(CLI::App&, Arguments&), void (*run)(const Arguments&)) {
-    return run_program(name, [&] {
-        CLI::App app(description, name);
-        app.option_defaults()->always_capture_default();
-        Arguments arguments;
-        describe(app, arguments);
-        if (parse(app, words)) {
-            run(arguments);
-        }
-    });
+    return run_program(name, [&] { parse_and_run(name, description, words, describe, run); });
 }
 
 }  // namespace support

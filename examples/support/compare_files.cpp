@@ -5,7 +5,8 @@
 namespace support {
 namespace {
 
-/// Which items, annotators and classes a file mentions, by id. A list is empty if the file has none.
+/// Which items, annotators and classes a file mentions, by id. A list is empty if the file has none. The items are
+/// this shard's.
 struct Usage {
     std::string file{};
     std::vector<char> items{}, annotators{}, labels{};
@@ -30,18 +31,33 @@ struct Usage {
                 mark(items, row.item, size);
             }
         });
+        unite(annotators, data.shards);
+        unite(labels, data.shards);
         return *this;
+    }
+
+private:
+    static void unite(std::vector<char>& marks, const Communicator& shards) {
+        const auto sizes = shards.gather(std::vector{marks.size()});
+        const std::vector<char> all = shards.gather(marks);
+        marks.resize(std::ranges::max(sizes));
+        for (std::size_t position = 0; position < all.size(); ++position) {
+            marks[position % marks.size()] = static_cast<char>(marks[position % marks.size()] | all[position]);
+        }
     }
 };
 
 void warn_if_apart(const Usage& a, const Usage& b, std::vector<char> Usage::*list, const char* kind, const Names& names,
-                   Notes& notes) {
+                   const Communicator& shards, Notes& notes) {
     const auto example = [&](const std::vector<char>& used) {
-        return shown(names[std::ranges::find(used, 1) - used.begin()]);
+        return first_text(used.empty() ? "" : shown(names[std::ranges::find(used, 1) - used.begin()]), shards);
     };
-    if (!(a.*list).empty() && std::ranges::equal(a.*list, b.*list, [](char x, char y) { return (x & y) == 0; })) {
-        warn(notes, a.file, " and ", b.file, " share no ", kind, ", so the ids probably do not match: one has ",
-             example(a.*list), " and the other ", example(b.*list));
+    const std::string of_a = example(a.*list);
+    const std::string of_b = example(b.*list);
+    const auto [in_a, in_b] = std::ranges::mismatch(a.*list, b.*list, [](char x, char y) { return (x & y) == 0; });
+    if (!shards.any(in_a != (a.*list).end() && in_b != (b.*list).end()) && !of_a.empty() && !of_b.empty()) {
+        warn(notes, a.file, " and ", b.file, " share no ", kind, ", so the ids probably do not match: one has ", of_a,
+             " and the other ", of_b);
     }
 }
 
@@ -49,7 +65,7 @@ void warn_of_odd_names(const Dataset& data, Notes& notes) {
     const auto warn_of_each = [&](const Names& names, const char* kind, std::initializer_list<const char*> odd,
                                   std::string_view fault) {
         for (const char* const name : odd) {
-            if (names.find(name)) {
+            if (data.shards.any(names.find(name).has_value())) {
                 warn(notes, "the ", kind, " ", shown(name), " looks like ", fault,
                      &names == &data.classes ? join("; --no-vote ", shown(name), " skips it") : "");
             }
@@ -85,11 +101,11 @@ std::vector<Key> compare_files(const Inputs& inputs, const ReadOptions& options,
     quizzes.add(inputs.quiz_answers, inputs, data, &AnswerRow::reference);
     classes.add(inputs.classes, inputs, data);
     const Usage& main = votes.labels.empty() ? priors : votes;
-    warn_if_apart(votes, priors, &Usage::items, "item", data.items, notes);
-    warn_if_apart(votes, quizzes, &Usage::annotators, "annotator", data.annotators, notes);
-    warn_if_apart(main, known.add(inputs.known, inputs, data), &Usage::items, "item", data.items, notes);
+    warn_if_apart(votes, priors, &Usage::items, "item", data.items, data.shards, notes);
+    warn_if_apart(votes, quizzes, &Usage::annotators, "annotator", data.annotators, data.shards, notes);
+    warn_if_apart(main, known.add(inputs.known, inputs, data), &Usage::items, "item", data.items, data.shards, notes);
     for (const Usage* other : {&priors, &quizzes, &known, &tree.add(inputs.links, inputs, data)}) {
-        warn_if_apart(main, *other, &Usage::labels, "label", data.classes, notes);
+        warn_if_apart(main, *other, &Usage::labels, "label", data.classes, data.shards, notes);
     }
     warn_of_odd_names(data, notes);
 

@@ -1,5 +1,9 @@
 #include "support/dataset.hpp"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "support/inputs.hpp"
 #include "support/output/progress.hpp"
 #include "support/tables/reading.hpp"
@@ -26,32 +30,37 @@ Inputs read_inputs(const InputFiles& files, Reading& reading, Dataset& data) {
 void add_truth(const std::string& path, Reading& reading, Dataset& data) {
     Inputs inputs;
     Dataset own;
+    own.shards = data.shards;
+    own.borders = data.borders;
     inputs.known = read_answers({&path, 1}, known_schema, reading);
     give_ids(reading, reading.parallel, inputs, own);
     data.truth.assign(data.items.size(), crowdsage::no_class);
-    Occurrences absent, foreign, groups;
+    Examples absent, foreign, groups;
     const auto name = [&](std::size_t id) { return own.classes[id]; };
     for_each_label(inputs.known, own.items, name, [&](crowdsage::ItemId own_item, Key own_label) {
         const auto item = data.items.find(own.items[own_item]);
         const auto label = data.classes.find(name(own_label));
+        const auto example = [&] { return shown(item ? name(own_label) : own.items[own_item]); };
         if (!item || data.groups.find(name(own_label))) {
-            return item ? groups.add(own_label) : absent.add(crowdsage::index(own_item));
+            return (item ? groups : absent).add(example);
         }
-        foreign.add(own_label, label ? 0 : 1);
+        if (!label) {
+            foreign.add(example);
+        }
         data.truth[*item] = static_cast<crowdsage::ClassId>(label.value_or(data.classes.size()));
     });
     const std::string file = inputs.known.name();
-    if (absent.count > 0) {
-        warn(data.notes, file, ": no other file has ", counted(absent.count, "item"), " of it, such as ",
-             shown(own.items[absent.first]), "; they are not scored");
+    if (absent.join(data.shards)) {
+        warn(data.notes, file, ": no other file has ", counted(absent.count, "item"), " of it, such as ", absent.first,
+             "; they are not scored");
     }
-    if (groups.count > 0) {
-        note(data.notes, file, ": the label of ", counted(groups.count, "item"), " is a group, such as ",
-             shown(name(groups.first)), "; they are not scored");
+    if (groups.join(data.shards)) {
+        note(data.notes, file, ": the label of ", counted(groups.count, "item"), " is a group, such as ", groups.first,
+             "; they are not scored");
     }
-    if (foreign.count > 0) {
+    if (foreign.join(data.shards)) {
         warn(data.notes, file, ": no other file has the label of ", counted(foreign.count, "item"), ", such as ",
-             shown(name(foreign.first)), "; they count as wrong");
+             foreign.first, "; they count as wrong");
     }
 }
 
@@ -59,8 +68,12 @@ void add_truth(const std::string& path, Reading& reading, Dataset& data) {
 
 Dataset load(const InputFiles& files, const ReadOptions& options) {
     Dataset data;
+    data.shards = options.shards;
     Reading reading{Collected(options.threads), options, data.notes};
     add_evidence(read_inputs(files, reading, data), options, data, [&](Notes& notes) { check_spelling(data, notes); });
+#ifdef __GLIBC__
+    ::malloc_trim(0);  // The rows took hundreds of megabytes in small pieces, which inference has no use for.
+#endif
     Reading apart{Collected(options.threads), options, data.notes, reading.parallel, reading.columns};
     if (!files.truth.empty()) {
         add_truth(files.truth, apart, data);
@@ -79,10 +92,10 @@ Dataset load_and_tell(const InputFiles& files, const ReadOptions& options) {
     Dataset data = load(files, options);
     line.show("");
     std::ranges::for_each(data.notes, tell);
-    tell(join("read ", counted(data.items.size(), "item"), ", ", counted(data.classes.size(), "class"),
+    tell(join("read ", counted(data.all_items, "item"), ", ", counted(data.classes.size(), "class"),
               data.groups.size() > 0 ? join(" under ", counted(data.groups.size(), "group")) : "", ", ",
               counted(data.annotators.size(), "annotator"), ", ", counted(data.votes, "vote"), " and ",
-              counted(data.evidence.quiz_answers(), "quiz answer")));
+              counted(data.quiz_answers, "quiz answer")));
     return data;
 }
 

@@ -14,7 +14,8 @@ namespace support {
 /// The programs store probabilities as float, which halves the memory; the library still sums in double.
 using Scalar = float;
 
-/// The input files as the library takes them, with the names that the ids stand for.
+/// The input files as the library takes them, with the names that the ids stand for. On several processes, whatever is
+/// by item is this shard's, and the rest is whole.
 struct Dataset {
     crowdsage::Evidence<Scalar> evidence;
     Names items;
@@ -28,6 +29,13 @@ struct Dataset {
     Notes notes;
     /// The inner nodes of the taxonomy.
     Names groups;
+    crowdsage::Communicator shards;
+    /// The name at which each shard's items start, for all but the first.
+    std::vector<std::string> borders;
+    /// Of all shards.
+    std::size_t all_items = 0;
+    std::size_t quiz_answers = 0;
+    bool classified = false;
 
     /// In the rows of files, the groups are numbered after the classes.
     [[nodiscard]] crowdsage::Taxon taxon(Key id) const noexcept {

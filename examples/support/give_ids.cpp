@@ -1,4 +1,5 @@
 #include "support/inputs.hpp"
+#include "support/shards/dealing.hpp"
 
 namespace support {
 namespace {
@@ -14,6 +15,10 @@ public:
           items_(std::move(names.items), parallel_, data.items),
           annotators_(std::move(names.annotators), parallel_, data.annotators),
           labels_(std::move(names.labels), parallel_, data.classes) {
+        if (data.shards.shards() > 1) {
+            annotators_.change_ids(unite_names(data.annotators, parallel_, data.shards));
+            labels_.change_ids(unite_names(data.classes, parallel_, data.shards));
+        }
         const Names all = std::exchange(data.classes, {});
         std::vector<bool> is_group(all.size());
         for (const Block<LinkRow>& block : inputs.links.blocks) {
@@ -86,6 +91,9 @@ void give_ids(Collected& names, const crowdsage::Parallel& parallel, Inputs& inp
     }
     std::ranges::for_each(inputs.priors, [&](Rows<PriorRow>& priors) { ids.renumber(priors); });
     ids.renumber(inputs.links);
+    if (data.shards.shards() > 1) {
+        deal_items(inputs, data, parallel);
+    }
 }
 
 }  // namespace support

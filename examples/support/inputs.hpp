@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "support/dataset.hpp"
+#include "support/shards/texts.hpp"
 #include "support/tables/rows.hpp"
 
 namespace support {
@@ -29,6 +30,7 @@ struct Inputs {
 };
 
 /// Sorts the names into `data`, and replaces the keys in all rows by ids. A label that is a parent is a group.
+/// This and the steps below are collective over `data.shards`.
 void give_ids(Collected& names, const crowdsage::Parallel& parallel, Inputs& inputs, Dataset& data);
 /// Runs the steps below on several threads, and check(notes) beside them. That may read only the names.
 void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& data,

@@ -60,7 +60,7 @@ void check(const LabellingOptions& options) {
 Inference infer_labels(const crowdsage::Evidence<Scalar>& evidence, const LabellingOptions& options,
                        std::size_t threads) {
     if (options.method == "majority") {
-        return crowdsage::infer_majority(evidence, {.threads = threads});
+        return crowdsage::infer_majority(evidence, {.threads = threads, .communicator = options.shards});
     }
     std::optional<ProgressLine> line;
     crowdsage::ProgressCallback progress = options.progress;
@@ -72,14 +72,18 @@ Inference infer_labels(const crowdsage::Evidence<Scalar>& evidence, const Labell
         };
     }
     if (options.method == "pooled") {
-        crowdsage::PooledOptions pooled{.fixed = fixed_parameters(options), .threads = threads, .progress = progress};
+        crowdsage::PooledOptions pooled{.fixed = fixed_parameters(options),
+                                        .threads = threads,
+                                        .progress = progress,
+                                        .communicator = options.shards};
         pooled.max_iterations = options.max_iterations.value_or(pooled.max_iterations);
         return crowdsage::infer_pooled(evidence, pooled);
     }
     crowdsage::VibccOptions vibcc{.prior_correct = options.prior_correct,
                                   .prior_wrong = options.prior_wrong,
                                   .threads = threads,
-                                  .progress = progress};
+                                  .progress = progress,
+                                  .communicator = options.shards};
     vibcc.max_iterations = options.max_iterations.value_or(vibcc.max_iterations);
     return options.method == "vibcc" ? crowdsage::infer_vibcc(evidence, vibcc)
                                      : crowdsage::infer_vibcc2(evidence, vibcc);

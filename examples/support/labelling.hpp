@@ -26,9 +26,10 @@ struct LabellingOptions {
     std::optional<double> prior_correct{};
     std::optional<double> prior_wrong{};
     std::vector<std::string> fix{};
-    /// These two are for other callers. Without the first, progress shows on a terminal.
+    /// The rest are for other callers. Without the first, progress shows on a terminal.
     crowdsage::ProgressCallback progress{};
     std::optional<std::size_t> max_iterations{};
+    crowdsage::Communicator shards{};
 };
 
 /// Refuses options that the method has no use for, and a --fix that names no parameter or is out of its range.

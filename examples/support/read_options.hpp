@@ -1,5 +1,6 @@
 #pragma once
 
+#include <crowdsage/core/communicator.hpp>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -44,6 +45,8 @@ struct ReadOptions {
     std::vector<std::string> no_vote{};
     bool no_header = false;
     bool logits = false;
+    /// No option: the processes that read together. Each then gets a shard of the items.
+    crowdsage::Communicator shards{};
 };
 
 }  // namespace support

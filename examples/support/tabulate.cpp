@@ -45,11 +45,11 @@ struct ScoreRange {
 
 crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, const ReadOptions& options,
                                               const Dataset& data, Notes& notes) {
-    const bool logits = options.logits && !ScoreRange(priors).are_probabilities();
+    const bool logits = options.logits && data.shards.any(!ScoreRange(priors).are_probabilities());
     crowdsage::DistributionTable<Scalar> table(data.items.size(), data.classes.size());
     table.reserve(priors.size());
     std::vector<crowdsage::ClassProbability<Scalar>> listed;
-    Occurrences scaled;
+    Examples scaled;
     for_each_item(priors, data.items.size(), &PriorRow::label,
                   [&](crowdsage::ItemId item, std::span<const PriorRow*> rows) {
                       const float top = logits ? std::ranges::max(rows, {}, &PriorRow::score)->score : 0;
@@ -79,7 +79,9 @@ crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, cons
                                  " has probability 0 for every class");
                       }
                       if (logits || sum > 1 + rounding / 2) {
-                          scaled.add(crowdsage::index(item), logits ? 0 : 1);
+                          if (!logits) {
+                              scaled.add([&] { return shown(data.items[item]); });
+                          }
                           for (auto& entry : listed) {
                               entry.probability = static_cast<Scalar>(entry.probability / sum);
                           }
@@ -89,9 +91,9 @@ crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, cons
                       }
                       table.set(item, listed);
                   });
-    if (scaled.count > 0) {
+    if (scaled.join(data.shards)) {
         note(notes, priors.name(), ": renormalised ", counted(scaled.count, "item"),
-             " whose probabilities sum above 1, such as ", shown(data.items[scaled.first]));
+             " whose probabilities sum above 1, such as ", scaled.first);
     }
     return table;
 }

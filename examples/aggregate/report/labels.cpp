@@ -2,8 +2,10 @@
 
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "aggregate/report/sections.hpp"
+#include "support/shards/texts.hpp"
 
 namespace aggregate::report {
 namespace {
@@ -24,6 +26,10 @@ struct Kind {
     std::size_t validated = 0;
     std::size_t voters = 0;
     double probability = 0;
+
+    void operator+=(const Kind& more) {
+        *this = {items + more.items, validated + more.validated, voters + more.voters, probability + more.probability};
+    }
 };
 
 constexpr std::array<const char*, 6> vote_kinds{
@@ -42,14 +48,13 @@ std::string evidence_table(const Outcome& outcome) {
         const bool unanimous = for_label == static_cast<double>(voters);
         const std::size_t votes =
             for_label == 0 ? (voters == 0 ? 5 : 4) : (unanimous ? 3 - std::min<std::size_t>(voters, 3) : 3);
-        Kind& kind = kinds[votes][best == crowdsage::no_class ? 2 : (best == decision.label ? 0 : 1)];
-        kind = {kind.items + 1, kind.validated + (decision.status == LabelStatus::validated ? 1 : 0),
-                kind.voters + voters, kind.probability + decision.probability};
+        kinds[votes][best == crowdsage::no_class ? 2 : (best == decision.label ? 0 : 1)] +=
+            {1, decision.status == LabelStatus::validated ? 1U : 0U, voters, decision.probability};
     }
     std::vector<html::Row> rows;
     for (std::size_t votes = 0; votes < vote_kinds.size(); ++votes) {
         for (std::size_t classifier = 0; classifier < classifier_kinds.size(); ++classifier) {
-            if (const Kind& kind = kinds[votes][classifier]; kind.items > 0) {
+            if (const Kind kind = outcome.data.shards.sum(kinds[votes][classifier]); kind.items > 0) {
                 const auto items = static_cast<double>(kind.items);
                 rows.push_back({vote_kinds[votes], classifier_kinds[classifier], number(kind.items),
                                 support::fixed(static_cast<double>(kind.voters) / items, 1),
@@ -97,14 +102,13 @@ std::string verdict(const Outcome& outcome, std::size_t validated, double doubt)
 }  // namespace
 
 std::string trust(const Outcome& outcome) {
-    std::array<std::size_t, 4> counts{};  // By LabelStatus.
     double doubt = 0;
     for (const support::Decision& decision : outcome.decisions) {
-        ++counts[static_cast<std::size_t>(decision.status)];
         doubt += decision.status == LabelStatus::validated ? 1 - decision.probability : 0;
     }
-    const auto [validated, open, tied, known] = counts;
-    const std::size_t items = outcome.decisions.size();
+    doubt = outcome.data.shards.sum(doubt);
+    const auto [validated, open, tied, known] = count_statuses(outcome);
+    const std::size_t items = outcome.data.all_items;
     std::string section = support::join(
         html::heading("How many labels can be trusted"), "<p><strong>", number(validated), " of ", number(items),
         " labels", items > 0 ? " (" + share(validated, items) + ")" : "", " are validated</strong> at the threshold ",
@@ -113,7 +117,8 @@ std::string trust(const Outcome& outcome) {
     if (outcome.taxa) {
         const auto groups =
             std::ranges::count_if(*outcome.taxa, [](const auto& named) { return named.taxon.is_group(); });
-        section += paragraph("For ", number(groups), " items whose class is in doubt, the taxon is a group.");
+        section += paragraph("For ", number(outcome.data.shards.sum(groups)),
+                             " items whose class is in doubt, the taxon is a group.");
     }
     return section + evidence_table(outcome);
 }
@@ -129,11 +134,11 @@ std::string expert_items(const Outcome& outcome) {
                                 item);
         }
     }
-    const std::size_t unsettled = doubts.size();
-    keep_best(doubts, most, &std::pair<double, ItemId>::first);
     const support::Dataset& data = outcome.data;
-    const bool classified = data.evidence.priors().listed() > 0;
-    std::vector<html::Row> rows;
+    const std::size_t unsettled = data.shards.sum(doubts.size());
+    keep_best(doubts, most, &std::pair<double, ItemId>::first);
+    std::vector<double> merits;
+    std::vector<std::string> cells;
     for (const auto& [doubt, item] : doubts) {
         const support::Decision& decision = outcome.decisions[index(item)];
         const auto [voters, for_label] = count_votes(outcome, item);
@@ -141,13 +146,26 @@ std::string expert_items(const Outcome& outcome) {
         const auto listed = outcome.inference.posterior[item].listed();
         const bool is_named =
             std::ranges::any_of(listed, [&](const auto& entry) { return entry.label == decision.runner_up.label; });
-        rows.push_back({name(data.items, index(item)), name(data.classes, index(decision.label)),
-                        is_named ? name(data.classes, index(decision.runner_up.label)) : "",
-                        name(data.classes, index(predicted(outcome, item))), html::percent(decision.probability),
-                        voters == 0 ? "no votes" : support::join(std::round(10 * for_label) / 10, " of ", voters)});
+        merits.push_back(doubt);
+        cells.insert(cells.end(),
+                     {name(data.items, index(item)), name(data.classes, index(decision.label)),
+                      is_named ? name(data.classes, index(decision.runner_up.label)) : "",
+                      name(data.classes, index(predicted(outcome, item))), html::percent(decision.probability),
+                      voters == 0 ? "no votes" : support::join(std::round(10 * for_label) / 10, " of ", voters)});
     }
     html::Row header{"Item", "Label", "Runner-up", "Classifier's best", "Probability", "Votes for the label"};
-    if (!classified) {
+    // The first of all shards are among each one's first.
+    merits = data.shards.gather(std::move(merits));
+    cells = support::gather_texts(cells, data.shards);
+    std::vector<std::size_t> order(merits.size());
+    std::iota(order.begin(), order.end(), 0);
+    keep_best(order, most, [&](std::size_t place) { return merits[place]; });
+    std::vector<html::Row> rows;
+    rows.reserve(order.size());
+    for (const std::size_t place : order) {
+        rows.emplace_back(cells.data() + place * header.size(), cells.data() + (place + 1) * header.size());
+    }
+    if (!data.classified) {
         header.erase(header.begin() + 3);
         std::ranges::for_each(rows, [](html::Row& row) { row.erase(row.begin() + 3); });
     }

@@ -9,10 +9,9 @@ namespace {
 
 std::string overview(const Outcome& outcome) {
     const support::Dataset& data = outcome.data;
-    const bool classified = data.evidence.priors().listed() > 0;
     return html::table({"Items", "Classes", "Annotators", "Votes", "Quiz answers", "Classifier", "Method"},
-                       {{number(data.items.size()), number(data.classes.size()), number(data.annotators.size()),
-                         number(data.votes), number(data.evidence.quiz_answers()), classified ? "yes" : "none",
+                       {{number(data.all_items), number(data.classes.size()), number(data.annotators.size()),
+                         number(data.votes), number(data.quiz_answers), data.classified ? "yes" : "none",
                          outcome.options.method}},
                        0) +
            html::paragraph("The terms are explained at the end.");
@@ -98,9 +97,11 @@ std::string name(const support::Names& names, std::size_t id) {
 
 void write_report(support::OutputFile& file, const Outcome& outcome, bool /*raw*/) {
     using namespace report;
-    file.write(html::page("Your labels",
-                          support::join(overview(outcome), trust(outcome), warnings(outcome), reliability(outcome),
-                                        expert_items(outcome), confused_pairs(outcome), annotators(outcome), terms())));
+    std::string body;
+    for (const auto section : {overview, trust, warnings, reliability, expert_items, confused_pairs, annotators}) {
+        body += section(outcome);
+    }
+    file.write(html::page("Your labels", body + terms()));
 }
 
 }  // namespace aggregate

@@ -1,6 +1,7 @@
 // The labels' probabilities beside how often they are right.
 
 #include <array>
+#include <crowdsage/evaluation/truth.hpp>
 
 #include "aggregate/report/sections.hpp"
 #include "html/plot.hpp"
@@ -61,7 +62,8 @@ std::string thresholds(const Outcome& outcome, const std::vector<HeldOutLabel>& 
                    decision.probability >= static_cast<support::Scalar>(threshold);
         };
         rows.push_back({support::join("--threshold ", threshold),
-                        number(std::ranges::count_if(outcome.decisions, reaches)), right_among(labels, threshold)});
+                        number(outcome.data.shards.sum(std::ranges::count_if(outcome.decisions, reaches))),
+                        right_among(labels, threshold)});
     }
     return html::paragraph("A lower threshold takes in more labels, and more wrong ones:") +
            html::table({"Threshold", "Labels that reach it", "Right (95% interval)"}, rows);
@@ -77,7 +79,7 @@ std::vector<HeldOutLabel> scored_by_truth(const Outcome& outcome) {
             scored.push_back({item, decision.probability, decision.label == label});
         }
     }
-    return scored;
+    return outcome.data.shards.gather(std::move(scored));
 }
 
 std::string reliability(const Outcome& outcome) {

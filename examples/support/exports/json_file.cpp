@@ -5,6 +5,7 @@
 #include <set>
 
 #include "support/output/csv_writer.hpp"
+#include "support/shards/texts.hpp"
 #include "support/tables/row_parser.hpp"
 
 namespace support {
@@ -175,8 +176,13 @@ std::shared_ptr<const TextFile> prepare_json(std::shared_ptr<const TextFile> fil
 void read_nested_votes(const std::shared_ptr<const TextFile>& file, Reading& reading, Rows<AnswerRow>& votes) {
     RowParser parser(*file, reading, 0);
     JsonSource source(*file);
-    votes.blocks.push_back({file});
+    const Communicator& shards = reading.options.shards;  // JSON has no lines to cut at, so each parses all of it.
+    const auto border = [&](std::size_t shard) { return part_start(file->text().size(), shard, shards); };
+    votes.blocks.push_back({file, border(shards.shard())});
     NestedVotes events{source, parser, [&](AnswerRow row) {
+                           if (parser.offset < border(shards.shard()) || parser.offset >= border(shards.shard() + 1)) {
+                               return;
+                           }
                            if (parser.offset - votes.blocks.back().offset > max_cell_bytes) {
                                votes.blocks.push_back({file, parser.offset});
                            }

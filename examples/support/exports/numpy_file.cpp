@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <cstring>
 
+#include "support/shards/texts.hpp"
+
 namespace support {
 namespace {
 
@@ -56,7 +58,7 @@ struct Matrix {
 
 /// The different names in the rows, in the order of their first appearance.
 std::vector<std::string> names_in(const Rows<AnswerRow>& all, Key AnswerRow::*member,
-                                  const std::vector<NameCollector>& names) {
+                                  const std::vector<NameCollector>& names, const Communicator& shards) {
     std::vector<std::string> found;
     tsl::robin_set<std::string> seen;
     for (const Block<AnswerRow>& block : all.blocks) {
@@ -66,6 +68,9 @@ std::vector<std::string> names_in(const Rows<AnswerRow>& all, Key AnswerRow::*me
             }
         }
     }
+    found = gather_texts(found, shards);
+    seen.clear();
+    std::erase_if(found, [&](const std::string& name) { return !seen.insert(name).second; });
     return found;
 }
 
@@ -76,7 +81,8 @@ std::vector<Key> name_axis(const TextFile& file, std::size_t size, bool rows, co
     std::vector<NameCollector>& collectors = rows ? reading.items : reading.labels;
     const auto member = rows ? &AnswerRow::item : &AnswerRow::label;
     const Rows<AnswerRow>& list = rows ? given.items : given.classes;
-    std::vector<std::string> names = names_in(list.blocks.empty() ? given.votes : list, member, collectors);
+    std::vector<std::string> names =
+        names_in(list.blocks.empty() ? given.votes : list, member, collectors, reading.options.shards);
     const std::string axis = counted(size, rows ? "row" : "column");
     const auto is_position = [&](const std::string& name) { return small_number(name) < size; };
     const bool from_one = std::ranges::count(names, std::to_string(size)) > 0 && std::ranges::count(names, "0") == 0;
@@ -112,9 +118,12 @@ Rows<PriorRow> read_numpy(const std::shared_ptr<const TextFile>& file, const Arr
     const std::size_t kept = labels.size() > most_dense ? leading_classes : labels.size();
     note(reading.notes, file->name(), ": read ", counted(items.size(), "row"), " of ", counted(labels.size(), "class"),
          kept < labels.size() ? join(", and kept the leading ", kept, " of each") : "");
-    Rows<PriorRow> priors{std::vector(items.size() / 64 + 1, Block<PriorRow>{file})};
-    reading.parallel.for_ranges(items.size(), 64, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-        for (std::size_t item = begin; item < end; ++item) {
+    const Communicator& shards = reading.options.shards;
+    const std::size_t first = part_start(items.size(), shards.shard(), shards);
+    const std::size_t own = part_start(items.size(), shards.shard() + 1, shards) - first;
+    Rows<PriorRow> priors{std::vector(own / 64 + 1, Block<PriorRow>{file})};
+    reading.parallel.for_ranges(own, 64, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+        for (std::size_t item = first + begin; item < first + end; ++item) {
             Eigen::ArrayXf scores(labels.size());
             for (Eigen::Index column = 0; column < scores.size(); ++column) {
                 scores[column] = matrix(item, column) / (reading.options.percent ? 100.0F : 1.0F);

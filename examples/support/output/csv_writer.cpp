@@ -38,10 +38,15 @@ CsvWriter& CsvWriter::rounded(std::optional<double> value, int decimals) {
 }
 
 void write_csv(OutputFile& file, std::string_view header, std::size_t count, bool raw,
-               const crowdsage::Parallel& parallel, const std::function<void(std::size_t, CsvWriter&)>& format) {
+               const crowdsage::Parallel& parallel, const std::function<void(std::size_t, CsvWriter&)>& format,
+               const crowdsage::Communicator& shards) {
     constexpr std::size_t grain = 2048;
     const std::size_t blocks = 16 * parallel.threads();
-    file.write(std::string(header) + '\n');
+    const bool writes = shards.shard() == 0;
+    if (writes) {
+        file.write(std::string(header) + '\n');
+    }
+    std::vector<std::string> kept;  // For the first shard, which takes them once it has written its own.
     // One job writes a batch while the others format the next.
     std::vector<CsvWriter> ready;
     std::vector<CsvWriter> next;
@@ -49,9 +54,11 @@ void write_csv(OutputFile& file, std::string_view header, std::size_t count, boo
         next.resize(first < count ? std::min(blocks, (count - first + grain - 1) / grain) : 0, CsvWriter(raw));
         parallel.for_blocks(next.size() + 1, [&](std::size_t job, std::size_t /*worker*/) {
             if (job == 0) {
+                std::string batch;
                 for (const CsvWriter& block : ready) {
-                    file.write(block.str());
+                    batch += block.str();
                 }
+                writes ? file.write(batch) : kept.push_back(std::move(batch));
                 return;
             }
             CsvWriter block = std::move(next[job - 1]);  // Neighbours in the vector would share a cache line.
@@ -62,6 +69,18 @@ void write_csv(OutputFile& file, std::string_view header, std::size_t count, boo
             next[job - 1] = std::move(block);
         });
         ready.swap(next);
+    }
+    const std::vector<std::size_t> batches = shards.gather(std::vector{kept.size()});
+    for (std::size_t shard = 1; shard < batches.size(); ++shard) {
+        for (std::size_t batch = 0; batch < batches[shard]; ++batch) {
+            std::vector<std::string> outgoing(batches.size());
+            if (shard == shards.shard()) {
+                outgoing[0] = std::move(kept[batch]);
+            }
+            if (const auto incoming = shards.route(std::move(outgoing)); writes) {
+                file.write(incoming[shard]);
+            }
+        }
     }
 }
 

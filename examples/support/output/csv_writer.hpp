@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <concepts>
+#include <crowdsage/core/communicator.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <cstddef>
@@ -65,8 +66,10 @@ private:
 };
 
 /// Writes the header line and then whatever format(position, writer) adds for each position below `count`, in order.
-/// It calls `format` on several threads at once, and does not commit the file.
+/// It calls `format` on several threads at once, and does not commit the file. The first shard writes, and the rows of
+/// the others follow its own.
 void write_csv(OutputFile& file, std::string_view header, std::size_t count, bool raw,
-               const crowdsage::Parallel& parallel, const std::function<void(std::size_t, CsvWriter&)>& format);
+               const crowdsage::Parallel& parallel, const std::function<void(std::size_t, CsvWriter&)>& format,
+               const crowdsage::Communicator& shards = {});
 
 }  // namespace support

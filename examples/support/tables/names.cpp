@@ -62,15 +62,29 @@ bool natural_less(std::string_view a, std::string_view b) noexcept {
     return in_a != in_b && in_a > 0 && in_b > 0 ? in_a < in_b : a.substr(start) < b.substr(start);
 }
 
-std::optional<Key> Names::find(std::string_view name) const {
+Key Names::count_before(std::string_view name) const {
     const Key number = small_number(name);
     const auto is_before = [&](std::size_t id) {
         return id < numbers.size() ? numbers[id] < number
                                    : number == no_key && natural_less(texts[id - numbers.size()], name);
     };
     const auto ids = std::views::iota(Key{0}, static_cast<Key>(size()));
-    const auto found = std::ranges::partition_point(ids, is_before);
-    return found != ids.end() && (*this)[*found] == name ? std::optional(*found) : std::nullopt;
+    return static_cast<Key>(std::ranges::partition_point(ids, is_before) - ids.begin());
+}
+
+std::optional<Key> Names::find(std::string_view name) const {
+    const Key id = count_before(name);
+    return id < size() && (*this)[id] == name ? std::optional(id) : std::nullopt;
+}
+
+std::vector<Key> NameCollector::start_with(Names names) {
+    std::vector<Key> keys = std::move(names.numbers);
+    std::ranges::for_each(keys, [this](Key number) { add_number(number); });
+    *texts_ = std::move(names.texts);
+    for (Key index = 0; index < texts_->size(); ++index) {
+        keys.push_back(text_key + index);
+    }
+    return keys;
 }
 
 Key NameCollector::add_text(std::string_view name) {

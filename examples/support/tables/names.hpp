@@ -65,6 +65,8 @@ struct Names {
     }
     [[nodiscard]] std::string operator[](crowdsage::Identifier auto id) const { return (*this)[crowdsage::index(id)]; }
     [[nodiscard]] std::optional<Key> find(std::string_view name) const;
+    /// How many come before a name, which need not be one of them.
+    [[nodiscard]] Key count_before(std::string_view name) const;
 
     /// It must come after all the others.
     void push_back(std::string_view name) {
@@ -80,12 +82,11 @@ public:
         if (number == no_key) {
             return last_ != no_key && (*texts_)[last_ - text_key] == name ? last_ : add_text(name);
         }
-        if (number / 64 >= seen_.size()) {
-            seen_.resize(number / 64 + 1);
-        }
-        seen_[number / 64] |= std::uint64_t{1} << (number % 64);
-        return number;
+        return add_number(number);
     }
+
+    /// In place of any add(): takes names that all differ, and returns their keys.
+    std::vector<Key> start_with(Names names);
 
     [[nodiscard]] std::string name(Key key) const {
         return key < text_key ? std::to_string(key) : std::string((*texts_)[key - text_key]);
@@ -109,6 +110,13 @@ private:
     using Index =
         tsl::robin_map<Key, Key, ByText<true>, ByText<false>, std::allocator<std::pair<Key, Key>>, /*StoreHash=*/true>;
 
+    Key add_number(Key number) {
+        if (number / 64 >= seen_.size()) {
+            seen_.resize(number / 64 + 1);
+        }
+        seen_[number / 64] |= std::uint64_t{1} << (number % 64);
+        return number;
+    }
     Key add_text(std::string_view name);
 
     std::vector<std::uint64_t> seen_;  // A bit for each small number.
@@ -124,15 +132,23 @@ public:
     Numbering(std::vector<NameCollector> collectors, const crowdsage::Parallel& parallel, Names& names);
 
     [[nodiscard]] Key id(std::size_t collector, Key key) const noexcept {
-        if (key >= text_key) {
-            return key == no_key ? no_key : text_ids_[collector][key - text_key];
+        if (key == no_key) {
+            return no_key;
         }
-        const Word& word = words_[key / 64];
-        const std::uint64_t unseen = ~word.seen & ((std::uint64_t{1} << (key % 64)) - 1);
-        return word.first_id + key % 64 - (unseen == 0 ? 0 : static_cast<Key>(std::popcount(unseen)));
+        const Key own = key >= text_key ? text_ids_[collector][key - text_key] : id_of_number(key);
+        return changed_.empty() ? own : changed_[own];
     }
 
+    /// Takes another id for each, which id() gives from then on.
+    void change_ids(std::vector<Key> ids) { changed_ = std::move(ids); }
+
 private:
+    [[nodiscard]] Key id_of_number(Key number) const noexcept {
+        const Word& word = words_[number / 64];
+        const std::uint64_t unseen = ~word.seen & ((std::uint64_t{1} << (number % 64)) - 1);
+        return word.first_id + number % 64 - (unseen == 0 ? 0 : static_cast<Key>(std::popcount(unseen)));
+    }
+
     /// 64 consecutive small numbers.
     struct Word {
         std::uint64_t seen = 0;
@@ -143,6 +159,7 @@ private:
 
     std::vector<Word> words_;
     std::vector<std::vector<Key>> text_ids_;
+    std::vector<Key> changed_;
 };
 
 }  // namespace support

@@ -203,6 +203,7 @@ Rows<AnswerRow> read_answers(std::span<const std::string> paths, const Schema& s
             continue;
         }
         const std::size_t before = answers.size();
+        const auto gave_none = [&] { return !reading.options.shards.any(answers.size() > before); };
         const auto file = prepare_json(reading.open(path));
         if (are_votes && is_json(*file)) {
             read_nested_votes(file, reading, answers);
@@ -211,7 +212,7 @@ Rows<AnswerRow> read_answers(std::span<const std::string> paths, const Schema& s
             const Tallies tallies = table.read(answers, AnswerParser(table));
             check_topic(table, tallies, Role::workflow, workflows);
             check_topic(table, tallies, Role::question, questions);
-            if (const Occurrences& lost = tallies[Event::unreadable]; lost.count > 0 && answers.size() == before) {
+            if (const Occurrences& lost = tallies[Event::unreadable]; lost.count > 0 && gave_none()) {
                 file->refuse_at(
                     lost.first,
                     "the label is JSON with no choice of classes, such as a drawing, and no row has another");
@@ -219,7 +220,7 @@ Rows<AnswerRow> read_answers(std::span<const std::string> paths, const Schema& s
                 tell_of_export(table);
             }
         }
-        if (are_votes && answers.size() == before) {
+        if (are_votes && gave_none()) {
             warn(reading.notes, file->name(), " has no votes");
         }
     }

@@ -137,7 +137,8 @@ Rows<PriorRow> read_priors(const std::string& path, const ArrayNames& names, Rea
     const auto has_only_probabilities = [](const Block<PriorRow>& block) {
         return std::ranges::all_of(block.rows, [](const PriorRow& row) { return row.score >= 0 && row.score <= 1; });
     };
-    if (reading.options.logits && std::ranges::all_of(priors.blocks, has_only_probabilities)) {
+    if (reading.options.logits &&
+        !reading.options.shards.any(!std::ranges::all_of(priors.blocks, has_only_probabilities))) {
         note(reading.notes, file->name(),
              ": all scores are from 0 to 1, so they are read as probabilities despite --logits");
     }

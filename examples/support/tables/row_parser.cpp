@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/shards/texts.hpp"
+
 namespace support {
 
 void Tallies::add(const Tallies& later) {
@@ -10,6 +12,28 @@ void Tallies::add(const Tallies& later) {
     }
     for (const auto& [topic, seen] : later.topics) {
         topics[topic].add(seen.first, seen.count);
+    }
+}
+
+void Tallies::unite(const Communicator& shards) {
+    struct Topic {
+        Role role;
+        Occurrences seen;
+    };
+    std::vector<Topic> own;
+    std::vector<std::string> names;
+    for (const auto& [topic, seen] : topics) {
+        own.push_back({topic.first, seen});
+        names.push_back(topic.second);
+    }
+    names = gather_texts(names, shards);
+    const auto all_events = shards.gather(std::vector{events});
+    *this = {};
+    for (const auto& part : all_events) {
+        add({part, {}});
+    }
+    for (std::size_t next = 0; const Topic& topic : shards.gather(std::move(own))) {
+        topics[{topic.role, names[next++]}].add(topic.seen.first, topic.seen.count);
     }
 }
 

@@ -21,6 +21,8 @@ struct Tallies {
     [[nodiscard]] const Occurrences& operator[](Event event) const { return events[static_cast<std::size_t>(event)]; }
     /// `later` is about rows further down.
     void add(const Tallies& later);
+    /// Makes them those of all shards. It is collective.
+    void unite(const crowdsage::Communicator& shards);
     void report(const TextFile& file, Notes& notes) const;
 };
 

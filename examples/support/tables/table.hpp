@@ -83,7 +83,13 @@ public:
     Tallies read(Rows<Row>& all, const auto& parse) const {
         const std::size_t threads = reading.parallel.threads();
         const std::size_t size = std::clamp<std::size_t>(file->text().size() / (8 * threads), 1U << 15U, 1U << 20U);
-        const std::vector<Chunk> chunks = split_rows(file->text(), separator, body, size);
+        // Every process reads the whole of a list of names or a taxonomy.
+        const bool whole = schema.kind == FileKind::names || schema.kind == FileKind::taxonomy;
+        const crowdsage::Communicator shards = whole ? crowdsage::Communicator() : reading.options.shards;
+        std::vector<Chunk> chunks = split_rows(file->text(), separator, body, size, shards);
+        if (chunks.empty() && body < file->text().size()) {
+            chunks.push_back({body, body});  // A block of no rows, by which this shard knows the file.
+        }
         const std::size_t first = all.blocks.size();
         all.blocks.resize(first + chunks.size());
         std::vector<Tallies> tallies(chunks.size() + 1);
@@ -107,6 +113,7 @@ public:
             drafts[worker] = std::move(draft);
         });
         std::for_each(tallies.begin(), tallies.end() - 1, [&](const Tallies& part) { tallies.back().add(part); });
+        tallies.back().unite(shards);
         tallies.back().report(*file, reading.notes);
         return tallies.back();
     }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "support/shards/texts.hpp"
 #include "support/text/cells.hpp"
 
 namespace support {
@@ -46,6 +47,30 @@ std::size_t closing_quote(std::string_view text, std::size_t from) noexcept {
         quote = text.find('"', quote + 2);
     }
     return quote;
+}
+
+std::size_t after_line(std::string_view text, std::size_t at) noexcept {
+    return std::min(find_cell_end(text, at, no_separator) + 1, text.size());
+}
+
+/// The last chunk goes past the end of the whole if a quoted cell does.
+std::vector<Chunk> cut_chunks(std::string_view text, char separator, Chunk whole, std::size_t size) {
+    std::vector<Chunk> chunks;
+    for (std::size_t begin = whole.begin; begin < whole.end; begin = chunks.back().end) {
+        std::size_t end = std::min(after_line(text, begin + size), whole.end);
+        for (std::size_t quote = begin; (quote = text.substr(0, end).find('"', quote)) != nowhere; ++quote) {
+            std::size_t start = quote;
+            while (start > 0 && text[start - 1] == ' ' && separator != ' ') {
+                --start;
+            }
+            if (start == 0 || ends_cell(text[start - 1], separator)) {
+                quote = std::min(closing_quote(text, quote + 1), text.size());
+                end = quote < end ? end : after_line(text, quote);
+            }
+        }
+        chunks.push_back({begin, end});
+    }
+    return chunks;
 }
 
 }  // namespace
@@ -115,26 +140,21 @@ void CsvReader::refuse_long_cell(std::size_t cell) const {
                      text_[cell] == '"' ? "; its closing quote may be missing" : "");
 }
 
-std::vector<Chunk> split_rows(std::string_view text, char separator, std::size_t begin, std::size_t size) {
-    const auto after_line = [&](std::size_t at) {
-        return std::min(find_cell_end(text, at, no_separator) + 1, text.size());
+std::vector<Chunk> split_rows(std::string_view text, char separator, std::size_t begin, std::size_t size,
+                              const Communicator& shards) {
+    const auto border = [&](std::size_t shard) {
+        return shard == 0 ? begin : after_line(text, begin + part_start(text.size() - begin, shard, shards));
     };
-    std::vector<Chunk> chunks;
-    for (; begin < text.size(); begin = chunks.back().end) {
-        std::size_t end = after_line(begin + size);
-        for (std::size_t quote = begin; (quote = text.substr(0, end).find('"', quote)) != nowhere; ++quote) {
-            std::size_t start = quote;
-            while (start > 0 && text[start - 1] == ' ' && separator != ' ') {
-                --start;
-            }
-            if (start == 0 || ends_cell(text[start - 1], separator)) {
-                quote = std::min(closing_quote(text, quote + 1), text.size());
-                end = quote < end ? end : after_line(quote);
-            }
+    // Each shard guesses that its first line starts a row. If the one before finds a quoted cell there, it starts
+    // again.
+    for (Chunk own{border(shards.shard()), border(shards.shard() + 1)};;) {
+        std::vector<Chunk> chunks = cut_chunks(text, separator, own, size);
+        const auto all = shards.gather(std::vector{Chunk{own.begin, chunks.empty() ? own.begin : chunks.back().end}});
+        if (std::ranges::adjacent_find(all, [](Chunk a, Chunk b) { return a.end != b.begin; }) == all.end()) {
+            return chunks;
         }
-        chunks.push_back({begin, end});
+        own.begin = shards.shard() > 0 ? all[shards.shard() - 1].end : begin;
     }
-    return chunks;
 }
 
 }  // namespace support

@@ -54,7 +54,9 @@ private:
     std::forward_list<std::string> unescaped_;  // A list, since cells point into its strings while it grows.
 };
 
-/// Cuts the text from `begin` on into chunks of about `size` bytes, never inside a quoted cell.
-[[nodiscard]] std::vector<Chunk> split_rows(std::string_view text, char separator, std::size_t begin, std::size_t size);
+/// Cuts the text from `begin` on into chunks of about `size` bytes, never inside a quoted cell, and returns this
+/// shard's part of them. It is collective.
+[[nodiscard]] std::vector<Chunk> split_rows(std::string_view text, char separator, std::size_t begin, std::size_t size,
+                                            const crowdsage::Communicator& shards = {});
 
 }  // namespace support

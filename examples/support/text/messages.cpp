@@ -7,6 +7,11 @@
 #include <system_error>
 
 namespace support {
+namespace {
+
+bool quiet = false;
+
+}  // namespace
 
 void refuse_with_errno(std::string_view path, std::string_view action) {
     const int code = errno;
@@ -38,26 +43,36 @@ std::string fixed(double number, int decimals) {
 }
 
 void tell(std::string_view line) {
-    std::fprintf(stderr, "%.*s\n", static_cast<int>(line.size()), line.data());
+    if (!quiet) {
+        std::fprintf(stderr, "%.*s\n", static_cast<int>(line.size()), line.data());
+    }
+}
+
+void keep_quiet() noexcept {
+    quiet = true;
+}
+
+Ending attempt(const std::function<void()>& body) {
+    try {
+        body();
+        return {};
+    } catch (const InputError& error) {
+        return {2, error.what()};
+    } catch (const crowdsage::InvalidArgument& error) {
+        return {2, error.what()};
+    } catch (const std::bad_alloc&) {
+        return {1, "out of memory"};
+    } catch (const std::exception& error) {
+        return {1, error.what()};
+    }
 }
 
 int run_program(std::string_view name, const std::function<void()>& body) noexcept {
-    const auto report = [name](const char* message, int code) {
-        std::fprintf(stderr, "%.*s: %s\n", static_cast<int>(name.size()), name.data(), message);
-        return code;
-    };
-    try {
-        body();
-        return 0;
-    } catch (const InputError& error) {
-        return report(error.what(), 2);
-    } catch (const crowdsage::InvalidArgument& error) {
-        return report(error.what(), 2);
-    } catch (const std::bad_alloc&) {
-        return report("out of memory", 1);
-    } catch (const std::exception& error) {
-        return report(error.what(), 1);
+    const Ending ending = attempt(body);
+    if (ending.code != 0) {
+        std::fprintf(stderr, "%.*s: %s\n", static_cast<int>(name.size()), name.data(), ending.message.c_str());
     }
+    return ending.code;
 }
 
 }  // namespace support

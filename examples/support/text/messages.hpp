@@ -95,7 +95,18 @@ void warn(Notes& notes, const auto&... parts) {
 /// Writes a line on standard error.
 void tell(std::string_view line);
 
-/// The body of main(). Bad input gives its message and exit code 2; any other failure gives 1.
+/// Makes tell() do nothing, for a process that leaves the talking to another.
+void keep_quiet() noexcept;
+
+/// How a program ended: with exit code 0, with 2 for bad input, or with 1 for any other failure.
+struct Ending {
+    int code = 0;
+    std::string message{};
+};
+
+[[nodiscard]] Ending attempt(const std::function<void()>& body);
+
+/// The body of main(). It tells of a failure, and returns the exit code.
 int run_program(std::string_view name, const std::function<void()>& body) noexcept;
 
 }  // namespace support

@@ -9,6 +9,10 @@
 #include <atomic>
 #include <crowdsage/core/parallel.hpp>
 #include <cstdio>
+#include <filesystem>
+#include <numeric>
+
+#include "support/shards/texts.hpp"
 
 namespace support {
 namespace {
@@ -25,6 +29,10 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 6> other_for
     {"\0\0\xFE\xFF"sv, "UTF-32 text; save it as UTF-8"},
 }};
 
+bool is_ascii(std::string_view bytes) noexcept {
+    return (std::accumulate(bytes.begin(), bytes.end(), char{0}, std::bit_or<char>()) & 0x80) == 0;
+}
+
 /// By the byte order mark, or else by the zero that UTF-16 puts beside each ASCII character.
 std::string utf16_or_auto(std::string_view bytes) {
     const std::string_view start = bytes.substr(0, 256);
@@ -39,12 +47,20 @@ std::string utf16_or_auto(std::string_view bytes) {
 
 TextFile::TextFile(const std::string& path, const ReadOptions& options, Notes& notes)
     : Source(path == "-" ? "standard input" : path) {
+    std::error_code error;
+    if (options.shards.shards() > 1 && (path == "-" || std::filesystem::is_other(path, error))) {
+        refuse(name(), ": several processes cannot share a stream; save it as a file that all of them can read");
+    }
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
         path == "-" ? ::fdopen(::dup(STDIN_FILENO), "r") : std::fopen(path.c_str(), "r"), std::fclose);
     if (!file) {
         refuse_with_errno(name(), "read");
     }
     read(::fileno(file.get()));
+    if (const auto sizes = options.shards.gather(std::vector{text_.size()}); sizes.front() != text_.size()) {
+        refuse(name(), ": it has ", sizes.front(), " bytes for the first process and ", text_.size(),
+               " for another; all must see the same file");
+    }
     for (const auto& [signature, advice] : other_formats) {
         if (text_.starts_with(signature)) {
             refuse(name(), ": this is ", advice);
@@ -110,16 +126,23 @@ void TextFile::decode(const ReadOptions& options, Notes& notes) {
     const bool marked = text_.starts_with("\uFEFF");
     text_.remove_prefix(marked ? 3 : 0);
     const std::string encoding = options.encoding == "auto" ? utf16_or_auto(text_) : options.encoding;
-    // Most files need no change, which the threads can tell from a range of lines each.
+    // Most files need no change, which the processes and their threads can tell from a range of lines each.
+    constexpr std::size_t grain = std::size_t{1} << 21U;
+    const Communicator& shards = options.shards;
+    const std::size_t ranges = text_.size() / grain + 1;
+    const std::size_t skipped = part_start(ranges, shards.shard(), shards);
     std::atomic<bool> plain = encoding == "auto" || encoding == "utf-8";
-    crowdsage::Parallel(options.threads).for_ranges(text_.size(), 1U << 21U, [&](auto begin, auto end, auto) {
+    const auto check = [&](std::size_t range, std::size_t /*worker*/) {
+        const std::size_t begin = (skipped + range) * grain;
+        const std::size_t end = std::min(begin + grain, text_.size());
         const std::size_t first = begin == 0 ? 0 : std::min(text_.substr(0, end).find('\n', begin), end);
         const std::string_view part = text_.substr(first, first == end ? 0 : text_.find('\n', end) - first);
-        if (plain && (first_invalid(part) != nowhere || respelled(part))) {
+        if (plain && !is_ascii(part) && (first_invalid(part) != nowhere || respelled(part))) {
             plain = false;
         }
-    });
-    if (plain) {
+    };
+    crowdsage::Parallel(options.threads).for_blocks(part_start(ranges, shards.shard() + 1, shards) - skipped, check);
+    if (!shards.any(!plain)) {
         return;
     }
     if (!marked && encoding != "auto" && encoding != "utf-8") {
