@@ -1,6 +1,7 @@
 """Runs the benchmark programs and their peers, one process for each measurement."""
 
 import csv
+import hashlib
 import json
 import os
 import subprocess
@@ -13,7 +14,7 @@ from pathlib import Path
 
 Row = dict[str, float | str]
 METHODS = ("majority", "vibcc", "vibcc2", "pooled")
-PEER_PACKAGES = {"pandas": "pandas", "crowdlab": "cleanlab"}
+PEER_PACKAGES = {"duckdb": "duckdb", "pandas": "pandas", "crowdlab": "cleanlab"}
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,12 @@ def fastest(measure: Callable[[], Row], patience: float = 1) -> Row:
     return min(rows, key=lambda row: float(row["seconds"]))
 
 
+def mpirun(processes: int) -> list[object]:
+    """Open MPI's launcher, kept to this machine."""
+    local = ["--oversubscribe", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
+    return ["mpirun", *local, *["--allow-run-as-root"] * (os.geteuid() == 0), "-n", processes]
+
+
 def share_right(labels: Path, truth: Path) -> float:
     # A child's peak memory starts at its parent's, so the large tables stay out of this process.
     output, _ = run([sys.executable, __file__, labels, truth])
@@ -71,7 +78,7 @@ class Programs:
         self.aggregate = build / "examples" / "aggregate"
         self.scratch = scratch
 
-    def infer(self, method: str, size: Size) -> Row:
+    def infer(self, method: str, size: Size, patience: float = 1) -> Row:
         """The library's call alone. The peak memory includes the evidence."""
 
         def once() -> Row:
@@ -81,7 +88,7 @@ class Programs:
                 found["floor_multiple"] = float(found["iteration_seconds"]) / float(found["floor_seconds"])
             return cost | found
 
-        return Row(work=method) | size.row() | fastest(once)
+        return Row(work=method) | size.row() | fastest(once, patience)
 
     def crowd(self, work: str, size: Size) -> Row:
         """Quiz generation or assignment."""
@@ -97,6 +104,22 @@ class Programs:
     def write_files(self, size: Size) -> Path:
         run([self.benchmarks / "inference_speed", "files", *size.words(), self.scratch])
         return self.scratch
+
+    def shards(self, processes: int, folder: Path) -> Row:
+        """aggregate_mpi on one thread each. The peak memory is that of the largest process."""
+        labels = self.scratch / "labels.csv"
+        program = self.aggregate.with_name("aggregate_mpi")
+        files = ["--votes", folder / "votes.csv", "--priors", folder / "priors.csv", "--output", labels]
+        _, cost = run([*mpirun(processes), program, "--threads", 1, *files])
+        with labels.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()[:12]
+        return Row(work="aggregate_mpi", threads=1, processes=processes, digest=digest) | cost
+
+    def traffic(self, processes: int, size: Size) -> Row:
+        """The bytes that inference sends for each vote."""
+        output, _ = run([*mpirun(processes), self.benchmarks / "shard_traffic", *size.words()[:4]])
+        found: Row = json.loads(output)
+        return Row(work="pooled") | size.row() | Row(threads=1, processes=processes) | found
 
     def process(self, work: str, folder: Path, patience: float = 1.5) -> Row:
         """A whole process from files to a file: a peer, or aggregate with a method."""

@@ -1,17 +1,43 @@
 """Label a folder's votes.csv and priors.csv with another tool, and write item,label.
 
-usage: peers.py pandas|crowdlab FOLDER OUTPUT
+usage: peers.py duckdb|pandas|crowdlab FOLDER OUTPUT
 """
+
+from __future__ import annotations
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import numpy as np
-import pandas as pd
+if TYPE_CHECKING:  # Each peer is timed with its own imports alone.
+    import pandas as pd
+
+MAJORITY_IN_SQL = """
+    WITH scores AS (
+        SELECT item, label, count(*) AS score FROM votes GROUP BY item, label
+        UNION ALL
+        SELECT item, arg_max(label, probability), 0.5 FROM priors GROUP BY item
+    )
+    SELECT item, arg_max(label, score) AS label
+    FROM (SELECT item, label, sum(score) AS score FROM scores GROUP BY item, label)
+    GROUP BY item
+"""
+
+
+def majority_in_duckdb(folder: Path, output: str) -> None:
+    """The same as `majority`, on 2 threads."""
+    import duckdb
+
+    connection = duckdb.connect(config={"threads": 2})
+    for name in ("votes", "priors"):
+        connection.read_csv(str(folder / f"{name}.csv")).create_view(name)
+    connection.sql(MAJORITY_IN_SQL).write_csv(output)
 
 
 def majority(votes: pd.DataFrame, priors: pd.DataFrame) -> pd.DataFrame:
     """Each item's most voted label. The classifier breaks ties and labels the items without votes."""
+    import pandas as pd
+
     counts = votes.groupby(["item", "label"], sort=False).size().rename("score").reset_index()
     best = priors.loc[priors.groupby("item", sort=False)["probability"].idxmax(), ["item", "label"]]
     scores = pd.concat([counts, best.assign(score=0.5)]).groupby(["item", "label"], sort=False)["score"].sum()
@@ -21,6 +47,8 @@ def majority(votes: pd.DataFrame, priors: pd.DataFrame) -> pd.DataFrame:
 
 def crowdlab(votes: pd.DataFrame, priors: pd.DataFrame) -> pd.DataFrame:
     """cleanlab's CROWDLAB with its defaults. It takes dense tables, and only items that have votes."""
+    import numpy as np
+    import pandas as pd
     from cleanlab.multiannotator import get_label_quality_multiannotator
 
     classes = pd.Index(sorted({*votes["label"], *priors["label"]}))
@@ -38,9 +66,13 @@ def crowdlab(votes: pd.DataFrame, priors: pd.DataFrame) -> pd.DataFrame:
 
 
 def main() -> None:
-    if len(sys.argv) != 4 or sys.argv[1] not in ("pandas", "crowdlab"):
+    if len(sys.argv) != 4 or sys.argv[1] not in ("duckdb", "pandas", "crowdlab"):
         sys.exit(__doc__)
     folder = Path(sys.argv[2])
+    if sys.argv[1] == "duckdb":
+        return majority_in_duckdb(folder, sys.argv[3])
+    import pandas as pd
+
     label = majority if sys.argv[1] == "pandas" else crowdlab
     label(pd.read_csv(folder / "votes.csv"), pd.read_csv(folder / "priors.csv")).to_csv(sys.argv[3], index=False)
 

@@ -1,5 +1,6 @@
 """Draws the benchmarks' plots as SVG files."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,10 @@ COLOURS = {
     **dict.fromkeys(("vibcc2", "greedy"), ORANGE),
     **dict.fromkeys(("vibcc", "optimal", "pandas"), GREEN),
     **dict.fromkeys(("majority", "random", "classifier"), GREY),
-    **dict.fromkeys(("dense", "quiz"), PINK),
+    **dict.fromkeys(("dense", "quiz", "duckdb"), PINK),
     "crowdlab": RED,
 }
-NAMES = {"dense": "dense vibcc", "quiz": "a million quizzes", "crowdlab": "CROWDLAB"}
+NAMES = {"dense": "dense vibcc", "quiz": "a million quizzes", "crowdlab": "CROWDLAB", "duckdb": "DuckDB"}
 matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "crowdsage", "font.size": 9})
 
 
@@ -59,6 +60,30 @@ def draw_speed(rows: list[Row], folder: Path) -> None:
         for axes, (sweep, across, up) in zip(grid.flat, [cell for line in layout for cell in line], strict=True):
             draw_lines(axes, [row for row in rows if row["sweep"] == sweep], across, up)
         save(figure, folder / f"{name}.svg")
+    if any(row["sweep"] == "strong" for row in rows):
+        draw_scaling(rows, folder)
+
+
+def draw_scaling(rows: list[Row], folder: Path) -> None:
+    """Processes that have to share a core are shaded, since their times say nothing of scaling."""
+    figure = Figure(figsize=(9, 5.2), layout="constrained")
+    grid = figure.subplots(2, 2, sharex=True)
+    titles = {"strong": "Strong: the same votes", "weak": "Weak: as many votes for each process"}
+    for column, (sweep, title) in enumerate(titles.items()):
+        runs = [row for row in rows if row["sweep"] == sweep]
+        counts = np.array([row["processes"] for row in runs], dtype=float)
+        for axes, up in zip(grid[:, column], ("seconds", "peak_mb"), strict=True):
+            values = np.array([row[up] for row in runs], dtype=float)
+            axes.plot(counts, values[0] / counts ** (sweep == "strong"), ":", color="black", label="ideal")
+            axes.plot(counts, values, "o-", markersize=3, color=BLUE, label="aggregate_mpi")
+            if up == "seconds" and (cores := os.cpu_count() or 1) < counts[-1]:
+                axes.axvspan(cores + 0.5, counts[-1] + 0.2, color=GREY, alpha=0.15, label="more processes than cores")
+            axes.set(ylabel="seconds" if up == "seconds" else "largest process, MB", xticks=counts)
+            axes.set_ylim(0, 1.15 * values.max())
+            axes.grid(alpha=0.3)
+        grid[0, column].set_title(title)
+        grid[1, column].set_xlabel("processes, of one thread each")
+    save(figure, folder / "scaling.svg")
 
 
 def draw_reliability(groups: dict[str, list[dict[str, dict[str, Any]]]], folder: Path) -> None:

@@ -7,13 +7,13 @@
 #   benchmarks/run.sh replay DATA/imagenet16h          see docs/steering.md
 #   benchmarks/run.sh players DATA/leaves              see docs/game.md
 #   benchmarks/run.sh load                             see docs/game.md
-# The plots need matplotlib, and the peers pandas and cleanlab. Set PYTHON to an interpreter that has them.
+# The plots need matplotlib, and the peers DuckDB, pandas and cleanlab. Set PYTHON to an interpreter that has them.
 set -euo pipefail
 source "$(dirname -- "${BASH_SOURCE[0]}")/../.cmake/setup.sh"
 
 output=(--output "$build/results")
 case ${1:-} in
-    speed) script=sweep.py targets=(aggregate inference_speed crowd_speed campaign_speed) ;;
+    speed) script=sweep.py targets=(aggregate inference_speed crowd_speed campaign_speed aggregate_mpi shard_traffic) ;;
     python) script=python_speed.py targets=(aggregate inference_speed) output=() ;;
     accuracy) script=accuracy.py targets=(inference_accuracy) ;;
     taxonomy) script=taxonomy.py targets=(taxonomy_accuracy taxonomy_speed) output=() ;;
@@ -28,6 +28,7 @@ if [[ ${targets[0]} == game_server ]]; then
     exec node "$root/benchmarks/game/$1.js" "$build/examples/game_server" "${2:-$build}"
 fi
 need_packages "${program_packages[@]}" "python3:${PYTHON:-python3}"
+[[ $1 != speed ]] || need_packages "${mpi_packages[@]}"
 configure "$build" -DCROWDSAGE_BUILD_{EXAMPLES,BENCHMARKS}=ON
 compile "$build" --target "${targets[@]}"
 [[ $1 != replay ]] || exec "$build/benchmarks/campaign_replay" "${@:2}"

@@ -2,13 +2,14 @@
 
 import argparse
 import csv
+import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from measuring import METHODS, Programs, Row, Size, installed, run
+from measuring import METHODS, PEER_PACKAGES, Programs, Row, Size, installed, run
 
 BASE = Size()
 PLANTNET = Size(6_700_000, 11_425, 823_251, 9_000_000)
@@ -20,11 +21,14 @@ SWEEPS = {
     "threads": [Size(1_000_000, 1000, 100_000, 2_000_000, threads=threads) for threads in (1, 2)],
     "shape": [replace(BASE, annotators=100_000, shape=shape) for shape in ("plain", "crowded-item", "busy-annotator")],
 }
+RICH = [Size(items, 1000, items // 10, 2 * items, "shown-and-taxonomy") for items in (300_000, 3_000_000)]
+PROCESSES = (1, 2, 3, 4)
 CROWD_WORK = ("quiz", "greedy", "coverage", "optimal", "random")
-PARTS = ("inference", "files", "crowd", "campaign", "plantnet", "data")
+PARTS = ("inference", "files", "crowd", "campaign", "plantnet", "data", "shards")
 COLUMNS = (
     *("sweep", "work", "items", "classes", "annotators", "votes", "shape", "threads"),
     *("seconds", "peak_mb", "iterations", "accuracy", "count", "iteration_seconds", "floor_seconds", "floor_multiple"),
+    *("processes", "iteration_bytes", "bytes", "digest"),
 )
 
 
@@ -34,15 +38,15 @@ def inference(programs: Programs) -> Iterator[Row]:
             dense_fits = (size.annotators * size.classes + 3 * size.items) * size.classes * 4 < 2e9
             for method in (*METHODS, *["dense"] * dense_fits):
                 yield Row(sweep=sweep) | programs.infer(method, size)
+    for size in RICH:
+        yield Row(sweep="rich") | programs.infer("pooled", size, patience=10)
 
 
 def files(programs: Programs) -> Iterator[Row]:
     for size in (Size(1000, 1000, 100, 2000), *SWEEPS["items"][1:3], SWEEPS["threads"][1]):
         folder = programs.write_files(size)
         # CROWDLAB's tables are items x annotators and items x classes.
-        peers = [
-            peer for peer in ("pandas", "crowdlab") if installed(peer) and (peer == "pandas" or size.items < 10_000)
-        ]
+        peers = [peer for peer in PEER_PACKAGES if installed(peer) and (peer != "crowdlab" or size.items < 10_000)]
         for work in ("pooled", *peers):
             yield Row(sweep="files") | size.row() | programs.process(work, folder)
 
@@ -64,12 +68,27 @@ def crowd(programs: Programs) -> Iterator[Row]:
 def plantnet(programs: Programs) -> Iterator[Row]:
     yield Row(sweep="plantnet") | programs.infer("pooled", PLANTNET)
     folder = programs.write_files(PLANTNET)
-    for work in ("pooled", "vibcc2", *["pandas"] * installed("pandas")):
+    for work in ("pooled", "vibcc2", *filter(installed, ("duckdb", "pandas"))):
         yield Row(sweep="plantnet") | PLANTNET.row() | programs.process(work, folder)
 
 
+def shards(programs: Programs) -> Iterator[Row]:
+    """Strong scaling at Pl@ntNet's size, and weak scaling with a quarter of that for each process."""
+    folder = programs.write_files(PLANTNET)
+    for processes in PROCESSES:
+        yield Row(sweep="strong") | PLANTNET.row() | programs.shards(processes, folder)
+    for processes in PROCESSES:
+        items, annotators, votes = (
+            size * processes // 4 for size in (PLANTNET.items, PLANTNET.annotators, PLANTNET.votes)
+        )
+        size = Size(items, PLANTNET.classes, annotators, votes)
+        yield Row(sweep="weak") | size.row() | programs.shards(processes, programs.write_files(size))
+    for processes in (2, 4):
+        yield Row(sweep="traffic") | programs.traffic(processes, PLANTNET)
+
+
 def real_files(programs: Programs, folder: Path) -> Iterator[Row]:
-    for work in (*METHODS, *[peer for peer in ("pandas", "crowdlab") if installed(peer)]):
+    for work in (*METHODS, *filter(installed, PEER_PACKAGES)):
         yield Row(sweep=folder.name) | programs.process(work, folder)
 
 
@@ -84,8 +103,16 @@ def print_ratios(rows: list[Row]) -> None:
 
     ours: Row = {"work": "aggregate pooled"}
     ratio("CROWDLAB over aggregate on synthetic1000", "synthetic1000", "seconds", {"work": "crowdlab"}, ours)
+    ratio("aggregate over DuckDB at Pl@ntNet's size", "plantnet", "seconds", ours, {"work": "duckdb"})
     ratio("aggregate over pandas at Pl@ntNet's size", "plantnet", "seconds", ours, {"work": "pandas"})
     ratio("VIBCC2 over pooled at Pl@ntNet's size", "plantnet", "seconds", {"work": "aggregate vibcc2"}, ours)
+    for column, noun in (("seconds", "time"), ("peak_mb", "memory")):
+        title = f"pooled: {noun} for 10 times the votes, shown and in a tree"
+        ratio(title, "rich", column, {"items": RICH[1].items}, {"items": RICH[0].items})
+    ratio("time for 1 process over 2", "strong", "seconds", {"processes": 1}, {"processes": 2})
+    ratio("memory of the largest of 3 processes over 1", "strong", "peak_mb", {"processes": 3}, {"processes": 1})
+    if len({row["digest"] for row in rows if row["sweep"] == "strong"}) > 1:
+        sys.exit("the labels depend on the number of processes")
     for method in METHODS:
         for title, sweep, column, above, below in (
             ("time for 10 times the items and votes", "items", "seconds", 3_000_000, 300_000),
@@ -101,7 +128,13 @@ def print_ratios(rows: list[Row]) -> None:
 
 
 def measure(programs: Programs, parts: list[str], data: Path | None, output: Path) -> Iterator[Row]:
-    for name, part in (("inference", inference), ("files", files), ("crowd", crowd), ("plantnet", plantnet)):
+    for name, part in (
+        ("inference", inference),
+        ("files", files),
+        ("crowd", crowd),
+        ("plantnet", plantnet),
+        ("shards", shards),
+    ):
         if name in parts:
             yield from part(programs)
     if "data" in parts and data:
@@ -121,7 +154,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.data and not (options.data / "synthetic1000").is_dir():
         parser.error(f"{options.data} has no folder synthetic1000")
-    for peer in ("pandas", "crowdlab"):
+    for peer in PEER_PACKAGES:
         if not installed(peer):
             print(f"{peer} is not installed, and is left out")
     options.output.mkdir(parents=True, exist_ok=True)

@@ -112,21 +112,44 @@ void write_files(const Workload& work, const std::string& folder) {
     }
 }
 
+/// Each ten look-alikes are a genus, and each ten genera a family.
+void add_shown_and_taxonomy(benchmarks::Shape& shape) {
+    shape.shown = true;
+    shape.steps_up = 1;
+    shape.taxonomy = crowdsage::Taxonomy(shape.sizes.classes);
+    crowdsage::GroupId family{};
+    crowdsage::GroupId genus{};
+    for (std::uint32_t label = 0; label < shape.sizes.classes; ++label) {
+        family = label % 100 == 0 ? shape.taxonomy.add_group() : family;
+        if (label % 10 == 0) {
+            genus = shape.taxonomy.add_group();
+            shape.taxonomy.set_parent(genus, family);
+        }
+        shape.taxonomy.set_parent(crowdsage::ClassId{label}, genus);
+        shape.class_order.push_back(label);
+    }
+}
+
 void run(const std::vector<std::string>& words) {
     const std::vector<std::string> works{"majority", "vibcc", "vibcc2", "pooled", "dense", "files"};
+    const std::vector<std::string> shapes{"plain", "crowded-item", "busy-annotator", "shown-and-taxonomy"};
     const auto work = std::ranges::find(works, words.size() == 8 ? words[1] : "");
-    if (work == works.end() || (words[6] != "plain" && words[6] != "crowded-item" && words[6] != "busy-annotator")) {
+    if (work == works.end() || std::ranges::count(shapes, words[6]) == 0) {
         throw std::invalid_argument(
             "usage: inference_speed majority|vibcc|vibcc2|pooled|dense ITEMS CLASSES ANNOTATORS VOTES SHAPE THREADS\n"
             "       inference_speed files ITEMS CLASSES ANNOTATORS VOTES SHAPE FOLDER\n"
-            "SHAPE is plain, crowded-item (100,000 votes on one) or busy-annotator (half of all votes from one)");
+            "SHAPE is plain, crowded-item (100,000 votes on one), busy-annotator (half of all votes from one)\n"
+            "or shown-and-taxonomy (not for files)");
     }
-    const benchmarks::Shape shape{.sizes = {std::stoul(words[3]), std::stoul(words[2]), std::stoul(words[4])},
-                                  .votes = std::stoul(words[5]),
-                                  .crowded_item = words[6] == "crowded-item" ? 100'000U : 0,
-                                  .busy_annotator = words[6] == "busy-annotator"};
+    benchmarks::Shape shape{.sizes = {std::stoul(words[3]), std::stoul(words[2]), std::stoul(words[4])},
+                            .votes = std::stoul(words[5]),
+                            .crowded_item = words[6] == "crowded-item" ? 100'000U : 0,
+                            .busy_annotator = words[6] == "busy-annotator"};
     if (shape.sizes.items < 1 || shape.sizes.classes < 10 || shape.sizes.annotators < 1) {
         throw std::invalid_argument("ITEMS and ANNOTATORS must be at least 1, and CLASSES at least 10");
+    }
+    if (words[6] == "shown-and-taxonomy") {
+        add_shown_and_taxonomy(shape);
     }
     const Workload made = benchmarks::WorkloadMaker(shape).make();
     if (*work == "files") {

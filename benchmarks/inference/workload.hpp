@@ -26,6 +26,8 @@ struct Shape {
     crowdsage::Taxonomy taxonomy{};
     /// Four votes in ten name the group this many steps above their class.
     std::size_t steps_up = 0;
+    /// Every other vote was shown the classifier's best class, and one in four of those just takes it.
+    bool shown = false;
 };
 
 struct Workload {
@@ -73,8 +75,11 @@ public:
                  ++step) {
                 answer = shape_.taxonomy.parent(answer);
             }
-            work.evidence.add_vote(static_cast<crowdsage::ItemId>(item), static_cast<crowdsage::AnnotatorId>(annotator),
-                                   answer);
+            const auto id = static_cast<crowdsage::ItemId>(item);
+            const auto shown =
+                shape_.shown && vote % 2 == 0 ? work.evidence.priors()[id].top().label : crowdsage::no_class;
+            answer = shape_.shown && vote % 8 == 0 ? shown : answer;
+            work.evidence.add_vote(id, static_cast<crowdsage::AnnotatorId>(annotator), answer, {.shown = shown});
         }
         return work;
     }
