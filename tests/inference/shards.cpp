@@ -207,11 +207,28 @@ TEST_CASE("shards refuse sizes that differ, and what needs all the items", "[thr
             return infer(own(shards), {.method = method, .communicator = shards});
         })[0];
         CHECK_THROWS_AS(result.confusion.row(AnnotatorId{0}, ClassId{0}), InvalidArgument);
+        CHECK_THROWS_WITH(report_annotators(result, shard_of(evidence, {0, 130, 301}, 0)), says("is from 2 shards"));
         if (result.model) {
+            CHECK_THROWS_WITH(infer_pooled(evidence, *result.model), says("fitted on several shards"));
             CHECK_THROWS_AS(result.model->save(), InvalidArgument);
             CHECK_THROWS_AS(result.model->stop_share(AnnotatorId{0}), InvalidArgument);
             CHECK_THROWS_AS(result.model->score(evidence.priors()[ItemId{0}], {}), InvalidArgument);
             CHECK_THROWS_AS(result.model->prepare(Parallel(), Communicator()), InvalidArgument);
         }
     }
+    const auto whole = infer_pooled(evidence);
+    CHECK_THROWS_WITH(ThreadHost(2).run([&](const Communicator& shards) {
+        return infer_pooled(own(shards), *whole.model, {.communicator = shards}).iterations;
+    }),
+                      says("fitted on one shard"));
+    const auto prepared = ThreadHost(2).run([&](const Communicator& shards) {
+        const auto model = *infer_pooled(own(shards), {.communicator = shards}).model;
+        model.prepare(Parallel(), shards);
+        return model;
+    })[0];
+    const VoteTable votes(evidence);
+    const auto prior = evidence.priors()[ItemId{1}];
+    CHECK(prepared.rescore(ItemId{1}, prior, votes[ItemId{1}]) ==
+          whole.model->rescore(ItemId{1}, prior, votes[ItemId{1}]));
+    CHECK_THROWS_WITH(prepared.score(prior, votes[ItemId{1}]), says("a vote that the item did not have in the fit"));
 }

@@ -113,20 +113,29 @@ public:
     /// whole numbers, the last digits depend on the number of shards.
     template <class Value>
     [[nodiscard]] std::vector<Value> sum_each(std::vector<Value> own) const {
-        const std::size_t size = own.size();
-        std::vector<Value> all = gather(std::move(own));
-        detail::check_range("the shards' number of values to add up", all.size(), size * shards_, size * shards_);
-        for (std::size_t position = size; position < all.size(); ++position) {
-            all[position % size] += all[position];
+        const auto start = [&](std::size_t part) { return own.data() + std::uint64_t{own.size()} * part / shards_; };
+        std::vector<std::vector<Value>> slices(shards_);  // Each shard adds up one, so that none gets all the lists.
+        for (std::size_t other = 0; other < shards_; ++other) {
+            slices[other].assign(start(other), start(other + 1));
         }
-        all.resize(size);
-        return all;
+        slices = route(std::move(slices));
+        for (const std::vector<Value>& slice : std::span(slices).subspan(1)) {
+            if (slice.size() != slices[0].size()) {
+                detail::fail("the lists that the shards add up must be equally long");
+            }
+            for (std::size_t position = 0; position < slice.size(); ++position) {
+                slices[0][position] += slice[position];
+            }
+        }
+        return gather(std::move(slices[0]));
     }
 
     /// The same for one value.
     template <class Value>
     [[nodiscard]] Value sum(const Value& own) const {
-        return sum_each(std::vector<Value>{own}).front();
+        std::vector<Value> all = gather(std::vector<Value>{own});
+        std::for_each(all.begin() + 1, all.end(), [&](const Value& value) { all[0] += value; });
+        return all[0];
     }
 
     /// Whether this holds on any shard.

@@ -176,16 +176,15 @@ protected:
 
 private:
     [[nodiscard]] Entry best_without(ClassId excluded) const noexcept {
-        // The first of equals has the lowest id. Which entry leads cannot be predicted, so there is no branch on it.
-        auto leader = static_cast<std::uint32_t>(no_class);
-        Scalar most = -1;
-        for (const Entry& entry : listed_) {
-            const Scalar probability = entry.probability - static_cast<Scalar>(3 * int{entry.label == excluded});
-            leader ^= (leader ^ static_cast<std::uint32_t>(entry.label)) &
-                      (0U - static_cast<std::uint32_t>(probability > most));
+        // Of equals the first wins, which has the lowest id. Only a position is chosen, so that this takes no branch.
+        std::size_t leader = listed_.size();
+        Scalar most = -1;  // Below any probability.
+        for (std::size_t position = 0; position < listed_.size(); ++position) {
+            const Scalar probability = listed_[position].label != excluded ? listed_[position].probability : most;
+            leader = probability > most ? position : leader;
             most = std::max(most, probability);
         }
-        const Entry best{ClassId{leader}, std::max(most, Scalar(0))};
+        const Entry best = leader < listed_.size() ? listed_[leader] : Entry{no_class, 0};
         // With parts of the rest, an even share says nothing of which unlisted class is likely.
         if (rest_each() < best.probability || (!group_rests_.empty() && best.label != no_class)) {
             return best;

@@ -89,8 +89,8 @@ public:
     /// The first call that scores an item builds lookup tables, in time that grows with the votes. This builds them
     /// now.
     void prepare(const Parallel& parallel = Parallel()) const;
-    /// The same for a model that was fitted on several shards, where it is needed before anything is scored or
-    /// explained. Each shard gets what it takes for its own items, with the votes that they had in the fit.
+    /// The same for a model that was fitted on several shards. After it, each shard can explain and rescore its own
+    /// items with votes that they had in the fit. Any other vote is refused.
     void prepare(const Parallel& parallel, const Communicator& communicator) const;
 
     /// The whole model as plain numbers. Its size grows with the votes that were fitted.

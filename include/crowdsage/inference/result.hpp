@@ -31,6 +31,8 @@ struct InferenceResult {
     std::optional<PooledModel<Scalar>> model;
     /// `pooled` only: what it found amiss with the classifier and the voters.
     Findings findings;
+    /// The number of shards that it was inferred on. With several, the posterior is that of this shard's items.
+    std::size_t shards = 1;
 };
 
 namespace detail {

@@ -162,6 +162,10 @@ std::vector<AnnotatorReport> report_annotators(const InferenceResult<Scalar>& re
     detail::check_probability("mastery", options.mastery);
     detail::check_at_least("mastery_answers", options.mastery_answers, 0);
     detail::check_result_fits(result, evidence);
+    if (result.shards != options.communicator.shards()) {
+        detail::fail("the result is from ", result.shards, " shards and the communicator has ",
+                     options.communicator.shards(), "; it must be the one that the result was inferred with");
+    }
     detail::check_shards_agree(evidence, options.communicator);
     const auto team = detail::Team::of(options);
     const VoteTable table(evidence, team);

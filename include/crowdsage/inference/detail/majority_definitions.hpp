@@ -28,6 +28,7 @@ InferenceResult<Scalar> infer_majority(const Evidence<Scalar>& evidence, const M
     rows.belief.resize(layout.candidates.values.size());
 
     InferenceResult<Scalar> result;
+    result.shards = team.shards.shards();
     result.posterior = detail::make_posterior<Scalar>(
         evidence.classes(), layout.candidates, team,
         [&, weights = std::vector<double>()](std::size_t item, std::span<ClassProbability<Scalar>> row) mutable {

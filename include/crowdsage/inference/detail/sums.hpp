@@ -28,7 +28,8 @@ public:
         const auto reals = std::bit_cast<Reals>(term);
         for (std::size_t member = 0; member < width; ++member) {
             const auto whole = static_cast<std::int64_t>(reals[member]);
-            add(member, whole, static_cast<std::int64_t>((reals[member] - static_cast<double>(whole)) * double{one}));
+            add(member, whole,
+                static_cast<std::int64_t>((reals[member] - static_cast<double>(whole)) * static_cast<double>(one)));
         }
     }
     void operator+=(const Exact& more) noexcept {
@@ -40,8 +41,8 @@ public:
     [[nodiscard]] Value value() const noexcept {
         Reals reals{};
         for (std::size_t member = 0; member < width; ++member) {
-            reals[member] =
-                static_cast<double>(wholes_[member]) + static_cast<double>(fractions_[member]) / double{one};
+            reals[member] = static_cast<double>(wholes_[member]) +
+                            static_cast<double>(fractions_[member]) / static_cast<double>(one);
         }
         return std::bit_cast<Value>(reals);
     }

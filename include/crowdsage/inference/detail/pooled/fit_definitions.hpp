@@ -15,8 +15,13 @@ InferenceResult<Scalar> infer_from(const Model* start, const Evidence<Scalar>& e
     check_at_least("max_iterations", options.max_iterations, 1);
     check_at_least("tolerance", options.tolerance, 0);
     static_cast<void>(with_fixed({}, options.fixed));  // Refuses a bad value before any work is done.
+    if (start != nullptr && !start->crowd.classes.empty() && start->sharded != (options.communicator.shards() > 1)) {
+        fail("the model to start from was fitted on ", start->sharded ? "several shards" : "one shard",
+             "; a warm fit must have the same shards");
+    }
     check_shards_agree(evidence, options.communicator);
     InferenceResult<Scalar> result;
+    result.shards = options.communicator.shards();
     const PooledModel<Scalar> model(Unchecked{}, Fit<Scalar>(evidence, start, options).run(result));
     result.model = model;
     result.findings = model.findings();

@@ -108,7 +108,7 @@ public:
     }
 
     /// Then scores its voted items.
-    void score() noexcept {
+    void score() {
         for_voted([this](const Item& item) { gather(item); });
         for_voted([this](const Item& item) {
             for (std::size_t chunk = 0; chunk < item.chunks.size(); ++chunk) {
@@ -149,7 +149,7 @@ private:
     }
 
     template <class Visit>
-    void for_voted(const Visit& visit) const noexcept {
+    void for_voted(const Visit& visit) const {
         for (const Item& item : items()) {
             if (!item.chunks.empty()) {
                 visit(item);
@@ -157,7 +157,7 @@ private:
         }
     }
 
-    void gather(const Item& item) noexcept {
+    void gather(const Item& item) {
         const Layout& layout = arrays_.layout;
         for (std::size_t voter = 0; voter < item.voters.size(); ++voter) {
             item.voters[voter].named = slot_of(layout.candidates[item.id], layout.votes()[item.id][voter].label);

@@ -72,6 +72,21 @@ void check_votes(const ItemEvidence<Scalar>& given) {
     }
 }
 
+/// A shard's model has the annotators' counts only for the votes that it was fitted on.
+inline void check_votes_of_shard(const Model& model, ItemId item, const MergedVotes& given) {
+    const auto was_cast = [&](const Vote& vote) {
+        const auto earlier =
+            std::ranges::equal_range(model.votes.find(index(item)), vote.annotator, {}, &Vote::annotator);
+        return std::ranges::find(earlier, vote.label, &Vote::label) != earlier.end();
+    };
+    const auto named_a_group = [&](const GroupVote& vote) {
+        return std::ranges::binary_search(model.group_votes.find(index(item)), vote.annotator, {},
+                                          &GroupVote::annotator);
+    };
+    check_whole(!std::ranges::all_of(given.votes, was_cast) || !std::ranges::all_of(given.group_votes, named_a_group),
+                "scoring a vote that the item did not have in the fit");
+}
+
 /// One item with its counts, and the scratch space to score it in.
 template <class Scalar>
 class Rescorer {
@@ -97,6 +112,9 @@ public:
         own.scorer.use(state);
         own.merged.merge(given.votes, given.contexts, state.accounts);
         own.merged.merge_groups(given.group_votes, state.accounts);
+        if (state.sharded) {
+            check_votes_of_shard(state, item, own.merged);
+        }
         given.votes = own.merged.votes;
         given.contexts = own.merged.contexts;
         given.group_votes = own.merged.group_votes;

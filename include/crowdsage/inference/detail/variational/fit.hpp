@@ -45,6 +45,7 @@ public:
 
     InferenceResult<Scalar> run(std::size_t max_iterations, double tolerance, const ProgressCallback& progress) && {
         InferenceResult<Scalar> result;
+        result.shards = team_.shards.shards();
         result.free_energy = 0;
         if (fit_.layout.all_items > 0 && evidence_.classes() > 0) {
             // The free energy costs as much as an iteration, so only the last works it out.
