@@ -209,7 +209,7 @@ TEST_CASE("shards refuse sizes that differ, and what needs all the items", "[thr
         CHECK_THROWS_AS(result.confusion.row(AnnotatorId{0}, ClassId{0}), InvalidArgument);
         CHECK_THROWS_WITH(report_annotators(result, shard_of(evidence, {0, 130, 301}, 0)), says("is from 2 shards"));
         if (result.model) {
-            CHECK_THROWS_WITH(infer_pooled(evidence, *result.model), says("fitted on several shards"));
+            CHECK_THROWS_WITH(infer_pooled(evidence, *result.model, {}), says("fitted on several shards"));
             CHECK_THROWS_AS(result.model->save(), InvalidArgument);
             CHECK_THROWS_AS(result.model->stop_share(AnnotatorId{0}), InvalidArgument);
             CHECK_THROWS_AS(result.model->score(evidence.priors()[ItemId{0}], {}), InvalidArgument);
