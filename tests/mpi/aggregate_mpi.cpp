@@ -144,8 +144,7 @@ TEST_CASE("a process may have no item, and no row of a file") {
                       {"p.csv", "item,oak,elm\nz,0.5,0.5\n"}};
     check_same("--votes v.csv --explain why.csv" + all_outputs, files, {4});
     check_same("--votes none.csv" + all_outputs, files, {3});
-    CHECK_THAT(check_same("--votes v.csv --priors p.csv", files, {3})["stderr"],
-               testing::says("share no item"));
+    CHECK_THAT(check_same("--votes v.csv --priors p.csv", files, {3})["stderr"], testing::says("share no item"));
 }
 
 TEST_CASE("several processes read JSON, NumPy and wide tables") {

@@ -157,8 +157,8 @@ inline constexpr std::size_t tuning_interval = 2;
 inline constexpr std::size_t last_tuning = 10;
 /// A new temperature costs a pass over all items, so it is taken only if its logarithm moves by more than this.
 inline constexpr double temperature_resolution = 0.02;
-/// The same for the classifier's floor and its unlisted mass, to which results are far less sensitive. The two strengths
-/// in ClassTerms ignore such small moves too, since those would only keep the beliefs from settling.
+/// The same for the classifier's floor and its unlisted mass, to which results are far less sensitive. The two
+/// strengths in ClassTerms ignore such small moves too, since those would only keep the beliefs from settling.
 inline constexpr double strength_resolution = 0.25;
 /// Beliefs that formed on little evidence can hold on against much more, so a chain of warm fits starts afresh each
 /// time that the evidence has grown by this factor.
