@@ -46,6 +46,18 @@ TEST_CASE("exact sums are the same in any order and grouping") {
     CHECK(halves[0].value() == forward.value());
 }
 
+TEST_CASE("exact sums take terms that no whole number holds") {
+    const double large = GENERATE(0x1p40, -3e38, std::numeric_limits<double>::infinity());
+    detail::Exact<> part;
+    part += large;
+    detail::Exact<> sum;
+    sum += 0.5;
+    sum += part;
+    CHECK(sum.value() == large + 0.5);
+    sum += std::numeric_limits<double>::quiet_NaN();
+    CHECK(std::isnan(sum.value()));
+}
+
 TEST_CASE("float gives what double does, however the candidates fill the lanes and however many the votes are") {
     const std::size_t classes = GENERATE(5U, 7U, 8U, 9U, 16U, 1000U);
     const std::size_t votes = GENERATE(1U, 4U, 5U);

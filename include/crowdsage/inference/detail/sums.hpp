@@ -17,7 +17,8 @@ namespace crowdsage::detail {
 /// How many items a worker takes at a time.
 inline constexpr std::size_t item_grain = 512;
 
-/// One sum of any size. Value is a double, or a struct of nothing but doubles, which must be finite.
+/// One sum of any size. Value is a double, or a struct of nothing but doubles. Terms from 2^40 on, or that
+/// are not finite, come only from odd options or damaged data, and are added as doubles are.
 template <class Value = double>
 class Exact {
     static constexpr std::size_t width = sizeof(Value) / sizeof(std::int64_t);
@@ -27,22 +28,27 @@ public:
     void operator+=(const Value& term) noexcept {
         const auto reals = std::bit_cast<Reals>(term);
         for (std::size_t member = 0; member < width; ++member) {
-            const auto whole = static_cast<std::int64_t>(reals[member]);
-            add(member, whole,
-                static_cast<std::int64_t>((reals[member] - static_cast<double>(whole)) * static_cast<double>(one)));
+            if (const double real = reals[member]; std::abs(real) < too_large) {
+                const auto whole = static_cast<std::int64_t>(real);
+                add(member, static_cast<std::uint64_t>(whole),
+                    static_cast<std::int64_t>((real - static_cast<double>(whole)) * static_cast<double>(one)));
+            } else {
+                large_[member] += real;
+            }
         }
     }
     void operator+=(const Exact& more) noexcept {
         for (std::size_t member = 0; member < width; ++member) {
             add(member, more.wholes_[member], more.fractions_[member]);
+            large_[member] += more.large_[member];
         }
     }
 
     [[nodiscard]] Value value() const noexcept {
         Reals reals{};
         for (std::size_t member = 0; member < width; ++member) {
-            reals[member] = static_cast<double>(wholes_[member]) +
-                            static_cast<double>(fractions_[member]) / static_cast<double>(one);
+            reals[member] = static_cast<double>(static_cast<std::int64_t>(wholes_[member])) +
+                            static_cast<double>(fractions_[member]) / static_cast<double>(one) + large_[member];
         }
         return std::bit_cast<Value>(reals);
     }
@@ -50,15 +56,17 @@ public:
 private:
     static constexpr int fraction_bits = 61;  // Two fractions and a sign then fit.
     static constexpr std::int64_t one = std::int64_t{1} << fraction_bits;
+    static constexpr double too_large = 0x1p40;
 
-    void add(std::size_t member, std::int64_t whole, std::int64_t fraction) noexcept {
+    void add(std::size_t member, std::uint64_t whole, std::int64_t fraction) noexcept {
         fractions_[member] += fraction;
-        wholes_[member] += whole + (fractions_[member] >> fraction_bits);
+        wholes_[member] += whole + static_cast<std::uint64_t>(fractions_[member] >> fraction_bits);
         fractions_[member] &= one - 1;
     }
 
-    std::array<std::int64_t, width> wholes_{};
+    std::array<std::uint64_t, width> wholes_{};  // Unsigned, so that no sum is undefined.
     std::array<std::int64_t, width> fractions_{};
+    Reals large_{};
 };
 
 /// What turns terms into whole numbers, as finely as their sums allow. No shard's part of a sum may pass its `bound`.
