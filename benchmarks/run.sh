@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds the benchmarks and runs one group. Tables and plots go to build/results.
 #   benchmarks/run.sh speed [DATA] [--only PART...]    see docs/performance.md
-#   benchmarks/run.sh python [DATA]                    see docs/performance.md; PYTHON must have crowdsage
 #   benchmarks/run.sh accuracy DATA                    see docs/accuracy.md
 #   benchmarks/run.sh taxonomy DATA                    see docs/taxonomy.md
 #   benchmarks/run.sh replay DATA/imagenet16h          see docs/steering.md
@@ -14,12 +13,11 @@ source "$(dirname -- "${BASH_SOURCE[0]}")/../.cmake/setup.sh"
 output=(--output "$build/results")
 case ${1:-} in
     speed) script=sweep.py targets=(aggregate inference_speed crowd_speed campaign_speed aggregate_mpi shard_traffic) ;;
-    python) script=python_speed.py targets=(aggregate inference_speed) output=() ;;
     accuracy) script=accuracy.py targets=(inference_accuracy) ;;
     taxonomy) script=taxonomy.py targets=(taxonomy_accuracy taxonomy_speed) output=() ;;
     replay) targets=(campaign_replay) ;;
     players | load) targets=(game_server) ;;
-    *) sed -n '2,10s/^# //p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
+    *) sed -n '2,9s/^# //p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
 esac
 if [[ ${targets[0]} == game_server ]]; then
     need_packages "${game_packages[@]}" nodejs:node

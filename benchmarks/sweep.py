@@ -24,7 +24,7 @@ SWEEPS = {
 RICH = [Size(items, 1000, items // 10, 2 * items, "shown-and-taxonomy") for items in (300_000, 3_000_000)]
 PROCESSES = (1, 2, 3, 4)
 CROWD_WORK = ("quiz", "greedy", "coverage", "optimal", "random")
-PARTS = ("inference", "files", "crowd", "campaign", "plantnet", "data", "shards")
+PARTS = ("inference", "files", "crowd", "campaign", "plantnet", "data", "shards", "python")
 COLUMNS = (
     *("sweep", "work", "items", "classes", "annotators", "votes", "shape", "threads"),
     *("seconds", "peak_mb", "iterations", "accuracy", "count", "iteration_seconds", "floor_seconds", "floor_multiple"),
@@ -92,6 +92,16 @@ def real_files(programs: Programs, folder: Path) -> Iterator[Row]:
         yield Row(sweep=folder.name) | programs.process(work, folder)
 
 
+def python(programs: Programs, data: Path | None, output: Path) -> str:
+    """In a process of its own, since a child's peak memory starts at its parent's."""
+    if not find_spec("crowdsage"):
+        return "the Python package crowdsage is not installed, and is left out"
+    script = Path(__file__).with_name("python_speed.py")
+    lines, _ = run([sys.executable, "-B", script, "--build", programs.benchmarks.parent, *filter(None, [data])])
+    (output / "python.txt").write_text(lines)
+    return lines
+
+
 def print_ratios(rows: list[Row]) -> None:
     def ratio(title: str, sweep: str, column: str, above: Row, below: Row) -> None:
         values = [
@@ -143,6 +153,8 @@ def measure(programs: Programs, parts: list[str], data: Path | None, output: Pat
         table, _ = run([programs.benchmarks / "campaign_speed"])
         (output / "campaign.csv").write_text(table)
         print(table)
+    if "python" in parts:
+        print(python(programs, data, output))
 
 
 def main() -> None:
