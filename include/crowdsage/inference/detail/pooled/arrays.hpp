@@ -87,7 +87,8 @@ struct Arrays {
           groups(layout),
           class_counts(source.classes()) {
         model.taxonomy = source.taxonomy();
-        model.sharded = team.sharded();
+        model.shard = team.shards.shard();
+        model.shards = team.shards.shards();
     }
 
     [[nodiscard]] std::size_t classes() const noexcept { return layout.sizes.classes; }

@@ -15,9 +15,8 @@ InferenceResult<Scalar> infer_from(const Model* start, const Evidence<Scalar>& e
     check_at_least("max_iterations", options.max_iterations, 1);
     check_at_least("tolerance", options.tolerance, 0);
     static_cast<void>(with_fixed({}, options.fixed));  // Refuses a bad value before any work is done.
-    if (start != nullptr && !start->crowd.classes.empty() && start->sharded != (options.communicator.shards() > 1)) {
-        fail("the model to start from was fitted on ", start->sharded ? "several shards" : "one shard",
-             "; a warm fit must have the same shards");
+    if (start != nullptr && !start->crowd.classes.empty()) {
+        start->check_same_shard(options.communicator);
     }
     check_shards_agree(evidence, options.communicator);
     InferenceResult<Scalar> result;

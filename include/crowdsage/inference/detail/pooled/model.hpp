@@ -65,12 +65,21 @@ struct Model : ModelHead {
     /// Set if it was saved in version 1, which lacks most of a contribution; shares_v1.hpp makes up for that.
     std::optional<ModelData> original;
 
-    /// Set if it is one of several shards' models. It then has that shard's items, and the quizzes of the annotators
-    /// that the shard owned. The rest is whole.
-    bool sharded = false;
+    /// The shard that it was fitted on. If that is one of several, it has that shard's items, and the quizzes of the
+    /// annotators that the shard owned. The rest is whole.
+    std::size_t shard = 0;
+    std::size_t shards = 1;
 
-    void count_groups(const Communicator& shards = {}) {
-        groups = GroupStatistics(taxonomy, crowd, group_outcomes, shards);
+    [[nodiscard]] bool sharded() const noexcept { return shards > 1; }
+    void check_same_shard(const Communicator& communicator) const {
+        if (communicator.shard() != shard || communicator.shards() != shards) {
+            fail("the model was fitted on shard ", shard, " of ", shards, ", and this is shard ", communicator.shard(),
+                 " of ", communicator.shards(), "; the communicator must be the one that it was fitted with");
+        }
+    }
+
+    void count_groups(const Communicator& communicator = {}) {
+        groups = GroupStatistics(taxonomy, crowd, group_outcomes, communicator);
     }
     void count_stops() { stops = Stops(taxonomy, shortcuts.size(), votes.values, group_votes.values); }
 

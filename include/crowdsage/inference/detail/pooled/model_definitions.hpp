@@ -114,7 +114,7 @@ const Taxonomy& PooledModel<Scalar>::taxonomy() const noexcept {
 
 template <std::floating_point Scalar>
 double PooledModel<Scalar>::stop_share(AnnotatorId annotator, std::size_t rank) const {
-    detail::check_whole(shared_->model.sharded, "stop_share()");
+    detail::check_whole(shared_->model.sharded(), "stop_share()");
     return shared_->model.stops.share(shared_->model.accounts.leader(annotator), rank);
 }
 
@@ -140,7 +140,7 @@ Findings PooledModel<Scalar>::findings() const {
 
 template <std::floating_point Scalar>
 void PooledModel<Scalar>::prepare(const Parallel& parallel) const {
-    if (shared_->model.sharded && !shared_->lookup) {
+    if (shared_->model.sharded() && !shared_->lookup) {
         detail::fail(
             "this model is one shard's; call prepare() with the communicator, on all shards, before it scores");
     }
@@ -150,10 +150,8 @@ void PooledModel<Scalar>::prepare(const Parallel& parallel) const {
 template <std::floating_point Scalar>
 void PooledModel<Scalar>::prepare(const Parallel& parallel, const Communicator& communicator) const {
     const detail::pooled::Model& model = shared_->model;
-    if (model.sharded != (communicator.shards() > 1)) {
-        detail::fail("the communicator must be the one that the model was fitted with");
-    }
-    if (model.sharded && !shared_->lookup) {
+    model.check_same_shard(communicator);
+    if (model.sharded() && !shared_->lookup) {
         const detail::Team team(parallel, communicator);
         auto tables = detail::pooled::ShardTables(model, team).make();
         std::call_once(shared_->once, [&] { shared_->lookup.emplace(model, std::move(tables), parallel); });
@@ -163,7 +161,7 @@ void PooledModel<Scalar>::prepare(const Parallel& parallel, const Communicator& 
 
 template <std::floating_point Scalar>
 ModelData PooledModel<Scalar>::save() const {
-    detail::check_whole(shared_->model.sharded, "a saved model");
+    detail::check_whole(shared_->model.sharded(), "a saved model");
     return detail::pooled::save(shared_->model);
 }
 
@@ -181,7 +179,7 @@ const detail::pooled::Lookup& PooledModel<Scalar>::lookup(detail::Unchecked /*ta
 template <std::floating_point Scalar>
 Distribution<Scalar> PooledModel<Scalar>::confusion_row(detail::Unchecked tag, AnnotatorId annotator,
                                                         ClassId true_class) const {
-    detail::check_whole(shared_->model.sharded, "a row of confusion");
+    detail::check_whole(shared_->model.sharded(), "a row of confusion");
     return detail::pooled::confusion_row<Scalar>(shared_->model, lookup(tag), annotator, true_class);
 }
 

@@ -112,7 +112,7 @@ public:
         own.scorer.use(state);
         own.merged.merge(given.votes, given.contexts, state.accounts);
         own.merged.merge_groups(given.group_votes, state.accounts);
-        if (state.sharded) {
+        if (state.sharded()) {
             check_votes_of_shard(state, item, own.merged);
         }
         given.votes = own.merged.votes;
