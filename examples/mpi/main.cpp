@@ -1,9 +1,14 @@
 // aggregate_mpi: aggregate, with the items spread over the processes that mpirun starts.
 
+#include <algorithm>
+#include <array>
 #include <iostream>
+#include <string>
+#include <vector>
 
 #include "aggregate/command.hpp"
 #include "mpi/link.hpp"
+#include "support/shards/texts.hpp"
 #include "support/text/messages.hpp"
 
 namespace {
@@ -15,6 +20,14 @@ std::size_t processes_on_this_machine() {
     MPI_Comm_size(machine, &size);
     MPI_Comm_free(&machine);
     return static_cast<std::size_t>(size);
+}
+
+/// The name of each process's machine.
+std::vector<std::string> machine_names(const crowdsage::Communicator& shards) {
+    std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+    int length = 0;
+    MPI_Get_processor_name(name.data(), &length);
+    return support::gather_texts({name.data()}, shards);
 }
 
 /// Gives every process the ending of the one with this rank.
@@ -37,10 +50,12 @@ int main(int argc, char** argv) {
         support::keep_quiet();
         std::cout.setstate(std::ios::failbit);
     }
+    const std::vector<std::string> machines = machine_names(processes.shards);
+    const bool one_machine = std::ranges::count(machines, machines[0]) == std::ssize(machines);
     support::Ending ending = support::attempt([&] { aggregate::run_command(name, {argv, argv + argc}, processes); });
     if (const auto failed = link.finish(ending.code != 0)) {
         share(ending, *failed);
-        support::tell(support::join(name, ": ", ending.message));
+        support::tell(support::join(name, one_machine ? "" : " on " + machines[*failed], ": ", ending.message));
     }
     return ending.code;
 }

@@ -27,12 +27,12 @@ std::string launcher(int processes) {
 }
 
 /// All that a folder holds after a run, with its exit code and what it printed. No processes means aggregate.
-Files run(int processes, const std::string& options, const Files& inputs) {
+Files run(int processes, const std::string& options, const Files& inputs, const char* mpi_program = "aggregate_mpi") {
     const Folder folder;
     for (const auto& [name, contents] : inputs) {
         folder.write(name, contents);
     }
-    const std::string program = processes > 0 ? "aggregate_mpi" : "aggregate";
+    const std::string program = processes > 0 ? mpi_program : "aggregate";
     const std::string line = "cd '" + folder.path() + "' && " + (processes > 0 ? launcher(processes) : "") + "'" +
                              testing::programs_folder() + "'/" + program + " " + options +
                              " </dev/null >stdout 2>stderr";
@@ -176,6 +176,13 @@ TEST_CASE("an error in any process ends them all with one message, and changes n
     Files piped = run(2, "--votes -", {});
     CHECK(piped["code"] == "2");
     CHECK_THAT(piped["stderr"], testing::says("standard input: several processes cannot share a stream"));
+}
+
+TEST_CASE("on several machines, an error names the one that had it") {
+    Files files = untidy_files();
+    files["p.csv"] += "img0,c5,high\n";
+    CHECK_THAT(run(3, "--priors p.csv", files, "aggregate_apart")["stderr"],
+               testing::says("aggregate_mpi on machine2: p.csv, line 622"));
 }
 
 TEST_CASE("the help is printed once") {
