@@ -56,9 +56,7 @@ function(add_topic topic)
   endforeach()
 endfunction()
 
-# gradient/ includes the inside of inference. In one program with the other tests of that, its unoptimised copies of
-# inline functions would replace the library's, and make them all many times slower.
-foreach(topic core confusion training assignment inference gradient evaluation campaign simulation)
+foreach(topic core confusion training assignment inference evaluation campaign simulation)
   add_topic(${topic})
 endforeach()
 
@@ -71,7 +69,7 @@ add_topic(storage test_sqlite)
 
 if(CROWDSAGE_BUILD_EXAMPLES)
   add_subdirectory(fuzz)
-  add_topic(programs test_paths fuzz_reader crowdsage_html)
+  add_topic(programs built_programs fuzz_reader crowdsage_html)
 endif()
 if(TARGET aggregate_mpi)
   add_library(test_launcher INTERFACE)
@@ -80,5 +78,5 @@ if(TARGET aggregate_mpi)
   target_link_libraries(aggregate_apart PRIVATE crowdsage_aggregate crowdsage_mpi)
   set_target_properties(aggregate_apart PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:aggregate_mpi>)
   add_dependencies(test_launcher aggregate_apart)
-  add_topic(mpi test_paths test_launcher)
+  add_topic(mpi built_programs test_launcher)
 endif()

@@ -18,8 +18,7 @@ struct Arguments {
     support::InputFiles files;
     support::ReadOptions reading;
     support::LabellingOptions labelling;
-    std::optional<double> precision;
-    std::size_t folds = 5;
+    Measuring measuring;
     std::string output;
     std::string annotators;
     std::string explain;
@@ -49,10 +48,11 @@ void describe(CLI::App& app, Arguments& arguments, const Processes& processes) {
         ->check(support::one_of({"majority", "vibcc", "vibcc2", "pooled"}));
     app.add_option("--threshold", arguments.labelling.threshold, "The probability at which an item is validated")
         ->transform(within<double>(0, 1));
-    app.add_option("--precision", arguments.precision,
+    app.add_option("--precision", arguments.measuring.precision,
                    "Validate at the lowest threshold that --known shows to have this precision")
         ->transform(within<double>(0.000001, 0.999999));
-    app.add_option("--folds", arguments.folds, "Refits that measure the precision on --known; 0 skips that")
+    app.add_option("--folds", arguments.measuring.folds,
+                   "Measure the precision on --known with this many refits; pooled needs none")
         ->transform(within(0, 1000));
     app.add_option("--fix", arguments.labelling.fix, "pooled: use these values instead of fitting them")
         ->type_name("NAME=VALUE,...")
@@ -74,8 +74,8 @@ void check_options(const Arguments& arguments) {
     if (!arguments.explain.empty() && arguments.labelling.method != "pooled") {
         support::refuse("--explain needs --method pooled; ", arguments.labelling.method, " cannot explain its labels");
     }
-    if (arguments.precision && (arguments.files.known.empty() || arguments.folds == 0)) {
-        support::refuse("--precision needs --known, with labels that were sampled at random, and --folds above 0");
+    if (arguments.measuring.precision && arguments.files.known.empty()) {
+        support::refuse("--precision needs --known, with labels that were sampled at random");
     }
     int printed = support::is_standard_output(arguments.output) ? 1 : 0;
     for (const std::string& report :
@@ -129,10 +129,8 @@ void run(const Arguments& arguments) {
     Outcome outcome{.options = arguments.labelling,
                     .parallel = crowdsage::Parallel(arguments.reading.threads),
                     .data = support::load_and_tell(arguments.files, arguments.reading)};
-    if (!arguments.files.known.empty() && arguments.folds > 0) {
-        measure_precision(outcome, arguments.folds, arguments.precision);
-    }
-    label_items(outcome, !arguments.files.taxonomy.empty());
+    label_items(outcome, !arguments.files.taxonomy.empty(),
+                arguments.files.known.empty() ? std::nullopt : std::optional(arguments.measuring));
     write_all(outputs, outcome, arguments.reading.raw);
     tell_summary(outcome);
     if (!arguments.files.truth.empty()) {

@@ -63,13 +63,13 @@ void check_voters(const crowdsage::Findings& findings, const support::Dataset& d
         warn(notes, "some accounts cast nearly the same votes even against the crowd: ",
              first_few(findings.twin_accounts, "; ", describe),
              ". Each group is one person or a panel of experts, so the items that they voted on stay near 0.9 or "
-             "below; keep one account of each person, or give 40 known labels among those items");
+             "below; keep one account of each person, or give known labels for some dozens of those items");
     }
     if (!findings.linked_accounts.empty()) {
         warn(notes, "", counted(findings.linked_accounts.size(), "group"),
              " of linked accounts, whose mistakes coincide far above chance; each counts as one annotator: ",
              first_few(findings.linked_accounts, "; ", describe),
-             ". If the crowd is wrong and they are right, 40 known labels among their items will show it");
+             ". If the crowd is wrong and they are right, known labels for some dozens of their items will show it");
     }
 }
 
@@ -112,6 +112,33 @@ void check_unvoted_labels(const Outcome& outcome, support::Notes& notes) {
     if (count > 0) {
         note(notes, "on ", counted(count, "item"), " nobody voted for the winner; --explain says why it won");
     }
+}
+
+/// Where less than half of the labels reach the threshold, users need to know how near the others are.
+void check_reach(const Outcome& outcome, support::Notes& notes) {
+    const support::Dataset& data = outcome.data;
+    const auto count = [&](double least) {
+        return data.shards.sum(std::ranges::count_if(outcome.decisions, [least](const support::Decision& decision) {
+            return decision.status != LabelStatus::known && decision.probability >= static_cast<support::Scalar>(least);
+        }));
+    };
+    const auto labels = count(0);
+    if (!outcome.inference.model || data.votes == 0 || outcome.options.threshold <= 0.95 ||
+        2 * count(outcome.options.threshold) >= labels) {
+        return;
+    }
+    const std::string reached = support::join(count(0.95), " of ", counted(static_cast<std::size_t>(labels), "label"),
+                                              " reach 0.95 and ", count(0.9), " reach 0.9. ");
+    if (outcome.inference.model->parameters().shared_error > 1 - outcome.options.threshold) {
+        note(notes, "", reached,
+             "More votes would not lift them to the threshold, since even the surest are wrong too often "
+             "(shared_error); it takes an expert, or voters or a classifier that make other mistakes");
+        return;
+    }
+    note(notes, "", reached, "What would lift them: ",
+         data.classified ? "" : "a classifier's scores (--priors), since voters alone can all make one mistake; ",
+         outcome.hidden.empty() ? "a few hundred labels from an expert, on items picked at random (--known); " : "",
+         "more votes on the open items, from people who know their classes");
 }
 
 /// Files whose ids are shifted or shuffled still share names, but their labels agree only by chance.
@@ -165,6 +192,7 @@ support::Notes find_warnings(const Outcome& outcome) {
     check_classifier(outcome.inference.findings, outcome.data, notes);
     check_voters(outcome.inference.findings, outcome.data, notes);
     check_chance_agreement(outcome, notes);
+    check_reach(outcome, notes);
     check_unvoted_labels(outcome, notes);
     check_losing_classes(outcome, notes);
     return notes;

@@ -2,9 +2,12 @@
 
 namespace aggregate {
 
-void label_items(Outcome& outcome, bool with_taxa) {
+void label_items(Outcome& outcome, bool with_taxa, std::optional<Measuring> measuring) {
     outcome.inference = support::infer_labels(outcome.data.evidence, outcome.options, outcome.parallel.threads());
-    const auto threshold = outcome.refuted ? std::nullopt : std::optional(outcome.options.threshold);
+    if (measuring) {
+        measure_precision(outcome, *measuring);
+    }
+    const double threshold = outcome.options.threshold;
     outcome.decisions = decide_all(outcome.data, outcome.inference.posterior, threshold, outcome.parallel);
     if (with_taxa) {
         outcome.taxa = decide_taxa(outcome.data, outcome.inference.posterior, threshold, outcome.parallel);

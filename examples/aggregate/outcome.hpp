@@ -26,8 +26,6 @@ struct Outcome {
     crowdsage::VoteTable votes{};
     /// What the known labels say of the validated ones.
     support::Notes precision{};
-    /// They show that the threshold does not hold, so nothing is validated.
-    bool refuted = false;
     /// By item, if a taxonomy was given: the deepest taxon that reaches the threshold.
     std::optional<std::vector<crowdsage::TaxonProbability<support::Scalar>>> taxa{};
     /// How inference did on each known label, of any shard, while it was hidden.
@@ -35,12 +33,18 @@ struct Outcome {
     support::Notes findings{};
 };
 
-/// Refits `folds` times with known labels hidden, and fills in `hidden` and `precision`. Given a wanted precision that
-/// they show some threshold to reach, it puts that threshold in the options.
-void measure_precision(Outcome& outcome, std::size_t folds, std::optional<double> wanted);
+/// How the known labels are to measure the precision. Each member is the command-line option of that name.
+struct Measuring {
+    std::size_t folds = 0;
+    std::optional<double> precision{};
+};
 
-/// Runs inference, and fills in the rest.
-void label_items(Outcome& outcome, bool with_taxa);
+/// Runs inference, and fills in the rest. Give `measuring` if there is a table of known labels.
+void label_items(Outcome& outcome, bool with_taxa, std::optional<Measuring> measuring);
+
+/// Fills in `hidden` and `precision` after inference. If the known labels show some threshold to reach the wanted
+/// precision, it puts that threshold in the options.
+void measure_precision(Outcome& outcome, const Measuring& measuring);
 
 /// Each writes a whole file and does not commit the file.
 void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw);

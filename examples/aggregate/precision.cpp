@@ -45,10 +45,10 @@ std::string describe_advice(const crowdsage::ThresholdAdvice& advice, double wan
 /// Says why a threshold cannot be had, and gives the highest round one at which the known labels are as often right.
 std::string describe_shortfall(const std::vector<crowdsage::HeldOutLabel>& hidden, const PrecisionEstimate& estimate,
                                double threshold) {
-    const std::string cause = estimate.precision
-                                  ? join("those that reach it are right only ", support::fixed(*estimate.precision),
-                                         " of the time, so nothing is validated")
-                                  : join("too few of them reach it to check any label that is validated");
+    const std::string cause =
+        estimate.precision
+            ? join("those that reach it are right only ", support::fixed(*estimate.precision), " of the time")
+            : join("too few of them reach it to check any label that is validated");
     std::string remedy = "no threshold from 0.5 up holds on them either";
     for (const double lower : {0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99}) {
         const PrecisionEstimate other = crowdsage::estimate_precision(hidden, lower);
@@ -62,7 +62,14 @@ std::string describe_shortfall(const std::vector<crowdsage::HeldOutLabel>& hidde
 
 }  // namespace
 
-void measure_precision(Outcome& outcome, std::size_t folds, std::optional<double> wanted) {
+void measure_precision(Outcome& outcome, const Measuring& measuring) {
+    const std::optional<double> wanted = measuring.precision;
+    const bool pooled = outcome.inference.model.has_value();
+    // Only pooled can hide a label without a refit.
+    const std::size_t folds = measuring.folds == 0 && !pooled && wanted ? 5 : measuring.folds;
+    if (folds == 0 && !pooled) {
+        return;
+    }
     const auto& evidence = outcome.data.evidence;
     std::size_t known = 0;
     for (std::size_t item = 0; item < evidence.items(); ++item) {
@@ -77,7 +84,7 @@ void measure_precision(Outcome& outcome, std::size_t folds, std::optional<double
             ++refits;
             return support::infer_labels(part, outcome.options, outcome.parallel.threads());
         };
-        hidden = shards.gather(hold_out_known(evidence, refit, folds, shards));
+        hidden = shards.gather(folds > 0 ? hold_out_known(evidence, refit, folds, shards) : outcome.inference.held_out);
     }
     double& threshold = outcome.options.threshold;
     if (wanted) {
@@ -96,17 +103,12 @@ void measure_precision(Outcome& outcome, std::size_t folds, std::optional<double
     const auto estimate = crowdsage::estimate_precision(hidden, static_cast<support::Scalar>(threshold));
     outcome.precision.push_back(describe_estimate(estimate, known));
     // A threshold that --precision chose stands for that precision, and the other methods make no such claim.
-    if (!wanted && outcome.options.method == "pooled") {
-        outcome.refuted = estimate.precision && estimate.high < threshold;
-        // With fewer known labels, that too few reach the threshold says nothing of it.
-        constexpr std::size_t telling = 5 * PrecisionEstimate::fewest;
-        if (outcome.refuted || (!estimate.precision && known >= telling)) {
-            outcome.precision.push_back(describe_shortfall(hidden, estimate, threshold));
-        }
+    constexpr std::size_t telling = 5 * PrecisionEstimate::fewest;  // With fewer, it says nothing that few reach it.
+    if (!wanted && pooled && (estimate.precision ? estimate.high < threshold : known >= telling)) {
+        outcome.precision.push_back(describe_shortfall(hidden, estimate, threshold));
     }
-    outcome.precision.push_back(
-        join("note: this measure holds only if the known labels were sampled at random; it cost ",
-             counted(refits, "refit"), ", which --folds 0 skips"));
+    outcome.precision.push_back(join("note: this measure holds only if the known labels were sampled at random",
+                                     refits > 0 ? join("; it cost ", counted(refits, "refit")) : ""));
 }
 
 }  // namespace aggregate

@@ -52,7 +52,7 @@ void tell_summary(const Outcome& outcome) {
     if (!inference.converged) {
         tell(join("warning: ", outcome.options.method, " had not converged after ",
                   counted(inference.iterations, "iteration")));
-    } else if (inference.iterations > 0) {
+    } else if (inference.iterations > 0 && !inference.model) {  // pooled always takes three passes.
         tell(join(outcome.options.method, " converged in ", counted(inference.iterations, "iteration")));
     }
     if (inference.model && outcome.data.votes > 0) {

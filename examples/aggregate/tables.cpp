@@ -108,7 +108,6 @@ void write_annotators(support::OutputFile& file, const Outcome& outcome, bool ra
 void write_explanations(support::OutputFile& file, const Outcome& outcome, bool raw) {
     constexpr int decimals = 3;
     const support::Dataset& data = outcome.data;
-    outcome.inference.model->prepare(outcome.parallel, data.shards);
     const auto format = [&](std::size_t id, support::CsvWriter& row) {
         const auto item = static_cast<crowdsage::ItemId>(id);
         const crowdsage::Explanation why = explain(outcome.inference, data.evidence, item);

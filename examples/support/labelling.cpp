@@ -30,7 +30,8 @@ crowdsage::FixedParameters fixed_parameters(const LabellingOptions& options) {
             for (const crowdsage::ParameterField& known : parameter_fields) {
                 names += join(names.empty() ? "" : ", ", known.name);
             }
-            refuse("--fix: ", shown(entry), " must be NAME=VALUE, where NAME is one of ", names);
+            refuse("--fix: ", shown(entry), " must be NAME=VALUE, where NAME is one of ", names,
+                   "; docs/changelog.md lists the parameters that are gone");
         }
         std::istringstream text(std::string(trim(entry.substr(equals + 1))));
         double value = 0;

@@ -2,17 +2,23 @@
 
 // Reads the records of a fixture.
 
+#include <crowdsage/campaign/detail/storage/coding.hpp>
+#include <crowdsage/campaign/detail/storage/framing.hpp>
 #include <crowdsage/campaign/record.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <fstream>
+#include <set>
 #include <sstream>
 #include <string>
 #include <vector>
 
+#include "support/paths.hpp"
+
 namespace testing {
 
 /// Reads "number part version", then data in hexadecimal up to a full stop, for each record.
-inline std::vector<crowdsage::Record> frozen_records(const char* text) {
+inline std::vector<crowdsage::Record> frozen_records(const std::string& text) {
     std::vector<crowdsage::Record> records;
     std::istringstream in(text);
     for (crowdsage::Record record; in >> record.number >> record.part >> record.version; record = {}) {
@@ -24,6 +30,27 @@ inline std::vector<crowdsage::Record> frozen_records(const char* text) {
         records.push_back(record);
     }
     return records;
+}
+
+/// A file of tests/frozen/.
+inline std::string frozen_text(const std::string& name) {
+    std::ostringstream text;
+    text << std::ifstream(source_folder() + "/tests/frozen/" + name + ".txt").rdbuf();
+    return text.str();
+}
+
+/// The tags of the changes in some records, as they are stored.
+inline std::set<std::uint32_t> tags_in(const std::string& text) {
+    using namespace crowdsage;
+    std::set<std::uint32_t> tags;
+    for (const Record& record : frozen_records(text)) {
+        detail::ByteReader reader(std::span(record.data).subspan(detail::header_size));
+        while (reader.left().size() > detail::checksum_size) {
+            tags.insert(reader.left().front());
+            detail::read_change<double>(reader, {}, [](const auto& /*change*/) {});
+        }
+    }
+    return tags;
 }
 
 }  // namespace testing

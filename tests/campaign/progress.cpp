@@ -258,8 +258,11 @@ TEST_CASE("Batches hand over old items while new ones trickle in", "[progress]")
 }
 
 TEST_CASE("Audits that nobody is left for do not hold the end of a budget", "[progress]") {
-    auto campaign =
-        scene({.threshold = 0.995, .audit_share = 1, .min_success = 0, .fixed = {.temperature = 1}, .budget = 14});
+    auto campaign = scene({.threshold = 0.995,
+                           .audit_share = 1,
+                           .min_success = 0,
+                           .fixed = {.temperature = 1, .sharpness = 1.2},
+                           .budget = 14});
     for (int i = 0; i < 10; ++i) {
         campaign.add_item(Distribution<double>(scene_classes, {{oak, 0.9999999}}));
     }

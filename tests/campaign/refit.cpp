@@ -103,16 +103,34 @@ TEST_CASE("A fit for another campaign or method is refused", "[refit]") {
     CHECK_THROWS_WITH(campaign.apply(fit, 0), says("the inference method has changed"));
 }
 
-TEST_CASE("A refit starts from the last model unless told not to", "[refit]") {
+TEST_CASE("A full refit does not depend on the one before", "[refit]") {
     auto campaign = voted_scene();
     campaign.refit(0);
     campaign.vote(ItemId{1}, dan, elm, 0);
-    const RefitJob job = campaign.begin_refit();
-    const auto warm = job.fit().result().value();
-    const auto cold = job.fit({.warm = false}).result().value();
-    CHECK((warm.posterior == infer_pooled(campaign.evidence(), *campaign.model(), {}).posterior));
-    CHECK((cold.posterior == infer_pooled(campaign.evidence()).posterior));
-    CHECK((warm.posterior.to_dense() - cold.posterior.to_dense()).cwiseAbs().maxCoeff() < 0.05);
+    CHECK(
+        (campaign.begin_full_refit().fit().result().value().posterior == infer_pooled(campaign.evidence()).posterior));
+}
+
+TEST_CASE("After a full refit the statuses follow from the evidence alone", "[refit]") {
+    auto campaign = scene({.audit_share = 0, .public_labels = false});
+    add_voted_items(campaign, 600);
+    campaign.refit(0);
+    const auto before = campaign.items(ItemStatus::validated);
+    for (std::size_t checked = 0; checked < 100; ++checked) {  // One spot check in 25 fails.
+        const ItemId item = before.at(checked);
+        campaign.set_expert_label(item, checked % 25 == 0 ? ClassId{7} : campaign.item(item).label, 0,
+                                  Selection::random);
+    }
+    campaign.refit(0, {.warm = false});
+    const auto validated = campaign.items(ItemStatus::validated);
+    CHECK(validated.size() < before.size() - 100);
+    CHECK(std::ranges::all_of(validated, [&](ItemId item) { return campaign.item(item).probability >= 0.99; }));
+    const auto counts = campaign.counts();
+    campaign.ban(ann, 0);
+    campaign.lift_ban(ann, 0);
+    campaign.refit(0, {.warm = false});
+    CHECK(campaign.items(ItemStatus::validated) == validated);
+    CHECK(campaign.counts() == counts);
 }
 
 TEST_CASE("Votes and reads go on during a fit on another thread", "[refit][threads]") {
@@ -236,7 +254,7 @@ TEST_CASE("What happens between two steps is kept, and a fit that is left half a
         campaign.vote(late, dan, oak, 0);
         whole.vote(late, dan, oak, 0);
         campaign.apply(fit, 0, steps);
-        CHECK(campaign.item(late) == whole.item(late));
+        CHECK(campaign.posteriors()[late] == whole.posteriors()[late]);
     }
     SECTION("a ban") {
         campaign.ban(ann, 0);

@@ -144,10 +144,11 @@ TEST_CASE("No snapshot tells what an erased annotator said", "[removal]") {
           AnnotatorStanding{.annotator = bob, .rank = erased.annotator(bob).rank, .status = AccountStatus::erased});
     CHECK(erased.evidence().quiz_answers() == 0);
     const auto& model = erased.model()->state({});
-    CHECK(std::ranges::count(model.votes.values, bob, &Vote::annotator) == 0);
-    CHECK(model.quizzes.values.empty());
-    CHECK(model.crowd.mix_ups[9].empty());
-    CHECK(model.crowd.classes[9].named == 0);
+    model.for_each([](ItemId /*id*/, const detail::pooled::Contribution& item) {
+        CHECK(std::ranges::count(item.votes, bob, &detail::pooled::VoteRecord::annotator) == 0);
+    });
+    CHECK(model.quizzes.empty());
+    CHECK(model.counts.crowd.classes[9].named == 0);
 
     // Two campaigns that differ only in what Bob said. Their checksums differ, as those follow from the whole log.
     const auto bytes = [&](ClassId said) {

@@ -34,13 +34,14 @@ Update vote_until_named(Campaign<>& campaign, ItemId item, Taxon answer) {
 }  // namespace
 
 TEST_CASE("An item's validated taxon deepens, and each step is reported", "[taxa]") {
-    auto campaign = scene_with_tree({.max_votes = 40, .inference = GENERATE(Method::pooled, Method::vibcc)});
+    auto campaign =
+        scene_with_tree({.threshold = 0.97, .max_votes = 40, .inference = GENERATE(Method::pooled, Method::vibcc)});
     const ItemId item = campaign.add_item().item;
     CHECK(vote_until_named(campaign, item, first_family).taxa == std::vector<TaxonNews>{{item, first_family, false}});
     const Update genus = vote_until_named(campaign, item, first_genus);
     CHECK(genus == Update{.taxa = {{item, first_genus, false}}});
     CHECK(campaign.item(item).status == ItemStatus::open);
-    CHECK(campaign.item(item).taxon_probability >= 0.99);
+    CHECK(campaign.item(item).taxon_probability >= 0.97);
     CHECK(campaign.votes(item).empty());
     CHECK(campaign.group_votes(item).size() == campaign.item(item).voters);
     const Update species = vote_until_named(campaign, item, elm);
@@ -49,7 +50,7 @@ TEST_CASE("An item's validated taxon deepens, and each step is reported", "[taxa
 }
 
 TEST_CASE("Eight votes for a genus leave an item with the experts and with that genus", "[taxa]") {
-    auto campaign = scene_with_tree();
+    auto campaign = scene_with_tree({.threshold = 0.95});
     const ItemId item = campaign.add_item().item;
     for (std::uint32_t voter = 0; voter < 8; ++voter) {
         campaign.vote(item, AnnotatorId{voter}, first_genus, 0);
@@ -107,12 +108,12 @@ TEST_CASE("A vote for a group above a label neither confirms it nor rejects it",
     campaign.vote(item, dan, ClassId{9}, 0);
     CHECK(campaign.item(item).status == ItemStatus::open);
 
-    campaign.set_options({.min_votes = 2}, 0);
+    campaign.set_options({.threshold = 0.98, .min_votes = 2}, 0);
     const ItemId other = add_between(campaign, oak, elm, 0.99);
     REQUIRE(campaign.item(other).status == ItemStatus::open);
     campaign.vote(other, ann, first_family, 0);
     campaign.vote(other, cat, oak, 0);
-    REQUIRE(campaign.item(other).probability > 0.99);
+    REQUIRE(campaign.item(other).probability > 0.98);
     CHECK(campaign.item(other).status == ItemStatus::open);
 }
 
@@ -191,7 +192,7 @@ TEST_CASE("An item with a validated genus goes on to those who know that genus, 
 }
 
 TEST_CASE("None of these is validated by eight votes against the classifier", "[taxa]") {
-    auto campaign = scene_with_tree();
+    auto campaign = scene_with_tree({.threshold = 0.9});
     const ClassId none = campaign.add_class();
     Taxonomy taxonomy = campaign.taxonomy();
     taxonomy.set_outside(none);

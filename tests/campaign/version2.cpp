@@ -18,7 +18,7 @@ TEST_CASE("Records of version 2 restore whole", "[records]") {
     auto campaign = Campaign<>::restore(snapshot, log);
     CHECK(describe(campaign) == version2_at_end);
     CHECK(describe(Campaign<>::restore(campaign.snapshot(), {})) == version2_at_end);
-    CHECK(Campaign<>::restore({}, log).snapshot() == campaign.snapshot());
+    CHECK(describe(Campaign<>::restore({}, log)) == version2_at_end);
 
     // It goes on from there, and its new records join the old.
     auto longer = log;
@@ -26,13 +26,4 @@ TEST_CASE("Records of version 2 restore whole", "[records]") {
     campaign.refit(9);
     append(longer, campaign.take_records());
     CHECK(Campaign<>::restore(snapshot, longer).snapshot() == campaign.snapshot());
-}
-
-TEST_CASE("Only a vote with a context is stored as the change that version 2 added", "[records]") {
-    auto campaign = scene();
-    const ItemId item = add_between(campaign, oak, elm);
-    campaign.vote(item, ann, oak, 0, {});
-    CHECK(campaign.take_records().back().data[detail::header_size] == detail::SetVote::tag);
-    campaign.vote(item, bob, oak, 0, {.shown = oak});
-    CHECK(campaign.take_records().back().data[detail::header_size] == detail::SetVoteInContext::tag);
 }

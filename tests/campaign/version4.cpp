@@ -1,7 +1,5 @@
 // Hosts hold records like these, so the fixture is never written again: a release that cannot open it is wrong.
 
-#include <set>
-
 #include "campaign/describe.hpp"
 #include "campaign/frozen.hpp"
 #include "campaign/scene.hpp"
@@ -24,10 +22,13 @@ TEST_CASE("Records of version 4 restore whole", "[records]") {
                                                 .session = {.sizes = {2}, .questions = 2},
                                                 .validate_without_votes = false,
                                                 .give_up_early = false,
-                                                .fixed = {.temperature = 1.5, .difficulty = 1},
+                                                .fixed = {.temperature = 1.5},
                                                 .budget = 90,
                                                 .training_patience = 70,
                                                 .idle_time = 50});
+
+    CHECK(
+        std::ranges::equal(campaign.retired_parameters(), std::array{std::pair<std::string, double>("difficulty", 1)}));
 
     // Cat is banned. Their vote on item 3 was for a class that has since been merged.
     campaign.lift_ban(cat, 2000);
@@ -40,12 +41,6 @@ TEST_CASE("Records of version 4 restore whole", "[records]") {
 }
 
 TEST_CASE("They hold every kind of change that is new in it", "[records]") {
-    std::set<std::uint32_t> tags;
-    for (const Record& record : frozen_records(version4_log)) {
-        detail::ByteReader reader(std::span(record.data).subspan(detail::header_size));
-        while (reader.left().size() > detail::checksum_size) {
-            detail::read_change<double>(reader, [&](const auto& change) { tags.insert(change.tag); });
-        }
-    }
-    CHECK(std::distance(tags.find(detail::SetRules::tag), tags.end()) == 18);
+    const auto tags = tags_in(version4_log);
+    CHECK(std::distance(tags.find(29), tags.end()) == 18);
 }

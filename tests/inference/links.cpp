@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <crowdsage/core/random.hpp>
-#include <crowdsage/inference/detail/pooled/links/find.hpp>
+#include <crowdsage/inference/detail/pooled/links/search.hpp>
 #include <cstdint>
 #include <iterator>
 #include <vector>
@@ -58,12 +58,19 @@ struct LinkScene {
     }
 
     [[nodiscard]] LinkedGroups links(std::size_t threads = 1) const {
-        return detail::pooled::find_linked_accounts(evidence, VoteTable(evidence), detail::Team(Parallel(threads)))
+        return detail::pooled::find_accounts(evidence, VoteTable(evidence), detail::Team(Parallel(threads)))
             .linked.lists();
     }
+    /// Linked accounts and twins together. Either way their agreement validates nothing.
+    [[nodiscard]] LinkedGroups suspects() const {
+        auto [linked, twins] = detail::pooled::find_accounts(evidence, VoteTable(evidence), detail::Team(Parallel(1)));
+        for (const auto& [account, leader] : linked.links) {
+            twins.join(account, leader);
+        }
+        return twins.lists();
+    }
     [[nodiscard]] LinkedGroups twins() const {
-        return detail::pooled::find_linked_accounts(evidence, VoteTable(evidence), detail::Team(Parallel(1)))
-            .twins.lists();
+        return detail::pooled::find_accounts(evidence, VoteTable(evidence), detail::Team(Parallel(1))).twins.lists();
     }
 };
 
@@ -81,11 +88,11 @@ TEST_CASE("one person's accounts are linked, also as the plurality, with noise a
     CHECK(scene.links() == LinkedGroups{clones});
 }
 
-TEST_CASE("exact copies of someone who is better than the crowd are linked") {
+TEST_CASE("exact copies of someone who is better than the crowd are suspected") {
     LinkScene scene(5, 1000, 2);
     scene.add_several(16, scene.truth, 0.6, 0.4);
     const auto clones = scene.add_several(2, scene.blur(scene.truth, 0.8), 1, 0.9);
-    CHECK(scene.links() == LinkedGroups{clones});
+    CHECK(scene.suspects() == LinkedGroups{clones});
 }
 
 TEST_CASE("known labels expose copies that one witness cannot") {
@@ -157,8 +164,8 @@ TEST_CASE("known labels expose copies that are as accurate as experts seem") {
     CHECK(scene.links() == LinkedGroups{clones});
 }
 
-TEST_CASE("accounts that never differ are twins, and four are linked, though they are as accurate as experts") {
-    const std::size_t classes = GENERATE(2, 5, 1000);
+TEST_CASE("accounts that never differ are twins, and more are linked, though they are as accurate as experts") {
+    const std::size_t classes = GENERATE(5, 1000);
     CAPTURE(classes);
     LinkScene scene(classes, 1500, 14);
     scene.add_several(6, scene.truth, 0.75);
@@ -169,8 +176,8 @@ TEST_CASE("accounts that never differ are twins, and four are linked, though the
     accounts.push_back(scene.add(answers, 0.7));
     CHECK(scene.twins() == LinkedGroups{accounts});
     accounts.push_back(scene.add(answers, 0.7));
-    CHECK(scene.links() == LinkedGroups{accounts});
-    CHECK(scene.twins().empty());
+    CHECK(scene.suspects() == LinkedGroups{accounts});
+    CHECK(scene.links().size() == 1);
 }
 
 TEST_CASE("copies that change a few votes do not vouch for each other") {
@@ -179,7 +186,7 @@ TEST_CASE("copies that change a few votes do not vouch for each other") {
     const auto answers = scene.blur(scene.truth, 0.75);
     std::vector accounts{scene.add(answers)};
     std::ranges::copy(scene.add_several(4, answers, 0.97), std::back_inserter(accounts));
-    CHECK(scene.twins() == LinkedGroups{accounts});
+    CHECK(scene.suspects() == LinkedGroups{accounts});
 }
 
 TEST_CASE("flawless experts are neither twins nor linked if the others vote as if they were right") {

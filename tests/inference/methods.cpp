@@ -133,9 +133,9 @@ TEST_CASE("evidence that is even gives a tie") {
     }
 }
 
-TEST_CASE("unanimous voters win with pooled and majority, however rare their class and poor their record") {
+TEST_CASE("unanimous voters win with pooled and majority, however rare their class") {
     for (std::uint64_t seed = 0; seed < 6; ++seed) {
-        SimulatedCrowd<> crowd({.sizes = {seed % 2 == 0 ? 2U : 25U, 200, 6}, .worst = 0}, seed);
+        SimulatedCrowd<> crowd({.sizes = {seed % 2 == 0 ? 2U : 25U, 200, 6}, .worst = 0.7}, seed);
         const ClassId rare = crowd.evidence.add_class();
         for (const ClassId label : {ClassId{0}, ClassId{1}, rare}) {
             crowd.evidence.add_vote(crowd.evidence.add_item(), AnnotatorId{5}, label);

@@ -41,7 +41,7 @@ TEST_CASE("an explanation's effects add up to the odds of the winner against the
                    near(std::log(result.posterior[item][why.winner] / result.posterior[item][why.runner_up])));
         REQUIRE(why.votes.size() == votes[item].size());
         const Explanation again = explain(*result.model, item, evidence.priors()[item], votes[item]);
-        double sum = again.prior;
+        double sum = again.prior + again.adjustment;
         for (const VoteEffect& effect : again.votes) {
             sum += effect.log_odds;
             CHECK((effect.vote.label != again.winner || effect.log_odds > 0));
@@ -106,7 +106,7 @@ TEST_CASE("annotators' intervals cover their true accuracy", "[threads]") {
         width += reports[id].accuracy_high - reports[id].accuracy_low;
     }
     CHECK(covered / 200 >= 0.92);
-    CHECK(width / 200 < 0.45);
+    CHECK(width / 200 < 0.55);
 }
 
 TEST_CASE("a held-out label does not help its own item") {

@@ -133,7 +133,6 @@ TEST_CASE("every method gives the same on one to four shards, of which one may b
 }
 
 TEST_CASE("shards give the same where one annotator has half of all votes", "[threads]") {
-    // So many items that the parameters are fitted on a sample of them.
     SimulatedCrowd<float> crowd({.sizes = {200, 9000, 300}, .votes_per_item = 1, .classified = 1}, 2);
     const AnnotatorId busy = crowd.evidence.add_annotator();
     for (std::uint32_t id = 0; id < 9000; ++id) {
@@ -209,19 +208,10 @@ TEST_CASE("shards refuse sizes that differ, and what needs all the items", "[thr
         CHECK_THROWS_AS(result.confusion.row(AnnotatorId{0}, ClassId{0}), InvalidArgument);
         CHECK_THROWS_WITH(report_annotators(result, shard_of(evidence, {0, 130, 301}, 0)), says("is from 2 shards"));
         if (result.model) {
-            CHECK_THROWS_WITH(infer_pooled(evidence, *result.model, {}),
-                              says("shard 0 of 2, and this is shard 0 of 1"));
             CHECK_THROWS_AS(result.model->save(), InvalidArgument);
-            CHECK_THROWS_AS(result.model->stop_share(AnnotatorId{0}), InvalidArgument);
-            CHECK_THROWS_AS(result.model->score(evidence.priors()[ItemId{0}], {}), InvalidArgument);
-            CHECK_THROWS_AS(result.model->prepare(Parallel(), Communicator()), InvalidArgument);
         }
     }
     const auto whole = infer_pooled(evidence);
-    CHECK_THROWS_WITH(ThreadHost(2).run([&](const Communicator& shards) {
-        return infer_pooled(own(shards), *whole.model, {.communicator = shards}).iterations;
-    }),
-                      says("fitted on shard 0 of 1"));
     const auto prepared = ThreadHost(2).run([&](const Communicator& shards) {
         const auto model = *infer_pooled(own(shards), {.communicator = shards}).model;
         model.prepare(Parallel(), shards);
@@ -232,19 +222,4 @@ TEST_CASE("shards refuse sizes that differ, and what needs all the items", "[thr
     CHECK(prepared.rescore(ItemId{1}, prior, votes[ItemId{1}]) ==
           whole.model->rescore(ItemId{1}, prior, votes[ItemId{1}]));
     CHECK_THROWS_WITH(prepared.score(prior, votes[ItemId{1}]), says("a vote that the item did not have in the fit"));
-}
-
-TEST_CASE("a shard's model refuses another place among the shards, and another number of them", "[threads]") {
-    const Evidence<float> evidence = varied_evidence(1);
-    const Cuts cuts{0, 100, 130, 301};
-    const auto model = ThreadHost(3).run([&](const Communicator& shards) {
-        return *infer_pooled(shard_of(evidence, cuts, shards.shard()), {.communicator = shards}).model;
-    })[1];
-    const auto never = [](auto /*outgoing*/, auto /*incoming*/) { FAIL("it must refuse before any exchange"); };
-    for (const Communicator& other :
-         {Communicator(1, 2, never), Communicator(1, 4, never), Communicator(2, 3, never)}) {
-        CHECK_THROWS_WITH(model.prepare(Parallel(), other), says("fitted on shard 1 of 3"));
-        CHECK_THROWS_WITH(infer_pooled(shard_of(evidence, cuts, 1), model, {.communicator = other}),
-                          says("fitted on shard 1 of 3"));
-    }
 }

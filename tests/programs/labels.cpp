@@ -127,7 +127,7 @@ TEST_CASE("neither the order of rows nor the number of threads changes a result"
 
 TEST_CASE("unanimous voters win unless other evidence speaks against them") {
     // Cy disagrees with the others wherever they meet, and nearly every item is an oak.
-    std::string rows = "lone,cy,elm\npair,cy,ash\npair,di,ash\n";
+    std::string rows = "lone,ann,elm\npair,ed,ash\npair,di,ash\n";
     for (int item = 0; item < 30; ++item) {
         rows += replaced("#,ann,oak\n#,bo,oak\n#,cy,elm\n", "#", std::to_string(item));
     }

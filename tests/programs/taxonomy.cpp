@@ -21,7 +21,7 @@ const std::string coarse_votes = votes_header + votes_of_eight("1", "Quercus") +
                                  votes_of_eight("3", "Quercus|beech") + "4,a,ginkgo\n4,b,zelkova\n4,c,Quercus|elm\n";
 
 TEST_CASE("aggregate appends the deepest taxon, and the label stays a class") {
-    const Run run = run_ok("aggregate", {{"votes", coarse_votes}, {"taxonomy", tree_links}});
+    const Run run = run_ok("aggregate --threshold 0.95", {{"votes", coarse_votes}, {"taxonomy", tree_links}});
     CHECK(
         run.out.starts_with("item,label,probability,status,votes_for,votes_total,runner_up,runner_up_probability,taxon,"
                             "taxon_probability\n"));
@@ -37,9 +37,10 @@ TEST_CASE("aggregate appends the deepest taxon, and the label stays a class") {
     const std::string paths =
         "Family;Genus;Species\nFagaceae;Quercus;red oak\nFagaceae;Quercus;holm oak\nFagaceae;Quercus;cork oak\n"
         "Fagaceae;Fagus;beech\nUlmaceae;NA;elm\nUlmaceae;zelkova;zelkova\n;;ginkgo\n";
-    CHECK(run_ok("aggregate", {{"votes", coarse_votes}, {"taxonomy", paths}}).out == run.out);
-    CHECK(run_ok("aggregate", {{"votes", reversed(coarse_votes)}, {"taxonomy", reversed(tree_links)}}).out == run.out);
-    CHECK(run_ok("aggregate --columns taxon=art,parent=ovan",
+    CHECK(run_ok("aggregate --threshold 0.95", {{"votes", coarse_votes}, {"taxonomy", paths}}).out == run.out);
+    CHECK(run_ok("aggregate --threshold 0.95", {{"votes", reversed(coarse_votes)}, {"taxonomy", reversed(tree_links)}})
+              .out == run.out);
+    CHECK(run_ok("aggregate --threshold 0.95 --columns taxon=art,parent=ovan",
                  {{"votes", coarse_votes}, {"taxonomy", replaced(tree_links, "label,parent", "art,ovan")}})
               .out == run.out);
 }
@@ -59,7 +60,7 @@ TEST_CASE("a rank that one row leaves empty is filled in from another, and doubt
 
 TEST_CASE("groups appear in known labels, reports, explanations and scores") {
     const Folder folder;
-    const Run run = run_in(folder, "aggregate --annotators people.csv --explain why.csv",
+    const Run run = run_in(folder, "aggregate --threshold 0.95 --annotators people.csv --explain why.csv",
                            {{"votes", coarse_votes},
                             {"taxonomy", tree_links},
                             {"known", "item,label\n4,Ulmaceae\n"},
@@ -97,10 +98,10 @@ TEST_CASE("a label outside the list wins") {
     const Files files{{"votes", coarse_votes + votes_of_eight("5", "a cat")},
                       {"taxonomy", tree_links},
                       {"priors", priors_header + "5,elm,0.9\n5,zelkova,0.1\n"}};
-    const Run found = run_ok("aggregate", files);
+    const Run found = run_ok("aggregate --threshold 0.95", files);
     CHECK(found.item("5").at("taxon") == "a cat");
     CHECK_THAT(found.err, says("outside the list"));
-    CHECK(run_ok("aggregate --none 'a cat'", files).out == found.out);
+    CHECK(run_ok("aggregate --threshold 0.95 --none 'a cat'", files).out == found.out);
     CHECK_THAT(refusal("aggregate --none Fagus", files), says("is a group"));
 }
 

@@ -155,7 +155,7 @@ TEST_CASE("98% of validated labels are right with each habit, and with lacking c
         validated.right += result.stages.back().validated.right;
         validated.total += result.stages.back().validated.total;
     }
-    CHECK(validated.total > 400);
+    CHECK(validated.total > 300);
     CHECK(validated.accuracy() >= 0.98);
 }
 

@@ -16,10 +16,13 @@ else()
 endif()
 
 if(CROWDSAGE_BUILD_EXAMPLES)
+  set(programs_folder "$<TARGET_FILE_DIR:aggregate>")
   # Tests link this to run the programs, so it has them built first.
-  add_library(test_paths STATIC paths.cpp)
-  target_link_libraries(test_paths PRIVATE crowdsage_internal)
-  target_compile_definitions(test_paths PRIVATE CROWDSAGE_PROGRAMS="$<TARGET_FILE_DIR:aggregate>"
-                                                CROWDSAGE_SOURCE="${PROJECT_SOURCE_DIR}")
-  add_dependencies(test_paths programs)
+  add_library(built_programs INTERFACE)
+  add_dependencies(built_programs programs)
 endif()
+
+add_library(test_paths STATIC paths.cpp)
+target_link_libraries(test_paths PRIVATE crowdsage_internal)
+target_compile_definitions(test_paths PRIVATE CROWDSAGE_SOURCE="${PROJECT_SOURCE_DIR}" CROWDSAGE_PROGRAMS="${programs_folder}")
+target_link_libraries(test_support INTERFACE test_paths)

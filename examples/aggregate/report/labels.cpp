@@ -84,11 +84,6 @@ std::string verdict(const Outcome& outcome, std::size_t validated, double doubt)
         }
     };
     measure(outcome.hidden, " known labels that reached the threshold while hidden");
-    if (outcome.refuted) {
-        return measured + paragraph(
-                              "That falls short of the threshold, so nothing is validated. The table under Reliability "
-                              "shows what a lower one would give.");
-    }
     measure(scored_by_truth(outcome), " items in --truth that reached the threshold");
     if (!measured.empty() || validated == 0) {
         return measured;

@@ -90,7 +90,7 @@ std::string reliability(const Outcome& outcome) {
         return html::heading("Reliability") +
                html::paragraph(
                    "It was not measured. That takes ", crowdsage::PrecisionEstimate::fewest,
-                   " or more known labels, and --folds above 0. ",
+                   " or more known labels, and with another method than pooled --folds too. ",
                    "Have an expert label a few hundred items that are picked at random, and give those with --known.");
     }
     return html::heading("Reliability") +

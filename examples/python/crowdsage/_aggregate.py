@@ -15,6 +15,18 @@ from crowdsage._values import take
 _STATUSES = ["validated", "open", "tied", "known"]
 _MOST_DENSE_CELLS = 500_000_000
 _PICKLE_VERSION = 1
+# A pickle of an earlier release may have fixed these.
+_RETIRED_PARAMETERS = {
+    "class_detail",
+    "difficulty",
+    "ease_odds",
+    "group_kin_odds",
+    "lead_factor",
+    "proportion_strength",
+    "sibling_strength",
+    "unlisted_strength",
+    "vote_correlation",
+}
 
 
 class Precision(NamedTuple):
@@ -37,7 +49,7 @@ class Aggregator:
         method: "pooled", "majority", "vibcc" or "vibcc2".
         threshold: The probability at which an item is validated.
         precision: Use the lowest threshold at which the known labels show this precision.
-        folds: The refits that measure precision on known labels; 0 skips them.
+        folds: Measure the precision on known labels with this many refits. `pooled` needs none.
         fixed: Values of `pooled`'s parameters to use instead of fitting them.
         max_iterations: Stop here if the method has not converged.
         threads: By default, all the cores that the process may use. The result is the same with any number.
@@ -52,7 +64,7 @@ class Aggregator:
         *,
         threshold: float = 0.99,
         precision: float | None = None,
-        folds: int = 5,
+        folds: int = 0,
         fixed: Mapping[str, float] | None = None,
         max_iterations: int | None = None,
         threads: int | None = None,
@@ -74,8 +86,8 @@ class Aggregator:
         """Infer the labels. The arguments are the inputs of `crowdsage.aggregate`."""
         if votes is None and priors is None:
             raise ValueError("give votes, priors or both")
-        if self._settings["precision"] is not None and (inputs.get("known") is None or self._settings["folds"] == 0):
-            raise ValueError("precision needs known labels that were picked at random, and folds above 0")
+        if self._settings["precision"] is not None and inputs.get("known") is None:
+            raise ValueError("precision needs known labels that were picked at random")
         tables = Tables(votes, priors, **inputs)
         with refusals():
             fit = _core.Fit(for_extension(tables.arrays, tables.values), self._settings, self._progress)
@@ -186,7 +198,7 @@ class Aggregator:
     def _fit(self, state: "_Fitted") -> Any:
         """The extension's fit. After unpickling it is made again from the inputs, which gives the same."""
         if not state.fit:
-            settings = self._settings | {"folds": 0, "threads": thread_count(None)}
+            settings = self._settings | {"folds": 0, "precision": None, "threads": thread_count(None)}
             state.fit.append(_core.Fit(for_extension(state.arrays, state.values), settings, None))
         return state.fit[0]
 
@@ -198,6 +210,9 @@ class Aggregator:
         if state["version"] > _PICKLE_VERSION:
             raise ValueError(f"this pickle has version {state['version']}; use a newer crowdsage")
         self._settings, self._progress = state["settings"], None
+        if retired := [entry for entry in self._settings["fix"] if entry.partition("=")[0] in _RETIRED_PARAMETERS]:
+            tell([f"warning: new fits leave out {', '.join(retired)}, since the model no longer has such parameters"])
+            self._settings["fix"] = [entry for entry in self._settings["fix"] if entry not in retired]
         self._fitted = None if state["fitted"] is None else _Fitted._make((*state["fitted"], []))
 
 
@@ -274,7 +289,7 @@ def aggregate(
     method: str = "pooled",
     threshold: float = 0.99,
     precision: float | None = None,
-    folds: int = 5,
+    folds: int = 0,
     fixed: Mapping[str, float] | None = None,
     threads: int | None = None,
     progress: Progress = None,

@@ -31,17 +31,15 @@ public:
                    .parallel = crowdsage::Parallel(nb::cast<std::size_t>(settings["threads"])),
                    .data = {}} {
         check(outcome_.options);
-        const auto folds = arrays.contains("known") ? nb::cast<std::size_t>(settings["folds"]) : 0;
-        const auto precision = nb::cast<std::optional<double>>(settings["precision"]);
+        const aggregate::Measuring measuring{nb::cast<std::size_t>(settings["folds"]),
+                                             nb::cast<std::optional<double>>(settings["precision"])};
+        const bool with_known = arrays.contains("known");
         const bool with_taxa = arrays.contains("taxonomy");
         Tables tables(arrays, outcome_.parallel.threads());
         WithoutGil released;
         outcome_.options.progress = released.progress(progress);
         outcome_.data = tables.build(codes_);
-        if (folds > 0) {
-            measure_precision(outcome_, folds, precision);
-        }
-        label_items(outcome_, with_taxa);
+        label_items(outcome_, with_taxa, with_known ? std::optional(measuring) : std::nullopt);
         outcome_.options.progress = {};
     }
 

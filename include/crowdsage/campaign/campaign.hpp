@@ -17,6 +17,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -70,6 +71,9 @@ public:
 
     /// The rules now in force.
     [[nodiscard]] const CampaignOptions& options() const noexcept;
+    /// Values that an earlier release had fixed for parameters which the model no longer has, by name. They have no
+    /// effect, and set_options() drops them.
+    [[nodiscard]] std::span<const std::pair<std::string, double>> retired_parameters() const noexcept;
     /// Changes the rules and judges every item again. A new min_votes leaves validated labels as they are, and a new
     /// audit_share holds for items added later. Tasks that are out stay, unless max_votes has no room for them.
     Update set_options(const CampaignOptions& options, double now);
@@ -133,9 +137,8 @@ public:
 
     /// The session that the annotator has yet to finish, or else a new one at their level, on classes that open items
     /// need. There is none if no item wants votes, or if fewer than two classes have examples.
-    std::optional<Session> next_session(AnnotatorId annotator, double now);
-    /// The same, for the items that pass a filter.
-    std::optional<Session> next_session(AnnotatorId annotator, double now, const TaskFilter& filter);
+    /// Only the items that pass the filter count.
+    std::optional<Session> next_session(AnnotatorId annotator, double now, const TaskFilter& filter = {});
     /// A short quiz on an item that the annotator was given. It leaves their training session as it is.
     std::optional<Session> retrain(ItemId item, AnnotatorId annotator);
     /// Records an answer to a question, in any order, and returns the right one. The first answer stands.
@@ -149,9 +152,8 @@ public:
     void add_quiz_answer(const QuizAnswer& quiz, double now);
 
     /// The task that the annotator holds and that ends soonest, or else a new one, or the reason why there is none.
-    TaskOffer next_task(AnnotatorId annotator, double now);
-    /// The same, where a new task must pass a filter. The fewer items do, the more of them it is asked about.
-    TaskOffer next_task(AnnotatorId annotator, double now, const TaskFilter& filter);
+    /// A new task must pass the filter. The fewer items do, the more of them it is asked about.
+    TaskOffer next_task(AnnotatorId annotator, double now, const TaskFilter& filter = {});
     /// Fills these annotators' free places in one batch, which weighs every item. Returns the new tasks.
     std::vector<Task> assign_tasks(std::span<const AnnotatorId> annotators, double now, std::size_t threads = 1,
                                    const Executor& executor = {});
@@ -172,19 +174,15 @@ public:
     /// Counts a vote and rescores its item. It needs no task, so a late or imported vote counts if the item has room.
     /// A vote that is changed after feedback earns what the earlier one did; after an expert's label it is too late.
     /// An item with n voters, n above 64, is rescored by about 64 in n of its votes, and by every refit.
-    VoteResult vote(ItemId item, AnnotatorId annotator, ClassId label, double now) {
-        return vote(item, annotator, std::span(&label, 1), now);
-    }
-    /// The same for someone who hesitates between several classes.
-    VoteResult vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> labels, double now);
-    /// A vote with the choices that the voter had or the label that they were shown. The context is part of the vote:
-    /// it goes when the vote is replaced, and the same answer in another context is a different vote.
-    VoteResult vote(ItemId item, AnnotatorId annotator, ClassId label, double now, const VoteContext& context) {
+    ///
+    /// The context has the choices that the voter had or the label that they were shown. It is part of the vote: it
+    /// goes when the vote is replaced, and the same answer in another context is a different vote.
+    VoteResult vote(ItemId item, AnnotatorId annotator, ClassId label, double now, const VoteContext& context = {}) {
         return vote(item, annotator, std::span(&label, 1), now, context);
     }
-    /// A hesitant vote with such a context.
+    /// Counts the vote of someone who hesitates between several classes.
     VoteResult vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> labels, double now,
-                    const VoteContext& context);
+                    const VoteContext& context = {});
     /// A vote for any node of the taxonomy. One for a group takes a place like any other, and keeps no `choices`.
     VoteResult vote(ItemId item, AnnotatorId annotator, Taxon answer, double now, const VoteContext& context = {});
     /// Removes a vote, if there is one, and takes back what it earned. The item is judged as if it had never had it.

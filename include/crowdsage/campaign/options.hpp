@@ -21,7 +21,8 @@ struct CampaignOptions {
     /// The probability that validates an item, above 0.5. Raising it gives surer labels for more votes.
     double threshold = 0.99;
     /// A validated item reopens when its doubt, 1 - probability, is more than this many times what the threshold
-    /// allows. At 1 an item near the threshold opens and closes with every refit.
+    /// allows. At 1 an item near the threshold may open and close with every vote. A full refit goes by the threshold
+    /// alone.
     double reopen_factor = 3;
     /// The share of the items validated without votes that still go to annotators. Their votes are the only check on
     /// those items; raising it catches more of the classifier's sure mistakes and spends more votes on easy items.

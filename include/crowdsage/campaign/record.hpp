@@ -9,7 +9,7 @@
 namespace crowdsage {
 
 /// The format of the records that this release writes. It reads this one and every earlier one.
-inline constexpr std::uint32_t record_version = 5;
+inline constexpr std::uint32_t record_version = 6;
 
 /// The most bytes in one record's data.
 inline constexpr std::size_t max_record_size = std::size_t{1} << 20U;

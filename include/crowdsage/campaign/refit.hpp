@@ -12,7 +12,6 @@
 #include <crowdsage/inference/pooled.hpp>
 #include <crowdsage/inference/progress.hpp>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -24,15 +23,9 @@ class Campaign;
 template <std::floating_point Scalar>
 class RefitJob;
 
-namespace detail {
-template <class Scalar>
-struct SharedFit;
-}  // namespace detail
-
 /// How a refit runs. What it runs is in CampaignOptions.
 struct RefitOptions {
-    /// Starts from the campaign's last model, and is incremental unless a full fit is due. False fits afresh. For
-    /// `pooled` only.
+    /// Lets a `pooled` refit be incremental, unless a full fit is due. False always runs a full fit.
     bool warm = true;
     /// More threads are faster and give the same result.
     std::size_t threads = 1;
@@ -57,20 +50,18 @@ template <std::floating_point Scalar>
 class Refit {
 public:
     /// Whether it only took the new evidence into the last model, which is far quicker than a full fit.
-    [[nodiscard]] bool incremental() const noexcept;
+    [[nodiscard]] bool incremental() const noexcept { return fitted_->update.has_value(); }
 
-    /// What inference returned. There is nothing if no refit was needed. An incremental refit has no such result of its
-    /// own, so the first call runs the full fit that it saved. That is not the one that apply() takes.
-    [[nodiscard]] const std::optional<InferenceResult<Scalar>>& result() const;
+    /// What inference returned. There is nothing if no refit was needed, or if it was incremental.
+    [[nodiscard]] const std::optional<InferenceResult<Scalar>>& result() const noexcept { return fitted_->result; }
 
 private:
     friend Campaign<Scalar>;
     friend RefitJob<Scalar>;
 
-    Refit(std::shared_ptr<const Evidence<Scalar>> evidence, const detail::RefitOrder<Scalar>& order,
-          const RefitOptions& options);
+    Refit(const Evidence<Scalar>& evidence, const detail::RefitOrder<Scalar>& order, const RefitOptions& options);
 
-    std::shared_ptr<detail::SharedFit<Scalar>> shared_;
+    std::shared_ptr<const detail::Fitted<Scalar>> fitted_;
 };
 
 /// A copy of a campaign's evidence, from Campaign::begin_refit(). It may outlive the campaign.
@@ -82,7 +73,7 @@ public:
     [[nodiscard]] bool needed() const noexcept { return order_.needed; }
 
     /// The long step. Call it on any thread, without the campaign's lock.
-    [[nodiscard]] Refit<Scalar> fit(const RefitOptions& options = {}) const { return {evidence_, order_, options}; }
+    [[nodiscard]] Refit<Scalar> fit(const RefitOptions& options = {}) const { return {*evidence_, order_, options}; }
 
 private:
     friend Campaign<Scalar>;

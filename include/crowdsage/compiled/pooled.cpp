@@ -1,6 +1,6 @@
 // The method pooled.
 
-#include <crowdsage/inference/detail/pooled/fit_definitions.hpp>
+#include <crowdsage/inference/detail/pooled/fit/fit_definitions.hpp>
 
 namespace crowdsage {
 

@@ -2,25 +2,18 @@
 
 #include <crowdsage/inference/detail/annotator_report_definitions.hpp>
 #include <crowdsage/inference/detail/pooled/explanation_definitions.hpp>
+#include <crowdsage/inference/detail/pooled/fit/update_definitions.hpp>
 #include <crowdsage/inference/detail/pooled/model_definitions.hpp>
-#include <crowdsage/inference/detail/pooled/update/update_definitions.hpp>
 
 namespace crowdsage {
 
 template class PooledModel<float>;
-template Explanation explain(const PooledModel<float>&, ItemId, const DistributionView<float>&, std::span<const Vote>);
-template Explanation explain(const PooledModel<float>&, ItemId, const DistributionView<float>&, std::span<const Vote>,
-                             std::span<const VoteContext>);
 template Explanation explain(const PooledModel<float>&, ItemId, const ItemEvidence<float>&);
 template Explanation explain(const InferenceResult<float>&, const Evidence<float>&, ItemId);
 template std::vector<AnnotatorReport> report_annotators(const InferenceResult<float>&, const Evidence<float>&,
                                                         const AnnotatorReportOptions&);
 
 template class PooledModel<double>;
-template Explanation explain(const PooledModel<double>&, ItemId, const DistributionView<double>&,
-                             std::span<const Vote>);
-template Explanation explain(const PooledModel<double>&, ItemId, const DistributionView<double>&, std::span<const Vote>,
-                             std::span<const VoteContext>);
 template Explanation explain(const PooledModel<double>&, ItemId, const ItemEvidence<double>&);
 template Explanation explain(const InferenceResult<double>&, const Evidence<double>&, ItemId);
 template std::vector<AnnotatorReport> report_annotators(const InferenceResult<double>&, const Evidence<double>&,

@@ -6,7 +6,6 @@
 #include <Eigen/LU>
 #include <algorithm>
 #include <crowdsage/confusion/skills.hpp>
-#include <cstddef>
 #include <cstdint>
 #include <map>
 

@@ -98,24 +98,14 @@ public:
         votes_.reserve(votes);
     }
 
-    /// Records a vote. A later vote by the same annotator on the same item replaces it. VoteTable reads them back.
-    void add_vote(ItemId item, AnnotatorId annotator, ClassId label) { add_vote(item, annotator, {&label, 1}); }
-
-    /// Records a hesitant vote: the classes share one vote's weight.
-    void add_vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> answer) {
-        add_vote(item, annotator, answer, VoteContext{});
-    }
-    /// Records a hesitant vote whose classes are listed in braces.
-    void add_vote(ItemId item, AnnotatorId annotator, std::initializer_list<ClassId> answer) {
-        add_vote(item, annotator, std::span(answer.begin(), answer.size()));
-    }
-
-    /// Records a vote with the choices that the voter had, or the label that they were shown.
-    void add_vote(ItemId item, AnnotatorId annotator, ClassId label, const VoteContext& context) {
+    /// Records a vote. A later vote by the same annotator on the same item replaces it. VoteTable reads them back. The
+    /// context has the choices that the voter had, or the label that they were shown.
+    void add_vote(ItemId item, AnnotatorId annotator, ClassId label, const VoteContext& context = {}) {
         add_vote(item, annotator, {&label, 1}, context);
     }
-    /// Records a hesitant vote with such a context.
-    void add_vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> answer, const VoteContext& context) {
+    /// Records a hesitant vote: the classes share one vote's weight.
+    void add_vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> answer,
+                  const VoteContext& context = {}) {
         detail::check_id("item", item, items());
         detail::check_id("annotator", annotator, annotators_);
         detail::check_answer(answer, classes());
@@ -128,9 +118,9 @@ public:
         }
         voted_[index(item)] = true;
     }
-    /// Records a hesitant vote with such a context, and its classes listed in braces.
+    /// Records a hesitant vote whose classes are listed in braces.
     void add_vote(ItemId item, AnnotatorId annotator, std::initializer_list<ClassId> answer,
-                  const VoteContext& context) {
+                  const VoteContext& context = {}) {
         add_vote(item, annotator, std::span(answer.begin(), answer.size()), context);
     }
 

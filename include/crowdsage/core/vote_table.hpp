@@ -72,10 +72,6 @@ public:
             drop_replaced();
         }
     }
-
-    VoteTable(detail::Unchecked /*tag*/, detail::Groups<Vote> votes, detail::ContextTable contexts = {},
-              detail::Groups<GroupVote> group_votes = {})
-        : votes_(std::move(votes)), contexts_(std::move(contexts)), group_votes_(std::move(group_votes)) {}
     /// @endcond
 
     /// The number of items, with votes or without.
@@ -112,8 +108,7 @@ public:
     [[nodiscard]] const detail::Groups<GroupVote>& group_vote_table(detail::Unchecked /*tag*/) const noexcept {
         return group_votes_;
     }
-    [[nodiscard]] const detail::Groups<Vote>& groups(detail::Unchecked /*tag*/) const& noexcept { return votes_; }
-    [[nodiscard]] detail::Groups<Vote> groups(detail::Unchecked /*tag*/) && noexcept { return std::move(votes_); }
+    [[nodiscard]] const detail::Groups<Vote>& groups(detail::Unchecked /*tag*/) const noexcept { return votes_; }
     /// @endcond
 
 private:

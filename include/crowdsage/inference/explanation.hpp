@@ -14,8 +14,7 @@ namespace crowdsage {
 struct VoteEffect {
     /// The vote, or one part of a hesitant one.
     Vote vote{};
-    /// Given the votes of annotators with lower ids, so of several that agree the later ones add less. Echoes and
-    /// habits are allowed for.
+    /// Of several votes that agree, the strongest counts in full and each further one adds less.
     double log_odds = 0;
 };
 
@@ -23,7 +22,7 @@ struct VoteEffect {
 struct GroupVoteEffect {
     /// The vote for the group.
     GroupVote vote{};
-    /// Its effect given the earlier votes for groups, and all votes for classes too.
+    /// As VoteEffect::log_odds.
     double log_odds = 0;
 };
 
@@ -42,7 +41,7 @@ struct Explanation {
     double prior = 0;
     /// One for each vote, in the order given.
     std::vector<VoteEffect> votes{};
-    /// What is left: what known labels and a known group changed, the rule that unanimous voters win, and rounding.
+    /// What the calibration takes back for mistakes that all the evidence may share. It is mostly negative.
     double adjustment = 0;
     /// The item has votes and none names the winner. Such a label deserves a second look.
     bool nobody_voted_for_winner = false;
@@ -52,15 +51,14 @@ struct Explanation {
 
 /// Explains what PooledModel::rescore gives for the same arguments.
 template <std::floating_point Scalar>
-[[nodiscard]] Explanation explain(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
-                                  std::span<const Vote> votes);
-/// The same with what each voter had in front of them: one context for each vote, or none at all.
-template <std::floating_point Scalar>
-[[nodiscard]] Explanation explain(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
-                                  std::span<const Vote> votes, std::span<const VoteContext> contexts);
-/// The same with any evidence, which may name groups of a taxonomy.
-template <std::floating_point Scalar>
 [[nodiscard]] Explanation explain(const PooledModel<Scalar>& model, ItemId item, const ItemEvidence<Scalar>& evidence);
+
+/// As above, for an item with votes for classes alone. `contexts` has one entry for each vote, or is empty.
+template <std::floating_point Scalar>
+[[nodiscard]] Explanation explain(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
+                                  std::span<const Vote> votes, std::span<const VoteContext> contexts = {}) {
+    return explain(model, item, ItemEvidence<Scalar>{.prior = prior, .votes = votes, .contexts = contexts});
+}
 
 /// Explains an item's label in the result of infer_pooled on this evidence. Linked accounts have one vote, under
 /// the lowest of their ids. Any thread may call it.

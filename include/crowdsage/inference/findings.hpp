@@ -19,7 +19,7 @@ struct ClassifierMistake {
 };
 
 /// What `pooled` found amiss with its witnesses. It has allowed for all of it; the causes are still worth a look.
-/// The classifier is judged only where voters agree with each other, which takes items with two votes or a known label.
+/// The classifier is judged only on items with two votes or a known label.
 struct Findings {
     /// Classes that the votes find many times more often than the classifier does, the commonest first.
     std::vector<ClassId> lacking_classes{};
@@ -30,14 +30,13 @@ struct Findings {
     /// Of the votes whose voter was shown a label, the share that just took it, beyond those that would have named it
     /// anyway. Nothing if no such vote could be checked.
     std::optional<double> accepted_share{};
-    /// The same for the classifier's best class, on the other votes. Some hundredths come from honest voters who are
-    /// misled by what misleads the classifier.
+    /// The same for the classifier's best class, on the other votes. It allows for honest voters who are misled by what
+    /// misleads the classifier.
     std::optional<double> copied_share{};
     /// Groups of accounts whose mistakes coincide far above chance, in rising order. Each counts as one annotator.
     std::vector<std::vector<AnnotatorId>> linked_accounts{};
     /// Groups that cast nearly the same votes even against the crowd. Each is one person or a panel of experts, and
-    /// only known labels can tell which. They stay apart, but on their items a tenth of the probability goes to all
-    /// classes.
+    /// only known labels can tell which. They stay apart, but no label of their items gets far above 0.9.
     std::vector<std::vector<AnnotatorId>> twin_accounts{};
 
     friend bool operator==(const Findings&, const Findings&) = default;

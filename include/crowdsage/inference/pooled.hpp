@@ -15,15 +15,14 @@ namespace crowdsage {
 template <std::floating_point Scalar>
 [[nodiscard]] InferenceResult<Scalar> infer_pooled(const Evidence<Scalar>& evidence, const PooledOptions& options = {});
 
-/// The same, started from a fit to an earlier state of the same evidence, which saves about half of the iterations.
-/// The earlier fit is only a starting point: nothing is counted twice. It is not used once the votes and quiz answers
-/// have grown by a quarter since the last fit that started afresh.
+/// As above, where the search for the fitted parameters starts at those of an earlier fit. Nothing else carries over,
+/// so nothing is counted twice.
 template <std::floating_point Scalar>
 [[nodiscard]] InferenceResult<Scalar> infer_pooled(const Evidence<Scalar>& evidence, const PooledModel<Scalar>& start,
-                                                   const PooledOptions& options);
+                                                   const PooledOptions& options = {});
 
 }  // namespace crowdsage
 
 #ifndef CROWDSAGE_COMPILED
-#include <crowdsage/inference/detail/pooled/fit_definitions.hpp>
+#include <crowdsage/inference/detail/pooled/fit/fit_definitions.hpp>
 #endif

@@ -21,8 +21,7 @@ namespace crowdsage {
 
 namespace detail::pooled {
 struct Model;
-class Lookup;
-struct SharedModel;
+class SharedModel;
 struct Patch;
 }  // namespace detail::pooled
 
@@ -31,10 +30,10 @@ struct Patch;
 template <std::floating_point Scalar>
 class PooledModel {
 public:
-    /// A model that has seen nothing: it has the default parameters and takes a vote to be right two times in three.
+    /// A model that has seen nothing: it has the default parameters and takes a vote to be right three times in four.
     PooledModel();
 
-    /// Restores what save() gave, exactly. Damaged data is refused.
+    /// Restores what save() gave, exactly. What an earlier release saved is converted. Damaged data is refused.
     explicit PooledModel(const ModelData& data);
 
     /// The fitted values.
@@ -42,25 +41,21 @@ public:
 
     /// The probabilities of an item that the fit did not see. `prior` is the classifier's output over the current
     /// number of classes, and lists none if there is no classifier. Votes, one for each annotator, may come from
-    /// annotators and name classes that are new. Without votes this is the calibrated classifier.
-    [[nodiscard]] Distribution<Scalar> score(const DistributionView<Scalar>& prior, std::span<const Vote> votes) const {
-        return rescore(ItemId{max_count}, prior, votes);
-    }
-
-    /// The same for any item, given all its current votes. If the fit saw the item, its own part in the model is left
-    /// out, so that its votes do not confirm themselves. A known label is not applied.
-    [[nodiscard]] Distribution<Scalar> rescore(ItemId item, const DistributionView<Scalar>& prior,
-                                               std::span<const Vote> votes) const;
-
-    /// Scores a new item with what each voter had in front of them: one context for each vote, or none at all.
+    /// annotators and name classes that are new. Without votes this is the calibrated classifier. `contexts` has what
+    /// each voter had in front of them, or is empty.
     [[nodiscard]] Distribution<Scalar> score(const DistributionView<Scalar>& prior, std::span<const Vote> votes,
-                                             std::span<const VoteContext> contexts) const {
+                                             std::span<const VoteContext> contexts = {}) const {
         return rescore(ItemId{max_count}, prior, votes, contexts);
     }
-    /// Rescores any item with one context for each vote, or none at all.
+
+    /// As score(), for any item, given all its current votes. If the fit saw the item, its own part in the model is
+    /// left out, so that its votes do not confirm themselves. A known label is not applied. A model that was fitted on
+    /// several shards scores only its own shard's items, with the voters that they had.
     [[nodiscard]] Distribution<Scalar> rescore(ItemId item, const DistributionView<Scalar>& prior,
                                                std::span<const Vote> votes,
-                                               std::span<const VoteContext> contexts) const;
+                                               std::span<const VoteContext> contexts = {}) const {
+        return rescore(item, {.prior = prior, .votes = votes, .contexts = contexts});
+    }
 
     /// Scores a new item from any evidence, which may name groups of a taxonomy.
     [[nodiscard]] Distribution<Scalar> score(const ItemEvidence<Scalar>& evidence) const {
@@ -76,7 +71,7 @@ public:
     [[nodiscard]] double stop_share(AnnotatorId annotator, std::size_t rank = 1) const;
 
     /// The probability that an annotator does not look at items, but answers at random, always the same, or mostly as
-    /// the classifier does. Their votes are discounted for it.
+    /// the classifier does. Their votes then count for little.
     [[nodiscard]] double inattention(AnnotatorId annotator) const;
 
     /// The share of an annotator's votes that just took the label that was shown, or else the classifier's best class.
@@ -86,12 +81,9 @@ public:
     /// What the fit found amiss with the classifier and the voters.
     [[nodiscard]] Findings findings() const;
 
-    /// The first call that scores an item builds lookup tables, in time that grows with the votes. This builds them
-    /// now.
-    void prepare(const Parallel& parallel = Parallel()) const;
-    /// The same for a model that was fitted on several shards. After it, each shard can explain and rescore its own
-    /// items with votes that they had in the fit. Any other vote is refused.
-    void prepare(const Parallel& parallel, const Communicator& communicator) const;
+    /// A restored model adds up its counts when they are first needed, in time that grows with the votes. This does it
+    /// now. A fitted model has them already, on one shard or several, so the communicator is never used.
+    void prepare(const Parallel& parallel = Parallel(), const Communicator& communicator = {}) const;
 
     /// The whole model as plain numbers. Its size grows with the votes that were fitted.
     [[nodiscard]] ModelData save() const;
@@ -99,11 +91,9 @@ public:
     /// @cond internal
     // For the library's own use.
     PooledModel(detail::Unchecked tag, detail::pooled::Model&& model);
-    [[nodiscard]] const detail::pooled::Model& state(detail::Unchecked tag) const noexcept;
-    [[nodiscard]] const detail::pooled::Lookup& lookup(detail::Unchecked tag) const;
+    [[nodiscard]] const detail::pooled::Model& state(detail::Unchecked tag) const;
     [[nodiscard]] Distribution<Scalar> confusion_row(detail::Unchecked tag, AnnotatorId annotator,
                                                      ClassId true_class) const;
-    void prefetch(detail::Unchecked tag, ItemId item, AnnotatorId voter) const;
     /// A model that has seen nothing, with these parameters.
     PooledModel(detail::Unchecked tag, const FixedParameters& fixed);
     /// The lowest id among the accounts that are linked with this one, or its own.
@@ -113,9 +103,10 @@ public:
                                                  const DistributionView<Scalar>& prior, const Taxonomy& tree) const;
     /// Whether patches can bring it up to date with evidence that has this taxonomy.
     [[nodiscard]] bool takes_patches(detail::Unchecked tag, const Taxonomy& tree) const;
-    /// The model with these put in, in their order. It is prepared.
-    [[nodiscard]] PooledModel patched(detail::Unchecked tag, std::span<const detail::pooled::Patch> patches,
-                                      const Parallel& parallel) const;
+    /// The model with these put in, in their order.
+    [[nodiscard]] PooledModel patched(detail::Unchecked tag, std::span<const detail::pooled::Patch> patches) const;
+    /// What detail::pooled::save() made of a patch for this model.
+    [[nodiscard]] detail::pooled::Patch restore_patch(detail::Unchecked tag, const ModelData& data) const;
     /// @endcond
 
 private:

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/inference/decision.hpp>
+#include <crowdsage/inference/held_out.hpp>
 #include <crowdsage/inference/pooled.hpp>
 #include <cstddef>
 #include <optional>
@@ -16,24 +17,13 @@
 
 namespace crowdsage {
 
-/// How inference did on an item while its known label was hidden.
-struct HeldOutLabel {
-    /// The item whose label was hidden.
-    ItemId item{};
-    /// The probability of the label that it chose; 0 for a tie or an item with no other evidence, which no threshold
-    /// validates.
-    double probability = 0;
-    /// Whether the label that it chose is the known one.
-    bool right = false;
-};
-
 /// Hides each of `folds` parts of the known labels in turn and calls infer(evidence), which returns an InferenceResult.
 /// No label helps its own item, not even through the annotators' skills or the fitted values. It takes a copy of the
 /// evidence and one fit per fold; more folds leave more known labels in each fit. With several shards, each gets the
-/// labels of its own items.
+/// labels of its own items. InferenceResult::held_out has nearly the same from `pooled`, without any further fit.
 template <std::floating_point Scalar, std::invocable<const Evidence<Scalar>&> Infer>
 [[nodiscard]] std::vector<HeldOutLabel> hold_out_known(const Evidence<Scalar>& evidence, const Infer& infer,
-                                                       std::size_t folds, const Communicator& communicator) {
+                                                       std::size_t folds = 5, const Communicator& communicator = {}) {
     detail::check_at_least("folds", folds, 1);
     std::vector<HeldOutLabel> labels;
     for (std::size_t item = 0; item < evidence.items(); ++item) {
@@ -65,14 +55,7 @@ template <std::floating_point Scalar, std::invocable<const Evidence<Scalar>&> In
     return labels;
 }
 
-/// The same on the only shard.
-template <std::floating_point Scalar, std::invocable<const Evidence<Scalar>&> Infer>
-[[nodiscard]] std::vector<HeldOutLabel> hold_out_known(const Evidence<Scalar>& evidence, const Infer& infer,
-                                                       std::size_t folds = 5) {
-    return hold_out_known(evidence, infer, folds, Communicator());
-}
-
-/// The same with infer_pooled.
+/// Holds out the known labels from infer_pooled.
 template <std::floating_point Scalar>
 [[nodiscard]] std::vector<HeldOutLabel> hold_out_known(const Evidence<Scalar>& evidence,
                                                        const PooledOptions& options = {}, std::size_t folds = 5) {
@@ -127,4 +110,4 @@ struct ThresholdAdvice {
 
 }  // namespace crowdsage
 
-#include <crowdsage/inference/detail/precision_on_demand.hpp>
+#include <crowdsage/inference/detail/precision_definitions.hpp>

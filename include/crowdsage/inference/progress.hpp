@@ -9,7 +9,8 @@ namespace crowdsage {
 struct Progress {
     /// The number of iterations done.
     std::size_t iteration = 0;
-    /// How much probability the last one moved per item, on average. The method stops when this is within tolerance.
+    /// How much probability the last one moved per item, on average. VIBCC and VIBCC2 stop when this is within
+    /// tolerance.
     double change = 0;
 };
 

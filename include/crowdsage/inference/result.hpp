@@ -6,9 +6,11 @@
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/inference/findings.hpp>
 #include <crowdsage/inference/fitted_confusion.hpp>
+#include <crowdsage/inference/held_out.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <cstddef>
 #include <optional>
+#include <vector>
 
 namespace crowdsage {
 
@@ -33,6 +35,9 @@ struct InferenceResult {
     Findings findings;
     /// The number of shards that it was inferred on. With several, the posterior is that of this shard's items.
     std::size_t shards = 1;
+    /// `pooled` only: how each item with a known class fares when it is scored without it, in the order of the items.
+    /// Pass these to estimate_precision(). They take no further fit.
+    std::vector<HeldOutLabel> held_out;
 };
 
 namespace detail {

@@ -9,7 +9,6 @@
 #include <crowdsage/training/wallenius.hpp>
 #include <cstddef>
 #include <span>
-#include <utility>
 #include <vector>
 
 namespace crowdsage {

@@ -31,7 +31,8 @@ test("what the crowd cannot settle goes to the experts, who can see why", async 
     (await ann.get("/api/news")).news.map(({ withdrawn, points }) => [withdrawn, points]),
     [[true, 0]],
   );
-  assert.equal((await admin.put(`${path}/label`, { group: candidates[0].species.parent.id })).taxon.kind, "group");
+  const maples = (await admin.find("Acer rubrum")).parent.id;
+  assert.equal((await admin.put(`${path}/label`, { group: maples })).taxon.kind, "group");
 });
 
 test("spot checks cannot be chosen, and measure the precision", async (t) => {
@@ -49,7 +50,7 @@ test("spot checks cannot be chosen, and measure the precision", async (t) => {
 });
 
 test("the reports show progress, confusions and quality", async (t) => {
-  const { server, admin } = await played(t, { threshold: 0.9 });
+  const { server, admin } = await played(t, { threshold: 0.99 });
   const [rubrum, opalus] = [(await admin.find("Acer rubrum")).id, (await admin.find("Acer opalus")).id];
   await (await server.signUp("bob")).train((right) => [right === rubrum ? opalus : right]);
   await admin.post("/api/refit");

@@ -60,7 +60,7 @@ const detail::CampaignState<Scalar>& Campaign<Scalar>::state() const noexcept {
 template <std::floating_point Scalar>
 Campaign<Scalar>::Campaign(const CampaignOptions& options, HostOptions host)
     : Campaign(detail::Unchecked{}, detail::CampaignState<Scalar>(std::move(host))) {
-    detail::put_options(*journal_, options);
+    journal_->put(detail::SetOptions::of(options));
     journal_->put(detail::SetRandom{Random(options.seed).state()});
     journal_->commit();
 }
@@ -92,10 +92,15 @@ const CampaignOptions& Campaign<Scalar>::options() const noexcept {
 }
 
 template <std::floating_point Scalar>
+std::span<const std::pair<std::string, double>> Campaign<Scalar>::retired_parameters() const noexcept {
+    return state().retired;
+}
+
+template <std::floating_point Scalar>
 Update Campaign<Scalar>::set_options(const CampaignOptions& options, double now) {
     detail::check_options(options);
     detail::check_time("now", now);
-    if (options == state().options) {
+    if (options == state().options && state().retired.empty()) {
         return {};
     }
     if (options.seed != state().options.seed) {
@@ -104,7 +109,7 @@ Update Campaign<Scalar>::set_options(const CampaignOptions& options, double now)
     if (options.fixed != state().options.fixed) {
         detail::put_revision(*journal_);
     }
-    detail::put_options(*journal_, options);
+    journal_->put(detail::SetOptions::of(options));
     detail::Settling settling(*journal_, now);
     settling.review_all();
     return settling.commit();
@@ -248,11 +253,6 @@ Update Campaign<Scalar>::set_prior(ItemId item, const DistributionView<Scalar>& 
 }
 
 template <std::floating_point Scalar>
-std::optional<Session> Campaign<Scalar>::next_session(AnnotatorId annotator, double now) {
-    return next_session(annotator, now, {});
-}
-
-template <std::floating_point Scalar>
 std::optional<Session> Campaign<Scalar>::next_session(AnnotatorId annotator, double now, const TaskFilter& filter) {
     return detail::continue_training(*journal_, annotator, now, filter);
 }
@@ -271,11 +271,6 @@ AnswerFeedback Campaign<Scalar>::answer(AnnotatorId annotator, const QuestionId&
 template <std::floating_point Scalar>
 void Campaign<Scalar>::add_quiz_answer(const QuizAnswer& quiz, double now) {
     detail::take_quiz_answer(*journal_, quiz, now);
-}
-
-template <std::floating_point Scalar>
-TaskOffer Campaign<Scalar>::next_task(AnnotatorId annotator, double now) {
-    return next_task(annotator, now, {});
 }
 
 template <std::floating_point Scalar>
@@ -318,11 +313,6 @@ void Campaign<Scalar>::skip(ItemId item, AnnotatorId annotator) {
         journal_->put(detail::EndLease{item, annotator});
         journal_->commit();
     }
-}
-
-template <std::floating_point Scalar>
-VoteResult Campaign<Scalar>::vote(ItemId item, AnnotatorId annotator, std::span<const ClassId> labels, double now) {
-    return vote(item, annotator, labels, now, VoteContext{});
 }
 
 template <std::floating_point Scalar>
@@ -384,12 +374,12 @@ RefitJob<Scalar> Campaign<Scalar>::begin_full_refit() const {
 
 template <std::floating_point Scalar>
 Update Campaign<Scalar>::apply(const Refit<Scalar>& fit, double now) {
-    return detail::apply_refit(*journal_, fit.shared_->fitted, now);
+    return detail::apply_refit(*journal_, *fit.fitted_, now);
 }
 
 template <std::floating_point Scalar>
 Update Campaign<Scalar>::apply(const Refit<Scalar>& fit, double now, ApplySteps& steps) {
-    return detail::apply_refit_step(*journal_, fit.shared_->fitted, now, steps);
+    return detail::apply_refit_step(*journal_, *fit.fitted_, now, steps);
 }
 
 template <std::floating_point Scalar>

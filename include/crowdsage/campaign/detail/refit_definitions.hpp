@@ -5,8 +5,6 @@
 #include <crowdsage/campaign/detail/storage/coding.hpp>
 #include <crowdsage/campaign/refit.hpp>
 #include <memory>
-#include <mutex>
-#include <optional>
 #include <utility>
 
 namespace crowdsage {
@@ -19,9 +17,9 @@ InferenceResult<Scalar> fit_fully(const Evidence<Scalar>& evidence, const RefitO
     if (order.method != Method::pooled) {
         return infer(evidence, {order.method, options.threads, options.executor, options.progress});
     }
-    const PooledOptions pooled{
-        .fixed = order.fixed, .threads = options.threads, .executor = options.executor, .progress = options.progress};
-    return options.warm && order.start ? infer_pooled(evidence, *order.start, pooled) : infer_pooled(evidence, pooled);
+    return infer_pooled(
+        evidence,
+        {.fixed = order.fixed, .threads = options.threads, .executor = options.executor, .progress = options.progress});
 }
 
 template <class Scalar>
@@ -34,13 +32,13 @@ SetModel model_change(const Fitted<Scalar>& fitted) {
 template <class Scalar>
 Fitted<Scalar> run_refit(const Evidence<Scalar>& evidence, const RefitOrder<Scalar>& order,
                          const RefitOptions& options) {
-    const Parallel parallel(options.threads, options.executor);
     Fitted<Scalar> fitted{order, {order.evidence, 0, {}}, order.upkeep, {}, {}};
     if (!order.needed) {
         return fitted;
     }
     if (options.warm && order.changes) {
-        fitted.update = pooled::update(*order.start, evidence, *order.changes, parallel);
+        fitted.update =
+            pooled::update(*order.start, evidence, *order.changes, Parallel(options.threads, options.executor));
         fitted.upkeep.patched += fitted.update->patch.changed.size() + fitted.update->patch.quizzes.size();
     } else {
         bool stopped = false;
@@ -53,17 +51,14 @@ Fitted<Scalar> run_refit(const Evidence<Scalar>& evidence, const RefitOrder<Scal
         }
         fitted.result = fit_fully(evidence, order, watched);
         fitted.change.stops = stopped && !fitted.result->converged ? order.stops + 1 : 0;
-        fitted.upkeep = {.fitted = order.amounts, .warm = options.warm && order.start};
+        fitted.upkeep = {.fitted = order.amounts};
         fitted.order.start.reset();
-        if (fitted.result->model) {
-            fitted.result->model->prepare(parallel);
-        }
     }
     fitted.upkeep.quiz_answers = order.amounts.quiz_answers;
     if (order.keep_records) {
         ByteWriter writer;
         if (fitted.update) {
-            write_change(writer, PatchModel{order.evidence.age, fitted.update->patch});
+            write_change(writer, PatchModel{order.evidence.age, save(fitted.update->patch)});
         } else {
             write_change(writer, model_change(fitted));
         }
@@ -72,40 +67,11 @@ Fitted<Scalar> run_refit(const Evidence<Scalar>& evidence, const RefitOrder<Scal
     return fitted;
 }
 
-template <class Scalar>
-struct SharedFit {
-    Fitted<Scalar> fitted;
-    // Only for an incremental refit.
-    std::shared_ptr<const Evidence<Scalar>> evidence;
-    std::once_flag once;
-    std::optional<InferenceResult<Scalar>> result;
-};
-
 }  // namespace detail
 
 template <std::floating_point Scalar>
-Refit<Scalar>::Refit(std::shared_ptr<const Evidence<Scalar>> evidence, const detail::RefitOrder<Scalar>& order,
+Refit<Scalar>::Refit(const Evidence<Scalar>& evidence, const detail::RefitOrder<Scalar>& order,
                      const RefitOptions& options)
-    : shared_(std::make_shared<detail::SharedFit<Scalar>>()) {
-    shared_->fitted = detail::run_refit(*evidence, order, options);
-    if (incremental()) {
-        shared_->evidence = std::move(evidence);
-    }
-}
-
-template <std::floating_point Scalar>
-bool Refit<Scalar>::incremental() const noexcept {
-    return shared_->fitted.update.has_value();
-}
-
-template <std::floating_point Scalar>
-const std::optional<InferenceResult<Scalar>>& Refit<Scalar>::result() const {
-    if (!incremental()) {
-        return shared_->fitted.result;
-    }
-    std::call_once(shared_->once,
-                   [&] { shared_->result = detail::fit_fully(*shared_->evidence, shared_->fitted.order, {}); });
-    return shared_->result;
-}
+    : fitted_(std::make_shared<detail::Fitted<Scalar>>(detail::run_refit(evidence, order, options))) {}
 
 }  // namespace crowdsage

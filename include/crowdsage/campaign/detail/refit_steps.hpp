@@ -5,7 +5,7 @@
 #include <crowdsage/campaign/detail/storage/evidence_mark.hpp>
 #include <crowdsage/campaign/detail/storage/values.hpp>
 #include <crowdsage/core/buffer.hpp>
-#include <crowdsage/inference/detail/pooled/update/update.hpp>
+#include <crowdsage/inference/detail/pooled/fit/update.hpp>
 #include <crowdsage/inference/method.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <crowdsage/inference/result.hpp>
@@ -24,7 +24,7 @@ struct RefitOrder {
     std::uint64_t stops = 0;
     std::uint64_t model_age = 0;  // These two tell which model it starts from.
     Upkeep upkeep{};
-    std::optional<PooledModel<Scalar>> start{};  // Nothing if it must fit afresh.
+    std::optional<PooledModel<Scalar>> start{};  // The model that the changes go into.
     std::optional<pooled::Changes> changes{};    // Nothing if it must be a full fit.
     bool needed = false;
     bool keep_records = true;

@@ -40,7 +40,9 @@ public:
         first_ = listed.size();
         above_.resize(first_ + keys_.size() + 1);
         for (std::size_t slot = 0; slot < last(); ++slot) {
-            above_[slot] = holding(taxonomy_->parent(slot < first_ ? Taxon(listed[slot]) : Taxon(group(slot))));
+            above_[slot] = keys_.empty()
+                               ? first_
+                               : holding(taxonomy_->parent(slot < first_ ? Taxon(listed[slot]) : Taxon(group(slot))));
         }
         above_.back() = above_.size();
         split([this](GroupId whole) { return static_cast<double>(taxonomy_->size(whole)); },

@@ -12,12 +12,12 @@
 
 namespace crowdsage::detail {
 
-/// A vote with all that it takes to find its item's candidates. A method may derive a type with more.
+/// A vote with all that it takes to find its item's candidates.
 struct Ballot {
     AnnotatorId annotator;
-    ClassId label;  // no_class if it names a group.
+    ClassId label;
     float weight;
-    std::uint32_t vote;        // Its position in the VoteTable. Those for groups count on from the last for a class.
+    std::uint32_t vote;        // Its position in the VoteTable.
     std::uint32_t first_slot;  // Its item's.
     std::uint32_t slots;       // Its item's number of candidates.
     std::uint32_t block;       // Where its block starts: see Post.
@@ -42,17 +42,16 @@ struct Ballot {
 }
 
 /// A stable sort.
-template <class AnyBallot>
-[[nodiscard]] Groups<AnyBallot> ballots_by_annotator(Buffer<AnyBallot> ballots, std::size_t annotators,
-                                                     const Parallel& parallel) {
-    return group_by<AnyBallot>(annotators, ballots.size(), parallel, [&](std::size_t position, const auto& emit) {
+[[nodiscard]] inline Groups<Ballot> ballots_by_annotator(Buffer<Ballot> ballots, std::size_t annotators,
+                                                         const Parallel& parallel) {
+    return group_by<Ballot>(annotators, ballots.size(), parallel, [&](std::size_t position, const auto& emit) {
         emit(index(ballots[position].annotator), ballots[position]);
     });
 }
 
 /// Calls visit(run) for each annotator's ballots.
-template <class AnyBallot, class Visit>
-void for_annotator_runs(std::span<AnyBallot> sorted, const Visit& visit) {
+template <class Visit>
+void for_annotator_runs(std::span<const Ballot> sorted, const Visit& visit) {
     for (std::size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {
         while (end < sorted.size() && sorted[end].annotator == sorted[begin].annotator) {
             ++end;

@@ -9,6 +9,7 @@
 #include <crowdsage/inference/detail/class_pairs.hpp>
 #include <crowdsage/inference/detail/tally.hpp>
 #include <cstddef>
+#include <iterator>
 #include <span>
 #include <vector>
 
@@ -44,7 +45,7 @@ struct CandidateRule {
         const bool vague = take_leading(prior, labels, scratch) < vague_mass;
         const auto add = [&](ClassId label) { insert(label, labels, begin); };
         tally_votes(votes, scratch);
-        keep_heaviest(scratch, options.voted);
+        keep_heaviest(scratch, options.voted, 1);
         for (const ClassTally& voted : scratch) {
             add(voted.label);
             if (vague) {
@@ -118,7 +119,7 @@ private:
         for (const auto& entry : prior.listed()) {
             scratch.push_back({entry.label, entry.probability});
         }
-        keep_heaviest(scratch, options.classifier);
+        keep_heaviest(scratch, options.classifier, 1);
         for (const ClassTally& leading : scratch) {
             labels.push_back(leading.label);
         }
@@ -145,11 +146,15 @@ void emit_mix_ups(const Evidence<Scalar>& evidence, const VoteTable& table, std:
     }
     std::vector<ClassTally> tallies;
     tally_votes(votes, tallies);
-    const ClassId leader = std::ranges::min(tallies, heavier).label;
-    for (const ClassTally& other : tallies) {
-        if (other.label != leader) {
-            emit(index(other.label), ClassTally{leader, 1});
-            emit(index(leader), ClassTally{other.label, 1});
+    keep_heaviest(tallies, CandidateOptions().voted, 1);
+    const double most = std::ranges::min(tallies, heavier).weight;
+    for (const auto& [leader, weight] : tallies) {
+        for (const ClassTally& other : std::span(tallies).first(weight == most ? tallies.size() : 0)) {
+            if (other.label != leader) {
+                const double share = other.weight == most ? 0.5 : 1;  // Two leaders meet twice.
+                emit(index(other.label), ClassTally{leader, share});
+                emit(index(leader), ClassTally{other.label, share});
+            }
         }
     }
 }
@@ -167,16 +172,17 @@ inline void append_heaviest(std::vector<ClassTally> tallies, std::size_t count, 
 [[nodiscard]] inline Groups<ClassId> commonest_by_group(const Taxonomy& taxonomy, std::vector<ClassTally> totals,
                                                         std::size_t count) {
     std::sort(totals.begin(), totals.end(), heavier);
-    std::vector<std::vector<ClassId>> lists(taxonomy.groups());
+    std::vector<std::vector<ClassTally>> lists(taxonomy.groups());
     for (const ClassTally& total : totals) {
-        for (GroupId group = taxonomy.parent(total.label); group != no_group && lists[index(group)].size() < count;
+        for (GroupId group = taxonomy.parent(total.label); group != no_group && lists[index(group)].size() <= count;
              group = taxonomy.parent(group)) {
-            lists[index(group)].push_back(total.label);
+            lists[index(group)].push_back(total);
         }
     }
     Groups<ClassId> common;
-    for (const std::vector<ClassId>& list : lists) {
-        common.values.insert(common.values.end(), list.begin(), list.end());
+    for (std::vector<ClassTally>& list : lists) {
+        keep_heaviest(list, count, count);
+        std::ranges::transform(list, std::back_inserter(common.values), &ClassTally::label);
         common.close();
     }
     return common;

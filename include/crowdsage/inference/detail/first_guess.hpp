@@ -11,7 +11,7 @@
 #include <span>
 #include <vector>
 
-// Where the iterative methods start: a guess at each item's class from its own evidence alone.
+// Where VIBCC and VIBCC2 start: a guess at each item's class from its own evidence alone.
 
 namespace crowdsage::detail {
 
@@ -43,15 +43,6 @@ public:
             });
             follow_votes(lump, prior.classes(), votes, labels);
         }
-        return guess_;
-    }
-
-    /// The same for an item without a known label, from a probability for each candidate in the classifier's place.
-    std::span<const Scalar> operator()(std::span<const Scalar> scores, std::size_t classes, std::span<const Vote> votes,
-                                       std::span<const ClassId> labels) {
-        guess_.assign(scores.begin(), scores.end());
-        follow_votes(labels.size() < classes ? 1 - std::accumulate(scores.begin(), scores.end(), 0.0) : 0, classes,
-                     votes, labels);
         return guess_;
     }
 

@@ -4,7 +4,6 @@
 #include <crowdsage/core/detail/spread.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/vote_table.hpp>
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <span>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/grouping.hpp>
@@ -21,8 +20,7 @@ namespace crowdsage::detail {
 
 struct Layout {
     Sizes sizes;
-    std::uint64_t first_item = 0;  // The place of this shard's first among those of all shards,
-    std::uint64_t all_items = 0;   // and their number.
+    std::uint64_t all_items = 0;  // On all shards.
     VoteTable table;
     CandidateRule rule;
     Groups<ClassId> candidates;  // By item. A position among its values is a slot of all items.
@@ -36,7 +34,6 @@ struct Layout {
     Layout(const Evidence<Scalar>& evidence, VoteTable standing, const CandidateOptions& options,
            const Taxonomy& taxonomy, const Team& team)
         : sizes(checked_sizes(evidence.sizes(), options)),
-          first_item(team.shards.sum_before(sizes.items)),
           all_items(team.shards.sum(std::uint64_t{sizes.items})),
           table(std::move(standing)),
           rule(make_candidate_rule(evidence, table, options, team)) {
@@ -58,7 +55,6 @@ struct Layout {
     [[nodiscard]] std::span<const GroupVote> group_votes(std::size_t item) const noexcept {
         return table.group_vote_table({}).find(item);
     }
-    [[nodiscard]] VoteContext context(std::size_t position) const noexcept { return table.context_table({})[position]; }
 
 private:
     static CandidateOptions without_choices(CandidateOptions options) noexcept {

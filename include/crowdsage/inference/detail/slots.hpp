@@ -25,16 +25,6 @@ namespace crowdsage::detail {
     return slot < labels.size() && labels[slot] == label ? slot : labels.size();
 }
 
-/// The same among entries that have a label each.
-template <class Entry>
-[[nodiscard]] std::size_t slot_among(std::span<const Entry> entries, ClassId label) noexcept {
-    std::size_t slot = entries.size();
-    for (std::size_t position = 0; position < entries.size(); ++position) {
-        slot = entries[position].label == label ? position : slot;
-    }
-    return slot;
-}
-
 /// Reads a classifier's row for an item's candidates, in rising order of label.
 template <class Scalar>
 class ListedScores {

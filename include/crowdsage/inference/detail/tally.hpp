@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <concepts>
 #include <crowdsage/core/answers.hpp>
@@ -19,30 +18,6 @@ namespace crowdsage::detail {
 template <std::floating_point Real>
 [[nodiscard]] Real positive(Real value) noexcept {
     return (value + std::abs(value)) / 2;
-}
-
-// The model's formulas also take Eigen's arrays and Lanes in place of numbers. These are what they need of either.
-
-template <class Real, class Bound>
-[[nodiscard]] Real at_most(const Real& value, const Bound& most) noexcept {
-    if constexpr (std::floating_point<Real>) {
-        return value < most ? value : most;
-    } else {
-        return value.min(most);
-    }
-}
-template <class Real, class Bound>
-[[nodiscard]] Real at_least(const Real& value, const Bound& least) noexcept {
-    if constexpr (std::floating_point<Real>) {
-        return value > least ? value : least;
-    } else {
-        return value.max(least);
-    }
-}
-/// 1 or 0.
-template <std::floating_point Real>
-[[nodiscard]] Real above_zero(Real value) noexcept {
-    return value > 0 ? 1 : 0;
 }
 
 /// The weight of right answers and of wrong ones.
@@ -121,52 +96,15 @@ inline void tally_votes(std::span<const Vote> votes, std::vector<ClassTally>& ta
     }
 }
 
-/// Drops all but the `count` heaviest of tallies that are sorted by class, and leaves them so.
-inline void keep_heaviest(std::vector<ClassTally>& tallies, std::size_t count) {
+/// Drops all but the `count` heaviest of tallies that are sorted by class, and leaves them so. Those that tie with one
+/// that is dropped go too, so that the names of the classes decide nothing. If all tie, the first `least` stay.
+inline void keep_heaviest(std::vector<ClassTally>& tallies, std::size_t count, std::size_t least = 0) {
     if (tallies.size() > count) {
-        std::nth_element(tallies.begin(), tallies.begin() + static_cast<std::ptrdiff_t>(count), tallies.end(), heavier);
-        tallies.resize(count);
+        std::partial_sort(tallies.begin(), tallies.begin() + static_cast<std::ptrdiff_t>(count) + 1, tallies.end(),
+                          heavier);
+        const auto dropped = std::ranges::find(tallies, tallies[count].weight, &ClassTally::weight);
+        tallies.resize(dropped != tallies.begin() ? static_cast<std::size_t>(dropped - tallies.begin()) : least);
         merge_tallies(tallies);
-    }
-}
-
-/// The run of entries with this label in a range sorted by label.
-template <class Entry>
-[[nodiscard]] std::span<const Entry> with_label(std::span<const Entry> sorted, ClassId label) {
-    const auto first =
-        std::partition_point(sorted.begin(), sorted.end(), [label](const Entry& entry) { return entry.label < label; });
-    return {first,
-            std::partition_point(first, sorted.end(), [label](const Entry& entry) { return entry.label == label; })};
-}
-
-/// Calls visit(position, weight) with the weight that each of the labels has in a list sorted by label, or 0. The
-/// searches halve their ranges in step, so that they wait for memory together.
-template <class Real, class Visit>
-void for_weights(std::span<const ClassWeight<Real>> sorted, std::span<const ClassId> labels, const Visit& visit) {
-    constexpr std::size_t together = 8;
-    for (std::size_t first = 0; first < labels.size(); first += together) {
-        const auto sought = labels.subspan(first, std::min(together, labels.size() - first));
-        std::array<std::size_t, together> places{};
-        for (std::size_t left = sorted.size(); left > 1; left -= left / 2) {
-            for (std::size_t each = 0; each < sought.size(); ++each) {
-                places[each] += sorted[places[each] + left / 2].label <= sought[each] ? left / 2 : 0;
-            }
-        }
-        for (std::size_t each = 0; each < sought.size(); ++each) {
-            const bool found = !sorted.empty() && sorted[places[each]].label == sought[each];
-            visit(first + each, found ? sorted[places[each]].weight : Real(0));
-        }
-    }
-}
-
-/// Calls visit(run) for each run of entries with the same label.
-template <class Entry, class Visit>
-void for_label_runs(std::span<Entry> sorted, const Visit& visit) {
-    for (std::size_t begin = 0, end = 0; begin < sorted.size(); begin = end) {
-        while (end < sorted.size() && sorted[end].label == sorted[begin].label) {
-            ++end;
-        }
-        visit(sorted.subspan(begin, end - begin));
     }
 }
 

@@ -6,7 +6,6 @@
 #include <crowdsage/simulation/crowd.hpp>
 #include <crowdsage/simulation/detail/draws.hpp>
 #include <crowdsage/simulation/detail/visits.hpp>
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>

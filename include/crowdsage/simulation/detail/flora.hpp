@@ -10,9 +10,7 @@
 #include <crowdsage/simulation/detail/draws.hpp>
 #include <crowdsage/simulation/detail/look_alikes.hpp>
 #include <cstddef>
-#include <cstdint>
 #include <map>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>

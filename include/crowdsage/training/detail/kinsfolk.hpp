@@ -5,7 +5,6 @@
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/random.hpp>
 #include <crowdsage/core/taxonomy.hpp>
-#include <cstddef>
 #include <map>
 #include <utility>
 #include <vector>

@@ -17,7 +17,7 @@ function explanation({ winner, runner_up, classified, prior, votes, adjustment, 
   const rows = [
     [classified ? "The classifier" : "How common each is", effect(prior)],
     ...votes.map((vote) => [[h("bdi", {}, vote.player), " said ", nameOf(vote.answer)], effect(vote.log_odds)]),
-    ...(Math.abs(adjustment) > 0.05 ? [["The rules for unanimous votes and known groups", effect(adjustment)]] : []),
+    ...(Math.abs(adjustment) > 0.05 ? [["Caution, since all of these can be wrong together", effect(adjustment)]] : []),
     [h("b", {}, "Together"), h("b", {}, effect(log_odds))],
   ];
   return panel(

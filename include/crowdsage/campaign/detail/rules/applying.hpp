@@ -46,14 +46,15 @@ bool check_refit(const CampaignState<Scalar>& state, const Fitted<Scalar>& fit) 
         return state.model && state.model_age == fit.order.model_age && state.upkeep == fit.order.upkeep;
     }
     const bool further = state.model_stops > 0 && (change.stops == 0 || change.stops > state.model_stops);
-    const bool cleaner = !fit.upkeep.warm && change.stops == 0 && (state.upkeep.patched > 0 || state.upkeep.warm);
+    const bool cleaner = change.stops == 0 && (state.upkeep.patched > 0 || state.upkeep.partial);
     return change.evidence.age > state.model_age || further || cleaner;
 }
 
 /// A posterior that moves little, and changes no label or status, stays. That keeps a refit's record, and the time for
 /// which it holds the host's lock, in proportion to what it found.
 template <class Scalar>
-void take_posterior(Settling<Scalar>& settling, ItemId item, DistributionView<Scalar> fitted) {
+void take_posterior(Settling<Scalar>& settling, ItemId item, DistributionView<Scalar> fitted, Hope hope,
+                    Memory memory) {
     constexpr double resolution = 1e-3;
     const CampaignState<Scalar>& state = settling.state();
     ItemDistribution<Scalar> cut;
@@ -61,9 +62,15 @@ void take_posterior(Settling<Scalar>& settling, ItemId item, DistributionView<Sc
         cut = shortened(state, item, fitted);
         fitted = cut.view(fitted.classes());
     }
-    if (largest_difference(fitted, state.posterior[item]) > resolution ||
-        fitted.top().label != state.posterior[item].top().label || judge(state, item, fitted) != state[item].standing) {
-        settling.update(item_distribution(item, fitted));
+    const ItemStanding standing = Judge<Scalar>(state, item, state[item].standing, hope, memory)(fitted);
+    const DistributionView<Scalar> kept = state.posterior[item];
+    const auto passes = [&](const auto& row) {
+        return row.top().probability >= static_cast<Scalar>(state.options.threshold);
+    };
+    if (standing != state[item].standing || largest_difference(fitted, kept) > resolution ||
+        fitted.top().label != kept.top().label || passes(fitted) != passes(kept)) {
+        settling.journal().put(SetPosterior<Scalar>{item_distribution(item, fitted)});
+        settling.move(item, standing);
     }
 }
 
@@ -96,15 +103,16 @@ void take_items(Settling<Scalar>& settling, const Fitted<Scalar>& fit, std::size
             !state.informed(item)) {
             continue;
         }
-        if (!outdated && updated) {
-            take_posterior<Scalar>(settling, item, fit.update->posteriors[next - 1]);
-        } else if (!outdated) {
-            take_posterior(settling, item, fit.result->posterior[item]);
+        // A full fit judges each item by its evidence alone, whatever was said of it before.
+        const Memory memory = fit.result ? Memory::dropped : Memory::kept;
+        const Hope hope = fit.result || state[item].age > fit.order.model_age ? Hope::weighed : Hope::as_it_was;
+        if (!outdated) {
+            take_posterior<Scalar>(
+                settling, item,
+                updated ? DistributionView<Scalar>(fit.update->posteriors[next - 1]) : fit.result->posterior[item],
+                hope, memory);
         } else if (state.model) {  // Without a model, the posterior that it has is the latest word.
-            settling.update(score_item(state, item));
-        }
-        if (state[item].age > fit.order.model_age && state[item].standing.status == ItemStatus::open) {
-            settling.review(item, Hope::weighed);
+            take_posterior(settling, item, score_item(state, item).view(state.evidence.classes()), hope, memory);
         }
     }
 }
@@ -113,7 +121,7 @@ void take_items(Settling<Scalar>& settling, const Fitted<Scalar>& fit, std::size
 template <class Scalar>
 bool is_under_way(const CampaignState<Scalar>& state, const Fitted<Scalar>& fit) {
     if (!fit.result || state.model_age != fit.change.evidence.age || state.revised > state.model_age ||
-        state.upkeep != half_applied(fit.upkeep) || fit.order.method != state.options.inference) {
+        state.upkeep != fit.upkeep.half_applied() || fit.order.method != state.options.inference) {
         return false;
     }
     check_own_fit(state, fit);
@@ -136,7 +144,7 @@ Update apply_refit_step(Journal<Scalar>& journal, const Fitted<Scalar>& fit, dou
     steps.finished = steps.next == state.items.size();
     if (applies && first) {
         journal.put(fit.change, fit.model());
-        put_upkeep(journal, fit, steps.finished ? fit.upkeep : half_applied(fit.upkeep));
+        put_upkeep(journal, fit, steps.finished ? fit.upkeep : fit.upkeep.half_applied());
     } else if (applies && steps.finished) {
         journal.put(SetUpkeep{fit.upkeep});
     }

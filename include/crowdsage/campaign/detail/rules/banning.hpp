@@ -114,8 +114,8 @@ Update erase_annotator(Journal<Scalar>& journal, AnnotatorId annotator, double n
     settling.rescore(touched, Memory::dropped);
     if (patches) {
         const pooled::Changes changes{changed_items(state), state.evidence.quiz_answers(), {annotator}};
-        const PatchModel change{state.model_age, make_patch(*state.model, state.evidence, changes, Parallel())};
-        journal.put(change, state.model->patched(Unchecked{}, {&change.patch, 1}, Parallel()));
+        const pooled::Patch patch = make_patch(*state.model, state.evidence, changes, Parallel());
+        journal.put(PatchModel{state.model_age, save(patch)}, state.model->patched(Unchecked{}, {&patch, 1}));
     }
     return settling.commit();
 }

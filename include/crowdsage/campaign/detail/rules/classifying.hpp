@@ -6,7 +6,6 @@
 #include <crowdsage/campaign/detail/rules/applying.hpp>
 #include <crowdsage/campaign/detail/rules/growing.hpp>
 #include <crowdsage/campaign/detail/rules/inheriting.hpp>
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>

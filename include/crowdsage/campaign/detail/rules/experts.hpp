@@ -6,7 +6,6 @@
 #include <crowdsage/campaign/detail/rules/settling.hpp>
 #include <crowdsage/campaign/detail/state/journal.hpp>
 #include <crowdsage/core/beta.hpp>
-#include <optional>
 
 namespace crowdsage::detail {
 
@@ -31,7 +30,7 @@ Update set_expert_taxon(Journal<Scalar>& journal, ItemId item, Taxon given, doub
     Settling settling(journal, now);
     if (taxon.is_class()) {
         if (selection == Selection::random && was.settled() && !state.settled_by_expert(item)) {
-            put_claim(journal, item, was.taxon());
+            journal.put(SetClaim::of(item, was.taxon()));
         }
         settling.set_known(item, taxon.label());
     } else {

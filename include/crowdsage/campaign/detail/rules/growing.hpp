@@ -10,7 +10,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <utility>
 
 namespace crowdsage::detail {
 
@@ -60,8 +59,8 @@ Update add_items(Journal<Scalar>& journal, std::size_t count, const PriorOf& pri
 template <class Scalar>
 void put_tree_growth(Settling<Scalar>& settling, const GrowTaxonomy& growth) {
     const CampaignState<Scalar>& state = settling.state();
-    const auto names_group = [](const WholeVote& whole) {
-        return whole.vote.group != no_group || whole.vote.told.group != no_group;
+    const auto names_group = [](const SetVote& whole) {
+        return whole.group != no_group || whole.told.group != no_group;
     };
     for (std::uint32_t id = 0; id < state.items.size(); ++id) {
         if (const ItemState& item = state.items[id];
@@ -97,7 +96,7 @@ Update extend_taxonomy(Journal<Scalar>& journal, const Taxonomy& to, double now)
             fail("class ", label, " lies outside the list and must stay so; a campaign's taxonomy only grows");
         }
     }
-    const GrowTaxonomy growth = growth_between(from, to);
+    const GrowTaxonomy growth = GrowTaxonomy::between(from, to);
     if (growth.groups == from.groups() && growth.links.empty() && growth.outside.empty()) {
         return {};
     }

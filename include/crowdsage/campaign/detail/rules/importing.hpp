@@ -18,12 +18,12 @@ namespace crowdsage::detail {
 /// Puts a vote that its annotator does not have yet, and notes its item for Settling::rescore(). Votes come in rising
 /// order of item.
 template <class Scalar>
-void put_late_vote(Settling<Scalar>& settling, const WholeVote& whole, std::vector<ItemId>& touched) {
-    if (touched.empty() || touched.back() != whole.vote.item) {
-        touched.push_back(whole.vote.item);
-        settling.suspend(whole.vote.item);
+void put_late_vote(Settling<Scalar>& settling, const SetVote& whole, std::vector<ItemId>& touched) {
+    if (touched.empty() || touched.back() != whole.item) {
+        touched.push_back(whole.item);
+        settling.suspend(whole.item);
     }
-    put_vote_change(settling.journal(), whole.vote, whole.context);
+    settling.journal().put(whole);
 }
 
 /// Returns whether the vote now stands.
@@ -34,9 +34,9 @@ bool import_vote(Settling<Scalar>& settling, const VoteEntry& given, std::vector
     if (status == AccountStatus::erased || !state.vote(given.item, given.annotator).empty()) {
         return false;
     }
-    WholeVote whole = whole_vote(state, given);
+    SetVote whole = whole_vote(state, given);
     if (whole.context.exposed) {
-        whole.vote.told = {whole.vote.answer, false, whole.vote.group, Earns::nothing};
+        whole.told = {whole.answer, false, whole.group, Earns::nothing};
     }
     if (status == AccountStatus::active) {
         put_late_vote(settling, whole, touched);

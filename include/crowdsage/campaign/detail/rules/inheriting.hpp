@@ -17,30 +17,25 @@ inline void inherit_answer(const ClassMap& heirs, std::vector<ClassId>& answer, 
     }
 }
 
-inline void inherit(const ClassMap& heirs, WholeVote& whole) {
+inline void inherit(const ClassMap& heirs, SetVote& whole) {
     if (heirs.empty()) {
         return;
     }
-    inherit_answer(heirs, whole.vote.answer, whole.vote.group);
-    inherit_answer(heirs, whole.vote.told.answer, whole.vote.told.group);
-    whole.context.choices =
-        whole.vote.group == no_group ? heirs.classes(whole.context.choices) : std::vector<ClassId>{};
+    inherit_answer(heirs, whole.answer, whole.group);
+    inherit_answer(heirs, whole.told.answer, whole.told.group);
+    whole.context.choices = whole.group == no_group ? heirs.classes(whole.context.choices) : std::vector<ClassId>{};
     whole.context.shown = heirs.taxon(whole.context.shown).label();
 }
 
 /// A checked vote as the campaign keeps it. It has classes or else a group.
 template <class Scalar>
-[[nodiscard]] WholeVote whole_vote(const CampaignState<Scalar>& state, const VoteEntry& given) {
-    WholeVote whole{{given.item,
-                     given.annotator,
-                     {given.hesitation.begin(), given.hesitation.end()},
-                     given.time,
-                     {},
-                     given.answer.group()},
-                    owned(given.context)};
-    std::sort(whole.vote.answer.begin(), whole.vote.answer.end());
+[[nodiscard]] SetVote whole_vote(const CampaignState<Scalar>& state, const VoteEntry& given) {
+    SetVote whole{
+        given.item,           given.annotator,     {given.hesitation.begin(), given.hesitation.end()}, given.time, {},
+        given.answer.group(), owned(given.context)};
+    std::sort(whole.answer.begin(), whole.answer.end());
     if (!given.answer.empty()) {
-        whole.vote.answer = {given.answer.label()};
+        whole.answer = {given.answer.label()};
     }
     if (given.answer.is_group()) {
         whole.context.choices.clear();

@@ -26,19 +26,24 @@ bool settles(const CampaignState<Scalar>& state, GroupId group) {
 /// to the refit that follows a vote.
 enum class Hope : std::uint8_t { as_it_was, weighed };
 
+/// Whether a validated label holds until it falls clearly below the threshold. It does not when its item has lost a
+/// vote, or at a full refit.
+enum class Memory : std::uint8_t { kept, dropped };
+
 /// Classes and groups are validated by the same rules.
 template <class Scalar>
 class Judge {
 public:
     /// `was` is where the item is taken to stand.
-    Judge(const CampaignState<Scalar>& state, ItemId id, const ItemStanding& was, Hope hope = Hope::as_it_was)
+    Judge(const CampaignState<Scalar>& state, ItemId id, const ItemStanding& was, Hope hope = Hope::as_it_was,
+          Memory memory = Memory::kept)
         : state_(state),
           id_(id),
           item_(state[id]),
           was_(was),
           hope_(hope),
           auditing_(was_.audit == Audit::running && audit_left(state, id) > 0),
-          most_doubt_(state.options.reopen_factor * (1 - state.options.threshold)) {}
+          most_doubt_((memory == Memory::kept ? state.options.reopen_factor : 1) * (1 - state.options.threshold)) {}
 
     [[nodiscard]] ItemStanding operator()(const DistributionView<Scalar>& posterior) const {
         const bool drawn = was_.audit != Audit::none && item_.voters == 0;
@@ -66,7 +71,8 @@ private:
         const bool too_few = too_few_voters(state_.options, item_.voters) || too_few_voters(state_.options, voters);
         const bool passes = probability >= static_cast<Scalar>(state_.options.threshold) && (holds || !too_few);
         // A finished audit has to confirm the label; being close is not enough.
-        const bool close = (was_.audit != Audit::running || auditing_) && 1 - probability <= most_doubt_;
+        const bool close =
+            (was_.audit != Audit::running || auditing_) && probability >= static_cast<Scalar>(1 - most_doubt_);
         // However sure the classifier, a label does not stand against an audit's worth of voters who all reject it.
         const bool needs_naming = voters >= audit_votes(state_.options) || !state_.options.validate_without_votes;
         return (passes || (close && holds)) && state_.informed(id_) &&

@@ -6,7 +6,6 @@
 #include <crowdsage/campaign/detail/rules/stalling.hpp>
 #include <crowdsage/campaign/detail/rules/task_search.hpp>
 #include <crowdsage/campaign/detail/state/journal.hpp>
-#include <cstddef>
 #include <tuple>
 #include <vector>
 

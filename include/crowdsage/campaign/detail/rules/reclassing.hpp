@@ -7,8 +7,6 @@
 #include <crowdsage/campaign/detail/rules/inheriting.hpp>
 #include <crowdsage/campaign/detail/rules/removing.hpp>
 #include <crowdsage/campaign/detail/rules/revision.hpp>
-#include <cstddef>
-#include <cstdint>
 #include <span>
 #include <vector>
 

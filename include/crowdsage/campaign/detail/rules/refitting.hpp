@@ -78,17 +78,12 @@ template <class Scalar>
     return changes;
 }
 
-/// The upkeep of a campaign that has a fit's model, and not yet all of its posteriors. No finished fit saw no items.
-[[nodiscard]] inline Upkeep half_applied(const Upkeep& upkeep) noexcept {
-    return {.fitted = {}, .quiz_answers = upkeep.quiz_answers, .warm = true};
-}
-
 template <class Scalar>
 RefitOrder<Scalar> order_refit(const CampaignState<Scalar>& state, bool afresh) {
-    afresh = afresh || state.upkeep == half_applied(state.upkeep);
+    afresh = afresh || state.upkeep == state.upkeep.half_applied();
     const EvidenceMark& evidence = state.lineage.latest();
     const bool fresh = evidence.age > state.model_age;
-    const bool unfinished = state.model_stops > 0 || (afresh && (state.upkeep.patched > 0 || state.upkeep.warm));
+    const bool unfinished = state.model_stops > 0 || (afresh && (state.upkeep.patched > 0 || state.upkeep.partial));
     RefitOrder<Scalar> order{.method = state.options.inference,
                              .fixed = state.options.fixed,
                              .evidence = evidence,

@@ -6,7 +6,6 @@
 #include <array>
 #include <crowdsage/campaign/detail/rules/coaching.hpp>
 #include <crowdsage/campaign/detail/rules/settling.hpp>
-#include <cstddef>
 #include <span>
 #include <vector>
 

@@ -55,7 +55,7 @@ public:
             }
         }
         if (!(tree_ == state_.taxonomy())) {
-            settling_.put_tree(ReplaceTaxonomy{growth_between(Taxonomy(), tree_)});
+            settling_.put_tree(ReplaceTaxonomy{GrowTaxonomy::between(Taxonomy(), tree_)});
         }
         rewrite_heirs();
         rewrite_quizzes();
@@ -75,8 +75,8 @@ private:
     [[nodiscard]] bool concerns(Taxon taxon) const {
         return taxon.is_group() ? reshaped_[index(taxon.group())] : heirs_.has(taxon.label());
     }
-    [[nodiscard]] bool concerns(const WholeVote& whole) const {
-        const auto& [vote, context] = whole;
+    [[nodiscard]] bool concerns(const SetVote& vote) const {
+        const OwnedContext& context = vote.context;
         return heirs_.has_any(vote.answer) || heirs_.has_any(vote.told.answer) || heirs_.has_any(context.choices) ||
                concerns(context.shown) || concerns(vote.group) || concerns(vote.told.group);
     }
@@ -96,7 +96,7 @@ private:
     [[nodiscard]] Taxon mapped(Taxon taxon) const {
         return taxon.is_group() && tree_.size(taxon) == 0 ? refuge_ : heirs_.taxon(taxon);
     }
-    [[nodiscard]] WholeVote mapped(WholeVote whole) const {
+    [[nodiscard]] SetVote mapped(SetVote whole) const {
         const auto rehouse = [this](std::vector<ClassId>& answer, GroupId& group) {
             if (const Taxon to = mapped(Taxon(group)); to != group) {
                 answer = {to.label()};
@@ -104,8 +104,8 @@ private:
             }
         };
         inherit(heirs_, whole);
-        rehouse(whole.vote.answer, whole.vote.group);
-        rehouse(whole.vote.told.answer, whole.vote.told.group);
+        rehouse(whole.answer, whole.group);
+        rehouse(whole.told.answer, whole.told.group);
         return whole;
     }
 
@@ -189,16 +189,16 @@ private:
                 journal_.put(SetCalibrated{id});
             }
         }
-        for (const WholeVote& old : state_.vote_store.whole(id, state_[id])) {
+        for (const SetVote& old : state_.vote_store.whole(id, state_[id])) {
             if (concerns(old)) {
-                const WholeVote whole = mapped(old);
-                put_vote_change(journal_, whole.vote, whole.context);
+                const SetVote whole = mapped(old);
+                journal_.put(whole);
             }
         }
         const Taxon was_known = state_.evidence.known_taxon(id);
         const Taxon known = mapped(was_known);
         if (const auto claim = state_.claims.find(id); claim != state_.claims.end()) {
-            put_claim(journal_, id, known.is_class() ? mapped(claim->second) : Taxon());
+            journal_.put(SetClaim::of(id, known.is_class() ? mapped(claim->second) : Taxon()));
         }
         if (known.is_class()) {
             settling_.set_known(id, known.label());
@@ -210,7 +210,7 @@ private:
         if (label != standing.taxon() && !was_known.is_class()) {
             standing.label = label.label();
             standing.group = label.group();
-            put_standing(journal_, id, standing);
+            journal_.put(SetStanding{id, standing});
         }
         if (known != was_known) {
             settling_.set_known_group(id, known.group());

@@ -7,7 +7,6 @@
 #include <crowdsage/campaign/detail/rules/points.hpp>
 #include <crowdsage/campaign/detail/rules/scoring.hpp>
 #include <crowdsage/campaign/detail/state/journal.hpp>
-#include <crowdsage/campaign/detail/storage/putting.hpp>
 #include <crowdsage/campaign/results.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <cstddef>
@@ -18,10 +17,6 @@
 #include <vector>
 
 namespace crowdsage::detail {
-
-/// Whether a label that is validated holds until it falls clearly below the threshold. One that has lost a vote does
-/// not.
-enum class Memory : std::uint8_t { kept, dropped };
 
 /// Voids the fits that are under way, and has the next one start afresh.
 template <class Scalar>
@@ -43,7 +38,7 @@ public:
     void update(ItemDistribution<Scalar> row) {
         const ItemId item = row.item;
         if (state_[item].standing.status != ItemStatus::known) {
-            put_posterior(journal_, std::move(row));
+            journal_.put(SetPosterior<Scalar>{std::move(row)});
             review(item);
         }
     }
@@ -56,10 +51,10 @@ public:
     }
 
     /// The vote has been checked, and has a place.
-    void vote(const SetVote& change, const OwnedContext& context) {
+    void vote(const SetVote& change) {
         const ItemState& item = state_[change.item];
         const std::uint32_t voters = item.voters;
-        put_vote_change(journal_, change, context);
+        journal_.put(change);
         const bool first = item.voters > voters;
         const auto vote = state_.vote(change.item, change.annotator);
         if (first) {
@@ -93,7 +88,7 @@ public:
         if (group != no_group || state_.evidence.known_taxon(item).is_group()) {
             journal_.put(SetKnownGroup{item, group});
         }
-        put_posterior(journal_, score_item(state_, item));
+        journal_.put(SetPosterior<Scalar>{score_item(state_, item)});
         move(item, judge(state_, item, state_.posterior[item]));
     }
 
@@ -115,21 +110,21 @@ public:
 
     /// Removes those of the item's votes whose annotator passes a test, with what they have earned, and returns them.
     /// The item has to be scored again.
-    std::vector<WholeVote> take_votes(ItemId id, const auto& goes) {
-        std::vector<WholeVote> taken;
+    std::vector<SetVote> take_votes(ItemId id, const auto& goes) {
+        std::vector<SetVote> taken;
         state_.vote_store.for_each(id, state_[id], [&](std::span<const Vote> vote, double time) {
             if (goes(vote.front().annotator)) {
                 taken.push_back(state_.vote_store.whole(id, state_[id], vote, time));
                 take_back(id, vote, state_[id].standing.credited(), time);
             }
         });
-        for (const WholeVote& whole : taken) {
-            journal_.put(RemoveVote{id, whole.vote.annotator});
+        for (const SetVote& whole : taken) {
+            journal_.put(RemoveVote{id, whole.annotator});
         }
         return taken;
     }
     /// The same for one vote, which stands.
-    WholeVote take_vote(ItemId id, AnnotatorId annotator) {
+    SetVote take_vote(ItemId id, AnnotatorId annotator) {
         return std::move(take_votes(id, [annotator](AnnotatorId voter) { return voter == annotator; }).front());
     }
 
@@ -153,7 +148,7 @@ public:
                     move(id, was);
                     continue;
                 }
-                put_posterior(journal_, std::move(row));
+                journal_.put(SetPosterior<Scalar>{std::move(row)});
                 const ItemStanding start = memory == Memory::kept ? was : ItemStanding{.audit = was.audit};
                 move(id, Judge<Scalar>(state_, id, start)(state_.posterior[id]));
             }
@@ -199,7 +194,7 @@ public:
         const auto suspended = suspended_.extract(id);
         const ItemStanding from = suspended ? suspended.mapped().standing : item.standing;
         if (to != item.standing) {
-            put_standing(journal_, id, to);
+            journal_.put(SetStanding{id, to});
         }
         if (to != from || first_groups_) {
             report(id, from, to);

@@ -8,7 +8,6 @@
 #include <crowdsage/campaign/detail/rules/stalling.hpp>
 #include <crowdsage/campaign/detail/state/journal.hpp>
 #include <crowdsage/campaign/results.hpp>
-#include <cstddef>
 #include <optional>
 #include <span>
 
@@ -24,13 +23,6 @@ void prefetch_for_vote(const CampaignState<Scalar>& state, ItemId item, Annotato
     prefetch(state[annotator].leases.data());
     prefetch(&state[annotator].votes);
     prefetch(state.skills.practice(annotator).data());
-    if (state.model) {
-        state.model->prefetch(Unchecked{}, item, annotator);
-        constexpr std::size_t loads_at_once = 8;
-        for (const Vote& vote : std::span(state[item].votes).first(std::min(state[item].votes.size(), loads_at_once))) {
-            state.model->prefetch(Unchecked{}, item, vote.annotator);
-        }
-    }
 }
 
 /// Whether the annotator holds the item, or did and has neither answered nor skipped it.
@@ -42,8 +34,8 @@ template <class Scalar>
 /// Marks a vote whose voter could know the label. A first one keeps its points only if the item was their task.
 /// `earlier` is the vote that they have on the item, here and below.
 template <class Scalar>
-void mark_exposure(const CampaignState<Scalar>& state, WholeVote& whole, std::span<const Vote> earlier) {
-    auto& [vote, context] = whole;
+void mark_exposure(const CampaignState<Scalar>& state, SetVote& vote, std::span<const Vote> earlier) {
+    OwnedContext& context = vote.context;
     const ItemState& item = state[vote.item];
     const bool published = state.options.public_labels && item.standing.settled();
     if (earlier.empty()) {
@@ -62,10 +54,10 @@ void mark_exposure(const CampaignState<Scalar>& state, WholeVote& whole, std::sp
 
 /// Why a vote changes nothing, if it does not.
 template <class Scalar>
-[[nodiscard]] std::optional<VoteStatus> refusal(const CampaignState<Scalar>& state, const WholeVote& whole,
+[[nodiscard]] std::optional<VoteStatus> refusal(const CampaignState<Scalar>& state, const SetVote& whole,
                                                 std::span<const Vote> earlier) {
-    const ItemId id = whole.vote.item;
-    const AnnotatorId annotator = whole.vote.annotator;
+    const ItemId id = whole.item;
+    const AnnotatorId annotator = whole.annotator;
     if (!state.active(annotator) || state.removed(id)) {
         return state.removed(id) ? VoteStatus::removed : VoteStatus::banned;
     }
@@ -75,8 +67,8 @@ template <class Scalar>
     }
     VoteContext seen = whole.context.view();
     seen.exposed = seen.exposed || state.context(id, annotator).exposed;
-    if (std::ranges::equal(earlier, whole.vote.answer, {}, &Vote::label) &&
-        state.voted_group(id, annotator) == whole.vote.group && state.context(id, annotator) == seen) {
+    if (std::ranges::equal(earlier, whole.answer, {}, &Vote::label) &&
+        state.voted_group(id, annotator) == whole.group && state.context(id, annotator) == seen) {
         return VoteStatus::repeated;
     }
     const Told* told = state.told(id, annotator);
@@ -91,7 +83,7 @@ VoteResult cast_vote(Journal<Scalar>& journal, const VoteEntry& given) {
     check_vote(given, state.evidence.sizes(), state.taxonomy());
     check_time("now", now);
     prefetch_for_vote(state, given.item, given.annotator);
-    WholeVote whole = whole_vote(state, given);  // A view may be of the very context that this vote replaces.
+    SetVote whole = whole_vote(state, given);  // A view may be of the very context that this vote replaces.
     const auto earlier = state.vote(given.item, given.annotator);
     if (const auto status = refusal(state, whole, earlier)) {
         return {*status};
@@ -109,7 +101,7 @@ VoteResult cast_vote(Journal<Scalar>& journal, const VoteEntry& given) {
     }
     mark_exposure(state, whole, earlier);
     Settling settling(journal, now);
-    settling.vote(whole.vote, whole.context);
+    settling.vote(whole);
     put_presence(journal, given.annotator, now);
     return {first ? VoteStatus::counted : VoteStatus::replaced, settling.commit()};
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <crowdsage/campaign/detail/state/sorted_set.hpp>
-#include <crowdsage/campaign/detail/storage/changes_v4.hpp>
+#include <crowdsage/campaign/detail/storage/changes.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -43,7 +43,7 @@ struct AnnotatorState {
 
 /// What a ban has set aside.
 struct Held {
-    std::map<ItemId, WholeVote> votes;
+    std::map<ItemId, SetVote> votes;
     std::vector<QuizAnswer> quiz_answers;
 };
 

@@ -11,12 +11,13 @@
 #include <crowdsage/campaign/detail/state/item_state.hpp>
 #include <crowdsage/campaign/detail/state/lineage.hpp>
 #include <crowdsage/campaign/detail/state/vote_store.hpp>
-#include <crowdsage/campaign/detail/storage/changes_v5.hpp>
+#include <crowdsage/campaign/detail/storage/changes.hpp>
 #include <crowdsage/confusion/skills.hpp>
 #include <crowdsage/confusion/tensor.hpp>
 #include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/detail/class_map.hpp>
 #include <crowdsage/core/evidence.hpp>
+#include <crowdsage/inference/detail/pooled/counts/patch.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <crowdsage/training/examples.hpp>
 #include <cstddef>
@@ -35,6 +36,7 @@ namespace crowdsage::detail {
 template <class Scalar>
 struct CampaignState {
     CampaignOptions options;
+    std::vector<NamedValue> retired;  // Fixed values of parameters that the model no longer has.
     HostOptions host;
     Random random;
     std::uint64_t number = 0;       // Of the last commit.

@@ -47,7 +47,7 @@ private:
     void add(const Value& value) {
         if constexpr (std::is_floating_point_v<Value>) {
             add(std::bit_cast<std::uint32_t>(static_cast<float>(value)));  // The same for both scalar types.
-        } else if constexpr (is_vector<Value>) {
+        } else if constexpr (is_list<Value>) {
             for (const auto& element : value) {
                 add(element);
             }

@@ -19,15 +19,19 @@ namespace crowdsage::detail {
 /// Applies the parts of one number from the front of `sorted`.
 template <class Scalar>
 void replay(CampaignState<Scalar>& state, std::span<const Record* const>& sorted, std::uint64_t number) {
+    const bool earlier_model = !sorted.empty() && sorted.front()->version < 6;
     const std::vector<std::uint8_t> bytes = join_parts(sorted, number, state.link);
     try {
         for (ByteReader reader(bytes); !reader.left().empty();) {
-            read_change<Scalar>(reader, [&](const auto& change) { apply_change(state, change); });
+            read_change<Scalar>(reader, state.options, [&](const auto& change) { apply_change(state, change); });
         }
     } catch (const std::logic_error& error) {
         fail("record ", number, " does not fit the records before it: ", error.what());
     }
     state.number = number;
+    if (earlier_model && state.model) {  // Its posteriors are another model's, so the next refit is a full one.
+        state.upkeep = state.upkeep.half_applied();
+    }
 }
 
 /// The parts of the newest snapshot that has all of them, if any has.
@@ -72,7 +76,7 @@ CampaignState<Scalar> restore_state(std::span<const Record> snapshot, std::span<
         state.model->prepare();
     }
     if (const auto patches = std::exchange(state.patches, {}); !patches.empty()) {
-        state.model = state.model->patched(Unchecked{}, patches, Parallel());
+        state.model = state.model->patched(Unchecked{}, patches);
     }
     return state;
 }

@@ -5,7 +5,6 @@
 #include <crowdsage/campaign/detail/state/campaign_state.hpp>
 #include <crowdsage/campaign/detail/storage/coding.hpp>
 #include <crowdsage/campaign/detail/storage/framing.hpp>
-#include <crowdsage/campaign/detail/storage/putting.hpp>
 #include <crowdsage/campaign/record.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -30,21 +29,20 @@ void save_item(SnapshotWriter& out, const CampaignState<Scalar>& state, ItemId i
     if (item.priority > 0) {
         out.put(SetPriority{id, item.priority});
     }
-    put_posterior(out, item_distribution(id, state.posterior[id]));
-    put_standing(out, id, item.standing);
+    out.put(SetPosterior<Scalar>{item_distribution(id, state.posterior[id])});
+    out.put(SetStanding{id, item.standing});
     if (const Taxon known = state.evidence.known_taxon(id); known.is_group()) {
         out.put(SetKnownGroup{id, known.group()});
     }
     state.vote_store.for_each(id, item, [&](std::span<const Vote> vote, double time) {
-        const WholeVote whole = state.vote_store.whole(id, item, vote, time);
-        put_vote_change(out, whole.vote, whole.context);
+        out.put(state.vote_store.whole(id, item, vote, time));
     });
 }
 
 template <class Scalar>
 void save_taxonomy(SnapshotWriter& out, const CampaignState<Scalar>& state) {
     if (!state.taxonomy().empty()) {
-        out.put(growth_between(Taxonomy(), state.taxonomy()));
+        out.put(GrowTaxonomy::between(Taxonomy(), state.taxonomy()));
         out.put(SetTransfer{state.skills.transfer()});
     }
     for (const GroupId group : state.indivisible) {
@@ -104,7 +102,7 @@ void save_annotator(SnapshotWriter& out, const CampaignState<Scalar>& state, Ann
 template <class Scalar>
 std::vector<Record> save_state(const CampaignState<Scalar>& state) {
     SnapshotWriter out;
-    put_options(out, state.options);
+    out.put(SetOptions::of(state.options, state.retired));
     out.put(SetRandom{state.random.state()});
     out.put(Grow{state.evidence.sizes()});
     save_taxonomy(out, state);
@@ -117,7 +115,7 @@ std::vector<Record> save_state(const CampaignState<Scalar>& state) {
         ages.items.push_back(state.items[item].age);
     }
     for (const auto& claim : state.claims) {
-        put_claim(out, claim.first, claim.second);
+        out.put(SetClaim::of(claim.first, claim.second));
     }
     for (const auto& [item, since] : state.waiting) {
         out.put(SetWaiting{item, true, since});

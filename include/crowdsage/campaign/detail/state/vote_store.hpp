@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <crowdsage/campaign/detail/state/item_state.hpp>
-#include <crowdsage/campaign/detail/storage/changes_v4.hpp>
+#include <crowdsage/campaign/detail/storage/changes.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -80,15 +80,20 @@ public:
     }
 
     /// One of the item's votes, from what for_each() gives, with all that it takes to put it again.
-    [[nodiscard]] WholeVote whole(ItemId id, const ItemState& item, std::span<const Vote> entries, double time) const {
+    [[nodiscard]] SetVote whole(ItemId id, const ItemState& item, std::span<const Vote> entries, double time) const {
         const AnnotatorId voter = entries.front().annotator;
         const Told* heard = told(id, item, voter);
-        return {{id, voter, labels_of(entries), time, heard != nullptr ? *heard : Told{}, group(id, item, voter)},
+        return {id,
+                voter,
+                labels_of(entries),
+                time,
+                heard != nullptr ? *heard : Told{},
+                group(id, item, voter),
                 owned(context(id, item, voter))};
     }
     /// All of them, by annotator.
-    [[nodiscard]] std::vector<WholeVote> whole(ItemId id, const ItemState& item) const {
-        std::vector<WholeVote> all;
+    [[nodiscard]] std::vector<SetVote> whole(ItemId id, const ItemState& item) const {
+        std::vector<SetVote> all;
         for_each(id, item,
                  [&](std::span<const Vote> entries, double time) { all.push_back(whole(id, item, entries, time)); });
         return all;

@@ -3,7 +3,6 @@
 // How values become bytes. Whole numbers and enums are unsigned LEB128, reals are IEEE 754 doubles with the low byte
 // first, a list is its length and then its elements, and a struct is the members that its fields() names, in order.
 
-#include <algorithm>
 #include <bit>
 #include <concepts>
 #include <crowdsage/core/buffer.hpp>
@@ -14,7 +13,6 @@
 #include <span>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace crowdsage::detail {
 
@@ -23,9 +21,7 @@ template <class Struct>
 struct Stored;
 
 template <class Value>
-inline constexpr bool is_vector = false;
-template <class Element>
-inline constexpr bool is_vector<std::vector<Element>> = true;
+inline constexpr bool is_list = requires(Value list) { list.resize(0); };
 
 [[nodiscard]] inline std::uint64_t load_word(const std::uint8_t* bytes) noexcept {
     const auto at = [bytes](unsigned place) { return std::uint64_t{bytes[place]} << (8 * place); };
@@ -74,7 +70,7 @@ private:
             size_ += 8;
         } else if constexpr (std::integral<Value> || std::is_enum_v<Value>) {
             write_whole(static_cast<std::uint64_t>(value));
-        } else if constexpr (is_vector<Value>) {
+        } else if constexpr (is_list<Value>) {
             write_whole(value.size());
             for (const auto& element : value) {
                 write(element);
@@ -129,7 +125,7 @@ private:
             std::underlying_type_t<Value> whole{};
             read(whole);
             value = static_cast<Value>(whole);
-        } else if constexpr (is_vector<Value>) {
+        } else if constexpr (is_list<Value>) {
             const std::uint64_t size = read_whole();
             check_range("the length of a stored list", size, 0, left_.size());
             value.resize(size);

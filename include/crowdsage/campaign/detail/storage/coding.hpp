@@ -1,25 +1,14 @@
 #pragma once
 
-// The list of all changes, and how one is written and read.
+// How a change is written and read.
 
 #include <crowdsage/campaign/detail/storage/bytes.hpp>
 #include <crowdsage/campaign/detail/storage/changes.hpp>
-#include <crowdsage/campaign/detail/storage/changes_v4.hpp>
-#include <crowdsage/campaign/detail/storage/changes_v5.hpp>
+#include <crowdsage/campaign/detail/storage/released.hpp>
 #include <cstdint>
 #include <tuple>
 
 namespace crowdsage::detail {
-
-template <class Scalar>
-using Changes =
-    std::tuple<SetOptions, SetRandom, Grow, AddExamples, SetPrior<Scalar>, SetPosterior<Scalar>, SetStanding, SetClaim,
-               SetVote, StartLease, EndLease, SetAnnotator, Credit, AddQuizAnswer, StartSession, MarkAnswered, SetModel,
-               SetAges, SetVoteInContext, GrowTaxonomy, SetGroupVote, SetGroupStanding, SetGroupPosterior<Scalar>,
-               SetKnownGroup, SetSettleRank, SetIndivisible, SetTransfer, SetGroupClaim, SetRules, SetWholeVote,
-               RemoveVote, HoldVote, HoldQuizAnswers, RemoveQuizAnswers, SetAccount, LapseLease, SetActivity,
-               SetStalledStanding, SetPriority, RemoveExamples, SetHeirs, ReplaceTaxonomy, SetCalibrated, Revise,
-               PatchModel, SetUpkeep, SetWaiting>;
 
 template <class Change>
 void write_change(ByteWriter& writer, const Change& change) {
@@ -27,9 +16,9 @@ void write_change(ByteWriter& writer, const Change& change) {
     Change::fields(change, writer);
 }
 
-/// Calls take(change) with the next change.
+/// Calls take(change) with the next change. `options` are those in force.
 template <class Scalar, class Take>
-void read_change(ByteReader& reader, const Take& take) {
+void read_change(ByteReader& reader, const CampaignOptions& options, const Take& take) {
     std::uint32_t tag = 0;
     reader(tag);
     const auto read_as = [&]<class Change>(Change* /*type*/) {
@@ -45,7 +34,7 @@ void read_change(ByteReader& reader, const Take& take) {
         return (read_as(static_cast<Change*>(nullptr)) || ...);
     };
     if (!read_any(static_cast<Changes<Scalar>*>(nullptr))) {
-        fail("the change with tag ", tag, " is unknown");
+        read_released<Scalar>(tag, reader, options, take);
     }
 }
 

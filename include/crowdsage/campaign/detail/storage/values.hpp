@@ -12,6 +12,8 @@
 #include <crowdsage/core/vote_context.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <string>
+#include <utility>
 #include <vector>
 
 namespace crowdsage::detail {
@@ -130,20 +132,23 @@ struct Upkeep {
     Amounts fitted;                  // What the last full fit saw.
     std::uint64_t quiz_answers = 0;  // How many the model has seen since, those included.
     std::uint64_t patched = 0;       // The items and quiz answers of the incremental refits since.
-    bool warm = false;               // That fit started from an earlier one.
+    bool partial = false;            // Some items do not have the posteriors of that fit.
+
+    /// The upkeep of a campaign that has a fit's model, and not yet all of its posteriors. No finished fit saw no
+    /// items.
+    [[nodiscard]] Upkeep half_applied() const noexcept {
+        return {.fitted = {}, .quiz_answers = quiz_answers, .partial = true};
+    }
 
     friend bool operator==(const Upkeep&, const Upkeep&) = default;
 };
 
-/// One of FixedParameters, by its position in parameter_fields.
-struct StoredParameter {
-    std::size_t position;
-    double value;
-};
+/// A fixed parameter.
+using NamedValue = std::pair<std::string, double>;
 
-template <>
-struct Stored<StoredParameter> {
-    static void fields(auto& self, auto& visit) { visit(self.position, self.value); }
+template <class First, class Second>
+struct Stored<std::pair<First, Second>> {
+    static void fields(auto& self, auto& visit) { visit(self.first, self.second); }
 };
 template <>
 struct Stored<QuizAnswer> {

@@ -3,125 +3,102 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <crowdsage/inference/detail/pooled/model_definitions.hpp>
+#include <crowdsage/inference/detail/pooled/checks.hpp>
+#include <crowdsage/inference/detail/pooled/workspace.hpp>
 #include <crowdsage/inference/explanation.hpp>
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
-// The definitions for explanation.hpp. They follow the steps of report(), and take the odds at each.
-
+// The definitions for explanation.hpp.
 namespace crowdsage {
 namespace detail::pooled {
 
+/// Explains the item that a workspace has loaded, with one row for each of its records. `known` may be no_class.
 template <class Scalar>
-Explanation explain_item(const PooledModel<Scalar>& model, ItemId id, const ItemEvidence<Scalar>& given,
-                         const DistributionView<Scalar>& posterior, std::optional<ClassId> known) {
-    const auto rescorer = Rescorer<Scalar>::gather(model, id, given);
-    const MergedVotes& merged = rescorer->merged;
-    const Case<Scalar>& item = rescorer->entry;
-    const std::span<const Vote> votes = given.votes;
+[[nodiscard]] Explanation explain_loaded(const Model& model, Workspace& workspace, std::optional<ClassId> known) {
+    Scorer& scorer = workspace.scorer;
+    const Slots& slots = scorer.slots;
+    const Distribution<Scalar> posterior = distribution_of<Scalar>(slots, workspace.report(model));
     const Decision<Scalar> decision = decide(posterior, known);
-    Explanation result{
-        .winner = decision.label, .runner_up = decision.runner_up.label, .classified = item.classified()};
-    bool voted = std::ranges::find(votes, result.winner, &Vote::label) != votes.end();
-    for (const Vote& vote : votes) {
-        result.votes.push_back({vote});
-    }
-    for (const GroupVote& vote : given.group_votes) {
-        result.group_votes.push_back({vote});
-        voted = voted || item.taxonomy->contains(vote.group, result.winner);
-    }
-    result.nobody_voted_for_winner = !voted && (!votes.empty() || !given.group_votes.empty());
-    if (result.runner_up == no_class) {
-        return result;
-    }
-    const auto log_odds = [](double a, double b) {
-        return std::log(std::max(a, tiny_float) / std::max(b, tiny_float));
+    Explanation found{
+        .winner = decision.label, .runner_up = decision.runner_up.label, .classified = scorer.prior.classified};
+    const auto log_of = [](double value) {
+        return std::log(std::max<double>(value, std::numeric_limits<float>::min()));
     };
-    const PooledParameters& parameters = model.parameters();
-    ScoredItem<Scalar>& scored = rescorer->scorer.score(item, parameters, Purpose::report);
-    const std::size_t winner = scored.slot_holding(result.winner);
-    const std::size_t runner_up = scored.slot_holding(result.runner_up);
-    const Reporter reporter(scored, {});
-    Likelihood<Scalar>& likelihood = scored.likelihood(Dependence::whole(parameters));
-    const auto reported_odds = [&](double limit) {
-        Reporter(scored, {.limit = limit}).apply(scored.prior, likelihood.logs(), parameters, scored.weights);
-        return log_odds(scored.weights[winner], scored.weights[runner_up]);
-    };
-    const double cut = reported_odds(item.caution.limit) - reported_odds(1);  // It is a limit on the prior.
-    const auto prior_of = [&](std::size_t slot) {                             // Either class may be one of a lump's.
-        return scored.prior[slot] / std::max(reporter.size(slot), 1.0);
-    };
-    result.prior = reporter.prior_power(parameters) * log_odds(prior_of(winner), prior_of(runner_up)) + cut;
-    result.log_odds = log_odds(posterior[result.winner], posterior[result.runner_up]);
-    result.adjustment = result.log_odds - result.prior;
+    std::vector<double> effects(scorer.votes().size());
+    if (found.runner_up != no_class) {
+        for (const auto& [label, sign] : {std::pair(found.winner, 1.0), std::pair(found.runner_up, -1.0)}) {
+            const std::size_t slot = slots.slot_of(label);  // The class may be one of a lump's.
+            found.log_odds += sign * log_of(posterior[label]);
+            found.prior += sign * log_of(scorer.prior.values(slot) / slots.lumps.size(slot));
+        }
+        effects = scorer.effects(slots.slot_of(found.winner), slots.slot_of(found.runner_up));
+    }
+    found.adjustment = found.log_odds - found.prior;
+    found.nobody_voted_for_winner = !effects.empty();
+    for (std::size_t position = 0; position < effects.size(); ++position) {
+        const VoteRecord& vote = scorer.votes()[position];
+        if (vote.taxon.is_class()) {
+            found.votes.push_back({{vote.annotator, vote.taxon.label(), vote.weight}, effects[position]});
+        } else {
+            found.group_votes.push_back({{vote.annotator, vote.taxon.group()}, effects[position]});
+        }
+        found.adjustment -= effects[position];
+        found.nobody_voted_for_winner &= !slots.lumps.taxonomy().contains(vote.taxon, found.winner);
+    }
+    return found;
+}
 
-    const std::vector<double> for_winner = likelihood.steps(winner);
-    const std::vector<double> for_runner_up = likelihood.steps(runner_up);
-    std::vector<double> weights(merged.votes.size());  // Of the votes that went into each, who share its effect.
-    for (std::size_t position = 0; position < votes.size(); ++position) {
-        weights[merged.places[position]] += votes[position].weight;
+/// Turns the rows of an explanation into one for each vote as it was given. Linked accounts share their record's
+/// effect.
+template <class Row, class Given, class Answer>
+void share_effects(std::vector<Row>& rows, std::span<const Given> votes, Answer Given::*answer,
+                   const AccountGroups& linked) {
+    const auto key = [&](const Given& vote) { return std::pair(linked.leader(vote.annotator), vote.*answer); };
+    const auto row_of = [&](const Given& vote) {
+        return static_cast<std::size_t>(
+            std::ranges::lower_bound(rows, key(vote), {}, [&](const Row& row) { return key(row.vote); }) -
+            rows.begin());
+    };
+    std::vector<double> sharers(rows.size());
+    std::ranges::for_each(votes, [&](const Given& vote) { ++sharers[row_of(vote)]; });
+    std::vector<Row> shared;
+    for (const Given& vote : votes) {
+        shared.push_back({vote, rows[row_of(vote)].log_odds / sharers[row_of(vote)]});
     }
-    for (std::size_t position = 0; position < votes.size(); ++position) {
-        const std::size_t place = merged.places[position];
-        result.votes[position].log_odds = reporter.vote_power(parameters) * (for_winner[place] - for_runner_up[place]) *
-                                          votes[position].weight / weights[place];
-        result.adjustment -= result.votes[position].log_odds;
-    }
-    for (std::size_t position = 0; position < merged.group_votes.size(); ++position) {
-        const std::size_t place = merged.votes.size() + position;
-        const double effect = reporter.vote_power(parameters) * (for_winner[place] - for_runner_up[place]);
-        result.group_votes[merged.group_sources[position]].log_odds = effect;
-        result.adjustment -= effect;
-    }
-    return result;
+    rows = std::move(shared);
 }
 
 }  // namespace detail::pooled
 
 template <std::floating_point Scalar>
-Explanation explain(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
-                    std::span<const Vote> votes) {
-    return explain(model, item, prior, votes, {});
-}
-
-template <std::floating_point Scalar>
-Explanation explain(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
-                    std::span<const Vote> votes, std::span<const VoteContext> contexts) {
-    return explain(model, item, ItemEvidence<Scalar>{.prior = prior, .votes = votes, .contexts = contexts});
-}
-
-template <std::floating_point Scalar>
 Explanation explain(const PooledModel<Scalar>& model, ItemId item, const ItemEvidence<Scalar>& evidence) {
-    return detail::pooled::explain_item<Scalar>(model, item, evidence, model.rescore(item, evidence), std::nullopt);
+    const detail::pooled::Model& state = model.state({});
+    detail::pooled::Workspace workspace;
+    workspace.load(state, item, checked_item(state, item, evidence));
+    Explanation found = detail::pooled::explain_loaded<Scalar>(state, workspace, std::nullopt);
+    share_effects(found.votes, evidence.votes, &Vote::label, state.accounts.linked);
+    share_effects(found.group_votes, evidence.group_votes, &GroupVote::group, state.accounts.linked);
+    return found;
 }
 
 template <std::floating_point Scalar>
 Explanation explain(const InferenceResult<Scalar>& result, const Evidence<Scalar>& evidence, ItemId item) {
-    if (!result.model) {
+    if (!result.model || !result.model->state({}).votes) {
         detail::fail("the result has no model; only the method pooled can explain its labels");
     }
     detail::check_result_fits(result, evidence);
-    const PooledModel<Scalar>& model = *result.model;
-    const auto prior = evidence.priors()[item];
-    const auto votes = model.state({}).votes.find(index(item));
-    std::vector<VoteContext> contexts;
-    if (!votes.empty()) {
-        model.state({}).contexts.read(model.state({}).votes.offsets[index(item)], votes.size(), contexts);
-    }
-    const ItemEvidence<Scalar> given{prior,
-                                     votes,
-                                     contexts,
-                                     model.state({}).group_votes.find(index(item)),
-                                     evidence.known_taxon(item).group(),
-                                     nullptr,
-                                     evidence.calibrated(item)};
-    if (const auto known = evidence.known(item)) {
-        return detail::pooled::explain_item<Scalar>(model, item, given, model.rescore(item, given), known);
-    }
-    return detail::pooled::explain_item<Scalar>(model, item, given, result.posterior[item], std::nullopt);
+    detail::check_id("item", item, evidence.items());
+    const detail::pooled::Model& model = result.model->state({});
+    detail::pooled::Workspace workspace;
+    workspace.load(
+        model, item,
+        checked_item(model, item, detail::pooled::item_evidence(evidence, *model.votes, item, workspace.contexts)));
+    return detail::pooled::explain_loaded<Scalar>(model, workspace, evidence.known(item));
 }
 
 }  // namespace crowdsage

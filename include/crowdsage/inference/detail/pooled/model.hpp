@@ -1,116 +1,90 @@
 #pragma once
 
-#include <algorithm>
-#include <crowdsage/core/grouping.hpp>
-#include <crowdsage/core/taxonomy.hpp>
+#include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/inference/detail/candidate_rule.hpp>
-#include <crowdsage/inference/detail/pooled/accounts.hpp>
-#include <crowdsage/inference/detail/pooled/classifier.hpp>
-#include <crowdsage/inference/detail/pooled/contribution.hpp>
-#include <crowdsage/inference/detail/pooled/statistics.hpp>
-#include <crowdsage/inference/detail/pooled/taxa/statistics.hpp>
-#include <crowdsage/inference/detail/pooled/witnesses.hpp>
-#include <crowdsage/inference/detail/quiz_cells.hpp>
-#include <crowdsage/inference/model_data.hpp>
-#include <crowdsage/inference/pooled_parameters.hpp>
-#include <optional>
-#include <span>
+#include <crowdsage/inference/detail/pooled/counts/patch.hpp>
+#include <crowdsage/inference/detail/pooled/counts/recount.hpp>
+#include <crowdsage/inference/detail/pooled/links/accounts.hpp>
+#include <crowdsage/inference/detail/pooled/model/scorer.hpp>
+#include <cstddef>
+#include <map>
+#include <memory>
 #include <vector>
 
-// What a fit leaves behind. format.hpp saves it, through structs of its own, so this one is free to change.
-
+// What a fit leaves behind. saved/ has the layout in which it is stored.
 namespace crowdsage::detail::pooled {
 
-/// What holds back the probabilities that are reported for one item.
-struct Caution {
-    double limit = 1;        // The classifier's best score, or 1 if the prior may be as sure as it likes.
-    double least_error = 0;  // A floor for `shared_error`.
-};
-
-/// The part of a model that does not grow with the items.
-struct ModelHead {
-    PooledParameters parameters;
+/// Its sizes may be below the caller's.
+struct Model : Knowledge {
+    Sizes sizes;
     CandidateRule rule;
-    CrowdStatistics crowd;
-    ClassifierCheck check;
-    bool limited = true;  // Whether it had fewer than witnessed_known known labels, and so stays cautious.
-    EaseScale ease;
-    double cold_answers = 0;  // The votes and quiz answers of the last fit that started afresh.
-
-    // By annotator.
-    Accounts accounts;
-    std::vector<Shortcuts> shortcuts;
-
     Taxonomy taxonomy;
-};
+    Accounts accounts;
 
-/// Its tables may be shorter than the caller's sizes, or empty. Annotators' statistics are not here: they follow from
-/// the contributions, and AnnotatorTables adds them up when they are needed.
-struct Model : ModelHead {
-    Groups<QuizCell> quizzes;  // By annotator.
+    // What the counts are the sums of. An update shares the fit's items, and keeps apart those that it changes.
+    std::vector<QuizRecord> quizzes;
+    std::shared_ptr<const Contributions> fitted = std::make_shared<Contributions>();
+    std::map<ItemId, std::shared_ptr<const OwnedContribution>> updated;
 
-    // By item: its contribution.
-    std::vector<ItemFacts> facts;
-    Groups<Vote> votes;
-    Groups<Share<float>> shares;
-    Buffer<Witness> witnesses;  // In the order of the votes.
-    ContextTable contexts;      // The same. Only explaining a result needs them, so they are not saved.
+    /// The votes of the fit, to explain its result. They are not saved.
+    std::shared_ptr<const VoteTable> votes;
 
-    // With a taxonomy.
-    Groups<GroupVote> group_votes;                   // By item; it has no keys if there are none.
-    std::vector<GroupRecord<float>> group_outcomes;  // In their order.
-    GroupStatistics groups;                          // count_groups() sets it,
-    Stops stops;                                     // and count_stops() this.
-
-    /// Set if it was saved in version 1, which lacks most of a contribution; shares_v1.hpp makes up for that.
-    std::optional<ModelData> original;
-
-    /// The shard that it was fitted on. If that is one of several, it has that shard's items, and the quizzes of the
-    /// annotators that the shard owned. The rest is whole.
-    std::size_t shard = 0;
+    /// How many shards it was fitted on. With several, it has one shard's items and quiz answers.
     std::size_t shards = 1;
 
-    [[nodiscard]] bool sharded() const noexcept { return shards > 1; }
-    void check_same_shard(const Communicator& communicator) const {
-        if (communicator.shard() != shard || communicator.shards() != shards) {
-            fail("the model was fitted on shard ", shard, " of ", shards, ", and this is shard ", communicator.shard(),
-                 " of ", communicator.shards(), "; the communicator must be the one that it was fitted with");
+    /// What the counts hold of an item. It is empty for one that they do not have.
+    [[nodiscard]] Contribution contribution(ItemId item) const {
+        if (const auto found = updated.find(item); found != updated.end()) {
+            return found->second->view();
+        }
+        return fitted->counted(index(item));
+    }
+
+    /// Calls visit(id, contribution(id)) for each item, in order.
+    template <class Visit>
+    void for_each(const Visit& visit) const {
+        auto next = updated.begin();
+        for (std::uint32_t id = 0; id < sizes.items; ++id) {
+            const bool is_updated = next != updated.end() && next->first == ItemId{id};
+            visit(ItemId{id}, is_updated ? (next++)->second->view() : fitted->counted(id));
         }
     }
 
-    void count_groups(const Communicator& communicator = {}) {
-        groups = GroupStatistics(taxonomy, crowd, group_outcomes, communicator);
-    }
-    void count_stops() { stops = Stops(taxonomy, shortcuts.size(), votes.values, group_votes.values); }
-
-    [[nodiscard]] Shortcuts shortcuts_of(AnnotatorId annotator) const noexcept {
-        return index(annotator) < shortcuts.size() ? shortcuts[index(annotator)] : Shortcuts{};
+    /// A quiz answer as it is counted: under the id that stands for all of a person's accounts.
+    [[nodiscard]] QuizRecord merged(QuizRecord quiz) const noexcept {
+        quiz.annotator = accounts.linked.leader(quiz.annotator);
+        return quiz;
     }
 
-    /// Of one of the votes above. Version 1 knew no echoes.
-    [[nodiscard]] Witness witness_of(const Vote& vote) const noexcept {
-        return original ? Witness{0, 1, Prompt::none, false}
-                        : witnesses[static_cast<std::size_t>(&vote - votes.values.data())];
-    }
-    /// How much it counts for its annotator.
-    [[nodiscard]] double fresh_weight(const Vote& vote) const noexcept {
-        return vote.weight * (1 - double{witness_of(vote).echo});
+    /// Makes some of the counts from `fitted` and `quizzes`. `places` are from fitted->by_annotator().
+    void count(Parts parts, const Groups<VotePlace>& places, const Team& team) {
+        std::vector<QuizRecord> answers(quizzes.size());
+        std::ranges::transform(quizzes, answers.begin(), [this](const QuizRecord& quiz) { return merged(quiz); });
+        recount(counts, parts, *fitted, places, answers, parameters.quiz_weight, taxonomy, sizes.classes, team);
     }
 
-    /// For an item with this prior and these votes, which are as MergedVotes leaves them.
-    template <class Scalar>
-    [[nodiscard]] Caution caution(const DistributionView<Scalar>& prior, bool calibrated,
-                                  std::span<const Vote> item_votes,
-                                  std::span<const GroupVote> item_group_votes) const noexcept {
-        const auto is_twin = [&](const auto& vote) { return accounts.twins.has(vote.annotator); };
-        const bool twinned = std::ranges::any_of(item_votes, is_twin) || std::ranges::any_of(item_group_votes, is_twin);
-        Caution result{.least_error = twinned ? twin_error : 0};
-        if (limited && !prior.listed().empty()) {
-            result.limit = prior.top().probability;
-            result.least_error = std::max(result.least_error,
-                                          check.unconfirmed && !calibrated ? (1 - check.trust) * unconfirmed_error : 0);
+    /// Takes a patch into the counts, which must have been made.
+    void put(const Patch& patch) {
+        sizes = {sizes.classes, patch.items, patch.annotators};
+        counts.annotators.resize(sizes.annotators);
+        votes.reset();
+        for (const auto& [id, item] : patch.changed) {
+            counts.add(contribution(id), -1);
+            counts.add(item.view(), 1);
+            updated[id] = std::make_shared<OwnedContribution>(item);
         }
-        return result;
+        for (const QuizRecord& quiz : patch.quizzes) {
+            counts.add(merged(quizzes.emplace_back(quiz)), parameters.quiz_weight, 1);
+        }
+        for (const AnnotatorId annotator : patch.forgotten) {
+            const auto theirs = std::ranges::stable_partition(
+                quizzes, [&](const QuizRecord& quiz) { return quiz.annotator != annotator; });
+            for (const QuizRecord& quiz : theirs) {
+                counts.add(merged(quiz), parameters.quiz_weight, -1);
+            }
+            quizzes.erase(theirs.begin(), theirs.end());
+        }
+        counts.frequencies = Frequencies(counts.crowd, taxonomy);
     }
 };
 

@@ -1,191 +1,189 @@
 #pragma once
 
-#include <crowdsage/inference/detail/pooled/confusion_row.hpp>
-#include <crowdsage/inference/detail/pooled/format.hpp>
-#include <crowdsage/inference/detail/pooled/lookup.hpp>
-#include <crowdsage/inference/detail/pooled/read_findings.hpp>
-#include <crowdsage/inference/detail/pooled/rescorer.hpp>
-#include <crowdsage/inference/detail/pooled/shard_tables.hpp>
-#include <crowdsage/inference/detail/pooled/update/patcher.hpp>
+#include <crowdsage/inference/detail/pooled/annotators.hpp>
+#include <crowdsage/inference/detail/pooled/checks.hpp>
+#include <crowdsage/inference/detail/pooled/findings.hpp>
+#include <crowdsage/inference/detail/pooled/saved/released.hpp>
+#include <crowdsage/inference/detail/pooled/workspace.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <cstddef>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
 #include <utility>
-#include <vector>
 
 // The definitions for pooled_model.hpp.
-
 namespace crowdsage {
 namespace detail::pooled {
 
-struct SharedModel {
-    Model model;
-    std::once_flag once;
-    std::optional<Lookup> lookup;
+/// What the copies of a PooledModel share.
+class SharedModel {
+public:
+    /// `counted` says whether the model has its counts. One that was restored makes them when they are first needed.
+    SharedModel(Model&& model, bool counted) : model_(std::move(model)), counted_(counted) {}
 
-    explicit SharedModel(Model&& fitted) : model(std::move(fitted)) {}
+    /// The counts may be missing.
+    [[nodiscard]] const Model& stored() const noexcept { return model_; }
+
+    const Model& counted(const Parallel* parallel = nullptr) {
+        if (!counted_) {
+            std::call_once(once_, [&] {
+                const Team team(parallel != nullptr ? *parallel : Parallel());
+                model_.count({}, model_.fitted->by_annotator(model_.sizes.annotators, team), team);
+            });
+        }
+        return model_;
+    }
+
+    /// Returns work(workspace). Workspaces are kept, since allocating one takes longer than scoring an item.
+    template <class Work>
+    auto with_workspace(const Work& work) {
+        std::list<Workspace> own;
+        std::unique_lock lock(mutex_);
+        if (!idle_.empty()) {
+            own.splice(own.begin(), idle_, idle_.begin());
+        }
+        lock.unlock();
+        auto result = work(own.empty() ? own.emplace_back() : own.front());
+        lock.lock();
+        idle_.splice(idle_.begin(), own);
+        return result;
+    }
+
+private:
+    Model model_;
+    const bool counted_;
+    std::once_flag once_;
+    std::mutex mutex_;
+    std::list<Workspace> idle_;
 };
 
 }  // namespace detail::pooled
 
 template <std::floating_point Scalar>
-PooledModel<Scalar>::PooledModel() : PooledModel(detail::Unchecked{}, detail::pooled::Model()) {}
+PooledModel<Scalar>::PooledModel() : PooledModel(detail::Unchecked{}, FixedParameters()) {}
 
 template <std::floating_point Scalar>
-PooledModel<Scalar>::PooledModel(detail::Unchecked /*tag*/, const FixedParameters& fixed) : PooledModel() {
-    shared_->model.parameters = detail::with_fixed({}, fixed);
+PooledModel<Scalar>::PooledModel(detail::Unchecked /*tag*/, const FixedParameters& fixed) {
+    detail::pooled::Model model;
+    model.parameters = detail::with_fixed({}, fixed);
+    shared_ = std::make_shared<detail::pooled::SharedModel>(std::move(model), /*counted=*/true);
 }
 
 template <std::floating_point Scalar>
 PooledModel<Scalar>::PooledModel(const ModelData& data)
-    : PooledModel(detail::Unchecked{}, detail::pooled::restore(data)) {}
+    : shared_(std::make_shared<detail::pooled::SharedModel>(detail::pooled::restore(data), /*counted=*/false)) {}
 
 template <std::floating_point Scalar>
 PooledModel<Scalar>::PooledModel(detail::Unchecked /*tag*/, detail::pooled::Model&& model)
-    : shared_(std::make_shared<detail::pooled::SharedModel>(std::move(model))) {}
+    : shared_(std::make_shared<detail::pooled::SharedModel>(std::move(model), /*counted=*/true)) {}
 
 template <std::floating_point Scalar>
 const PooledParameters& PooledModel<Scalar>::parameters() const noexcept {
-    return shared_->model.parameters;
-}
-
-template <std::floating_point Scalar>
-Distribution<Scalar> PooledModel<Scalar>::rescore(ItemId item, const DistributionView<Scalar>& prior,
-                                                  std::span<const Vote> votes) const {
-    return rescore(item, prior, votes, {});
-}
-
-template <std::floating_point Scalar>
-Distribution<Scalar> PooledModel<Scalar>::rescore(ItemId item, const DistributionView<Scalar>& prior,
-                                                  std::span<const Vote> votes,
-                                                  std::span<const VoteContext> contexts) const {
-    return rescore(item, {.prior = prior, .votes = votes, .contexts = contexts});
-}
-
-template <std::floating_point Scalar>
-Distribution<Scalar> PooledModel<Scalar>::rescore(ItemId item, const ItemEvidence<Scalar>& evidence) const {
-    return detail::pooled::Rescorer<Scalar>::gather(*this, item, evidence)->reported(parameters());
-}
-
-template <std::floating_point Scalar>
-Distribution<Scalar> PooledModel<Scalar>::calibrate(detail::Unchecked /*tag*/, ItemId item,
-                                                    const DistributionView<Scalar>& prior, const Taxonomy& tree) const {
-    // Whatever applies to all evidence alike will be applied again, so it is left out here.
-    PooledParameters plain = parameters();
-    plain.shared_error = 0;
-    plain.sharpness = plain.lead_factor = 1;
-    return detail::pooled::Rescorer<Scalar>::gather(*this, item, {.prior = prior, .taxonomy = &tree})->reported(plain);
-}
-
-template <std::floating_point Scalar>
-bool PooledModel<Scalar>::takes_patches(detail::Unchecked /*tag*/, const Taxonomy& tree) const {
-    const detail::pooled::Model& model = shared_->model;
-    return !model.original && model.crowd.classes.size() == tree.classes() &&
-           ((model.taxonomy.empty() && tree.empty()) || model.taxonomy == tree);
-}
-
-template <std::floating_point Scalar>
-PooledModel<Scalar> PooledModel<Scalar>::patched(detail::Unchecked tag, std::span<const detail::pooled::Patch> patches,
-                                                 const Parallel& parallel) const {
-    detail::pooled::Patcher patcher(shared_->model);
-    for (const detail::pooled::Patch& patch : patches) {
-        patcher.put(patch);
-    }
-    const std::vector<bool> changed = patcher.changed_annotators();
-    PooledModel next(tag, std::move(patcher).finish());
-    detail::pooled::SharedModel& shared = *next.shared_;
-    const detail::pooled::AnnotatorTables::Earlier earlier{&lookup(tag).annotators(), &changed};
-    std::call_once(shared.once, [&] { shared.lookup.emplace(shared.model, parallel, earlier); });
-    return next;
-}
-
-template <std::floating_point Scalar>
-AnnotatorId PooledModel<Scalar>::leader(detail::Unchecked /*tag*/, AnnotatorId account) const noexcept {
-    return shared_->model.accounts.leader(account);
+    return shared_->stored().parameters;
 }
 
 template <std::floating_point Scalar>
 const Taxonomy& PooledModel<Scalar>::taxonomy() const noexcept {
-    return shared_->model.taxonomy;
+    return shared_->stored().taxonomy;
+}
+
+template <std::floating_point Scalar>
+Distribution<Scalar> PooledModel<Scalar>::rescore(ItemId item, const ItemEvidence<Scalar>& evidence) const {
+    const detail::pooled::Model& model = shared_->counted();
+    const ItemEvidence<Scalar> given = checked_item(model, item, evidence);
+    return shared_->with_workspace([&](auto& workspace) { return workspace.rescore(model, item, given); });
 }
 
 template <std::floating_point Scalar>
 double PooledModel<Scalar>::stop_share(AnnotatorId annotator, std::size_t rank) const {
-    detail::check_whole(shared_->model.sharded(), "stop_share()");
-    return shared_->model.stops.share(shared_->model.accounts.leader(annotator), rank);
+    const detail::pooled::Counts& counts = shared_->counted().counts;
+    return detail::pooled::stop_share(counts.of(leader({}, annotator)).totals, counts.totals, rank);
 }
 
 template <std::floating_point Scalar>
 double PooledModel<Scalar>::inattention(AnnotatorId annotator) const {
-    const auto& model = shared_->model;
-    return inattention_of(model.shortcuts_of(model.accounts.leader(annotator)), model.parameters);
+    const detail::pooled::Model& model = shared_->counted();
+    return detail::pooled::inattention(model.counts.of(leader({}, annotator)).totals, model);
 }
 
 template <std::floating_point Scalar>
 std::optional<double> PooledModel<Scalar>::echo_share(AnnotatorId annotator) const {
-    const auto& model = shared_->model;
-    const detail::pooled::Shortcuts shortcuts = model.shortcuts_of(model.accounts.leader(annotator));
-    detail::pooled::Echoes all = shortcuts.copied;
-    all += shortcuts.accepted;
-    return share_of(all);
+    const detail::pooled::Totals& own = shared_->counted().counts.of(leader({}, annotator)).totals;
+    detail::pooled::Echoes all = own.copied;
+    all += own.accepted;
+    return all.share();
 }
 
 template <std::floating_point Scalar>
 Findings PooledModel<Scalar>::findings() const {
-    return read_findings(shared_->model);
+    return findings_of(shared_->counted());
 }
 
 template <std::floating_point Scalar>
-void PooledModel<Scalar>::prepare(const Parallel& parallel) const {
-    if (shared_->model.sharded() && !shared_->lookup) {
-        detail::fail(
-            "this model is one shard's; call prepare() with the communicator, on all shards, before it scores");
-    }
-    std::call_once(shared_->once, [&] { shared_->lookup.emplace(shared_->model, parallel); });
-}
-
-template <std::floating_point Scalar>
-void PooledModel<Scalar>::prepare(const Parallel& parallel, const Communicator& communicator) const {
-    const detail::pooled::Model& model = shared_->model;
-    model.check_same_shard(communicator);
-    if (model.sharded() && !shared_->lookup) {
-        const detail::Team team(parallel, communicator);
-        auto tables = detail::pooled::ShardTables(model, team).make();
-        std::call_once(shared_->once, [&] { shared_->lookup.emplace(model, std::move(tables), parallel); });
-    }
-    prepare(parallel);
+void PooledModel<Scalar>::prepare(const Parallel& parallel, const Communicator& /*communicator*/) const {
+    shared_->counted(&parallel);
 }
 
 template <std::floating_point Scalar>
 ModelData PooledModel<Scalar>::save() const {
-    detail::check_whole(shared_->model.sharded(), "a saved model");
-    return detail::pooled::save(shared_->model);
+    detail::check_whole(shared_->stored().shards > 1, "a saved model");
+    return detail::pooled::save(shared_->stored());
 }
 
 template <std::floating_point Scalar>
-const detail::pooled::Model& PooledModel<Scalar>::state(detail::Unchecked /*tag*/) const noexcept {
-    return shared_->model;
+const detail::pooled::Model& PooledModel<Scalar>::state(detail::Unchecked /*tag*/) const {
+    return shared_->counted();
 }
 
 template <std::floating_point Scalar>
-const detail::pooled::Lookup& PooledModel<Scalar>::lookup(detail::Unchecked /*tag*/) const {
-    prepare();
-    return *shared_->lookup;
+AnnotatorId PooledModel<Scalar>::leader(detail::Unchecked /*tag*/, AnnotatorId account) const noexcept {
+    return shared_->stored().accounts.linked.leader(account);
 }
 
 template <std::floating_point Scalar>
 Distribution<Scalar> PooledModel<Scalar>::confusion_row(detail::Unchecked tag, AnnotatorId annotator,
                                                         ClassId true_class) const {
-    detail::check_whole(shared_->model.sharded(), "a row of confusion");
-    return detail::pooled::confusion_row<Scalar>(shared_->model, lookup(tag), annotator, true_class);
+    detail::check_whole(shared_->stored().shards > 1, "a row of confusion");
+    return shared_->with_workspace([&](auto& workspace) {
+        return detail::pooled::confusion_row<Scalar>(state(tag), leader(tag, annotator), true_class, workspace.scorer);
+    });
 }
 
 template <std::floating_point Scalar>
-void PooledModel<Scalar>::prefetch(detail::Unchecked tag, ItemId item, AnnotatorId voter) const {
-    lookup(tag).prefetch(index(item), voter);
+Distribution<Scalar> PooledModel<Scalar>::calibrate(detail::Unchecked tag, ItemId item,
+                                                    const DistributionView<Scalar>& prior, const Taxonomy& tree) const {
+    return shared_->with_workspace([&](auto& workspace) {
+        workspace.load(state(tag), item, ItemEvidence<Scalar>{.prior = prior, .taxonomy = &tree});
+        workspace.scorer.score();
+        std::vector<double> belief(workspace.scorer.slots.size());
+        std::ranges::generate(belief, [&, slot = 0U]() mutable { return workspace.scorer.belief(slot++); });
+        detail::normalise(belief);
+        return detail::pooled::distribution_of<Scalar>(workspace.scorer.slots, belief);
+    });
+}
+
+template <std::floating_point Scalar>
+bool PooledModel<Scalar>::takes_patches(detail::Unchecked /*tag*/, const Taxonomy& tree) const {
+    return shared_->stored().sizes.classes == tree.classes() &&
+           ((taxonomy().empty() && tree.empty()) || taxonomy() == tree);
+}
+
+template <std::floating_point Scalar>
+PooledModel<Scalar> PooledModel<Scalar>::patched(detail::Unchecked tag,
+                                                 std::span<const detail::pooled::Patch> patches) const {
+    detail::pooled::Model model = state(tag);
+    for (const detail::pooled::Patch& patch : patches) {
+        model.put(patch);
+    }
+    return {tag, std::move(model)};
+}
+
+template <std::floating_point Scalar>
+detail::pooled::Patch PooledModel<Scalar>::restore_patch(detail::Unchecked /*tag*/, const ModelData& data) const {
+    return detail::pooled::restore_patch(data, shared_->stored());
 }
 
 }  // namespace crowdsage

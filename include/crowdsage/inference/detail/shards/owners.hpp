@@ -22,14 +22,15 @@ public:
     static constexpr std::size_t most_rounds = 64;
 
     /// The only shard owns all, in one round.
-    Owners(std::size_t annotators, const Groups<Vote>& votes, const Groups<GroupVote>& group_votes,
-           const Communicator& shards, std::size_t round_limit = most_rounds)
+    Owners(std::size_t annotators, const VoteTable& votes, const Communicator& shards,
+           std::size_t round_limit = most_rounds)
         : shards_(shards.shards()), bounds_{0} {
         const std::size_t width = annotators / most_buckets + 1;
         std::vector<std::uint64_t> work(shards_ > 1 ? annotators / width + 1 : 0);  // By bucket of `width` ids.
         if (shards_ > 1) {
-            std::ranges::for_each(votes.values, [&](const Vote& vote) { ++work[index(vote.annotator) / width]; });
-            std::ranges::for_each(group_votes.values,
+            std::ranges::for_each(votes.groups({}).values,
+                                  [&](const Vote& vote) { ++work[index(vote.annotator) / width]; });
+            std::ranges::for_each(votes.group_vote_table({}).values,
                                   [&](const GroupVote& vote) { ++work[index(vote.annotator) / width]; });
             work = shards.sum_each(std::move(work));
             std::partial_sum(work.begin(), work.end(), work.begin());
@@ -43,9 +44,6 @@ public:
         }
         bounds_.push_back(annotators);
     }
-    Owners(std::size_t annotators, const VoteTable& votes, const Communicator& shards,
-           std::size_t round_limit = most_rounds)
-        : Owners(annotators, votes.groups({}), votes.group_vote_table({}), shards, round_limit) {}
 
     [[nodiscard]] std::size_t rounds() const noexcept { return (bounds_.size() - 1) / shards_; }
     /// The first annotator that a shard owns in a round. With the number of shards, it is the end of the round.

@@ -15,7 +15,6 @@ namespace crowdsage::detail {
 template <class Scalar>
 class VariationalRounds {
     using Cells = VariationalCells<Scalar>;
-    using Stub = Post<Ballot>::Stub;
 
 public:
     /// Gives the fit the quizzes of the annotators that this shard owns. The fit and the team must outlive it.
@@ -23,7 +22,7 @@ public:
         : fit_(fit), team_(team), tolerance_(tolerance), scratch_(team.threads()) {
         const Owners owners(evidence.annotators(), fit.layout.table, team.shards);
         fit.quizzes = ConfusionTensor<Scalar>(OwnedQuizzes<Scalar>(evidence, owners, team.shards).evidence());
-        post_ = {ballots_by_label(fit.layout, team).values, {}, evidence.annotators(), owners, team};
+        post_ = {ballots_by_label(fit.layout, team).values, evidence.annotators(), owners, team};
         pairs_.resize(post_.block_values());
         Buffer<ClassId> packed;
         Buffer<ClassId> copy;
@@ -43,7 +42,7 @@ public:
         for (std::size_t round = 0; round < stints_.size(); ++round) {
             const Scalar* const belief = at_owner(round, fit_.belief, packed_, received_);
             if (team_.sharded()) {
-                away_.resize(post_.rounds[round].block_starts.back());
+                away_.resize(post_.rounds[round].starts.back());
             }
             Scalar* const pairs = team_.sharded() ? away_.data() : pairs_.data();
             sum += sum_blocks<RowsUpdate>(stints_[round].size(), team_, [&](std::size_t stint, std::size_t worker) {
@@ -78,16 +77,14 @@ private:
         if (!team_.sharded()) {
             return by_slot.data();
         }
-        post_.fetch(
-            round, packed, copy, [&](const Stub& later) { prefetch_run(&by_slot[later.first_slot], later.slots); },
-            [&](const Stub& stub, Value* out) { std::copy_n(&by_slot[stub.first_slot], stub.slots, out); });
+        post_.fetch(round, by_slot, packed, copy);
         return copy.data();
     }
 
     const DirichletRows<Scalar>& fit_;
     const Team& team_;
     double tolerance_;
-    Post<Ballot> post_;
+    Post post_;
     std::vector<std::vector<Cells>> stints_;                // By round.
     std::vector<Padded<typename Cells::Scratch>> scratch_;  // By worker.
     Buffer<Scalar> pairs_;                                  // A block for each vote.

@@ -37,21 +37,11 @@ void apply_change(CampaignState<Scalar>& state, const SetCalibrated& change) {
 }
 
 template <class Scalar>
-void set_posterior(CampaignState<Scalar>& state, const ItemDistribution<Scalar>& row) {
-    state.edit(row.item);
-    if (state.evidence.classes() > 0) {
-        state.posterior.set(row.item, checked_row(state, row));
-    }
-}
-
-template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const SetPosterior<Scalar>& change) {
-    set_posterior(state, change.row);
-}
-
-template <class Scalar>
-void apply_change(CampaignState<Scalar>& state, const SetGroupPosterior<Scalar>& change) {
-    set_posterior(state, change.row);
+    state.edit(change.row.item);
+    if (state.evidence.classes() > 0) {
+        state.posterior.set(change.row.item, checked_row(state, change.row));
+    }
 }
 
 template <class Scalar>
@@ -81,16 +71,6 @@ void apply_change(CampaignState<Scalar>& state, const SetStanding& change) {
 }
 
 template <class Scalar>
-void apply_change(CampaignState<Scalar>& state, const SetGroupStanding& change) {
-    apply_change(state, SetStanding{change.item, change.to});
-}
-
-template <class Scalar>
-void apply_change(CampaignState<Scalar>& state, const SetStalledStanding& change) {
-    apply_change(state, SetStanding{change.item, change.to});
-}
-
-template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const SetWaiting& change) {
     check_id("item", change.item, state.items.size());
     if (change.waiting) {
@@ -112,18 +92,14 @@ void apply_change(CampaignState<Scalar>& state, const SetKnownGroup& change) {
 template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const SetClaim& change) {
     check_id("item", change.item, state.items.size());
-    if (change.label == no_class) {
-        state.claims.erase(change.item);
-    } else {
+    if (change.group != no_group) {
+        check_group("the validated group", change.group, state.taxonomy());
+        state.claims[change.item] = change.group;
+    } else if (change.label != no_class) {
         state.claims[change.item] = change.label;
+    } else {
+        state.claims.erase(change.item);
     }
-}
-
-template <class Scalar>
-void apply_change(CampaignState<Scalar>& state, const SetGroupClaim& change) {
-    check_id("item", change.item, state.items.size());
-    check_group("the validated group", change.group, state.taxonomy());
-    state.claims[change.item] = change.group;
 }
 
 template <class Scalar>

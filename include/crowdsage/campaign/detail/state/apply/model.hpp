@@ -32,7 +32,7 @@ void apply_change(CampaignState<Scalar>& state, const PatchModel& change) {
     if (!state.model) {
         fail("there is no model to patch");
     }
-    state.patches.push_back(change.patch);
+    state.patches.push_back(state.model->restore_patch(Unchecked{}, change.patch));
     set_model(state, state.model, change.evidence, 0);
 }
 

@@ -9,38 +9,28 @@ namespace crowdsage::detail {
 
 template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const SetOptions& change) {
-    check_options(change.options);
-    if (change.options.inference != state.options.inference) {
+    CampaignOptions options = change.options;
+    options.fixed = {};
+    std::vector<NamedValue> retired;
+    for (const auto& [name, value] : change.fixed) {
+        if (const ParameterField* field = find_parameter(name)) {
+            options.fixed.*field->fixed = value;
+        } else {
+            retired.emplace_back(name, value);
+        }
+    }
+    check_options(options);
+    if (options.inference != state.options.inference) {
         state.model.reset();
         state.patches.clear();
         if (!state.items.empty()) {
-            state.lineage.note(state.number + 1, change.options.inference);
+            state.lineage.note(state.number + 1, options.inference);
         }
     }
-    state.options = change.options;
-    state.edit_all();
-}
-
-template <class Scalar>
-void apply_change(CampaignState<Scalar>& state, const SetSettleRank& change) {
-    state.options.settle_rank = change.rank;
-}
-
-template <class Scalar>
-void apply_change(CampaignState<Scalar>& state, const SetRules& change) {
-    CampaignOptions& options = state.options;
-    options.validate_without_votes = change.options.validate_without_votes;
-    options.public_labels = change.options.public_labels;
-    options.votes_need_task = change.options.votes_need_task;
-    options.give_up_early = change.options.give_up_early;
-    options.budget = change.options.budget;
-    options.training_patience = change.options.training_patience;
-    options.idle_time = change.options.idle_time;
-    for (const auto& [position, value] : change.fixed) {
-        options.fixed.*parameter_fields.at(position).fixed = value;
-    }
-    check_options(options);
+    state.options = options;
+    state.retired = std::move(retired);
     state.unfitted = PooledModel<Scalar>(Unchecked{}, options.fixed);
+    state.edit_all();
 }
 
 template <class Scalar>

@@ -44,7 +44,8 @@ void apply_change(CampaignState<Scalar>& state, const StartLease& change) {
 }
 
 template <class Scalar>
-void set_vote(CampaignState<Scalar>& state, const SetVote& change, const VoteContext& seen) {
+void apply_change(CampaignState<Scalar>& state, const SetVote& change) {
+    const VoteContext seen = change.context.view();
     if (change.group != no_group) {
         state.evidence.add_vote(change.item, change.annotator, change.group, seen);
     } else {
@@ -52,34 +53,12 @@ void set_vote(CampaignState<Scalar>& state, const SetVote& change, const VoteCon
     }
     apply_change(state, EndLease{change.item, change.annotator});
     state.waiting.erase(change.item);
-    if (state.vote_store.put(state.edit_evidence(change.item, change.annotator, change.answer), change, seen)) {
+    ItemState& item = state.edit_evidence(change.item, change.annotator, change.answer, change.group,
+                                          change.context.choices, seen.shown, seen.exposed);
+    if (state.vote_store.put(item, change, seen)) {
         ++state.edit(change.annotator).votes;
         ++state.all_votes;
     }
-}
-
-template <class Scalar>
-void apply_change(CampaignState<Scalar>& state, const SetVote& change) {
-    set_vote(state, change, {});
-}
-
-template <class Scalar>
-void apply_change(CampaignState<Scalar>& state, const SetVoteInContext& change) {
-    set_vote(state, change.vote, change.context.view());
-    state.lineage.note(state.number + 1, change.context.choices, change.context.shown);
-}
-
-template <class Scalar>
-void apply_change(CampaignState<Scalar>& state, const SetGroupVote& change) {
-    apply_change(state, SetVoteInContext{change.vote, change.context});
-    state.lineage.note(state.number + 1, change.vote.group);
-}
-
-template <class Scalar>
-void apply_change(CampaignState<Scalar>& state, const SetWholeVote& change) {
-    const auto& [vote, context] = change.whole;
-    set_vote(state, vote, context.view());
-    state.lineage.note(state.number + 1, context.choices, context.shown, vote.group, context.exposed);
 }
 
 template <class Scalar>
@@ -100,9 +79,9 @@ void apply_change(CampaignState<Scalar>& state, const RemoveVote& change) {
 
 template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const HoldVote& change) {
-    const SetVote& vote = change.whole.vote;
+    const SetVote& vote = change.vote;
     check_id("item", vote.item, state.items.size());
-    state.held.at(vote.annotator).votes[vote.item] = change.whole;
+    state.held.at(vote.annotator).votes[vote.item] = vote;
 }
 
 }  // namespace crowdsage::detail

@@ -1,162 +1,105 @@
 #pragma once
 
-// Which accounts repeat the mistakes of one account, the subject. find.hpp joins the answers into groups.
-//
-// 1. The subject's *circle* is the accounts that nearly always vote as it does. All other voters are its *jury*.
-// 2. A *mistake* is a vote of the subject that the jurors outweigh, and that no suggestion or habit explains.
-// 3. A crowd outweighs an expert too, so the circle must be shown to be wrong together. Known labels can show it.
-//    Failing that, both of these must hold:
-//    - Where some jurors are against the circle, a further juror sides with them more often than with it. That
-//      clears experts in a crowd that is poor, or that guesses.
-//    - The circle errs on more items than can be expected to mislead a crowd. That clears experts who see through such
-//      items, and with them the copies of anyone as accurate: the two cast the same votes.
-// 4. A member of the circle is a copy if it repeats the mistakes far above chance, and seldom differs otherwise.
-// 5. Short of that, accounts that may be one person or may be experts are *twins*. These are the members that pass 4 in
-//    a circle that errs as often as 3 asks, and the *doubles*, which as good as never differ. Many doubles are copies,
-//    as so many flawless people are past belief. Nobody is either if the subject may simply be right by all that the
-//    jury says, or if known labels show that it is.
-
 #include <algorithm>
-#include <cmath>
-#include <crowdsage/inference/detail/pooled/links/jury.hpp>
-#include <crowdsage/inference/detail/tally.hpp>
+#include <crowdsage/core/vote_table.hpp>
+#include <crowdsage/inference/detail/class_table.hpp>
+#include <crowdsage/inference/detail/pooled/links/accounts.hpp>
+#include <crowdsage/inference/detail/pooled/links/suspicion.hpp>
+#include <crowdsage/inference/detail/pooled/model/prior.hpp>
+#include <crowdsage/inference/detail/shards/mail.hpp>
+#include <crowdsage/inference/detail/shards/owners.hpp>
+#include <crowdsage/inference/detail/shards/team.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <vector>
 
-namespace crowdsage::detail::pooled::links {
+// Goes through the accounts, and groups those that suspicion.hpp takes for one person.
+namespace crowdsage::detail::pooled {
 
-/// What a search found for one subject.
-struct Suspects {
-    std::vector<AnnotatorId> copies;
-    std::vector<AnnotatorId> twins;
-};
-
-/// One worker's search, with its scratch space.
-class Search {
-public:
-    /// The last two are as for Jury.
-    Search(const Sizes& sizes, const Docket& docket, std::span<const AnnotatorId> person)
-        : docket_(docket), classes_(sizes.classes), circle_(docket.entries, sizes), jury_(docket, person) {}
-
-    /// For the account that cast these votes.
-    [[nodiscard]] Suspects operator()(std::span<const PlacedVote> own_votes) {
-        Suspects found;
-        if (!circle_.draw(own_votes)) {
-            return found;
+/// The items that the accounts which this shard owns in one round have voted on, with all their whole votes. An item
+/// without room for a copy and one more voter shows nothing.
+template <class Scalar>
+[[nodiscard]] SeenItems send_items(const Evidence<Scalar>& evidence, const VoteTable& table, const Owners& owners,
+                                   std::size_t round, const Communicator& shards) {
+    Mail<ClassId, SeenVote> mail(shards);
+    std::vector<SeenVote> seen;
+    std::vector<std::size_t> readers;
+    const Groups<Vote>& votes = table.groups({});
+    for (std::uint32_t item = 0; item < votes.groups(); ++item) {
+        if (votes[item].size() < 3 || votes[item].size() > most_compared_votes) {
+            continue;
         }
-        jury_.hear_all(circle_);
-        count_repeats();
-        count_unprompted();
-        const Judgement judgement = judge();
-        const bool many_doubles = std::ranges::count_if(circle_.peers(), is_double) >= linking_doubles;
-        for (const Peer& peer : circle_.peers()) {
-            const bool doubles = judgement.fallible && is_double(peer);
-            if ((doubles && many_doubles) || (judgement.repeats_needed && is_copy(peer, *judgement.repeats_needed))) {
-                found.copies.push_back(peer.account);
-            } else if (doubles || (judgement.errs_often && is_copy(peer, repeats_per_difference))) {
-                found.twins.push_back(peer.account);
+        seen.clear();
+        readers.clear();
+        const ClassId best = best_class(evidence.priors()[ItemId{item}]);
+        for (std::size_t position = votes.offsets[item]; position < votes.offsets[item + 1]; ++position) {
+            const auto& [account, label, weight] = votes.values[position];
+            const bool shown = label == table.context_table({})[position].shown;
+            if (weight == 1 && !shown) {
+                seen.push_back({account, label, label == best});
+            }
+            if (index(account) >= owners.first(round, 0) && index(account) < owners.first(round, shards.shards())) {
+                readers.push_back(owners.owner(account));  // They rise with the accounts.
             }
         }
-        return found;
-    }
-
-private:
-    /// Of the circle.
-    struct Judgement {
-        bool fallible = false;                   // The others do not vote as if it were always right.
-        bool errs_often = false;                 // More often than a crowd can be expected to be misled.
-        std::optional<double> repeats_needed{};  // Set if it is wrong together: a copy's repeats for each difference.
-    };
-
-    [[nodiscard]] static bool is_copy(const Peer& peer, double repeats_needed) noexcept {
-        return peer.in_circle && peer.log_ratio >= least_log_ratio && peer.repeats >= repeats_needed * peer.differing;
-    }
-    [[nodiscard]] static bool is_double(const Peer& peer) noexcept {
-        return peer.in_circle &&
-               peer.unprompted >= std::max(least_contested, contested_per_difference * peer.differing);
-    }
-
-    [[nodiscard]] Judgement judge() const {
-        double known = 0;
-        double wrong = 0;
-        JuryAgreement agreement;
-        JuryAgreement apart_from_habits;
-        for (const Hearing& hearing : jury_.hearings()) {
-            if (docket_.heads[hearing.placed.item].known != no_class) {
-                ++known;
-                wrong += hearing.mistake ? 1 : 0;
-            }
-            if (hearing.backed && hearing.shares) {
-                agreement.add(*hearing.shares);
-                if (!hearing.habitual) {
-                    apart_from_habits.add(*hearing.shares);
-                }
-            }
+        readers.erase(std::unique(readers.begin(), readers.end()), readers.end());
+        for (const std::size_t reader : readers) {
+            mail.add(reader, evidence.known_taxon(ItemId{item}).label(), seen);
         }
-        const bool often_wrong = wrong >= least_known_error * known;
-        if (often_wrong && wrong >= least_known_mistakes) {
-            return {.fallible = true, .repeats_needed = repeats_per_difference};
-        }
-        const std::size_t classes = classes_;
-        const bool cleared = !often_wrong && known >= known_to_clear;
-        if (cleared || !agreement.beats_chance(clearly_fallible, classes)) {  // A jury that guesses can show nothing.
-            return {};
-        }
-        const double score = jury_.score();
-        Judgement judgement{.fallible = score >= clearly_fallible || apart_from_habits.errs(clearly_fallible, classes)};
-        const bool errs_often = agreement.errs_more_than(most_misled, classes);
-        judgement.errs_often = judgement.fallible && errs_often;
-        if (errs_often && score >= least_score) {
-            judgement.repeats_needed =
-                agreement.worse_than_jurors(clearly_worse) ? repeats_per_difference : exact_repeats_per_difference;
-        }
-        return judgement;
     }
+    return std::move(mail).deliver();
+}
 
-    void count_repeats() {
-        for (const Hearing& hearing : jury_.hearings()) {
-            if (!hearing.mistake) {
-                continue;
-            }
-            const double chance = std::min(misled_alike + (1 - misled_alike) * hearing.habit, copy_repeats);
-            const double repeated = std::log(copy_repeats / chance);
-            const double avoided = std::log((1 - copy_repeats) / (1 - chance));
-            circle_.for_others(hearing.placed, [&](const Vote& vote, std::uint32_t position) {
-                if (!jury_.was_shown(position)) {
-                    Peer& peer = circle_.peer_of(vote);
-                    peer.repeats += vote.label == hearing.label ? 1 : 0;
-                    peer.log_ratio += vote.label == hearing.label ? repeated : avoided;
+/// `votes` are those of `evidence`.
+template <class Scalar>
+[[nodiscard]] Accounts find_accounts(const Evidence<Scalar>& evidence, const VoteTable& votes, const Team& team) {
+    const Owners owners(evidence.annotators(), votes, team.shards);
+    std::vector<Suspect> suspects;
+    std::vector<Padded<Inquiry>> inquiries(team.threads());
+    for (std::size_t round = 0; round < owners.rounds(); ++round) {
+        const SeenItems items = send_items(evidence, votes, owners, round, team.shards);
+        const std::size_t first = owners.first(round, team.shards.shard());
+        const std::size_t count = owners.first(round, team.shards.shard() + 1) - first;
+        const auto voted_on =
+            group_by<std::uint32_t>(count, items.heads.size(), team, [&](std::size_t item, const auto& emit) {
+                for (const SeenVote& vote : items.entries[item]) {
+                    if (index(vote.account) - first < count) {
+                        emit(index(vote.account) - first, static_cast<std::uint32_t>(item));
+                    }
                 }
             });
-        }
-    }
-
-    /// Accounts that always give one label agree without being one person, so the subject's commonest does not count.
-    void count_unprompted() {
-        tallies_.clear();
-        for (const Hearing& hearing : jury_.hearings()) {
-            tallies_.push_back({hearing.label, 1});
-        }
-        merge_tallies(tallies_);
-        const ClassId commonest = std::ranges::min(tallies_, heavier).label;
-        for (const Hearing& hearing : jury_.hearings()) {
-            if (hearing.contested && !hearing.prompted && hearing.label != commonest) {
-                circle_.for_others(hearing.placed, [&](const Vote& vote, std::uint32_t position) {
-                    circle_.peer_of(vote).unprompted +=
-                        vote.label == hearing.label && !jury_.was_shown(position) ? 1 : 0;
-                });
+        team.for_ranges(count, coarse_grain(count), [&](std::size_t begin, std::size_t end, std::size_t worker) {
+            for (std::size_t place = begin; place < end; ++place) {
+                inquiries[worker].value.examine(static_cast<AnnotatorId>(first + place), voted_on[place], items,
+                                                evidence.annotators());
             }
+        });
+    }
+    for (const auto& inquiry : inquiries) {
+        suspects.insert(suspects.end(), inquiry.value.suspects.begin(), inquiry.value.suspects.end());
+    }
+    suspects = team.shards.gather(std::move(suspects));
+
+    // Each of the two must suspect the other, and the weaker suspicion counts.
+    const auto pair_of = [](const Suspect& suspect) { return std::minmax({suspect.one, suspect.other}); };
+    std::ranges::sort(suspects, {}, [&](const Suspect& each) { return std::pair(pair_of(each), each.score); });
+    std::vector<Suspect> mutual;
+    for (std::size_t next = 1; next < suspects.size(); ++next) {
+        if (pair_of(suspects[next - 1]) == pair_of(suspects[next])) {
+            mutual.push_back(suspects[next - 1]);
         }
     }
 
-    const Docket& docket_;
-    std::size_t classes_;
-    Circle circle_;
-    Jury jury_;
-    std::vector<ClassTally> tallies_;
-};
+    Accounts accounts;
+    for (const auto& [one, other, score] : mutual) {
+        if (score > 2 * twin_score) {
+            accounts.linked.join(one, other);
+        }
+    }
+    for (const auto& [one, other, score] : mutual) {
+        accounts.twins.join(accounts.linked.leader(one), accounts.linked.leader(other));
+    }
+    return accounts;
+}
 
-}  // namespace crowdsage::detail::pooled::links
+}  // namespace crowdsage::detail::pooled

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <crowdsage/inference/detail/pooled/counts/sparse_map.hpp>
+#include <crowdsage/inference/detail/pooled/counts/terms.hpp>
+#include <cstddef>
+#include <functional>
+#include <optional>
+
+// What is counted of one annotator.
+namespace crowdsage::detail::pooled {
+
+/// Which counts are wanted, besides everyone's totals. A fit makes each only when it has changed and will be read.
+struct Parts {
+    bool named = true;
+    bool crowd = true;
+    bool classifier = true;
+    bool answers = true;
+};
+
+/// How often votes could repeat their prompt more than a fresh look would, and how often they did. Each counts as far
+/// as its prompt is wrong, since to repeat a right one shows next to nothing.
+struct Echoes {
+    double prompted = 0;
+    double echoed = 0;
+
+    void operator+=(const Echoes& more) noexcept { *this = {prompted + more.prompted, echoed + more.echoed}; }
+
+    [[nodiscard]] std::optional<double> share() const noexcept {
+        return prompted > 0 ? std::optional(positive(echoed) / (prompted + 1)) : std::nullopt;
+    }
+};
+
+/// The sums over all classes, for one annotator or for the whole crowd.
+struct Totals {
+    double votes = 0;    ///< All votes, checked or not.
+    double named = 0;    ///< Those for classes.
+    Outcomes<> classes;  ///< Checked votes for classes.
+    Outcomes<> quizzes;
+    Outcomes<> groups;  ///< Checked votes for groups.
+    double lucky = 0;   ///< How many of `classes` would be right on random items.
+    Echoes copied;      ///< Of the classifier's best class.
+    Echoes accepted;    ///< Of a label that was shown.
+    /// Votes for groups of rank 1, of rank 2, and so on. The last is for all higher ranks too.
+    std::array<double, 4> stops{};
+
+    /// What shows their ability.
+    [[nodiscard]] Outcomes<> answers() const noexcept {
+        return {classes.right + quizzes.right, classes.wrong + quizzes.wrong};
+    }
+
+    [[nodiscard]] const Echoes& echoes(Prompt prompt) const noexcept {
+        return prompt == Prompt::shown ? accepted : copied;
+    }
+
+    /// Adds a vote with the sign 1, and takes it out with -1.
+    void add(const ItemFacts& item, const VoteRecord& vote, double sign) noexcept {
+        votes += sign * fine(vote.weight);
+        const double weight = telling_weight(item, vote);
+        const Outcomes<> outcome = vote_outcome(item, vote);
+        (vote.taxon.is_class() ? classes : groups) += {sign * outcome.right, sign * outcome.wrong};
+        if (vote.taxon.is_class()) {
+            named += sign * coarse(vote.weight);
+            lucky += sign * fine(outcome.total() * vote.lucky);
+        } else {
+            stops[std::clamp<std::size_t>(vote.rank, 1, stops.size()) - 1] += sign * fine(vote.weight);
+        }
+        if (vote.prompt != Prompt::none) {
+            (vote.prompt == Prompt::shown ? accepted : copied) +=
+                {sign * fine(weight * vote.misled * (1 - vote.honest)),
+                 sign * fine(weight * vote.misled * ((vote.repeats() ? 1 : 0) - vote.honest))};
+        }
+    }
+
+    /// The same for a quiz answer, which is worth so many votes.
+    void add(const QuizRecord& quiz, double worth, double sign) noexcept {
+        quizzes += Outcomes<>::of(quiz.answer == quiz.truth, sign * fine(worth * quiz.weight));
+    }
+
+    void operator+=(const Totals& more) noexcept {
+        votes += more.votes;
+        named += more.named;
+        classes += more.classes;
+        quizzes += more.quizzes;
+        groups += more.groups;
+        lucky += more.lucky;
+        copied += more.copied;
+        accepted += more.accepted;
+        std::ranges::transform(stops, more.stops, stops.begin(), std::plus());
+    }
+};
+
+struct AnnotatorCounts {
+    Totals totals;
+    SparseMap<ClassId, float> named;              ///< Their votes for each class.
+    SparseMap<ClassId, Outcomes<float>> answers;  ///< To the judged items and the questions of each class.
+    SparseMap<Mistake, float> mistakes;           ///< The wrong ones among those.
+
+    /// Adds one of an item's votes with the sign 1, and takes it out with -1.
+    void add(const Contribution& item, const VoteRecord& vote, double sign, Parts parts) {
+        totals.add(item.facts, vote, sign);
+        if (parts.named && vote.taxon.is_class()) {
+            named.at(vote.taxon.label()) += static_cast<float>(sign * coarse(vote.weight));
+        }
+        for (std::size_t slot = 0; parts.answers && item.facts.judged && slot < item.shares.size(); ++slot) {
+            add_answers({item.labels[slot], vote.taxon.label()},
+                        sign * own_answers(item.facts, vote, item.shares[slot]));
+        }
+    }
+
+    /// The same for a quiz answer, which is worth so many votes.
+    void add(const QuizRecord& quiz, double worth, double sign, Parts parts) {
+        totals.add(quiz, worth, sign);
+        add_answers({quiz.truth, quiz.answer}, parts.answers ? sign * coarse(worth * quiz.weight) : 0);
+    }
+
+    void clear(Parts parts) noexcept {
+        totals = {};
+        if (parts.named) {
+            named.clear();
+        }
+        if (parts.answers) {
+            answers.clear();
+            mistakes.clear();
+        }
+    }
+
+    void prefetch() const noexcept {
+        for (const void* part : std::array<const void*, 4>{&totals, &totals.lucky, &totals.stops.back(), &mistakes}) {
+            detail::prefetch(part);
+        }
+    }
+
+private:
+    void add_answers(Mistake cell, double count) {
+        if (count == 0) {
+            return;
+        }
+        answers.at(cell.truth) += Outcomes<float>::of(cell.answer == cell.truth, static_cast<float>(count));
+        if (cell.answer != cell.truth) {
+            mistakes.at(cell) += static_cast<float>(count);
+        }
+    }
+};
+
+}  // namespace crowdsage::detail::pooled

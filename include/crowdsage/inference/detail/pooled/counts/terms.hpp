@@ -1,0 +1,104 @@
+#pragma once
+
+#include <crowdsage/inference/detail/pooled/model/constants.hpp>
+#include <crowdsage/inference/detail/pooled/model/item.hpp>
+#include <crowdsage/inference/detail/slots.hpp>
+#include <crowdsage/inference/detail/tally.hpp>
+#include <vector>
+
+// The terms that an item adds to the counts. Counting adds them and scoring the item takes them out again, so nothing
+// confirms itself. Each is a multiple of a power of 2, which makes sums exact: they do not depend on the order of the
+// items, on threads or on shards.
+namespace crowdsage::detail::pooled {
+
+/// Rounds a term to the nearest multiple of 1 / Steps. Beside so large a number, a double has no finer digits.
+template <int Steps>
+[[nodiscard]] double rounded(double term) noexcept {
+    constexpr double large = 0x1.8p52 / Steps;
+    return (term + large) - large;
+}
+/// For totals.
+[[nodiscard]] inline double fine(double term) noexcept {
+    return rounded<65536>(term);
+}
+/// For the sparse tables. An item's unlikely classes round to 0 and take no room, and a float holds a sum exactly up
+/// to half a million.
+[[nodiscard]] inline double coarse(double term) noexcept {
+    return rounded<32>(term);
+}
+
+/// How much a vote says of its annotator.
+[[nodiscard]] inline double telling_weight(const ItemFacts& item, const VoteRecord& vote) noexcept {
+    return !vote.exposed ? double{vote.weight} * item.weight : 0;
+}
+
+/// What a vote adds to its annotator's right and wrong answers.
+[[nodiscard]] inline Outcomes<> vote_outcome(const ItemFacts& item, const VoteRecord& vote) noexcept {
+    const double looks = telling_weight(item, vote) * vote.fresh;
+    return {fine(looks * vote.right), fine(looks * (1 - vote.right))};
+}
+
+/// What a vote for a class adds to its annotator's answers to one true class, if the item is judged.
+[[nodiscard]] inline double own_answers(const ItemFacts& item, const VoteRecord& vote, const Share& share) noexcept {
+    return vote.taxon.is_class() ? coarse(telling_weight(item, vote) * vote.fresh * share.belief) : 0;
+}
+
+/// What a judged item adds to the crowd's answers. These follow the first guess and never the beliefs, or a class would
+/// grow by taking over its neighbours' items.
+class CrowdAnswers {
+public:
+    void read(const Contribution& item) {
+        item_ = item;
+        answers_.clear();
+        if (!item.facts.judged) {
+            return;
+        }
+        const double worth = item.facts.weight / (1 + (static_cast<double>(item.votes.size()) - 1) / most_item_votes);
+        named_.assign(item.labels.size() + 1, 0);
+        for (const VoteRecord& vote : item.votes) {
+            named_[slot_of(item.labels, vote.taxon.label())] += fine(vote.weight * worth);
+        }
+        for (std::size_t slot = 0; slot < item.labels.size(); ++slot) {
+            if (named_[slot] > 0) {
+                answers_.push_back(slot);
+            }
+        }
+    }
+
+    /// The slots of the candidates that a vote names.
+    [[nodiscard]] std::span<const std::size_t> answers() const noexcept { return answers_; }
+
+    /// How often one candidate was named when another was true. Either may be the slot after the last, which gives 0.
+    [[nodiscard]] double operator()(std::size_t truth, std::size_t answer) const noexcept {
+        const std::size_t slots = item_.facts.judged ? item_.labels.size() : 0;
+        return truth < slots && answer < slots ? coarse(named_[answer] * item_.shares[truth].guess) : 0;
+    }
+
+    [[nodiscard]] Outcomes<> outcomes(std::size_t truth) const noexcept {
+        Outcomes<> sum;
+        for (const std::size_t answer : answers_) {
+            sum += Outcomes<>::of(answer == truth, (*this)(truth, answer));
+        }
+        return sum;
+    }
+
+private:
+    Contribution item_;
+    std::vector<double> named_;  // By slot.
+    std::vector<std::size_t> answers_;
+};
+
+/// Of the items that share the classifier's best class: how many are of one class, and how many it said would be.
+struct Verdicts {
+    double found = 0;
+    double expected = 0;
+
+    void operator+=(const Verdicts& more) noexcept { *this = {found + more.found, expected + more.expected}; }
+};
+
+/// What a candidate of a judged item adds to the verdicts.
+[[nodiscard]] inline Verdicts verdicts_of(const Share& share, double sign) noexcept {
+    return {sign * fine(share.belief), sign * fine(share.score)};
+}
+
+}  // namespace crowdsage::detail::pooled

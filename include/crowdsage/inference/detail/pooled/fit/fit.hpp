@@ -1,0 +1,221 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/core/evidence.hpp>
+#include <crowdsage/inference/decision.hpp>
+#include <crowdsage/inference/detail/layout.hpp>
+#include <crowdsage/inference/detail/pooled/fit/known_labels.hpp>
+#include <crowdsage/inference/detail/pooled/fit/tuning.hpp>
+#include <crowdsage/inference/detail/pooled/links/search.hpp>
+#include <crowdsage/inference/detail/pooled/workspace.hpp>
+#include <crowdsage/inference/pooled_options.hpp>
+#include <crowdsage/inference/result.hpp>
+#include <cstddef>
+#include <memory>
+#include <utility>
+#include <vector>
+
+// A fit scores every item and counts them all again, a few times over. Start reading at Fit::run().
+namespace crowdsage::detail::pooled {
+
+template <class Scalar>
+class Fit {
+public:
+    /// The search for the parameters begins at `start`. It borrows the other arguments.
+    Fit(const Evidence<Scalar>& evidence, const PooledParameters& start, const PooledOptions& options)
+        : evidence_(evidence), options_(options), team_(Team::of(options)), workers_(team_.threads()) {
+        model_.parameters = with_fixed(Tuning::start_from(start), options.fixed);
+        model_.sizes = evidence.sizes();
+        model_.taxonomy = evidence.taxonomy();
+        model_.shards = team_.shards.shards();
+    }
+
+    /// Fills the result's posteriors, held-out labels and iterations, and returns the model.
+    Model run(InferenceResult<Scalar>& result) && {
+        read_evidence();
+        const Groups<VotePlace> places = items_->by_annotator(evidence_.annotators(), team_);
+        model_.count({.classifier = false, .answers = false}, places, team_);  // Who gives which answers.
+        guess();
+        model_.count({.named = false, .answers = false}, places, team_);
+        for (result.iterations = 1; result.iterations < passes; ++result.iterations) {
+            // The first guess takes all voters alike, and skills for each class would fit its mistakes.
+            const double change = improve(/*by_class=*/result.iterations > 1);
+            model_.count({.named = false, .crowd = false}, places, team_);
+            if (is_stopped(options_.progress, {result.iterations, change}, team_) ||
+                result.iterations == options_.max_iterations) {
+                result.converged = false;
+                break;
+            }
+        }
+        calibrate();
+        report(result);
+        return std::move(model_);
+    }
+
+private:
+    /// What the items of one pass add up to.
+    struct PassSums {
+        Tuning tuning;
+        double moved = 0;  // How much probability.
+        double items = 0;
+    };
+
+    [[nodiscard]] ItemEvidence<Scalar> evidence_of(std::size_t item, std::vector<VoteContext>& contexts) const {
+        return item_evidence(evidence_, *model_.votes, static_cast<ItemId>(item), contexts);
+    }
+
+    void read_evidence() {
+        Layout layout(evidence_, VoteTable(evidence_, team_), options_.candidates, evidence_.taxonomy(), team_);
+        model_.accounts = find_accounts(evidence_, layout.table, team_);
+        model_.rule = std::move(layout.rule);
+        model_.votes = std::make_shared<VoteTable>(std::move(layout.table));
+        model_.fitted = items_;
+        model_.bare_share = bare_share(evidence_.priors(), team_.shards);
+        append_quiz_records(evidence_, 0, model_.quizzes);
+        items_->labels = std::move(layout.candidates);
+        items_->shares.assign(items_->labels.values.size(), Share{});
+        items_->facts.resize(evidence_.items());
+        const auto read_item = [this, contexts = std::vector<VoteContext>()](std::size_t item, auto& records) mutable {
+            const ItemEvidence<Scalar> given = evidence_of(item, contexts);
+            const std::size_t first = records.size();
+            append_records(given, model_.accounts.linked, options_.candidates.offered, records);
+            const ClassId known = evidence_.known_taxon(static_cast<ItemId>(item)).label();
+            items_->facts[item] = facts_of(given, known, std::span(records).subspan(first));
+        };
+        items_->votes = build_groups<VoteRecord>(evidence_.items(), item_grain, team_, read_item);
+    }
+
+    /// `next` and `later` are items that will be loaded soon, and `read` the counts that they need.
+    void load(Workspace& worker, std::size_t item, std::size_t next, std::size_t later, Parts read) const {
+        model_.counts.prefetch((*items_)[next], items_->votes[later], read);
+        const Contribution laid_out = (*items_)[item];
+        worker.scorer.load(model_, item_of(evidence_of(item, worker.contexts), laid_out), laid_out);
+    }
+
+    /// Calls visit(scorer, item) for each item that is counted and wanted(item), and adds up what that returns over all
+    /// shards.
+    template <class Sum, class Wanted, class Visit>
+    Sum sum_counted(Parts read, const Wanted& wanted, const Visit& visit) {
+        const auto sum_range = [&](std::size_t begin, std::size_t end, std::size_t worker) {
+            std::vector<std::size_t> list;
+            for (std::size_t item = begin; item < end; ++item) {
+                if (is_counted((*items_)[item]) && wanted(item)) {
+                    list.push_back(item);
+                }
+            }
+            const auto at = [&list](std::size_t place) { return list[std::min(place, list.size() - 1)]; };
+            Exact<Sum> sum;
+            for (std::size_t place = 0; place < list.size(); ++place) {
+                load(workers_[worker].value, list[place], at(place + lookahead), at(place + 2 * lookahead), read);
+                sum += visit(workers_[worker].value.scorer, list[place]);
+            }
+            return sum;
+        };
+        return sum_items<Exact<Sum>>(items_->size(), team_, sum_range).value();
+    }
+
+    void guess() {
+        const auto all = [](std::size_t /*item*/) { return true; };
+        sum_counted<double>({.classifier = false, .answers = false}, all, [this](Scorer& scorer, std::size_t item) {
+            scorer.guess();
+            return scorer.contribute(items_->facts[item].known, &Share::guess, items_->votes[item],
+                                     items_->shares_of(item));
+        });
+    }
+
+    /// Scores the items, and moves the parameters. Returns how much probability moved for each item. An item that is
+    /// not judged adds nothing to the counts by class, so one pass is enough for it unless the parameters are fitted on
+    /// it.
+    double improve(bool by_class) {
+        const auto weight = [this](std::size_t item) {
+            return Tuning::weight_of(evidence_.priors()[static_cast<ItemId>(item)], model_.counts.totals);
+        };
+        const auto wanted = [&](std::size_t item) {
+            return !by_class || items_->facts[item].judged || weight(item) > 0;
+        };
+        const auto sums =
+            sum_counted<PassSums>({.named = false, .answers = by_class}, wanted, [&](Scorer& scorer, std::size_t item) {
+                scorer.score(by_class);
+                const Contribution counted = (*items_)[item];
+                const double stands_for = weight(item);
+                const Tuning tuning =
+                    stands_for > 0 ? Tuning::of(scorer, counted, model_.parameters, stands_for, by_class) : Tuning();
+                return PassSums{tuning,
+                                scorer.contribute(counted.facts.known, &Share::belief, items_->votes[item],
+                                                  items_->shares_of(item)),
+                                1};
+            });
+        model_.parameters = with_fixed(sums.tuning.applied_to(model_.parameters, model_.counts.totals), options_.fixed);
+        return sums.moved / std::max(sums.items, 1.0);
+    }
+
+    /// Calls try_item(worker, item, results) for each known item, with the worker loaded as if it were not known.
+    template <class Result, class Try>
+    std::vector<Result> try_known(const Try& try_item) {
+        const auto fill = [&, worker = Workspace()](std::size_t item, std::vector<Result>& results) mutable {
+            if (items_->facts[item].known != no_class) {
+                worker.load(model_, static_cast<ItemId>(item), evidence_of(item, worker.contexts));
+                try_item(worker, static_cast<ItemId>(item), results);
+            }
+        };
+        const Buffer<Result> results = build_groups<Result>(items_->size(), item_grain, team_, fill).values;
+        return {results.begin(), results.end()};
+    }
+
+    /// Fits the calibration to how the known items fare without their labels.
+    void calibrate() {
+        std::vector<Trial> trials = try_known<Trial>([this](Workspace& worker, ItemId item, auto& results) {
+            worker.scorer.score();
+            const std::span labels = worker.scorer.slots.labels;
+            std::size_t leader = 0;
+            for (std::size_t slot = 1; slot < labels.size(); ++slot) {
+                leader = worker.scorer.belief(slot) > worker.scorer.belief(leader) ? slot : leader;
+            }
+            if (const ClassId known = items_->facts[index(item)].known; has_witness(item)) {
+                results.push_back({Calibration(model_, worker.scorer).lead(leader), known, labels[leader] == known});
+            }
+        });
+        if (trials = team_.shards.gather(std::move(trials)); !trials.empty()) {
+            const Trials all(trials, model_);
+            all.fit(options_.fixed, model_.parameters);
+            model_.least_error = all.least_error(model_.parameters.sharpness);
+        }
+    }
+
+    /// Whether a voter or the classifier has said anything of an item.
+    [[nodiscard]] bool has_witness(ItemId item) const {
+        return !items_->votes[index(item)].empty() || !evidence_.priors()[item].listed().empty();
+    }
+
+    /// The last pass. It leaves the counts as they are, so the model scores any item just as this does.
+    void report(InferenceResult<Scalar>& result) {
+        result.held_out = try_known<HeldOutLabel>([this](Workspace& worker, ItemId item, auto& results) {
+            const auto decision = decide(distribution_of<Scalar>(worker.scorer.slots, worker.report(model_)));
+            const bool can_validate = decision.status != LabelStatus::tied && has_witness(item);
+            results.push_back({item, can_validate ? decision.probability : 0, decision.label == evidence_.known(item)});
+        });
+        const auto write = [&, worker = Workspace()](std::size_t item, std::span<ClassProbability<Scalar>> row,
+                                                     auto& rests) mutable {
+            if (const ClassId known = items_->facts[item].known; known != no_class) {
+                std::ranges::for_each(row, [known](auto& entry) { entry.probability = entry.label == known ? 1 : 0; });
+                return 0.0;
+            }
+            const std::size_t last = items_->size() - 1;
+            load(worker, item, std::min(item + lookahead, last), std::min(item + 2 * lookahead, last),
+                 {.named = false});
+            return write_row(worker.scorer.slots, worker.report(model_), row, rests);
+        };
+        result.posterior = make_posterior<Scalar>(evidence_.classes(), items_->labels,
+                                                  evidence_.taxonomy().groups() > 0, team_, write);
+        result.class_proportions = mean_distribution(result.posterior, team_);
+    }
+
+    const Evidence<Scalar>& evidence_;
+    const PooledOptions& options_;
+    Team team_;
+    std::vector<Padded<Workspace>> workers_;
+    Model model_;
+    std::shared_ptr<Contributions> items_ = std::make_shared<Contributions>();  // The model's, while they can change.
+};
+
+}  // namespace crowdsage::detail::pooled

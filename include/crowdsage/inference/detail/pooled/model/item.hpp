@@ -1,0 +1,150 @@
+#pragma once
+
+#include <algorithm>
+#include <crowdsage/core/distribution.hpp>
+#include <crowdsage/core/ids.hpp>
+#include <crowdsage/core/taxonomy.hpp>
+#include <crowdsage/core/vote_context.hpp>
+#include <crowdsage/inference/detail/pooled/model/constants.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+// One item as the model sees it: its votes, and what was last believed of it.
+namespace crowdsage::detail::pooled {
+
+/// A number from 0 to 1 in 16 bits. A model holds several for each candidate class of each item.
+struct Fraction {
+    static constexpr double whole = 65535;
+    std::uint16_t parts;
+
+    [[nodiscard]] static Fraction of(double value) noexcept {
+        return {static_cast<std::uint16_t>(static_cast<int>(2 * whole * std::clamp(value, 0.0, 1.0) + 1) / 2)};
+    }
+    operator double() const noexcept { return parts * (1 / whole); }
+};
+
+/// What a vote may merely repeat.
+enum class Prompt : std::uint8_t {
+    none,
+    classifier,  ///< The classifier's best class, which the voter may have seen.
+    shown,       ///< A label that the voter is known to have been shown.
+};
+
+/// A vote for a class or a group, or one class of a hesitant vote.
+struct VoteRecord {
+    AnnotatorId annotator;
+    Taxon taxon;
+    ClassId suggestion;     ///< What its prompt named, or no_class.
+    float weight;           ///< The parts of a hesitant vote add up to 1.
+    std::uint32_t context;  ///< Its place in Item::contexts, or past their end if it had no choices.
+    std::uint8_t rank;      ///< Of its taxon.
+    Prompt prompt;
+    bool exposed;  ///< As in VoteContext.
+
+    // What the scorer made of it.
+    Fraction fresh;   ///< The probability that the voter looked, and did not just repeat the prompt.
+    Fraction right;   ///< The probability that the taxon contains the true class.
+    Fraction lucky;   ///< The probability that the same answer is right on a random item.
+    Fraction misled;  ///< The probability that its prompt is wrong, by the other evidence.
+    Fraction honest;  ///< The probability that a fresh look would name its prompt.
+
+    /// A vote without a context, which has not been scored. The struct has no initialisers, so that a large array of
+    /// them is first touched by the threads that fill it.
+    [[nodiscard]] static VoteRecord of(AnnotatorId annotator, Taxon taxon, float weight) noexcept {
+        return {annotator, taxon, no_class, weight, max_count, 0, Prompt::none, false, {}, {}, {}, {}, {}};
+    }
+
+    [[nodiscard]] bool repeats() const noexcept { return taxon == Taxon(suggestion); }
+};
+
+/// VoteRecord::rank.
+[[nodiscard]] inline std::uint8_t rank_of(Taxon taxon, const Taxonomy& taxonomy) {
+    return static_cast<std::uint8_t>(std::min<std::size_t>(taxonomy.rank(taxon), UINT8_MAX));
+}
+
+/// How much of an item counts as one candidate class.
+struct Share {
+    Fraction belief;  ///< Given all the evidence.
+    Fraction guess;   ///< Given the item's own votes and scores alone.
+    Fraction score;   ///< By the tempered classifier.
+};
+
+/// What an item has besides its votes and candidates.
+struct ItemFacts {
+    ClassId known = no_class;
+    /// The classifier's best class. It is no_class if there is none, if several tie or if the scores are calibrated.
+    ClassId best = no_class;
+    /// How much it says of its voters: 0 if nothing could contradict them, and 1 with a second voter or a classifier. A
+    /// known label is to outweigh what voters say of each other, so it adds 2 for each further vote.
+    std::uint8_t weight = 0;
+    /// Whether it adds to the counts by class. That takes a known class or two voters, since one vote cannot say
+    /// whether it or the classifier is wrong.
+    bool judged = false;
+
+    /// `witnessed` says that the item has a classifier's scores or a known group. The votes are ordered by annotator.
+    [[nodiscard]] static ItemFacts of(ClassId known, ClassId best, bool witnessed, std::span<const VoteRecord> votes) {
+        const auto first = std::ranges::find_if(votes, &Taxon::is_class, &VoteRecord::taxon);
+        const bool judged = known != no_class || std::any_of(first, votes.end(), [&](const VoteRecord& vote) {
+                                return vote.taxon.is_class() && vote.annotator != first->annotator;
+                            });
+        const bool several = !votes.empty() && votes.front().annotator != votes.back().annotator;
+        const std::size_t weight = known != no_class
+                                       ? std::min(2 * std::max<std::size_t>(votes.size(), 1) - 1, known_weight)
+                                   : several || witnessed ? 1
+                                                          : 0;
+        return {known, best, static_cast<std::uint8_t>(weight), judged};
+    }
+};
+
+/// All that an item adds to the counts. It borrows its lists.
+struct Contribution {
+    ItemFacts facts{};
+    std::span<const VoteRecord> votes{};  ///< Ordered by annotator and taxon.
+    std::span<const ClassId> labels{};    ///< The candidates, in rising order.
+    std::span<const Share> shares{};      ///< One for each candidate.
+};
+
+/// An item with neither votes nor a known class adds nothing to the counts.
+[[nodiscard]] inline bool is_counted(const Contribution& item) noexcept {
+    return !item.votes.empty() || item.facts.known != no_class;
+}
+
+/// A Contribution that owns its lists.
+struct OwnedContribution {
+    ItemFacts facts{};
+    std::vector<VoteRecord> votes{};
+    std::vector<ClassId> labels{};
+    std::vector<Share> shares{};
+
+    [[nodiscard]] Contribution view() const noexcept { return {facts, votes, labels, shares}; }
+};
+
+/// The classes that a vote was picked from. Empty means all.
+[[nodiscard]] inline std::span<const ClassId> choices_of(const VoteRecord& vote,
+                                                         std::span<const VoteContext> contexts) {
+    return vote.context < contexts.size() ? contexts[vote.context].choices : std::span<const ClassId>();
+}
+
+/// All that the scorer reads of an item. It borrows its lists.
+template <class Scalar>
+struct Item {
+    DistributionView<Scalar> scores;
+    bool calibrated;
+    GroupId known_group;
+    const Taxonomy& taxonomy;
+    std::span<const VoteRecord> votes;  ///< Ordered by annotator and taxon.
+    std::span<const VoteContext> contexts;
+    std::span<const ClassId> labels;  ///< The candidates, in rising order.
+};
+
+/// One class of a quiz answer.
+struct QuizRecord {
+    AnnotatorId annotator;
+    ClassId truth;
+    ClassId answer;
+    float weight;
+};
+
+}  // namespace crowdsage::detail::pooled

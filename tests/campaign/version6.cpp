@@ -1,0 +1,26 @@
+// Hosts hold records like these, so the fixture is never written again: a release that cannot open it is wrong.
+
+#include "campaign/describe.hpp"
+#include "campaign/frozen.hpp"
+#include "campaign/scene.hpp"
+#include "support/catch.hpp"
+
+using namespace crowdsage;
+using namespace testing;
+
+TEST_CASE("A snapshot of version 6 restores whole", "[records]") {
+    const auto snapshot = frozen_records(frozen_text("campaign_6_snapshot"));
+    CHECK(snapshot.at(0).version == 6);
+    CHECK(describe(Campaign<>::restore(snapshot, {})) == frozen_text("campaign_5_state"));
+}
+
+TEST_CASE("Records of version 6 follow those of version 5, with every change that is new", "[records]") {
+    const std::string added = frozen_text("campaign_6_updates_log");
+    CHECK(std::ranges::includes(tags_in(added), std::set{48U, 49U, 50U}));
+    const auto campaign = Campaign<>::restore(frozen_records(frozen_text("campaign_5_updates_snapshot")),
+                                              frozen_records(frozen_text("campaign_5_updates_log") + added));
+    CHECK(campaign.options().fixed == FixedParameters{.temperature = 1.5});
+    CHECK(campaign.model()->parameters().temperature == 1.5);
+    CHECK(campaign.model()->stop_share(AnnotatorId{static_cast<std::uint32_t>(campaign.sizes().annotators) - 1}) > 0.2);
+    CHECK_FALSE(campaign.begin_refit().needed());
+}
