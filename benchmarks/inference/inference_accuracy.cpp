@@ -14,8 +14,21 @@
 
 namespace {
 
-void print_scores(const std::string& method, const crowdsage::DistributionTable<float>& table,
+/// Adds a class of probability 0, which stands for the true labels that no input names.
+crowdsage::DistributionTable<float> with_unnamed_class(const crowdsage::DistributionTable<float>& table) {
+    crowdsage::DistributionTable<float> wider(table.items(), table.classes() + 1);
+    for (std::uint32_t item = 0; item < table.items(); ++item) {
+        const auto listed = table[crowdsage::ItemId{item}].listed();
+        std::vector row(listed.begin(), listed.end());
+        row.push_back({static_cast<crowdsage::ClassId>(table.classes()), 0});
+        wider.set(crowdsage::ItemId{item}, row);
+    }
+    return wider;
+}
+
+void print_scores(const std::string& method, const crowdsage::DistributionTable<float>& posterior,
                   const std::vector<crowdsage::TrueLabel>& truth) {
+    const auto table = with_unnamed_class(posterior);
     std::cout << R"({"method": ")" << method << R"(", "accuracy": )" << accuracy(table, truth)
               << R"(, "calibration_error": )" << calibration_error(table, truth) << R"(, "bins": [)";
     const char* separator = "";
