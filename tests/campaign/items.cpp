@@ -189,8 +189,45 @@ TEST_CASE("Only randomly sampled expert labels count towards precision", "[items
     CHECK(checks.right == 19);
     CHECK_THAT(checks.low, near(0.751267, 1e-6));  // SciPy's binomtest(19, 20).proportion_ci().
     CHECK_THAT(checks.high, near(0.998735, 1e-6));
+
+    campaign.set_expert_label(sample[0], std::nullopt, 0);
+    campaign.set_expert_label(sample[1], std::nullopt, 0);
+    campaign.remove_item(sample[2], 0);
+    CHECK(campaign.spot_checks() == checks);
+    CHECK(Campaign<>::restore(campaign.snapshot(), {}).spot_checks() == checks);
     campaign.set_expert_label(sample[0], oak, 0);
     CHECK(campaign.spot_checks().right == 20);
+}
+
+TEST_CASE("A spot check that the expert cannot decide widens the interval on both sides", "[items]") {
+    auto campaign = scene({.inference = Method::vibcc2});
+    Taxonomy tree(campaign.sizes().classes);
+    const GroupId oaks = tree.add_group();
+    const GroupId elms = tree.add_group();
+    tree.set_parent(oak, oaks);
+    tree.set_parent(elm, elms);
+    campaign.set_taxonomy(tree, 0);
+    for (const Taxon verdict : {Taxon(oak), Taxon(oaks), Taxon(), Taxon(elms)}) {
+        campaign.set_expert_taxon(add_between(campaign, oak, elm, 1), verdict, 0, Selection::random);
+    }
+    const SpotChecks checks = campaign.spot_checks();
+    CHECK(std::array{checks.checked, checks.right, checks.undecided} == std::array<std::size_t, 3>{4, 1, 2});
+    CHECK_THAT(checks.low, near(1 - std::pow(0.975, 0.25), 1e-9));
+    CHECK_THAT(checks.high, near(std::pow(0.975, 0.25), 1e-9));
+}
+
+TEST_CASE("An item that is resumed keeps its votes and takes as many again", "[items]") {
+    auto campaign = scene({.max_votes = 1});
+    const ItemId item = add_between(campaign, oak, elm, 0.5);
+    CHECK(campaign.resume(item, 0) == Update());
+    campaign.vote(item, ann, oak, 0);
+    CHECK(campaign.vote(item, bob, elm, 0).status == VoteStatus::no_room);
+    CHECK(campaign.resume(item, 0).resumed == std::vector{item});
+    campaign.refit(0);
+    campaign = Campaign<>::restore(campaign.snapshot(), {});
+    CHECK(campaign.item(item).status == ItemStatus::open);
+    CHECK(campaign.vote(item, bob, elm, 0).update.needs_expert == std::vector{item});
+    CHECK(campaign.votes(item).size() == 2);
 }
 
 TEST_CASE("Items, classes and annotators come in any order", "[items]") {

@@ -231,15 +231,48 @@ TEST_CASE("A fit that is applied in steps ends as one that is applied at once", 
     REQUIRE(!expected.validated.empty());
     std::vector<Settled> validated;
     std::size_t calls = 0;
-    for (ApplySteps steps{.items = 30}; !steps.finished; ++calls) {
+    ApplySteps steps{.items = 30};
+    for (; !steps.finished; ++calls) {
         std::ranges::copy(stepped.apply(fit, 0, steps).validated, std::back_inserter(validated));
     }
-    CHECK(calls == 7);
+    CHECK(calls == steps.pieces + 7);
     CHECK(validated == expected.validated);
     CHECK(stepped.posteriors() == whole.posteriors());
     CHECK(stepped.ranking(4) == whole.ranking(4));
     ApplySteps empty{.items = 0};
     CHECK_THROWS_WITH(stepped.apply(fit, 0, empty), Catch::Contains("the items of a step"));
+}
+
+TEST_CASE("A large model is stored a piece at a time, and restores from any moment", "[refit]") {
+    auto campaign = voted_scene();
+    const auto fit = campaign.begin_refit().fit();
+    auto whole = campaign;
+    whole.apply(fit, 0);
+    std::vector<Record> log = campaign.take_records();
+    ApplySteps steps{.items = 2};
+    campaign.apply(fit, 0, steps);
+    campaign.apply(fit, 0, steps);
+    REQUIRE((steps.pieces == 2 && !campaign.model()));
+    const std::vector<Record> snapshot = campaign.snapshot();
+    std::size_t most_bytes = 2100;
+    SECTION("alone") {}
+    SECTION("in turns with other steps, whose pieces do not fit") {
+        ApplySteps others{.items = 1};
+        campaign.apply(fit, 0, others);
+        campaign.apply(fit, 0, others);
+        most_bytes = max_record_size;
+    }
+    while (!steps.finished) {
+        campaign.apply(fit, 0, steps);
+    }
+    for (const Record& record : campaign.take_records()) {
+        CHECK(record.data.size() <= most_bytes);
+        log.push_back(record);
+    }
+    for (const auto& restored : {campaign, Campaign<>::restore({}, log), Campaign<>::restore(snapshot, log)}) {
+        CHECK(restored.model()->save() == whole.model()->save());
+        CHECK(restored.posteriors() == whole.posteriors());
+    }
 }
 
 TEST_CASE("What happens between two steps is kept, and a fit that is left half applied is done again", "[refit]") {

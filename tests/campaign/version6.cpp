@@ -24,3 +24,12 @@ TEST_CASE("Records of version 6 follow those of version 5, with every change tha
     CHECK(campaign.model()->stop_share(AnnotatorId{static_cast<std::uint32_t>(campaign.sizes().annotators) - 1}) > 0.2);
     CHECK_FALSE(campaign.begin_refit().needed());
 }
+
+TEST_CASE("Records of version 6 keep a withdrawn spot check, a resumed item and a model in pieces", "[records]") {
+    const std::string log = frozen_text("campaign_6_steps_log");
+    CHECK(std::ranges::includes(tags_in(log), std::set{51U, 52U, 53U, 54U}));
+    auto campaign = Campaign<>::restore({}, frozen_records(log));
+    CHECK((campaign.spot_checks().checked == 1 && campaign.spot_checks().high < 1));
+    CHECK_FALSE(campaign.begin_full_refit().needed());
+    CHECK(campaign.vote(ItemId{1}, AnnotatorId{1}, ClassId{1}, 0).status == VoteStatus::counted);
+}

@@ -303,9 +303,7 @@ Update refit(Shared& self, double now, bool afresh, std::size_t threads, nb::han
 void bind_judging(nb::class_<Shared>& bound) {
     const auto set_expert_label =
         +[](Live& campaign, ItemId item, const std::optional<Node>& label, double now, Selection selection) {
-            const Taxon taxon = label ? to_taxon(*label) : Taxon();
-            return taxon.is_class() ? campaign.set_expert_label(item, taxon.label(), now, selection)
-                                    : campaign.set_expert_taxon(item, taxon, now);
+            return campaign.set_expert_taxon(item, label ? to_taxon(*label) : Taxon(), now, selection);
         };
     const auto sample_validated = +[](Live& campaign, std::size_t count, std::uint64_t seed) {
         Random random(seed);
@@ -320,6 +318,8 @@ void bind_judging(nb::class_<Shared>& bound) {
         .def("set_expert_label", locked(set_expert_label), "item"_a, "label"_a.none(), "now"_a, nb::kw_only(),
              "selection"_a = Selection::chosen,
              "Settles or overturns an item with a class or a Group. None withdraws the label.")
+        .def("resume", locked_member<ItemId, double>(&Live::resume), "item"_a, "now"_a,
+             "Sends an item that needs an expert back to the crowd.")
         .def("sample_validated", locked(sample_validated), "count"_a, "seed"_a,
              "Random validated items, for an expert to label with Selection.random.")
         .def("spot_checks", locked_member<double>(&Live::spot_checks), "confidence"_a = 0.95,

@@ -309,7 +309,8 @@ void bind_reports(nb::module_& module) {
         .member("checked", &SpotChecks::checked)
         .member("right", &SpotChecks::right)
         .member("low", &SpotChecks::low)
-        .member("high", &SpotChecks::high);
+        .member("high", &SpotChecks::high)
+        .member("undecided", &SpotChecks::undecided);
 }
 
 }  // namespace

@@ -201,8 +201,11 @@ public:
                             Selection selection = Selection::chosen);
     /// As set_expert_label(), for any node of the taxonomy; no taxon withdraws it. A group rules out all that lies
     /// outside it. The item stays open for the choice within it, and is settled as that group where it would need an
-    /// expert again.
-    Update set_expert_taxon(ItemId item, Taxon taxon, double now);
+    /// expert again. With Selection::random, no taxon records that the expert could not tell.
+    Update set_expert_taxon(ItemId item, Taxon taxon, double now, Selection selection = Selection::chosen);
+    /// Sends an item that needs an expert back to the crowd, for up to max_votes further voters. Its votes stay. An
+    /// item of any other status is left as it is.
+    Update resume(ItemId item, double now);
     /// Up to `count` different validated items, all equally likely, for an expert to label with Selection::random.
     /// Those that were settled as a group without an expert are among them, and are right if it contains the label.
     template <RandomBits Generator>

@@ -43,6 +43,8 @@ struct ApplySteps {
     std::size_t next = 0;
     /// Set by the last step.
     bool finished = false;
+    /// The steps that have only stored a piece of the fit's model, of 1,000 bytes for each of `items`. They come first.
+    std::size_t pieces = 0;
 };
 
 /// A finished fit, for Campaign::apply(). It shares nothing that can change with the campaign.

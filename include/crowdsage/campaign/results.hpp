@@ -122,7 +122,7 @@ struct Update {
     std::vector<Settled> validated{};
     /// These have joined the experts' queue. They leave it through `validated`, `resumed` or a settled one of `taxa`.
     std::vector<ItemId> needs_expert{};
-    /// These needed an expert and are open again, since max_votes was raised or votes were taken away.
+    /// These needed an expert and are open again, after resume(), a higher max_votes or a loss of votes.
     std::vector<ItemId> resumed{};
     /// What to tell the voters on the items that were settled.
     std::vector<Feedback> feedback{};
@@ -297,7 +297,7 @@ enum class Selection : std::uint8_t {
 
 /// How often experts agreed with validated labels that were sampled at random.
 struct SpotChecks {
-    /// The validated items that an expert has labelled with Selection::random.
+    /// The validated items that went to an expert with Selection::random. Each stays counted if its label is withdrawn.
     std::size_t checked = 0;
     /// The checked items whose validated class or group the expert's label bore out.
     std::size_t right = 0;
@@ -306,6 +306,9 @@ struct SpotChecks {
     double low = 0;
     /// The upper end of that interval.
     double high = 1;
+    /// The checked items on which the expert could not tell, or named only a group that holds the label. The lower end
+    /// of the interval counts them as wrong, and the upper end as right.
+    std::size_t undecided = 0;
 
     friend bool operator==(const SpotChecks&, const SpotChecks&) = default;
 };

@@ -5,6 +5,7 @@
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/taxonomy.hpp>
 #include <crowdsage/core/vote_context.hpp>
+#include <optional>
 #include <span>
 
 namespace crowdsage {
@@ -26,6 +27,8 @@ struct ItemEvidence {
     const Taxonomy* taxonomy = nullptr;
     /// As Evidence::calibrated().
     bool calibrated = false;
+    /// The true class, if it is known. Only explain() reads it, and then weighs it against the likeliest other class.
+    std::optional<ClassId> known{};
 };
 
 }  // namespace crowdsage

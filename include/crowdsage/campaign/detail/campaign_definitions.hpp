@@ -352,9 +352,14 @@ Update Campaign<Scalar>::set_expert_label(ItemId item, std::optional<ClassId> la
 }
 
 template <std::floating_point Scalar>
-Update Campaign<Scalar>::set_expert_taxon(ItemId item, Taxon taxon, double now) {
-    return taxon.is_class() ? set_expert_label(item, taxon.label(), now)
-                            : detail::set_expert_taxon(*journal_, item, taxon, now, Selection::chosen);
+Update Campaign<Scalar>::set_expert_taxon(ItemId item, Taxon taxon, double now, Selection selection) {
+    return taxon.is_class() ? set_expert_label(item, taxon.label(), now, selection)
+                            : detail::set_expert_taxon(*journal_, item, taxon, now, selection);
+}
+
+template <std::floating_point Scalar>
+Update Campaign<Scalar>::resume(ItemId item, double now) {
+    return detail::resume(*journal_, item, now);
 }
 
 template <std::floating_point Scalar>

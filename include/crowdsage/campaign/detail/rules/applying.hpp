@@ -128,6 +128,21 @@ bool is_under_way(const CampaignState<Scalar>& state, const Fitted<Scalar>& fit)
     return true;
 }
 
+/// A full fit's model is written in steps too, if it is large. Puts its next piece, if one is left.
+template <class Scalar>
+bool put_model_piece(Journal<Scalar>& journal, const Fitted<Scalar>& fit, ApplySteps& steps) {
+    constexpr std::size_t bytes_for_each_item = 1000;
+    const RawBytes bytes = fit.change.bytes;
+    const std::size_t size = steps.items * bytes_for_each_item;
+    if (!fit.result || bytes.size() <= size || steps.pieces > journal.state().model_pieces.size() ||
+        steps.pieces * size >= bytes.size()) {
+        return false;
+    }
+    const RawBytes rest = bytes.subspan(steps.pieces * size);
+    journal.put(AddModelPiece{steps.pieces++, rest.first(std::min(size, rest.size()))});
+    return true;
+}
+
 /// Applies some of a fit, if it gets anywhere; an incremental one takes a single step. Either way, the last step sends
 /// the items that the crowd has finished with to the experts.
 template <class Scalar>
@@ -138,7 +153,11 @@ Update apply_refit_step(Journal<Scalar>& journal, const Fitted<Scalar>& fit, dou
     check_range("the next item", steps.next, 0, state.items.size());
     Settling settling(journal, now);
     const bool first = steps.next == 0;
-    const bool applies = first ? check_refit(state, fit) : is_under_way(state, fit);
+    const bool overtaken = steps.pieces > 0 && fit.change.evidence.age < state.model_age;
+    const bool applies = first ? !overtaken && check_refit(state, fit) : is_under_way(state, fit);
+    if (applies && first && put_model_piece(journal, fit, steps)) {
+        return settling.commit();
+    }
     const std::size_t begin = steps.next;
     steps.next = applies && fit.result ? std::min(begin + steps.items, state.items.size()) : state.items.size();
     steps.finished = steps.next == state.items.size();

@@ -9,6 +9,15 @@
 
 namespace crowdsage::detail {
 
+/// Call it before an item loses its expert's label. A spot check of the item then stays counted as it was.
+template <class Scalar>
+void keep_verdict(Journal<Scalar>& journal, ItemId item) {
+    const CampaignState<Scalar>& state = journal.state();
+    if (state.claims.contains(item) && !state.evidence.known_taxon(item).empty()) {
+        journal.put(SetVerdict::of(item, state.evidence.known_taxon(item)));
+    }
+}
+
 /// A class has been checked.
 template <class Scalar>
 Update set_expert_taxon(Journal<Scalar>& journal, ItemId item, Taxon given, double now, Selection selection) {
@@ -24,19 +33,34 @@ Update set_expert_taxon(Journal<Scalar>& journal, ItemId item, Taxon given, doub
     }
     check_time("now", now);
     check_range("selection", static_cast<int>(selection), 0, static_cast<int>(Selection::random));
+    Settling settling(journal, now);
+    if (selection == Selection::random && was.settled() && !state.settled_by_expert(item) &&
+        !state.claims.contains(item)) {
+        journal.put(SetClaim::of(item, was.taxon()));
+    }
     if (state.evidence.known_taxon(item) == taxon) {
+        return settling.commit();
+    }
+    if (taxon.empty()) {
+        keep_verdict(journal, item);
+    }
+    taxon.is_class() ? settling.set_known(item, taxon.label()) : settling.set_known_group(item, taxon.group());
+    return settling.commit();
+}
+
+template <class Scalar>
+Update resume(Journal<Scalar>& journal, ItemId item, double now) {
+    const CampaignState<Scalar>& state = journal.state();
+    check_not_removed(state, item);
+    check_time("now", now);
+    ItemStanding standing = state[item].standing;
+    if (standing.status != ItemStatus::needs_expert) {
         return {};
     }
     Settling settling(journal, now);
-    if (taxon.is_class()) {
-        if (selection == Selection::random && was.settled() && !state.settled_by_expert(item)) {
-            journal.put(SetClaim::of(item, was.taxon()));
-        }
-        settling.set_known(item, taxon.label());
-    } else {
-        journal.put(SetClaim{item, no_class});
-        settling.set_known_group(item, taxon.group());
-    }
+    journal.put(SetEarlierVoters{item, state[item].voters});
+    standing.stalled = false;
+    settling.move(item, Judge<Scalar>(state, item, standing)(state.posterior[item]));
     return settling.commit();
 }
 
@@ -47,12 +71,19 @@ SpotChecks count_spot_checks(const CampaignState<Scalar>& state, double confiden
         fail("confidence is ", confidence, "; it must be above 0 and below 1");
     }
     SpotChecks checks{.checked = state.claims.size()};
-    for (const auto& claim : state.claims) {
-        checks.right += state.taxonomy().contains(claim.second, state.evidence.known_taxon(claim.first)) ? 1 : 0;
+    for (const auto& [item, claimed] : state.claims) {
+        Taxon verdict = state.evidence.known_taxon(item);
+        if (verdict.empty() && state.verdicts.contains(item)) {
+            verdict = state.verdicts.at(item);
+        }
+        if (!verdict.empty() && state.taxonomy().contains(claimed, verdict)) {
+            ++checks.right;
+        } else if (verdict.empty() || state.taxonomy().contains(verdict, claimed)) {
+            ++checks.undecided;
+        }
     }
-    const Interval interval = clopper_pearson(checks.right, checks.checked, confidence);
-    checks.low = interval.low;
-    checks.high = interval.high;
+    checks.low = clopper_pearson(checks.right, checks.checked, confidence).low;
+    checks.high = clopper_pearson(checks.right + checks.undecided, checks.checked, confidence).high;
     return checks;
 }
 

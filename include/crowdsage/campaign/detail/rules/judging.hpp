@@ -51,7 +51,7 @@ public:
         if (const auto top = posterior.top(); stands(top.label, top.probability)) {
             return {ItemStatus::validated, top.label, audit, no_group, was_.stalled && audit == Audit::running};
         }
-        const bool full = item_.voters >= state_.options.max_votes;
+        const bool full = places_left(state_.options, item_) == 0;
         const GroupId known = state_.evidence.known_taxon(id_).group();
         const GroupId group = deepest_group(state_.widened(posterior), known);
         const bool stalled = was_.stalled && !full;
@@ -88,8 +88,8 @@ private:
         const std::size_t places = places_left(options, item_);
         const bool given_up = was_.status == ItemStatus::needs_expert;
         if ((hope_ == Hope::as_it_was && !given_up) || !options.give_up_early || !state_.model ||
-            item_.voters < least_voters || places > most_places || options.threshold == 1 || options.settle_rank > 0 ||
-            !state_.indivisible.empty()) {
+            item_.voters < item_.earlier_voters + least_voters || places > most_places || options.threshold == 1 ||
+            options.settle_rank > 0 || !state_.indivisible.empty()) {
             return false;
         }
         const auto top = posterior.top();

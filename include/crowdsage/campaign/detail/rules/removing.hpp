@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <crowdsage/campaign/detail/rules/coaching.hpp>
+#include <crowdsage/campaign/detail/rules/experts.hpp>
 #include <crowdsage/campaign/detail/rules/settling.hpp>
 #include <span>
 #include <vector>
@@ -44,10 +45,10 @@ Update remove_item(Journal<Scalar>& journal, ItemId item, double now) {
             journal.put(RemoveVote{item, annotator});
         }
     }
+    keep_verdict(journal, item);
     if (state.evidence.known_taxon(item).is_group()) {
         journal.put(SetKnownGroup{item, no_group});
     }
-    journal.put(SetClaim{item, no_class});
     journal.put(SetPriority{item, 0});
     journal.put(SetPrior<Scalar>{{item}});
     journal.put(SetPosterior<Scalar>{{item}});

@@ -87,7 +87,7 @@ private:
         const bool plain = !item.any_told && !item.any_context && !item.any_group && item.voters <= few_voters;
         return heirs_.has_any(state_.evidence.priors()[id]) || heirs_.has_any(state_.posterior[id]) ||
                concerns(item.standing.taxon()) || concerns(state_.evidence.known_taxon(id)) ||
-               (claim != state_.claims.end() && concerns(claim->second)) ||
+               (claim != state_.claims.end() && concerns(claim->second)) || state_.verdicts.contains(id) ||
                std::ranges::any_of(state_.posterior[id].group_rests(), either, &GroupRest<Scalar>::group) ||
                (plain ? std::ranges::any_of(item.votes, either, &Vote::label)
                       : std::ranges::any_of(state_.vote_store.whole(id, item), either));
@@ -198,7 +198,10 @@ private:
         const Taxon was_known = state_.evidence.known_taxon(id);
         const Taxon known = mapped(was_known);
         if (const auto claim = state_.claims.find(id); claim != state_.claims.end()) {
-            journal_.put(SetClaim::of(id, known.is_class() ? mapped(claim->second) : Taxon()));
+            journal_.put(SetClaim::of(id, mapped(claim->second)));
+        }
+        if (const auto verdict = state_.verdicts.find(id); verdict != state_.verdicts.end()) {
+            journal_.put(SetVerdict::of(id, mapped(verdict->second)));
         }
         if (known.is_class()) {
             settling_.set_known(id, known.label());

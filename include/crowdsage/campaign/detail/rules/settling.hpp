@@ -69,8 +69,7 @@ public:
             const auto start = state_.posterior[change.item];
             update(change.group != no_group ? weigh_by_skill(state_, change.item, start, {}, {&for_group, 1})
                                             : weigh_by_skill(state_, change.item, start, vote, {}));
-        } else if (mix(state_.number) % item.voters < few_voters ||
-                   (first && item.voters >= state_.options.max_votes)) {
+        } else if (mix(state_.number) % item.voters < few_voters || (first && places_left(state_.options, item) == 0)) {
             // On a crowded item one vote changes little, and only a share of them pay for reading all the others.
             update(score_item(state_, change.item));
         } else {
@@ -213,8 +212,7 @@ public:
                 }
             });
         }
-        while (!item.leases.empty() &&
-               (!to.wants_votes() || item.voters + item.leases.size() > state_.options.max_votes)) {
+        while (!item.leases.empty() && (!to.wants_votes() || item.leases.size() > places_left(state_.options, item))) {
             journal_.put(LapseLease{id, item.leases.back().annotator});
         }
     }

@@ -90,8 +90,8 @@ VoteResult cast_vote(Journal<Scalar>& journal, const VoteEntry& given) {
     }
     const ItemState& item = state[given.item];
     const bool first = earlier.empty();
-    const bool has_place = !first || lease_of(item, given.annotator) != nullptr ||
-                           item.voters + item.leases.size() < state.options.max_votes;
+    const bool has_place =
+        !first || lease_of(item, given.annotator) != nullptr || item.leases.size() < places_left(state.options, item);
     if (!has_place) {
         const auto expired = std::ranges::find_if(item.leases, [now](const Task& task) { return task.expires <= now; });
         if (expired == item.leases.end()) {

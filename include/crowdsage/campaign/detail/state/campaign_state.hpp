@@ -47,6 +47,7 @@ struct CampaignState {
     Upkeep upkeep;
     Lineage lineage;
     std::optional<PooledModel<Scalar>> model;
+    std::vector<std::vector<std::uint8_t>> model_pieces;  // As in AddModelPiece. Any new model or Revise drops them.
     Evidence<Scalar> evidence;
     DistributionTable<Scalar> posterior;
     Buffer<ItemState> items;
@@ -54,7 +55,8 @@ struct CampaignState {
     Buffer<AnnotatorState> annotators;
     Examples examples;
     Skills<Scalar> skills;
-    std::map<ItemId, Taxon> claims;
+    std::map<ItemId, Taxon> claims;    // As in SetClaim.
+    std::map<ItemId, Taxon> verdicts;  // As in SetVerdict.
     std::map<ItemId, double> waiting;  // As in SetWaiting.
     std::set<GroupId> indivisible;
     ClassMap heirs;                    // Of the classes that were merged or split. No heir has an entry itself.

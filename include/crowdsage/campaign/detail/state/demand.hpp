@@ -26,7 +26,8 @@ struct CampaignState;
 }
 
 [[nodiscard]] inline std::size_t places_left(const CampaignOptions& options, const ItemState& item) noexcept {
-    return options.max_votes - std::min<std::size_t>(options.max_votes, item.voters);
+    const std::size_t places = options.max_votes + item.earlier_voters;
+    return places - std::min<std::size_t>(places, item.voters);
 }
 
 /// The item's voters who said enough to confirm or reject a taxon.

@@ -22,6 +22,7 @@ struct ItemState {
     std::uint64_t age = 0;     // The number of the commit that last touched its evidence.
     ItemStanding standing;
     std::uint32_t voters = 0;
+    std::uint32_t earlier_voters = 0;      // As in SetEarlierVoters. They do not count towards max_votes.
     std::uint32_t last_cast = never_cast;  // Where VoteStore has the time of its latest vote.
     bool any_told = false;                 // VoteStore has a Told for one of its voters.
     bool any_context = false;              // VoteStore has, or once had, a context for one of its votes.

@@ -3,6 +3,7 @@
 // Applies changes to the state and writes them to the log. The changes of one call are a commit, which has one number;
 // the public comments, whose readers never see the single changes, call a whole commit a change.
 
+#include <algorithm>
 #include <crowdsage/campaign/detail/refit_steps.hpp>
 #include <crowdsage/campaign/detail/state/apply.hpp>
 #include <crowdsage/campaign/detail/storage/coding.hpp>
@@ -44,9 +45,14 @@ public:
     /// Puts a model whose change has been encoded already. It comes before any other change of a call, and the bytes
     /// must last until the commit.
     void put(const EncodedModel& change, std::optional<PooledModel<Scalar>> model) {
+        const bool is_stored = has_pieces_of(change.bytes);
         set_model(state_, std::move(model), change.evidence.age, change.stops);
-        encoded_ = change.bytes;
-        changed_ = true;
+        if (is_stored) {
+            write(JoinModelPieces{});
+        } else {
+            encoded_ = change.bytes;
+            changed_ = true;
+        }
     }
 
     /// Gives what was put the next number. Without changes there is no record.
@@ -95,6 +101,17 @@ public:
     [[nodiscard]] std::vector<Record> take_records() noexcept { return std::exchange(records_, {}); }
 
 private:
+    /// The pieces could be another fit's, if the host has applied two in turns.
+    [[nodiscard]] bool has_pieces_of(RawBytes bytes) const {
+        for (const std::vector<std::uint8_t>& piece : state_.model_pieces) {
+            if (piece.size() > bytes.size() || !std::equal(piece.data(), piece.data() + piece.size(), bytes.data())) {
+                return false;
+            }
+            bytes = bytes.subspan(piece.size());
+        }
+        return bytes.empty() && !state_.model_pieces.empty();
+    }
+
     template <class Change>
     void write(const Change& change) {
         changed_ = true;

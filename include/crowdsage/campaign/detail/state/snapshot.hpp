@@ -29,6 +29,9 @@ void save_item(SnapshotWriter& out, const CampaignState<Scalar>& state, ItemId i
     if (item.priority > 0) {
         out.put(SetPriority{id, item.priority});
     }
+    if (item.earlier_voters > 0) {
+        out.put(SetEarlierVoters{id, item.earlier_voters});
+    }
     out.put(SetPosterior<Scalar>{item_distribution(id, state.posterior[id])});
     out.put(SetStanding{id, item.standing});
     if (const Taxon known = state.evidence.known_taxon(id); known.is_group()) {
@@ -117,6 +120,9 @@ std::vector<Record> save_state(const CampaignState<Scalar>& state) {
     for (const auto& claim : state.claims) {
         out.put(SetClaim::of(claim.first, claim.second));
     }
+    for (const auto& verdict : state.verdicts) {
+        out.put(SetVerdict::of(verdict.first, verdict.second));
+    }
     for (const auto& [item, since] : state.waiting) {
         out.put(SetWaiting{item, true, since});
     }
@@ -131,6 +137,9 @@ std::vector<Record> save_state(const CampaignState<Scalar>& state) {
     out.put(SetUpkeep{state.upkeep});
     out.put(Revise{state.revised, false});
     out.put(ages);
+    for (std::size_t place = 0; place < state.model_pieces.size(); ++place) {
+        out.put(AddModelPiece{place, state.model_pieces[place]});
+    }
     std::vector<Record> records;
     append_records(records, Source::snapshot, state.number, state.link, out.writer.bytes());
     return records;

@@ -3,6 +3,7 @@
 // How values become bytes. Whole numbers and enums are unsigned LEB128, reals are IEEE 754 doubles with the low byte
 // first, a list is its length and then its elements, and a struct is the members that its fields() names, in order.
 
+#include <algorithm>
 #include <bit>
 #include <concepts>
 #include <crowdsage/core/buffer.hpp>
@@ -19,6 +20,9 @@ namespace crowdsage::detail {
 /// Specialised for each stored struct, with `static void fields(auto& value, auto& visit)`.
 template <class Struct>
 struct Stored;
+
+/// Bytes that are stored as they are. Those that a ByteReader gives last as long as its own.
+using RawBytes = std::span<const std::uint8_t>;
 
 template <class Value>
 inline constexpr bool is_list = requires(Value list) { list.resize(0); };
@@ -80,6 +84,13 @@ private:
         }
     }
 
+    void write(RawBytes raw) {
+        write_whole(raw.size());
+        bytes_.resize(std::max(bytes_.size(), size_ + raw.size()));
+        std::ranges::copy(raw, bytes_.data() + size_);
+        size_ += raw.size();
+    }
+
     void write_whole(std::uint64_t value) {
         std::uint8_t* out = room();
         for (; value >= 0x80U; value >>= 7U) {
@@ -135,6 +146,11 @@ private:
         } else {
             Stored<Value>::fields(value, *this);
         }
+    }
+
+    void read(RawBytes& raw) {
+        const std::uint64_t size = read_whole();
+        raw = {take(size), size};
     }
 
     std::uint64_t read_whole() {

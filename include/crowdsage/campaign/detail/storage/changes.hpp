@@ -18,8 +18,9 @@ template <class Scalar>
 using Changes =
     std::tuple<SetOptions, SetRandom, Grow, AddExamples, RemoveExamples, GrowTaxonomy, ReplaceTaxonomy, SetIndivisible,
                SetTransfer, SetHeirs, SetPrior<Scalar>, SetCalibrated, SetPosterior<Scalar>, SetStanding, SetWaiting,
-               SetKnownGroup, SetClaim, SetPriority, StartLease, EndLease, LapseLease, SetVote, RemoveVote, HoldVote,
-               SetAnnotator, SetAccount, SetActivity, Credit, AddQuizAnswer, HoldQuizAnswers, RemoveQuizAnswers,
-               StartSession, MarkAnswered, SetModel, PatchModel, SetUpkeep, Revise, SetAges>;
+               SetKnownGroup, SetClaim, SetVerdict, SetEarlierVoters, SetPriority, StartLease, EndLease, LapseLease,
+               SetVote, RemoveVote, HoldVote, SetAnnotator, SetAccount, SetActivity, Credit, AddQuizAnswer,
+               HoldQuizAnswers, RemoveQuizAnswers, StartSession, MarkAnswered, SetModel, AddModelPiece, JoinModelPieces,
+               PatchModel, SetUpkeep, Revise, SetAges>;
 
 }  // namespace crowdsage::detail

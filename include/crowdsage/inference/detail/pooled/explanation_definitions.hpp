@@ -17,7 +17,7 @@
 namespace crowdsage {
 namespace detail::pooled {
 
-/// Explains the item that a workspace has loaded, with one row for each of its records. `known` may be no_class.
+/// Explains the item that a workspace has loaded, with one row for each of its records.
 template <class Scalar>
 [[nodiscard]] Explanation explain_loaded(const Model& model, Workspace& workspace, std::optional<ClassId> known) {
     Scorer& scorer = workspace.scorer;
@@ -80,7 +80,7 @@ Explanation explain(const PooledModel<Scalar>& model, ItemId item, const ItemEvi
     const detail::pooled::Model& state = model.state({});
     detail::pooled::Workspace workspace;
     workspace.load(state, item, checked_item(state, item, evidence));
-    Explanation found = detail::pooled::explain_loaded<Scalar>(state, workspace, std::nullopt);
+    Explanation found = detail::pooled::explain_loaded<Scalar>(state, workspace, evidence.known);
     share_effects(found.votes, evidence.votes, &Vote::label, state.accounts.linked);
     share_effects(found.group_votes, evidence.group_votes, &GroupVote::group, state.accounts.linked);
     return found;

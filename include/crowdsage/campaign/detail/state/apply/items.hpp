@@ -103,6 +103,20 @@ void apply_change(CampaignState<Scalar>& state, const SetClaim& change) {
 }
 
 template <class Scalar>
+void apply_change(CampaignState<Scalar>& state, const SetVerdict& change) {
+    check_id("item", change.item, state.items.size());
+    if (change.group != no_group) {
+        check_group("the expert's group", change.group, state.taxonomy());
+    }
+    state.verdicts[change.item] = change.group != no_group ? Taxon(change.group) : Taxon(change.label);
+}
+
+template <class Scalar>
+void apply_change(CampaignState<Scalar>& state, const SetEarlierVoters& change) {
+    state.edit(change.item).earlier_voters = change.voters;
+}
+
+template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const SetPriority& change) {
     check_range("priority", std::size_t{change.priority}, 0, max_priority);
     state.edit(change.item).priority = change.priority;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace crowdsage::detail {
 
@@ -14,6 +15,7 @@ template <class Scalar>
 void set_model(CampaignState<Scalar>& state, std::optional<PooledModel<Scalar>> model, std::uint64_t age,
                std::uint64_t stops) {
     state.model = std::move(model);
+    state.model_pieces.clear();
     state.model_age = age;
     state.model_stops = stops;
     state.lineage.forget_before(age);
@@ -24,6 +26,27 @@ void apply_change(CampaignState<Scalar>& state, const SetModel& change) {
     state.patches.clear();
     set_model(state, change.pooled ? std::optional(PooledModel<Scalar>(change.data)) : std::nullopt, change.evidence,
               change.stops);
+}
+
+template <class Scalar>
+void apply_change(CampaignState<Scalar>& state, const AddModelPiece& change) {
+    check_range("the place of a model's piece", change.place, 0, state.model_pieces.size());
+    state.model_pieces.resize(change.place);
+    state.model_pieces.emplace_back(change.bytes.begin(), change.bytes.end());
+}
+
+template <class Scalar>
+void apply_change(CampaignState<Scalar>& state, const JoinModelPieces& /*change*/) {
+    std::vector<std::uint8_t> bytes;
+    for (const std::vector<std::uint8_t>& piece : std::exchange(state.model_pieces, {})) {
+        bytes.insert(bytes.end(), piece.begin(), piece.end());
+    }
+    ByteReader reader(bytes);
+    std::uint32_t tag = 0;
+    SetModel whole{};
+    reader(tag);
+    SetModel::fields(whole, reader);
+    apply_change(state, whole);
 }
 
 /// Only a replay comes here, and restore_state() puts the patches in.
@@ -44,6 +67,7 @@ void apply_change(CampaignState<Scalar>& state, const SetUpkeep& change) {
 template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const Revise& change) {
     state.revised = change.age;
+    state.model_pieces.clear();
     if (change.erasing) {
         state.lineage.restart(state.number + 1);
     }

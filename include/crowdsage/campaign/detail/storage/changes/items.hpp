@@ -68,6 +68,27 @@ struct SetClaim {
     [[nodiscard]] static SetClaim of(ItemId item, Taxon taxon) noexcept { return {item, taxon.label(), taxon.group()}; }
 };
 
+/// The expert's label that a sampled item had, until it was withdrawn or the item was removed.
+struct SetVerdict {
+    static constexpr std::uint32_t tag = 51;
+    ItemId item;
+    ClassId label;
+    GroupId group;
+    static void fields(auto& self, auto& visit) { visit(self.item, self.label, self.group); }
+
+    [[nodiscard]] static SetVerdict of(ItemId item, Taxon taxon) noexcept {
+        return {item, taxon.label(), taxon.group()};
+    }
+};
+
+/// How many voters an item had when it went back to the crowd.
+struct SetEarlierVoters {
+    static constexpr std::uint32_t tag = 52;
+    ItemId item;
+    std::uint32_t voters;
+    static void fields(auto& self, auto& visit) { visit(self.item, self.voters); }
+};
+
 struct SetPriority {
     static constexpr std::uint32_t tag = 39;
     ItemId item;

@@ -2,6 +2,7 @@
 
 // The changes to the model, and to the record of what it has seen. The rules at the top of changes.hpp hold for them.
 
+#include <crowdsage/campaign/detail/storage/bytes.hpp>
 #include <crowdsage/campaign/detail/storage/values.hpp>
 #include <crowdsage/inference/model_data.hpp>
 #include <cstdint>
@@ -18,6 +19,20 @@ struct SetModel {
     static void fields(auto& self, auto& visit) {
         visit(self.evidence, self.stops, self.pooled, self.data.integers, self.data.reals);
     }
+};
+
+/// A part of the bytes of a SetModel that is too large for one step of a refit. It ends the parts so far at `place`.
+struct AddModelPiece {
+    static constexpr std::uint32_t tag = 53;
+    std::uint64_t place;
+    RawBytes bytes;
+    static void fields(auto& self, auto& visit) { visit(self.place, self.bytes); }
+};
+
+/// The SetModel that the pieces make up.
+struct JoinModelPieces {
+    static constexpr std::uint32_t tag = 54;
+    static void fields(auto& /*self*/, auto& /*visit*/) {}
 };
 
 /// SetModel for an incremental refit.
