@@ -77,7 +77,9 @@ void check_losing_classes(const Outcome& outcome, support::Notes& notes) {
     std::vector<int> voted(outcome.data.classes.size());
     std::vector<int> won(voted.size());
     for (std::size_t item = 0; item < outcome.decisions.size() && !voted.empty(); ++item) {
-        won[index(outcome.decisions[item].label)] = 1;
+        if (const crowdsage::ClassId label = outcome.decisions[item].label; label != crowdsage::no_class) {
+            won[index(label)] = 1;
+        }
         for (const crowdsage::Vote& vote : outcome.votes[static_cast<ItemId>(item)]) {
             voted[index(vote.label)] = 1;
         }

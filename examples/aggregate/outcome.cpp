@@ -1,6 +1,27 @@
 #include "aggregate/outcome.hpp"
 
+#include <map>
+
 namespace aggregate {
+namespace {
+
+/// The runner-up of a known label: the other class with the most votes, and of those the classifier's best. It is
+/// no_class if neither names another.
+crowdsage::ClassId rival(crowdsage::ClassId known, std::span<const crowdsage::Vote> votes,
+                         const crowdsage::DistributionView<support::Scalar>& prior) {
+    std::map<crowdsage::ClassId, std::pair<double, support::Scalar>> backing;
+    for (const crowdsage::Vote& vote : votes) {
+        backing[vote.label].first += vote.weight;
+    }
+    for (const auto& [label, probability] : prior.listed()) {
+        backing[label].second = probability;
+    }
+    backing[known] = {};
+    const auto best = *std::ranges::max_element(backing, {}, [](const auto& entry) { return entry.second; });
+    return best.second > backing[known] ? best.first : crowdsage::no_class;
+}
+
+}  // namespace
 
 void label_items(Outcome& outcome, bool with_taxa, std::optional<Measuring> measuring) {
     outcome.inference = support::infer_labels(outcome.data.evidence, outcome.options, outcome.parallel.threads());
@@ -12,15 +33,22 @@ void label_items(Outcome& outcome, bool with_taxa, std::optional<Measuring> meas
     if (with_taxa) {
         outcome.taxa = decide_taxa(outcome.data, outcome.inference.posterior, threshold, outcome.parallel);
     }
-    outcome.votes = crowdsage::VoteTable(outcome.data.evidence, outcome.parallel);
-    for (std::size_t item = 0; item < outcome.decisions.size(); ++item) {
-        if (support::Decision& decision = outcome.decisions[item]; decision.status == crowdsage::LabelStatus::known) {
-            const auto id = static_cast<crowdsage::ItemId>(item);
-            decision.runner_up.label =
-                support::rival(decision.label, outcome.votes[id], outcome.data.evidence.priors()[id]);
+    complete_decisions(outcome);
+    outcome.findings = find_warnings(outcome);
+}
+
+void complete_decisions(Outcome& outcome) {
+    const crowdsage::Evidence<support::Scalar>& evidence = outcome.data.evidence;
+    outcome.votes = crowdsage::VoteTable(evidence, outcome.parallel);
+    for (std::uint32_t id = 0; id < outcome.decisions.size(); ++id) {
+        const crowdsage::ItemId item{id};
+        support::Decision& decision = outcome.decisions[id];
+        if (decision.status == crowdsage::LabelStatus::known) {
+            decision.runner_up.label = rival(decision.label, outcome.votes[item], evidence.priors()[item]);
+        } else if (!evidence.has_evidence(item)) {
+            decision = {};
         }
     }
-    outcome.findings = find_warnings(outcome);
 }
 
 std::array<std::size_t, 4> count_statuses(const Outcome& outcome) {

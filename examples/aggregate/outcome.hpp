@@ -31,6 +31,8 @@ struct Outcome {
     /// How inference did on each known label, of any shard, while it was hidden.
     std::vector<crowdsage::HeldOutLabel> hidden{};
     support::Notes findings{};
+    /// By item, if the items are a campaign's: those that it has removed, which get no row.
+    std::vector<bool> removed{};
 };
 
 /// How the known labels are to measure the precision. Each member is the command-line option of that name.
@@ -41,6 +43,9 @@ struct Measuring {
 
 /// Runs inference, and fills in the rest. Give `measuring` if there is a table of known labels.
 void label_items(Outcome& outcome, bool with_taxa, std::optional<Measuring> measuring);
+
+/// Fills in `votes`, and completes the `decisions`: an item with no evidence has no label, and a known one has a rival.
+void complete_decisions(Outcome& outcome);
 
 /// Fills in `hidden` and `precision` after inference. If the known labels show some threshold to reach the wanted
 /// precision, it puts that threshold in the options.

@@ -2,47 +2,72 @@
 
 #include <array>
 #include <cmath>
-#include <crowdsage/inference/annotator_report.hpp>
-#include <crowdsage/inference/explanation.hpp>
+#include <functional>
 #include <string>
 #include <string_view>
 
-#include "aggregate/outcome.hpp"
+#include "aggregate/columns.hpp"
 #include "support/output/csv_writer.hpp"
 #include "support/text/messages.hpp"
 
 namespace aggregate {
 namespace {
 
-void add_taxon(support::CsvWriter& row, const support::Dataset& data, crowdsage::Taxon taxon) {
-    taxon.is_group() ? row.name(data.groups, taxon.group()) : row.name(data.classes, taxon.label());
+/// Writes each type of value that columns.hpp has.
+struct CellWriter {
+    support::CsvWriter& row;
+    const support::Dataset& data;
+
+    void operator()(crowdsage::ItemId item) const { row.name(data.items, item); }
+    void operator()(crowdsage::AnnotatorId annotator) const { row.name(data.annotators, annotator); }
+    void operator()(crowdsage::Taxon taxon) const {
+        taxon.is_group() ? row.name(data.groups, taxon.group()) : row.name(data.classes, taxon.label());
+    }
+    void operator()(crowdsage::LabelStatus status) const {
+        constexpr std::array<std::string_view, 4> statuses{"validated", "open", "tied", "known"};
+        row.text(statuses[static_cast<std::size_t>(status)]);
+    }
+    void operator()(std::size_t count) const { row.number(count); }
+    void operator()(Weight weight) const { row.weight(weight.sum); }
+    void operator()(std::optional<support::Scalar> probability) const {
+        probability ? row.number(*probability) : row.text("");
+    }
+    void operator()(std::optional<double> share) const { row.rounded(share); }
+    void operator()(const std::vector<crowdsage::ClassId>& labels) const { row.text(data.list(labels)); }
+    void operator()(const std::vector<crowdsage::MixUp>& mix_ups) const {
+        std::string list;
+        for (const auto& [true_class, answer, count] : mix_ups) {
+            support::append_label(list, support::join(data.classes[true_class], " -> ", data.classes[answer], " (",
+                                                      support::fixed(count, 1), ")"));
+        }
+        row.text(list);
+    }
+};
+
+/// Writes the columns that describe(add) names, in the rows that pass wanted(row).
+void write_columns(support::OutputFile& file, const Outcome& outcome, bool raw, std::size_t rows, const auto& wanted,
+                   const auto& describe) {
+    std::string header;
+    std::vector<std::function<void(std::size_t, const CellWriter&)>> columns;
+    describe([&](const char* name, auto cell) {
+        header += support::join(header.empty() ? "" : ",", name);
+        columns.emplace_back([cell](std::size_t id, const CellWriter& write) { write(cell(id)); });
+    });
+    const auto format = [&](std::size_t id, support::CsvWriter& row) {
+        if (wanted(id)) {
+            std::ranges::for_each(columns, [&](const auto& column) { column(id, {row, outcome.data}); });
+            row.end_row();
+        }
+    };
+    support::write_csv(file, header, rows, raw, outcome.parallel, format, outcome.data.shards);
 }
 
 }  // namespace
 
 void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw) {
-    constexpr std::array<std::string_view, 4> statuses{"validated", "open", "tied", "known"};
-    const support::Dataset& data = outcome.data;
-    support::write_csv(
-        file,
-        support::join("item,label,probability,status,votes_for,votes_total,runner_up,runner_up_probability",
-                      outcome.taxa ? ",taxon,taxon_probability" : ""),
-        data.items.size(), raw, outcome.parallel,
-        [&](std::size_t id, support::CsvWriter& row) {
-            const auto item = static_cast<crowdsage::ItemId>(id);
-            const support::Decision& decision = outcome.decisions[id];
-            const auto [voters, votes_for] = count_votes(outcome, item);
-            row.name(data.items, item).name(data.classes, decision.label).number(decision.probability);
-            row.text(statuses[static_cast<std::size_t>(decision.status)]).weight(votes_for).number(voters);
-            row.name(data.classes, decision.runner_up.label).number(decision.runner_up.probability);
-            if (outcome.taxa) {
-                const auto& [taxon, probability] = (*outcome.taxa)[id];
-                add_taxon(row, data, taxon);
-                taxon.empty() ? row.text("") : row.number(probability);
-            }
-            row.end_row();
-        },
-        data.shards);
+    const auto wanted = [&](std::size_t item) { return outcome.removed.empty() || !outcome.removed[item]; };
+    write_columns(file, outcome, raw, outcome.data.items.size(), wanted,
+                  [&](const auto& add) { label_columns(outcome, add); });
 }
 
 void write_probabilities(support::OutputFile& file, const Outcome& outcome, bool raw) {
@@ -73,36 +98,11 @@ void write_annotators(support::OutputFile& file, const Outcome& outcome, bool ra
     const auto reports = report_annotators(outcome.inference, data.evidence,
                                            {.threads = outcome.parallel.threads(), .communicator = data.shards});
     const std::uint64_t first = data.shards.sum_before(reports.size());
-    const bool shown = outcome.inference.findings.accepted_share.has_value();
-    const auto format = [&](std::size_t id, support::CsvWriter& row) {
-        const crowdsage::AnnotatorReport& report = reports[id];
-        std::string mastered;
-        for (const crowdsage::ClassId label : report.mastered) {
-            support::append_label(mastered, data.classes[label]);
-        }
-        std::string confusions;
-        for (const auto& [true_class, answer, count] : report.confusions) {
-            support::append_label(confusions, support::join(data.classes[true_class], " -> ", data.classes[answer],
-                                                            " (", support::fixed(count, 1), ")"));
-        }
-        row.name(data.annotators, static_cast<crowdsage::AnnotatorId>(first + id)).number(report.votes);
-        row.number(report.checked_votes).rounded(report.accuracy).rounded(report.accuracy_low);
-        row.rounded(report.accuracy_high).weight(report.quiz_answers).weight(report.quiz_right);
-        row.rounded(report.inattention).number(report.mastered.size()).text(mastered).text(confusions);
-        if (shown) {
-            row.rounded(report.echo_share);
-        }
-        if (outcome.taxa) {
-            row.number(report.group_votes).rounded(report.group_accuracy);
-        }
-        row.end_row();
-    };
-    support::write_csv(
-        file,
-        support::join("annotator,votes,checked_votes,accuracy,accuracy_low,accuracy_high,quiz_answers,quiz_right,"
-                      "inattention,classes_mastered,mastered,confusions",
-                      shown ? ",echo_share" : "", outcome.taxa ? ",group_votes,group_accuracy" : ""),
-        reports.size(), raw, outcome.parallel, format, data.shards);
+    const auto every_row = [](std::size_t /*row*/) { return true; };
+    write_columns(file, outcome, raw, reports.size(), every_row, [&](const auto& add) {
+        add("annotator", [first](std::size_t row) { return static_cast<crowdsage::AnnotatorId>(first + row); });
+        annotator_columns(outcome, reports, add);
+    });
 }
 
 void write_explanations(support::OutputFile& file, const Outcome& outcome, bool raw) {
@@ -111,27 +111,15 @@ void write_explanations(support::OutputFile& file, const Outcome& outcome, bool 
     const auto format = [&](std::size_t id, support::CsvWriter& row) {
         const auto item = static_cast<crowdsage::ItemId>(id);
         const crowdsage::Explanation why = explain(outcome.inference, data.evidence, item);
-        const auto add = [&](std::string_view source, double log_odds, crowdsage::AnnotatorId voter = {},
-                             crowdsage::Taxon vote = {}) {
-            row.name(data.items, item).name(data.classes, why.winner).name(data.classes, why.runner_up).text(source);
-            if (!vote.empty()) {
-                add_taxon(row.name(data.annotators, voter), data, vote);
-            } else {
-                row.text("").text("");
+        for (const auto& [source, log_odds, annotator, vote] : effects_in(why)) {
+            if (source == "adjustment" && std::abs(log_odds) < 0.001) {
+                continue;
             }
+            row.name(data.items, item).name(data.classes, why.winner).name(data.classes, why.runner_up).text(source);
+            vote.empty() ? row.text("") : row.name(data.annotators, annotator);
+            CellWriter{row, data}(vote);
             row.rounded(log_odds, decimals).text(why.nobody_voted_for_winner ? "yes" : "no").end_row();
-        };
-        add(why.classified ? "classifier" : "proportions", why.prior);
-        for (const crowdsage::VoteEffect& effect : why.votes) {
-            add("vote", effect.log_odds, effect.vote.annotator, effect.vote.label);
         }
-        for (const crowdsage::GroupVoteEffect& effect : why.group_votes) {
-            add("vote", effect.log_odds, effect.vote.annotator, effect.vote.group);
-        }
-        if (std::abs(why.adjustment) >= 0.001) {
-            add("adjustment", why.adjustment);
-        }
-        add("total", why.log_odds);
     };
     support::write_csv(file, "item,label,runner_up,source,annotator,vote,log_odds,nobody_voted_for_winner",
                        data.classes.size() > 0 ? data.items.size() : 0, raw, outcome.parallel, format, data.shards);

@@ -14,8 +14,9 @@ bool add_vote(const AnswerRow& row, std::span<const ClassId> answer, const Input
     const ClassId suggested = ClassId{row.reference} < first_group ? ClassId{row.reference} : crowdsage::no_class;
     if (answer.back() < first_group) {
         const auto choices = inputs.members(row.choices);
-        data.evidence.add_vote(item, annotator, answer,
-                               {{choices.begin(), std::ranges::lower_bound(choices, first_group)}, suggested});
+        data.evidence.add_vote(
+            item, annotator, answer,
+            {{choices.begin(), std::ranges::lower_bound(choices, first_group)}, suggested, row.mark != 0});
         return true;
     }
     crowdsage::Taxon named = data.taxon(static_cast<Key>(answer.front()));
@@ -23,7 +24,7 @@ bool add_vote(const AnswerRow& row, std::span<const ClassId> answer, const Input
         named = data.evidence.taxonomy().common_ancestor(named, data.taxon(static_cast<Key>(part)));
     }
     if (!named.empty()) {
-        data.evidence.add_vote(item, annotator, named, {.shown = suggested});
+        data.evidence.add_vote(item, annotator, named, {.shown = suggested, .exposed = row.mark != 0});
     }
     return !named.empty();
 }

@@ -31,6 +31,11 @@ void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& dat
     data.evidence.set_taxonomy(std::move(taxonomy));
     if (tables.size() == 1) {
         data.evidence.set_priors(std::move(tables.front()));
+        inputs.others.for_each([&](const AnswerRow& row) {
+            if (row.mark != 0) {
+                data.evidence.set_calibrated(crowdsage::ItemId{row.item}, true);
+            }
+        });
     } else if (!tables.empty()) {
         const auto fit =
             crowdsage::combine_classifiers(data.evidence, std::span<const crowdsage::DistributionTable<Scalar>>(tables),

@@ -71,7 +71,7 @@ void add_inputs(CLI::App& app, InputFiles& files) {
     app.add_option("--known", files.known, "item,label: true labels that inference may use");
     app.add_option("--classes", files.classes,
                    "label: classes that the other files may lack, and the columns of a .npy file");
-    app.add_option("--items", files.items, "item: the rows of a .npy file");
+    app.add_option("--items", files.items, "item: the rows of a .npy file, or items that no other file has");
     app.add_option("--taxonomy", files.taxonomy, "label,parent or species,genus,family; votes may then name any group");
     app.option_defaults()->group("Options");
 }

@@ -51,6 +51,14 @@ struct Dataset {
         }
         return taxon.is_class() ? classes[taxon.label()] : groups[taxon.group()];
     }
+    /// The classes' names as one cell, such as "oak|elm".
+    [[nodiscard]] std::string list(std::span<const crowdsage::ClassId> labels) const {
+        std::string text;
+        for (const crowdsage::ClassId label : labels) {
+            append_label(text, classes[label]);
+        }
+        return text;
+    }
 };
 
 /// Reads the files, or throws InputError. The result does not depend on the order of rows, repeated votes aside.

@@ -5,7 +5,6 @@
 #include <crowdsage/inference/pooled.hpp>
 #include <crowdsage/inference/taxon_decision.hpp>
 #include <crowdsage/inference/vibcc.hpp>
-#include <map>
 #include <sstream>
 
 #include "support/output/progress.hpp"
@@ -104,20 +103,6 @@ std::vector<Decision> decide_all(const Dataset& data, const crowdsage::Distribut
         }
     });
     return decisions;
-}
-
-crowdsage::ClassId rival(crowdsage::ClassId known, std::span<const crowdsage::Vote> votes,
-                         const crowdsage::DistributionView<Scalar>& prior) {
-    std::map<crowdsage::ClassId, std::pair<double, Scalar>> support;
-    for (const crowdsage::Vote& vote : votes) {
-        support[vote.label].first += vote.weight;
-    }
-    for (const auto& [label, probability] : prior.listed()) {
-        support[label].second = probability;
-    }
-    support[known] = {};
-    const auto best = *std::ranges::max_element(support, {}, [](const auto& entry) { return entry.second; });
-    return best.second > support[known] ? best.first : crowdsage::no_class;
 }
 
 std::vector<crowdsage::TaxonProbability<Scalar>> decide_taxa(const Dataset& data,

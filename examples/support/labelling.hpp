@@ -43,11 +43,6 @@ void check(const LabellingOptions& options);
 [[nodiscard]] std::vector<Decision> decide_all(const Dataset& data, const crowdsage::DistributionTable<Scalar>& table,
                                                std::optional<double> threshold, const crowdsage::Parallel& parallel);
 
-/// The runner-up of a known label: the other class with the most votes, and of those the classifier's best. It is
-/// no_class if neither names another.
-[[nodiscard]] crowdsage::ClassId rival(crowdsage::ClassId known, std::span<const crowdsage::Vote> votes,
-                                       const crowdsage::DistributionView<Scalar>& prior);
-
 /// Each item's deepest taxon. Without a threshold, only what is known.
 [[nodiscard]] std::vector<crowdsage::TaxonProbability<Scalar>> decide_taxa(
     const Dataset& data, const crowdsage::DistributionTable<Scalar>& table, std::optional<double> threshold,

@@ -1,4 +1,4 @@
-// The columns `choices` and `shown` of --votes.
+// The columns `choices`, `shown` and `exposed` of --votes.
 
 #include <crowdsage/core/vote_table.hpp>
 
@@ -54,6 +54,31 @@ TEST_CASE("only the columns that are named for it give a vote its context") {
     CHECK(votes_read(text, {.columns = {"choices=options", "shown=hint"}}) == "a,ann,oak,elm|oak,elm\n");
     CHECK(votes_read(context_header + "a,ann,oak,4,yes\n", {.columns = {"ignore=choices", "ignore=shown"}}) ==
           "a,ann,oak,,\n");
+}
+
+TEST_CASE("a vote can be marked as exposed, and an item's scores as calibrated") {
+    const std::string priors = "item,label,probability\na,oak,0.9\nb,elm,0.9\n";
+    const std::string votes = "item,annotator,label,exposed\na,ann,oak,TRUE\na,bo,oak,\na,cy,oak,0\nb,ann,elm,1\n";
+    const Folder folder;
+    const auto data = support::load({.votes = {folder.write("votes.csv", votes)},
+                                     .priors = {folder.write("priors.csv", priors)},
+                                     .items = folder.write("items.csv", "item,calibrated\na,false\nb,true\n")});
+    const crowdsage::VoteTable table(data.evidence);
+    std::vector<bool> marks;
+    for (const crowdsage::ItemId item : {crowdsage::ItemId{0}, crowdsage::ItemId{1}}) {
+        for (const crowdsage::VoteContext& context : table.contexts(item)) {
+            marks.push_back(context.exposed);
+        }
+        marks.push_back(data.evidence.calibrated(item));
+    }
+    CHECK(marks == std::vector{true, false, false, false, true, true});
+    CHECK_THAT(refusal("aggregate", {{"votes", votes + "b,bo,elm,sunny\n"}}),
+               says(R"(line 6: the column "exposed" holds "sunny", and must be true or false)"));
+}
+
+TEST_CASE("an item with no evidence has no label") {
+    const Files files{{"votes", "item,annotator,label\na,ann,oak\nb,ann,elm\n"}, {"items", "item\nc\n"}};
+    CHECK_THAT(run_ok("aggregate", files).out, says("\nc,,0,open,0,0,,0\n"));
 }
 
 TEST_CASE("of repeated votes, the one that counts keeps its own context") {

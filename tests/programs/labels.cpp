@@ -159,7 +159,7 @@ TEST_CASE("lopsided input gives finite, normalised output") {
             CHECK(row_of(table, "many").at("votes_total") == "2000");
             for (const Row& row : table) {
                 CHECK_THAT(std::stod(row.at("probability")) + std::stod(row.at("runner_up_probability")),
-                           near(1, 1e-5));
+                           near(row.at("item") == "none" ? 0 : 1, 1e-5));
             }
         }
     }

@@ -80,6 +80,16 @@ def test_a_pickle_of_version_1_opens():
     assert model.explain(0)["annotator"].dropna().tolist() == [1, 2]
 
 
+def test_a_pickle_of_version_2_opens_with_its_exposed_votes():
+    """Users hold pickles like this one, so it is never written again."""
+    model = pickle.loads((Path(__file__).parent / "aggregator_version2.pickle").read_bytes())
+    votes = pd.DataFrame({"item": [0, 0, 1, 1, 2, 2], "annotator": [1, 2] * 3, "label": [7, 7, 8, 8, 8, 8]})
+    marked, plain = (crowdsage.Aggregator().fit(votes.assign(exposed=marks)) for marks in ([0, 1] * 3, 0))
+    assert model.labels_.to_dict() == {0: 7, 1: 8, 2: 8}
+    assert_frame_equal(model.probas_, marked.probas_)
+    assert not model.probas_.equals(plain.probas_)
+
+
 def test_other_columns_of_crowd_kits_frame_are_left_alone(sample):
     data = sample["votes"].rename(columns={"item": "task", "annotator": "worker"})
     wanted = DawidSkene(20).fit_predict(data)

@@ -29,6 +29,7 @@ def test_many_classes_with_contexts_and_a_taxonomy(program):
     votes = pd.DataFrame({"item": items, "annotator": random.integers(0, 300, 9000), "label": label.astype(str)})
     votes["choices"] = [f"{one}|{one ^ 1}|{one ^ 2}" for one in label]
     votes["shown"] = pd.Series(truth[items], dtype="Int64").where(random.random(9000) < 0.2)
+    votes["exposed"] = np.arange(9000) % 5 == 0
     votes.loc[::7, ["label", "choices"]] = [[f"g{one // 4}", ""] for one in label[::7]]
     votes.loc[1::7, "label"] = [f"{one}|{one ^ 1}" for one in label[1::7]]
     votes.loc[2::97, "label"] = None

@@ -14,7 +14,7 @@ from crowdsage._values import take
 
 _STATUSES = ["validated", "open", "tied", "known"]
 _MOST_DENSE_CELLS = 500_000_000
-_PICKLE_VERSION = 1
+_PICKLE_VERSION = 2
 # A pickle of an earlier release may have fixed these.
 _RETIRED_PARAMETERS = {
     "class_detail",

@@ -116,6 +116,11 @@ class Tables:
             if shown.dtype.kind == "b" and self._labels.all().dtype.kind != "b":
                 raise ValueError("votes: column 'shown' must hold the class that was suggested, and not True or False")
             table["reference"] = add(self._labels, shown, "votes", table["row"], needed=False)
+        if "exposed" in frame.columns:
+            exposed = column_of(frame, "votes", "exposed").dropna()
+            if not exposed.isin([0, 1, False, True]).all():
+                raise ValueError("votes: column 'exposed' must be True or False")
+            table["exposed"] = np.flatnonzero(frame["exposed"].astype("boolean").fillna(False).to_numpy(dtype=bool))
         return table
 
     def _wide_votes(self, frame: pd.DataFrame, *, check: bool) -> Table:

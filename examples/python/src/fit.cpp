@@ -8,7 +8,7 @@
 #include <crowdsage/inference/annotator_report.hpp>
 #include <crowdsage/inference/explanation.hpp>
 
-#include "aggregate/outcome.hpp"
+#include "aggregate/columns.hpp"
 #include "arrays.hpp"
 #include "interpreter.hpp"
 #include "module.hpp"
@@ -18,7 +18,34 @@ namespace binding {
 namespace {
 
 using crowdsage::ItemId;
-using support::Decision;
+
+/// What Python gets for each type of value that aggregate/columns.hpp has.
+struct PlainValue {
+    const Codes& codes;
+
+    Code operator()(ItemId item) const { return codes(item); }
+    Code operator()(crowdsage::Taxon taxon) const { return codes(taxon); }
+    std::int8_t operator()(crowdsage::LabelStatus status) const { return static_cast<std::int8_t>(status); }
+    std::int64_t operator()(std::size_t count) const { return static_cast<std::int64_t>(count); }
+    double operator()(aggregate::Weight weight) const { return weight.sum; }
+    template <class Real>
+    Real operator()(std::optional<Real> number) const {
+        return number.value_or(NAN);
+    }
+    std::vector<Code> operator()(const std::vector<crowdsage::ClassId>& labels) const {
+        std::vector<Code> list;
+        std::ranges::transform(labels, std::back_inserter(list), std::cref(codes));
+        return list;
+    }
+    std::vector<std::tuple<Code, Code, double>> operator()(const std::vector<crowdsage::MixUp>& mix_ups) const {
+        std::vector<std::tuple<Code, Code, double>> list;
+        list.reserve(mix_ups.size());
+        for (const auto& [true_class, answer, count] : mix_ups) {
+            list.emplace_back(codes(true_class), codes(answer), count);
+        }
+        return list;
+    }
+};
 
 /// It never changes once made, so any threads may share it.
 class Fit {
@@ -44,27 +71,7 @@ public:
     }
 
     [[nodiscard]] nb::dict labels() const {
-        const std::vector<Decision>& decisions = outcome_.decisions;
-        const auto counts = to_counts();
-        nb::dict columns;
-        columns["item"] = to_array(codes_.items);
-        columns["label"] = to_array(decisions, [&](const Decision& decision) { return codes_(decision.label); });
-        columns["probability"] = to_array(decisions, &Decision::probability);
-        columns["status"] =
-            to_array(decisions, [](const Decision& decision) { return static_cast<std::int8_t>(decision.status); });
-        columns["votes_for"] = to_array(counts, &aggregate::VoteCount::for_label);
-        columns["votes_total"] =
-            to_array(counts, [](const auto& count) { return static_cast<std::int64_t>(count.voters); });
-        columns["runner_up"] =
-            to_array(decisions, [&](const Decision& decision) { return codes_(decision.runner_up.label); });
-        columns["runner_up_probability"] =
-            to_array(decisions, [](const Decision& decision) { return decision.runner_up.probability; });
-        if (outcome_.taxa) {
-            columns["taxon"] = to_array(*outcome_.taxa, [&](const auto& named) { return codes_(named.taxon); });
-            columns["taxon_probability"] = to_array(
-                *outcome_.taxa, [](const auto& named) { return named.taxon.empty() ? NAN : named.probability; });
-        }
-        return columns;
+        return to_columns(outcome_.decisions.size(), [&](const auto& add) { label_columns(outcome_, add); });
     }
 
     [[nodiscard]] nb::dict summary() const {
@@ -114,77 +121,42 @@ public:
     }
 
     [[nodiscard]] nb::dict annotators() const {
-        using Report = crowdsage::AnnotatorReport;
-        const std::vector<Report> reports = [&] {
+        const std::vector<crowdsage::AnnotatorReport> reports = [&] {
             const WithoutGil released;
             return report_annotators(outcome_.inference, outcome_.data.evidence,
                                      {.threads = outcome_.parallel.threads()});
         }();
-        nb::dict columns;
-        const auto add = [&]<class Value>(const char* name, Value Report::*member) {
-            columns[name] = to_array(reports, [&](const Report& report) {
-                if constexpr (std::is_integral_v<Value>) {
-                    return static_cast<std::int64_t>(report.*member);
-                } else {
-                    return std::optional<double>(report.*member).value_or(NAN);
-                }
-            });
-        };
-        add("votes", &Report::votes);
-        add("checked_votes", &Report::checked_votes);
-        add("accuracy", &Report::accuracy);
-        add("accuracy_low", &Report::accuracy_low);
-        add("accuracy_high", &Report::accuracy_high);
-        add("quiz_answers", &Report::quiz_answers);
-        add("quiz_right", &Report::quiz_right);
-        add("inattention", &Report::inattention);
-        std::vector<std::vector<Code>> mastered(reports.size());
-        std::vector<std::vector<std::tuple<Code, Code, double>>> confusions(reports.size());
-        for (std::size_t id = 0; id < reports.size(); ++id) {
-            std::ranges::transform(reports[id].mastered, std::back_inserter(mastered[id]), std::cref(codes_));
-            for (const auto& [true_class, answer, count] : reports[id].confusions) {
-                confusions[id].emplace_back(codes_(true_class), codes_(answer), count);
-            }
-        }
-        columns["classes_mastered"] = to_array(mastered, [](const auto& labels) { return std::ssize(labels); });
-        columns["mastered"] = mastered;
-        columns["confusions"] = confusions;
-        if (outcome_.inference.findings.accepted_share) {
-            add("echo_share", &Report::echo_share);
-        }
-        if (outcome_.taxa) {
-            add("group_votes", &Report::group_votes);
-            add("group_accuracy", &Report::group_accuracy);
-        }
-        return columns;
+        return to_columns(reports.size(), [&](const auto& add) { annotator_columns(outcome_, reports, add); });
     }
 
     /// Rows of label, runner_up, source, annotator, vote and log_odds.
     [[nodiscard]] nb::list explanation(std::uint32_t item) const {
         const crowdsage::Explanation why = explain(outcome_.inference, outcome_.data.evidence, ItemId{item});
         nb::list rows;
-        const auto add = [&](const char* source, double log_odds, Code annotator = -1, Code vote = -1) {
-            rows.append(nb::make_tuple(codes_(why.winner), codes_(why.runner_up), source, annotator, vote, log_odds));
-        };
-        add(why.classified ? "classifier" : "proportions", why.prior);
-        for (const auto& [vote, log_odds] : why.votes) {
-            add("vote", log_odds, codes_(vote.annotator), codes_(vote.label));
+        for (const auto& [source, log_odds, annotator, vote] : aggregate::effects_in(why)) {
+            rows.append(nb::make_tuple(codes_(why.winner), codes_(why.runner_up), std::string(source),
+                                       vote.empty() ? -1 : codes_(annotator), codes_(vote), log_odds));
         }
-        for (const auto& [vote, log_odds] : why.group_votes) {
-            add("vote", log_odds, codes_(vote.annotator), codes_(vote.group));
-        }
-        add("adjustment", why.adjustment);
-        add("total", why.log_odds);
         return rows;
     }
 
 private:
-    [[nodiscard]] std::vector<aggregate::VoteCount> to_counts() const {
-        std::vector<aggregate::VoteCount> counts(outcome_.decisions.size());
-        for (std::size_t item = 0; item < counts.size(); ++item) {
-            counts[item] = count_votes(outcome_, static_cast<ItemId>(item));
-        }
-        return counts;
+    /// An array, or a list of lists, for each column that describe(add) names.
+    [[nodiscard]] nb::dict to_columns(std::size_t rows, const auto& describe) const {
+        nb::dict columns;
+        describe([&](const char* name, const auto& cell) {
+            const PlainValue plain{codes_};
+            std::vector<decltype(plain(cell(0)))> values(rows);
+            for (std::size_t row = 0; row < rows; ++row) {
+                values[row] = plain(cell(row));
+            }
+            if constexpr (std::is_arithmetic_v<typename decltype(values)::value_type>) {
+                columns[name] = to_array(std::move(values));
+            } else {
+                columns[name] = values;
+            }
+        });
+        return columns;
     }
 
     aggregate::Outcome outcome_;

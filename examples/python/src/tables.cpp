@@ -133,6 +133,11 @@ Tables::Tables(const nb::dict& arrays, std::size_t threads)
             columns.read<Code>("choices", &AnswerRow::choices,
                                [&](Code code) { return code == -1 ? no_key : list(code); });
             columns.read<Code>("reference", &AnswerRow::reference, label_or_none);
+            if (nb::cast<nb::dict>(table).contains("exposed")) {
+                for (const Code row : to_vector<Code>(table["exposed"])) {
+                    columns.rows->at(row).mark = 1;
+                }
+            }
         }
     }
     for (const nb::handle table : nb::cast<nb::list>(arrays["priors"])) {

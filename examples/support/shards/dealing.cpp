@@ -202,7 +202,10 @@ void deal_items(Inputs& inputs, Dataset& data, const crowdsage::Parallel& parall
     dealer.deal(inputs.votes);
     dealer.deal(inputs.known);
     std::ranges::for_each(inputs.priors, [&](Rows<PriorRow>& priors) { dealer.deal(priors); });
-    inputs.others = {};
+    for (Block<AnswerRow>& block : inputs.others.blocks) {
+        std::erase_if(block.rows, [](const AnswerRow& row) { return row.mark == 0; });
+    }
+    dealer.deal(inputs.others);
 }
 
 }  // namespace support

@@ -19,7 +19,8 @@ constexpr Field label_field{Role::label, "label",
                             &Platform::answer};
 
 constexpr std::string_view role_names =
-    "item annotator label probability truth answer choices shown submission status workflow question taxon parent "
+    "item annotator label probability truth answer choices shown exposed calibrated submission status workflow "
+    "question taxon parent "
     "ignore";
 
 bool fits_word(std::string_view word, std::string_view key) noexcept {
@@ -46,6 +47,7 @@ const Schema vote_schema{FileKind::votes,
                          {item_field, annotator_field, label_field},
                          {{Role::choices, "choices", "choices"},
                           {Role::reference, "shown", "shown"},
+                          {Role::mark, "exposed", "exposed"},
                           {Role::submission, "submission", "classificationid"},
                           {Role::workflow, "workflow", "workflowid > workflowname workflow"},
                           question_field,
@@ -78,7 +80,7 @@ const Schema known_schema{
     {status_field}};
 
 const Schema class_schema{FileKind::names, {label_field}};
-const Schema item_schema{FileKind::names, {item_field}};
+const Schema item_schema{FileKind::names, {item_field}, {{Role::mark, "calibrated", "calibrated"}}};
 
 // The parents are the ranks, from the lowest up.
 const Schema taxonomy_schema{

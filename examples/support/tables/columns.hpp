@@ -16,7 +16,7 @@
 namespace support {
 
 /// `reference` is the label beside an answer: what a voter was shown, or a quiz's truth. Rows with the same
-/// `submission` are parts of one answer.
+/// `submission` are parts of one answer. `mark` is true or false: whether a vote is exposed, or an item calibrated.
 enum class Role {
     item,
     annotator,
@@ -24,6 +24,7 @@ enum class Role {
     score,
     choices,
     reference,
+    mark,
     submission,
     workflow,
     question,

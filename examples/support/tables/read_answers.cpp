@@ -43,6 +43,11 @@ public:
                 rows.push_back(row);
             }
         }
+        if (table_.has(Role::mark)) {
+            const std::size_t column = table_[Role::mark][0];
+            row.mark =
+                is_ticked(cells, column, parser, "and must be true or false; --columns ignore=NAME leaves it out");
+        }
         if (table_.has(Role::label)) {
             row.label = table_.marked.empty() ? answer(table_.cell(cells, Role::label), parser) : marked(cells, parser);
             if (row.label != no_key) {
@@ -89,19 +94,27 @@ private:
         return list.empty() ? no_key : listed(list, parser);
     }
 
+    /// An empty cell is false. `advice` follows the refusal of any cell but those, true, false, 1 and 0.
+    bool is_ticked(Cells cells, std::size_t column, RowParser& parser, const char* advice) const {
+        const std::string_view cell = trim(table_.cell(cells, column));
+        const double mark = is_skip(cell) || fold(cell) == "false"
+                                ? 0
+                                : (fold(cell) == "true" ? 1 : parse_number(cell, false).value_or(-1));
+        if (mark != 0 && mark != 1) {
+            parser.refuse("the column ", shown(table_.names[column]), " holds ", shown(cell), ", ", advice);
+        }
+        return mark == 1;
+    }
+
     Key marked(Cells cells, RowParser& parser) const {
+        constexpr const char* advice =
+            "so it does not mark a class as chosen; of Zooniverse's extracts, only those of questions and surveys are "
+            "read";
         std::string list;
         for (std::size_t i = 0; i < table_.marked.size(); ++i) {
-            const std::string& column = table_.names[table_[Role::label][i]];
-            const std::string_view cell = trim(table_.cell(cells, table_[Role::label][i]));
-            const double mark = is_skip(cell) || fold(cell) == "false"
-                                    ? 0
-                                    : (fold(cell) == "true" ? 1 : parse_number(cell, false).value_or(-1));
-            if (mark != 0 && mark != 1) {
-                parser.refuse("the column ", shown(column), " holds ", shown(cell),
-                              ", so it does not mark a class as chosen; ",
-                              "of Zooniverse's extracts, only those of questions and surveys are read");
-            } else if (mark == 1 && column != "data.None") {  // Zooniverse's mark of no answer.
+            const std::size_t column = table_[Role::label][i];
+            // The column data.None is Zooniverse's mark of no answer.
+            if (is_ticked(cells, column, parser, advice) && table_.names[column] != "data.None") {
                 append_label(list, table_.marked[i]);
             }
         }
@@ -133,7 +146,7 @@ private:
             parser.check_offered(is_quiz ? "answer" : "label", row.label, row.choices, choices, column);
         }
         if (const std::string_view id = trim(table_.cell(cells, Role::submission)); !id.empty()) {
-            row.submission = static_cast<std::uint32_t>(std::hash<std::string_view>()(id)) | 1U;
+            row.submission = (std::hash<std::string_view>()(id) | 1U) & 0x7fffffffU;
         }
         for (const Role role : {Role::workflow, Role::question}) {
             if (table_.has(role)) {

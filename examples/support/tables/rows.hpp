@@ -28,7 +28,8 @@ struct AnswerRow {
     Key label = no_key;
     Key choices = no_key;
     Key reference = no_key;
-    std::uint32_t submission = 0;  // A hash of it, or 0 for none.
+    std::uint32_t submission : 31 = 0;  // A hash of it, or 0 for none.
+    std::uint32_t mark : 1 = 0;
     std::uint32_t at = 0;
 };
 

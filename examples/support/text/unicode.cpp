@@ -114,6 +114,10 @@ std::string normalise(std::string_view utf8) {
     return respelled(utf8).value_or(std::string(utf8));
 }
 
+std::string decompose(std::string_view utf8) {
+    return map_runs(utf8, UTF8PROC_STABLE | UTF8PROC_DECOMPOSE).value_or(std::string(utf8));
+}
+
 std::string fold(std::string_view utf8) {
     std::string text = map_runs(utf8, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE)
                            .value_or(std::string(utf8));

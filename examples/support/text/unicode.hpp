@@ -21,6 +21,9 @@ inline constexpr std::size_t nowhere = std::string_view::npos;
 [[nodiscard]] std::string normalise(std::string_view utf8);
 [[nodiscard]] std::optional<std::string> respelled(std::string_view utf8);
 
+/// Unicode's NFD, in which an accent is a character of its own.
+[[nodiscard]] std::string decompose(std::string_view utf8);
+
 /// The text without spaces or case, and with such variants as full-width letters made plain.
 [[nodiscard]] std::string fold(std::string_view utf8);
 
