@@ -15,10 +15,13 @@ program_packages=(
 mpi_packages=(libopenmpi-dev:mpicxx openmpi-bin:mpirun)
 test_packages=("${program_packages[@]}" "${mpi_packages[@]}" catch2:catch2/ libsqlite3-dev:./sqlite3.h)
 game_packages=(
-    "${program_packages[@]}" pkg-config:pkg-config libcpp-httplib-dev:./httplib.h libsodium-dev:./sodium.h
+    "${program_packages[@]}" pkg-config:pkg-config libsodium-dev:./sodium.h libvips-dev:vips/vips8 libarchive-dev:./archive.h
     libsqlite3-dev:./sqlite3.h libsqlitecpp-dev:SQLiteCpp/SQLiteCpp.h
 )
-game_test_packages=(nodejs:node npm:npm chromium:chromium sqlite3:sqlite3)
+game_test_packages=(
+    nodejs:node npm:npm chromium:chromium sqlite3:sqlite3 libvips-tools:vips libimage-exiftool-perl:exiftool unzip:unzip
+    faketime:faketime
+)
 clang_packages=(clang-16:clang++-16 libclang-rt-16-dev:../lib/llvm-16/lib/clang/16/lib)
 
 is_present() {

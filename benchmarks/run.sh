@@ -5,7 +5,7 @@
 #   benchmarks/run.sh taxonomy DATA                    see docs/taxonomy.md
 #   benchmarks/run.sh replay DATA/imagenet16h          see docs/steering.md
 #   benchmarks/run.sh players DATA/leaves              see docs/game.md
-#   benchmarks/run.sh load                             see docs/game.md
+#   benchmarks/run.sh load | photos                    see docs/game.md
 # The plots need matplotlib, and the peers DuckDB, pandas and cleanlab. Set PYTHON to an interpreter that has them.
 set -euo pipefail
 source "$(dirname -- "${BASH_SOURCE[0]}")/../.cmake/setup.sh"
@@ -16,13 +16,14 @@ case ${1:-} in
     accuracy) script=accuracy.py targets=(inference_accuracy) ;;
     taxonomy) script=taxonomy.py targets=(taxonomy_accuracy taxonomy_speed) output=() ;;
     replay) targets=(campaign_replay) ;;
-    players | load) targets=(game_server) ;;
+    players | photos) targets=(game_server) ;;
+    load) targets=(game_server game_seed) ;;
     *) sed -n '2,9s/^# //p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
 esac
 if [[ ${targets[0]} == game_server ]]; then
-    need_packages "${game_packages[@]}" nodejs:node
-    configure "$build" -DCROWDSAGE_BUILD_{EXAMPLES,GAME}=ON
-    compile "$build" --target game_server
+    need_packages "${game_packages[@]}" nodejs:node libvips-tools:vips
+    configure "$build" -DCROWDSAGE_BUILD_{EXAMPLES,GAME,BENCHMARKS}=ON
+    compile "$build" --target "${targets[@]}"
     exec node "$root/benchmarks/game/$1.js" "$build/examples/game_server" "${2:-$build}"
 fi
 need_packages "${program_packages[@]}" "python3:${PYTHON:-python3}"

@@ -1,6 +1,6 @@
-// What both benchmarks of the game need: the server on loopback, a client, and random numbers.
+// What the benchmarks of the game need: the server on loopback, a client, pictures and random numbers.
 
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { Agent, request } from "node:http";
@@ -45,13 +45,13 @@ export class Client {
   }
 
   /** @param {string} method @param {string} path @param {object} [body] @returns {Promise<Buffer>} */
-  bytes(method, path, body) {
+  bytes(method, path, body, keep = true) {
     const headers = { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json" };
     return new Promise((resolve, reject) => {
       const sent = request(this.url + path, { method, headers, agent: this.#agent }, (response) => {
         /** @type {Buffer[]} */
         const parts = [];
-        response.on("data", (part) => parts.push(part));
+        response.on("data", (part) => (keep || response.statusCode !== 200) && parts.push(part));
         response.on("end", () =>
           response.statusCode === 200
             ? resolve(Buffer.concat(parts))
@@ -80,6 +80,24 @@ export class Client {
     return this;
   }
 }
+
+/** Waits until the server has read its whole folder. @param {Client} admin */
+export async function takeIn(admin) {
+  for (let waiting = 1; waiting > 0;) {
+    ({ waiting } = /** @type {{waiting: number}} */ (await admin.json("POST", "/api/scan")));
+  }
+}
+
+/** Runs libvips' program. @param {(string | number)[]} words */
+export const vips = (...words) => execFileSync("vips", words.map(String));
+
+/** The same picture as another file, by a comment after its first marker. @param {Buffer} jpeg @param {number} serial */
+export const numbered = (jpeg, serial) =>
+  Buffer.concat([
+    jpeg.subarray(0, 2),
+    Buffer.from(`\xff\xfe\x00\x0a${`${serial}`.padStart(8)}`, "latin1"),
+    jpeg.subarray(2),
+  ]);
 
 /** Numbers from 0 to 1, by Park and Miller's rule. @param {number} seed */
 export function randomNumbers(seed) {

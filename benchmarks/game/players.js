@@ -6,7 +6,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Client, randomNumbers, scratchFolder, startServer } from "./harness.js";
+import { Client, randomNumbers, scratchFolder, startServer, takeIn } from "./harness.js";
 
 const [program, data] = process.argv.slice(2);
 const crowdSize = 20;
@@ -20,12 +20,25 @@ const rows = (/** @type {string} */ csv) =>
     .map((line) => line.split(","));
 const hash = (/** @type {Buffer} */ bytes) => createHash("sha256").update(bytes).digest("hex");
 const truth = new Map(rows(readFileSync(join(data, "truth.csv"), "utf8")).map(([item, label]) => [item, label]));
-const speciesByHash = new Map(
-  [...truth].map(([item, label]) => [hash(readFileSync(join(data, "items", item))), label]),
-);
-for (const species of readdirSync(join(data, "examples"))) {
-  for (const file of readdirSync(join(data, "examples", species))) {
-    speciesByHash.set(hash(readFileSync(join(data, "examples", species, file))), species);
+const originals = [
+  ...[...truth].map(([item, species]) => ({ species, path: join(data, "items", item) })),
+  ...readdirSync(join(data, "examples")).flatMap((species) =>
+    readdirSync(join(data, "examples", species)).map((file) => ({
+      species,
+      path: join(data, "examples", species, file),
+    })),
+  ),
+];
+
+/** By the hash of the copy that the server sends: its species, and the hash of its original. @type {Map<string, string[]>} */
+const pictures = new Map();
+
+/** The server's cache has each copy under its original's BLAKE2b hash. @param {string} cache */
+function learnCopies(cache) {
+  for (const { species, path } of originals) {
+    const bytes = readFileSync(path);
+    const content = createHash("blake2b512").update(bytes).digest("hex").slice(0, 32);
+    pictures.set(hash(readFileSync(join(cache, content.slice(0, 2), `${content}.screen.jpg`))), [species, hash(bytes)]);
   }
 }
 
@@ -44,8 +57,7 @@ class SimulatedPlayer extends Client {
 
   /** One picture in twenty cannot be recognised, and leads everyone to the same guess. @param {string} picture @param {Card[]} cards */
   async look(picture, cards) {
-    const print = hash(await this.bytes("GET", picture));
-    const species = speciesByHash.get(print) ?? "";
+    const [species, print] = pictures.get(hash(await this.bytes("GET", picture))) ?? [];
     const lessons = this.lessons.get(species) ?? 0;
     const lot = parseInt(print.slice(0, 8), 16) / 2 ** 32;
     const onOffer = cards.some(({ name }) => name === species);
@@ -83,7 +95,7 @@ class SimulatedPlayer extends Client {
     if (!task) {
       return reason === "train_first" ? this.quiz().then(() => this.turn()) : null;
     }
-    const { species, named, id } = await this.look(task.picture, task.suggestions);
+    const { species, named, id } = await this.look(task.pictures[0], task.suggestions);
     await this.json("PUT", `/api/items/${task.item}/vote`, {
       species: [id],
       offered: task.suggestions.map((card) => card.id),
@@ -94,15 +106,11 @@ class SimulatedPlayer extends Client {
 
 /** Plays one project, and returns the figures at each budget. @param {number} seed */
 async function run(seed) {
-  const server = await startServer(program, [
-    "--data",
-    data,
-    "--db",
-    join(scratchFolder(tmpdir()), "game.db"),
-    "--refit-seconds",
-    "86400",
-  ]);
+  const db = join(scratchFolder(tmpdir()), "game.db");
+  const server = await startServer(program, ["--data", data, "--db", db, "--refit-seconds", "86400"]);
   const admin = await new Client(server.url).enter("admin", server.password);
+  await takeIn(admin);
+  learnCopies(`${db}.cache`);
   const random = randomNumbers(seed);
   const crowd = [];
   while (crowd.length < crowdSize) {

@@ -8,9 +8,11 @@
 #include <thread>
 
 #include "game_server/demo/demo.hpp"
+#include "game_server/folder/owner.hpp"
 #include "game_server/http/listen.hpp"
-#include "game_server/secrets.hpp"
-#include "game_server/store/accounts.hpp"
+#include "game_server/pictures/render.hpp"
+#include "game_server/store/backup.hpp"
+#include "game_server/store/taxa.hpp"
 #include "support/command_line.hpp"
 
 namespace game {
@@ -18,11 +20,12 @@ namespace {
 
 void describe(CLI::App& app, Settings& settings) {
     using support::within;
-    app.add_option(
-        "--data", settings.data,
-        "A folder with items/, examples/SPECIES/, and optionally priors.csv and taxonomy.csv; without it, a demo");
+    app.add_option("--data", settings.data,
+                   "A folder with items/, examples/SPECIES/, and optionally priors.csv, taxonomy.csv and "
+                   "observations.csv; without it, a demo");
     app.add_option("--db", settings.db,
                    "The project's database; by default NAME.game.db here, where NAME is the folder's");
+    app.add_option("--backup", settings.backup, "Copy the database to this new file and stop; a server may be running");
     app.add_option("--host", settings.host, "The address to listen on");
     app.add_option("--port", settings.port, "The port; 0 takes any that is free")->transform(within(0, 65'535));
     app.add_option("--origin", settings.origin,
@@ -69,7 +72,7 @@ void set_rules(Project& project, const Settings& settings) {
     Campaign<Scalar>& campaign = project.campaign;
     CampaignOptions rules = campaign.options();
     if (campaign.sizes().classes == 0) {
-        project.name(campaign.add_class(), "none of these");
+        add_name(project.db, campaign.add_class(), "none of these");
         Taxonomy tree(1);
         tree.set_outside(none_of_these);
         project.publish(campaign.set_taxonomy(tree, now()));
@@ -89,14 +92,11 @@ void appoint_admin(Store& store) {
     const std::string password = generated_password();
     const std::string hash = hash_password(password);
     store.transact([&](Project& project) {
-        const Json old = project.db.row("SELECT id, banned FROM accounts WHERE folded = 'admin'");
-        const AnnotatorId id =
-            old.is_null() ? add_account(project, "admin", hash, Expertise::expert) : old["id"].get<AnnotatorId>();
-        if (!old.is_null() && old["banned"] == 1) {
-            project.publish(project.campaign.lift_ban(id, now()));
-        }
-        set_password(project, id, hash);
-        project.db.run("UPDATE accounts SET role = 'admin', banned = 0 WHERE id = ?", id);
+        const std::optional<Account> old = find_account(project.db, "admin");
+        const AnnotatorId id = old ? old->id : add_account(project, "admin", hash, Expertise::expert);
+        set_banned(project, id, false);
+        set_password(project.db, id, hash);
+        set_role(project.db, id, "admin");
     });
     std::printf("To run the project, log in as admin with the password %s\n", password.c_str());
     std::puts("It is shown only now. --reset-admin makes another.");
@@ -109,45 +109,64 @@ void first_scan(Host& host) {
     } catch (const WrongFolder&) {
         throw;
     } catch (const std::exception& error) {
-        if (host.store.transact([](Project& project) { return project.campaign.sizes().items == 0; })) {
-            throw;
+        if (project_folder(host.store.tables()) != weakly_canonical(fs::absolute(host.settings.data))) {
+            throw;  // It has never run on this folder.
         }
-        host.keeper.set_warnings("folder", {join("error: ", error.what())});
+        support::tell(join("error: ", error.what()));
     }
 }
 
-void start_threads(Host& host) {
+std::atomic<Store*> serving = nullptr;
+
+/// Ctrl-C and SIGTERM close the store, once it is serving. Call it before any thread starts, so that all block them.
+void stop_on_signals() {
     sigset_t stops;
     sigemptyset(&stops);
     sigaddset(&stops, SIGINT);
     sigaddset(&stops, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &stops, nullptr);
-    std::thread([stops, &host] {
+    std::thread([stops] {
         int stop = 0;
         sigwait(&stops, &stop);
-        host.store.close_and_exit();
+        if (Store* const store = serving) {
+            store->close_and_exit();
+        }
+        std::_Exit(1);
     }).detach();
-    std::thread([&host] { host.keeper.keep(host.settings.refit_seconds); }).detach();
 }
 
 void serve(const Settings& given) {
     const Settings settings = completed(given);
     umask(077);                                        // The database has hashes of passwords.
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // A file that may not grow is then an error like a full disk.
+    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
     start_sodium();
+    if (!settings.backup.empty()) {
+        back_up(settings.db, settings.backup, /*durable=*/true);
+        std::printf("Copied %s to %s\n", settings.db.c_str(), settings.backup.c_str());
+        return;
+    }
+    stop_on_signals();
+    start_vips();
     Host host{settings};
     if (settings.demo && !std::filesystem::exists(settings.data)) {
         draw_demo(settings.data);
     }
-    host.store.transact([&](Project& project) { set_rules(project, settings); });
+    const auto follow_options = [&](Project& project) { set_rules(project, settings); };
+    if (host.store.read([](const View& view) { return view.campaign.sizes().classes == 0; })) {
+        host.store.transact(follow_options);
+    }
+    support::tell(join("reading ", settings.data));
     first_scan(host);
+    host.store.transact(follow_options);  // Only now, since the folder could have been another project's.
     listen(host, [&] {
         std::printf("The project is stored in %s\n", settings.db.c_str());
-        const auto no_accounts = [](Project& project) { return project.campaign.sizes().annotators == 0; };
-        if (settings.reset_admin || host.store.transact(no_accounts)) {
+        const auto no_accounts = [](const View& view) { return view.campaign.sizes().annotators == 0; };
+        if (settings.reset_admin || host.store.read(no_accounts)) {
             appoint_admin(host.store);
         }
-        start_threads(host);
+        serving = &host.store;
+        std::thread([&host] { host.keeper.keep(host.settings.refit_seconds); }).detach();
     });
 }
 

@@ -2,25 +2,24 @@
 
 #include <sodium.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
-#include <mutex>
+#include <set>
 #include <span>
 #include <stdexcept>
 #include <vector>
 
+#include "support/text/unicode.hpp"
+
 namespace game {
 namespace {
 
-using Bytes = std::vector<unsigned char>;
 using NumberBytes = std::array<unsigned char, sizeof(std::uint64_t)>;
 
 constexpr int base64 = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
 constexpr std::size_t nonce_size = crypto_secretbox_NONCEBYTES;
 constexpr std::size_t sealed_size = nonce_size + crypto_secretbox_MACBYTES + sizeof(NumberBytes);
-
-/// One password at a time, so that a rush of logins takes neither all the memory nor all the cores.
-std::mutex hashing;
 
 std::string to_base64(std::span<const unsigned char> bytes) {
     std::vector<char> text(sodium_base64_encoded_len(bytes.size(), base64));
@@ -59,9 +58,9 @@ std::string random_text(std::size_t bytes) {
 }
 
 std::string hash_password(const std::string& password) {
-    const std::lock_guard lock(hashing);
+    const std::string plain = support::normalise(password);
     std::array<char, crypto_pwhash_STRBYTES> hash{};
-    if (crypto_pwhash_str(hash.data(), password.data(), password.size(), crypto_pwhash_OPSLIMIT_INTERACTIVE,
+    if (crypto_pwhash_str(hash.data(), plain.data(), plain.size(), crypto_pwhash_OPSLIMIT_INTERACTIVE,
                           crypto_pwhash_MEMLIMIT_INTERACTIVE) != 0) {
         throw std::bad_alloc();
     }
@@ -69,8 +68,11 @@ std::string hash_password(const std::string& password) {
 }
 
 bool is_password(const std::string& hash, const std::string& password) {
-    const std::lock_guard lock(hashing);
-    return crypto_pwhash_str_verify(hash.c_str(), password.data(), password.size()) == 0;
+    // A hash from a database of version 1 is of the password as one keyboard spelled it.
+    const std::set spellings{support::normalise(password), password, support::decompose(password)};
+    return std::ranges::any_of(spellings, [&](const std::string& spelling) {
+        return crypto_pwhash_str_verify(hash.c_str(), spelling.data(), spelling.size()) == 0;
+    });
 }
 
 std::string fingerprint(const std::string& token) {
@@ -78,6 +80,22 @@ std::string fingerprint(const std::string& token) {
     Bytes hash(crypto_generichash_BYTES);
     crypto_generichash(hash.data(), hash.size(), text.data(), text.size(), nullptr, 0);
     return to_base64(hash);
+}
+
+std::string content_hash(std::string_view bytes) {
+    constexpr std::size_t kept = 16;
+    std::array<unsigned char, crypto_generichash_BYTES_MAX> hash{};
+    crypto_generichash(hash.data(), hash.size(), reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+                       nullptr, 0);
+    std::array<char, 2 * kept + 1> text{};
+    return sodium_bin2hex(text.data(), text.size(), hash.data(), kept);
+}
+
+std::uint64_t short_hash(std::span<const std::byte> bytes) {
+    constexpr std::array<unsigned char, crypto_shorthash_KEYBYTES> key{};
+    NumberBytes hash{};
+    crypto_shorthash(hash.data(), reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), key.data());
+    return std::bit_cast<std::uint64_t>(hash);
 }
 
 std::string seal(std::uint64_t number, const std::string& key) {

@@ -3,9 +3,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import "./api/accounts.js";
+import "./api/backup.js";
+import "./api/connections.js";
+import "./api/experts.js";
+import "./api/exports.js";
 import "./api/folder.js";
 import "./api/guards.js";
+import "./api/identity.js";
 import "./api/manage.js";
+import "./api/pictures.js";
 import "./api/play.js";
 import "./api/storage.js";
 import { operations, succeeded } from "./support/client.js";

@@ -5,7 +5,8 @@ import { execSync } from "node:child_process";
 import { after, test } from "node:test";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
-import { dataFolder, speciesIn, trees } from "./support/folder.js";
+import { dataFolder, put } from "./support/folder.js";
+import { photo, speciesIn, trees } from "./support/pictures.js";
 import { password, serve } from "./support/server.js";
 
 const executablePath = execSync("command -v chromium", { encoding: "utf8" }).trim();
@@ -70,8 +71,11 @@ class Visitor {
 
   /** The cards for the species in the picture, and for another. */
   async cards() {
-    const source = await this.page.locator(".board > .picture img").getAttribute("src");
-    const hasText = speciesIn(await this.page.evaluate((path) => fetch(path).then((reply) => reply.text()), source));
+    const source = await this.page
+      .locator(".photos img")
+      .first()
+      .evaluate((image) => image.src);
+    const hasText = speciesIn(await (await this.page.request.get(source)).body());
     const all = this.page.locator(".choice [aria-pressed]");
     return { name: hasText, right: all.filter({ hasText }), wrong: all.filter({ hasNotText: hasText }).first() };
   }
@@ -81,6 +85,21 @@ class Visitor {
     await (this.device === "phone"
       ? card.tap()
       : this.page.keyboard.press(await card.getAttribute("aria-keyshortcuts")));
+  }
+
+  async swipes(selector) {
+    const { x, y, width, height } = await this.page.locator(selector).boundingBox();
+    const screen = await this.page.context().newCDPSession(this.page);
+    const touch = (type, ...shares) =>
+      screen.send("Input.dispatchTouchEvent", {
+        type,
+        touchPoints: shares.map((share) => ({ x: x + share * width, y: y + height / 2 })),
+      });
+    await touch("touchStart", 0.9);
+    for (const share of [0.8, 0.6, 0.4, 0.2]) {
+      await touch("touchMove", share);
+    }
+    await touch("touchEnd");
   }
 
   async answersRight(from, count) {
@@ -202,14 +221,22 @@ for (const device of Object.keys(devices)) {
     await you.inspects("Why");
     await you.sees(`${markup} said`);
     await you.picks((await you.cards()).right);
-    await you.press("Set the label");
-    await you.reaches("The experts' queue");
+    const title = () => page.locator("h1").textContent();
+    const first = await title();
+    await you.finishes(() => you.press("Save and next"));
+    await you.reaches("Why");
+    assert.notEqual(await title(), first);
+    await you.finishes(() => you.press("Back to the players"));
+    await you.sees("Sent back");
     await you.follow("Spot check");
     await you.inspects("Spot check");
     await you.picks((await you.cards()).right);
     await you.press("Send");
-    await you.follow("Progress");
     await you.sees("Experts agreed with 1 of 1");
+    await you.press("I cannot tell");
+    await you.sees("could not tell on 1");
+    await you.follow("Progress");
+    await you.sees("Experts agreed with 1 of 2");
     await you.follow("Pictures");
     await page.getByLabel("Status").selectOption("known");
     await you.finishes(() => you.press("Show"));
@@ -217,8 +244,16 @@ for (const device of Object.keys(devices)) {
     assert.equal(await page.locator(".tile").count(), 2);
     await you.follow("By species");
     await you.inspects("By species");
+    await you.follow("Quercus ilex");
+    await you.sees("Likeliest species: Quercus ilex");
+    await you.type("Part of the file", "0002");
+    await you.finishes(() => you.press("Show"));
+    await you.reaches("Pictures");
+    assert.equal(await page.locator(".tile").count(), 1);
     await you.follow("Confusions");
     await you.inspects("The most confused pairs");
+    await page.getByRole("link", { name: "See their pictures" }).first().click();
+    await you.sees(/Likeliest species: .* or /);
 
     await you.follow("Project");
     await you.type("The name that goes", "rubrum");
@@ -226,21 +261,31 @@ for (const device of Object.keys(devices)) {
     await you.type("The name that stays", "opalus");
     await you.press("Acer opalus");
     await you.press("Merge");
+    await you.sees(/votes of Acer rubrum go to Acer opalus. .*will get another label/);
     await you.press("Yes, merge the species");
     await you.sees("Acer rubrum is now Acer opalus");
+    put(server.flags.data, "items/IMG_0042.MOV", "a film");
     await you.press("Look now");
     await you.sees("New: 0 pictures");
+    await you.sees("It is not a JPEG");
     await you.press("Load priors.csv");
-    await you.sees("New scores for");
+    await you.sees("the file lacked 0");
     await you.inspects("The project");
-    const [download] = await Promise.all([page.waitForEvent("download"), you.follow("Labels")]);
-    assert.equal(download.suggestedFilename(), "labels.csv");
+    for (const [label, name] of Object.entries({ Labels: /^labels.csv$/, "Download a backup": /^backup-.*db$/ })) {
+      const [download] = await Promise.all([page.waitForEvent("download"), you.follow(label)]);
+      assert.match(download.suggestedFilename(), name);
+    }
+    await you.follow("Log");
+    await you.inspects("Log");
+    await you.sees("Merged Acer rubrum into Acer opalus");
 
     await you.follow("Players");
     await you.inspects("Players");
     await you.press(markup);
     await you.inspects(markup);
     await you.press("Ban");
+    await you.sees(/24 votes of .* will be set aside. .*will open again/);
+    await you.press("Yes, ban the account");
     await you.sees("Banned.");
     const them = await Visitor.open(t, server, device);
     await them.logsIn(markup);
@@ -249,6 +294,26 @@ for (const device of Object.keys(devices)) {
     await you.press("Erase");
     await you.press("Yes, erase the account");
     await you.sees("1 of 1 shown");
+  });
+}
+
+for (const device of Object.keys(devices)) {
+  test(`a player goes through an observation's photos on a ${device}`, async (t) => {
+    const data = dataFolder({ items: 0, classified: false });
+    ["a", "b", "c"].forEach((name, serial) => put(data, `items/${name}.jpg`, photo(trees[serial], 9)));
+    put(data, "observations.csv", "picture,item\na.jpg,tree\nb.jpg,tree\nc.jpg,tree\n");
+    const server = await serve(t, { data });
+    await (await server.signUp("ann")).train();
+    const you = await Visitor.open(t, server, device);
+    await you.logsIn("ann");
+    await you.sees("Photo 1 of 3");
+    await you.inspects("Name this picture");
+    await (device === "phone" ? you.swipes(".strip") : you.page.keyboard.press("ArrowRight"));
+    await you.sees("Photo 2 of 3");
+    await you.press("Next photo");
+    await you.sees("Photo 3 of 3");
+    await you.page.keyboard.press("z");
+    await you.page.locator(".zoom img[src$='photo=2&size=zoom']").waitFor();
   });
 }
 

@@ -1,11 +1,9 @@
 // Training and identifying: the paper's Figs. 1 and 2.
 
-#include <sstream>
-
+#include "game_server/store/play.hpp"
 #include "game_server/api/fields.hpp"
 #include "game_server/api/routes.hpp"
 #include "game_server/api/views.hpp"
-#include "game_server/secrets.hpp"
 
 namespace game {
 namespace {
@@ -15,7 +13,7 @@ Json session_view(Project& project, const std::optional<Session>& session) {
     if (!session) {
         return {{"session", nullptr}};
     }
-    const std::string key = project.db.value("SELECT key FROM project");
+    const std::string key = project_key(project.db);
     Json quizzes = Json::array();
     for (std::size_t quiz = 0; quiz < session->quizzes.size(); ++quiz) {
         Json questions = Json::array();
@@ -42,22 +40,30 @@ void check_counted(VoteStatus status) {
     }
 }
 
-/// Matches names that have a word which starts with each of the query's. In quotes, no word is FTS5's syntax.
-std::string prefix_query(const std::string& typed) {
-    std::string query;
-    std::istringstream words(typed);
-    for (std::string word; words >> word;) {
-        std::ranges::replace_if(
-            word, [](char letter) { return letter == '"' || letter == '\0'; }, ' ');
-        query += join('"' + word, "\"* ");
+Json deal(const Call& call, Project& project) {
+    constexpr std::array reasons{"train_first", "everything_leased", "nothing_open", "all_seen", "budget", "banned"};
+    for (const Task& held : project.campaign.tasks(call.player, now())) {
+        if (project.absent.contains(held.item)) {
+            project.campaign.skip(held.item, call.player);
+        }
     }
-    return query;
+    const TaskOffer offer = project.campaign.next_task(call.player, now(), project.playable());
+    if (!offer.task) {
+        return {{"task", nullptr}, {"reason", reasons.at(static_cast<std::size_t>(offer.reason.value_or(NoTask{})))}};
+    }
+    note_dealt(project.db, call.player, offer.task->item);
+    return {{"task", puzzle(project, offer.task->item)}, {"reason", nullptr}};
 }
 
 }  // namespace
 
-Json train(Call& call, Project& project) {
-    return session_view(project, project.campaign.next_session(call.player, now(), project.playable()));
+Reply train(Call& call) {
+    if (call.host.keeper.folder_is_away()) {
+        return Json{{"session", nullptr}, {"reason", "paused"}};
+    }
+    return call.host.store.transact([&](Project& project) {
+        return session_view(project, project.campaign.next_session(call.player, now(), project.playable()));
+    });
 }
 
 Json retrain(Call& call, Project& project) {
@@ -74,18 +80,11 @@ Json answer_question(Call& call, Project& project) {
             {"finished", feedback.finished}};
 }
 
-Json take_task(Call& call, Project& project) {
-    constexpr std::array reasons{"train_first", "everything_leased", "nothing_open", "all_seen", "budget", "banned"};
-    for (const Task& held : project.campaign.tasks(call.player, now())) {
-        if (project.lost.contains(held.item)) {
-            project.campaign.skip(held.item, call.player);
-        }
+Reply take_task(Call& call) {
+    if (call.host.keeper.folder_is_away()) {
+        return Json{{"task", nullptr}, {"reason", "paused"}};
     }
-    const TaskOffer offer = project.campaign.next_task(call.player, now(), project.playable());
-    if (!offer.task) {
-        return {{"task", nullptr}, {"reason", reasons.at(static_cast<std::size_t>(offer.reason.value_or(NoTask{})))}};
-    }
-    return {{"task", puzzle(project, offer.task->item)}, {"reason", nullptr}};
+    return call.host.store.transact([&](Project& project) { return deal(call, project); });
 }
 
 Json cast_vote(Call& call, Project& project) {
@@ -109,34 +108,33 @@ Json cast_vote(Call& call, Project& project) {
                                   : campaign.vote(item, call.player, answer.species, now(), context);
     check_counted(result.status);
     project.publish(result.update);
-    project.db.run("REPLACE INTO offers VALUES (?, ?, ?, ?)", item, call.player, Json(offered).dump(), now());
+    put_offer(project.db, item, call.player, offered);
     return {{"account", show_me(call, project)}};
 }
 
-Json skip_item(Call& call, Project& project) {
-    const ItemId item = path_item(call, project);
-    if (std::ranges::count(project.campaign.tasks(call.player, now()), item, &Task::item) > 0) {
-        project.campaign.skip(item, call.player);
-    }
+/// While the folder is away, a skip may only mean that the picture did not load, so the task stays.
+Reply skip_item(Call& call) {
+    const bool paused = call.host.keeper.folder_is_away();
+    call.host.store.transact([&](Project& project) {
+        const ItemId item = path_item(call, project);
+        if (!paused && std::ranges::count(project.campaign.tasks(call.player, now()), item, &Task::item) > 0) {
+            project.campaign.skip(item, call.player);
+        }
+    });
     return Json::object();
 }
 
-Json search_names(Call& call, Project& project) {
+Json search_names(Call& call, const View& view) {
     constexpr std::size_t longest = 100;
     const std::string typed = query_text(call, "q");
     if (typed.size() > longest) {
         deny(400, "a search may have ", longest, " bytes");
     }
     Json found = Json::array();
-    if (const std::string query = prefix_query(typed); !query.empty()) {
-        for (const Json& row : project.db.rows(
-                 "SELECT is_group, id FROM search WHERE search MATCH ? ORDER BY is_group DESC, name LIMIT 20", query)) {
-            const Taxon taxon = stored_taxon(row["is_group"], row["id"]);
-            const bool emptied = taxon.is_group() && project.campaign.taxonomy().size(taxon) == 0;
-            if (Json shown = card(project, taxon);
-                !emptied && std::find(found.begin(), found.end(), shown) == found.end()) {
-                found.push_back(std::move(shown));
-            }
+    for (const Taxon taxon : search_taxa(view.db, typed)) {
+        const bool emptied = taxon.is_group() && view.campaign.taxonomy().size(taxon) == 0;
+        if (Json shown = card(view, taxon); !emptied && std::find(found.begin(), found.end(), shown) == found.end()) {
+            found.push_back(std::move(shown));
         }
     }
     return {{"found", found}};

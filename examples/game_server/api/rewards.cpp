@@ -3,21 +3,22 @@
 #include "game_server/api/fields.hpp"
 #include "game_server/api/routes.hpp"
 #include "game_server/api/views.hpp"
+#include "game_server/store/play.hpp"
 
 namespace game {
 namespace {
 
 /// The species, or the group, that a player's vote names.
-Json own_vote(Project& project, ItemId item, AnnotatorId player) {
+Json own_vote(const View& view, ItemId item, AnnotatorId player) {
     Json names = Json::array();
-    for (const Vote& vote : project.campaign.votes(item)) {
+    for (const Vote& vote : view.campaign.votes(item)) {
         if (vote.annotator == player) {
-            names.push_back(named(project.db, vote.label));
+            names.push_back(named(view.db, vote.label));
         }
     }
-    for (const GroupVote& vote : project.campaign.group_votes(item)) {
+    for (const GroupVote& vote : view.campaign.group_votes(item)) {
         if (vote.annotator == player) {
-            names.push_back(named(project.db, vote.group));
+            names.push_back(named(view.db, vote.group));
         }
     }
     return names;
@@ -25,41 +26,33 @@ Json own_vote(Project& project, ItemId item, AnnotatorId player) {
 
 }  // namespace
 
-Json show_news(Call& call, Project& project) {
-    Json news = Json::array();
-    for (const Json& row : project.db.rows(
-             "SELECT *, id > (SELECT news_read FROM accounts WHERE id = ?1) AS unread FROM news WHERE account = ?1 "
-             "ORDER BY id DESC LIMIT 50",
-             call.player)) {
-        const ItemId item = row["item"];
-        news.push_back({{"id", row["id"]},
-                        {"time", row["time"]},
-                        {"item", item},
-                        {"picture", picture_of(item)},
-                        {"label", card(project, stored_taxon(row["is_group"], row["taxon"]))},
-                        {"vote", own_vote(project, item, call.player)},
-                        {"points", row["points"]},
-                        {"withdrawn", row["withdrawn"] == 1},
-                        {"unread", row["unread"] == 1}});
+Json show_news(Call& call, const View& view) {
+    Json all = Json::array();
+    for (const News& news : latest_news(view.db, call.player)) {
+        all.push_back(with_pictures(view.db, news.item,
+                                    {{"id", news.id},
+                                     {"time", news.time},
+                                     {"label", card(view, stored_taxon(news.is_group, news.taxon))},
+                                     {"vote", own_vote(view, news.item, call.player)},
+                                     {"points", news.points},
+                                     {"withdrawn", news.withdrawn},
+                                     {"unread", news.unread}}));
     }
-    return {{"news", news}};
+    return {{"news", all}};
 }
 
 Json read_news(Call& call, Project& project) {
-    project.db.run(
-        "UPDATE accounts SET news_read = max(news_read, (SELECT ifnull(max(id), 0) FROM news WHERE account = ?1 "
-        "AND id <= ?2)) WHERE id = ?1",
-        call.player, whole_field(call, "id"));
+    mark_read(project.db, call.player, whole_field(call, "id"));
     return Json::object();
 }
 
-Json show_ranking(Call& /*call*/, Project& project) {
+Json show_ranking(Call& /*call*/, const View& view) {
     constexpr std::size_t places = 50;
     Json ranking = Json::array();
-    for (const AnnotatorStanding& player : project.campaign.ranking(places)) {
+    for (const AnnotatorStanding& player : view.campaign.ranking(places)) {
         if (player.points > 0) {
             ranking.push_back({{"id", player.annotator},
-                               {"name", player_name(project.db, player.annotator)},
+                               {"name", player_name(view.db, player.annotator)},
                                {"rank", player.rank},
                                {"points", player.points},
                                {"votes", player.votes}});
@@ -68,11 +61,11 @@ Json show_ranking(Call& /*call*/, Project& project) {
     return {{"ranking", ranking}};
 }
 
-Json show_skills(Call& call, Project& project) {
+Json show_skills(Call& call, const View& view) {
     Json skills = Json::array();
-    for (const Practice& practice : project.campaign.skills().practice(call.player)) {
+    for (const Practice& practice : view.campaign.skills().practice(call.player)) {
         if (practice.answered > 0 && practice.label != none_of_these) {
-            skills.push_back({{"species", card(project, practice.label)},
+            skills.push_back({{"species", card(view, practice.label)},
                               {"right", practice.right},
                               {"answered", practice.answered},
                               {"mastered", is_mastered(practice)}});

@@ -9,41 +9,56 @@
 
 namespace game {
 
-/// Most handlers run under the lock, in the transaction that checks the caller's role.
-using Locked = Json(Call& call, Project& project);
-/// These have slow work to do, so they take the lock themselves, and only briefly.
+/// A handler that changes the project runs under the lock, in the transaction that checks the caller's role.
+using Writes = Json(Call& call, Project& project);
+/// One that changes nothing runs beside others of its kind.
+using Reads = Json(Call& call, const View& view);
+/// One that has slow work to do goes to the store itself, and only briefly.
 using Free = Reply(Call& call);
 
 struct Route {
     const char* method;
     const char* path;
     Role role;
-    std::variant<Locked*, Free*> handler;
+    std::variant<Writes*, Reads*, Free*> handler;
+    Lane lane = Lane::play;
 
     [[nodiscard]] Reply answer(Call& call) const;
 };
 
-/// Sets `argument` to what stands for the braces in the route's path.
-[[nodiscard]] const Route& find_route(const std::string& method, const std::string& path, std::string& argument);
+/// Null if there is none. Sets `argument` to what stands for the braces in the route's path.
+[[nodiscard]] const Route* find_route(const std::string& method, const std::string& path, std::string& argument);
+/// Whether the path has a route with any method.
+[[nodiscard]] bool has_route(const std::string& path);
 
 // accounts.cpp
 Free sign_up, log_in, change_password, delete_own_account, reset_password;
-Locked log_out, show_me, set_ban, set_role, erase_player;
+Writes log_out, ban_player, give_role, erase_player;
+Reads show_me;
 // play.cpp
-Locked train, answer_question, take_task, cast_vote, skip_item, retrain, search_names;
+Free train, take_task, skip_item;
+Writes answer_question, cast_vote, retrain;
+Reads search_names;
 // picture_files.cpp
 Free item_picture, reference_picture, question_picture;
 // rewards.cpp
-Locked show_news, read_news, show_ranking, show_skills;
+Writes read_news;
+Reads show_news, show_ranking, show_skills;
 // experts.cpp
-Locked show_queue, list_items, explain_item, label_item, draw_spot_check, answer_spot_check;
+Writes hold_next, hold_item, label_item, resume_item;
+Reads show_queue, explain_item;
+// spot_checks.cpp
+Writes draw_spot_check, answer_spot_check;
+// browse.cpp
+Free list_items, show_log, show_left_out;
 // reports.cpp
-Locked show_progress;
-Free show_species, show_confusions, show_players;
+Free show_progress, show_species, show_confusions, show_players;
+// previews.cpp
+Free preview_ban, preview_merge;
 // upkeep.cpp
-Locked merge_species, remove_item;
+Writes merge_species, delete_item;
 Free change_classifier, scan_folder, run_refit, take_snapshot;
 // exports.cpp
-Free export_labels, export_soft_labels, export_votes;
+Free export_labels, export_soft_labels, export_votes, export_identifications, export_project, send_backup;
 
 }  // namespace game

@@ -2,43 +2,48 @@
 
 #include "game_server/api/fields.hpp"
 #include "game_server/api/routes.hpp"
+#include "game_server/api/views.hpp"
+#include "game_server/api/warnings.hpp"
 
 namespace game {
 
 Json merge_species(Call& call, Project& project) {
-    const ClassId from{path_id(call, "species", project.campaign.sizes().classes)};
-    const ClassId into = as_species(project, field(call, "into"), "into");
-    if (project.campaign.heir(from) != from) {
-        deny(409, "that species has been merged already");
-    }
-    if (from == into || from == none_of_these || into == none_of_these) {
-        deny(400, "a merge takes two different species, and \"none of these\" is not one");
-    }
+    const auto [from, into] = Merge(call, project, field(call, "into"));
     project.publish(project.campaign.merge_classes(from, into, now()));
-    project.db.run("UPDATE examples SET species = ? WHERE species = ?", into, from);
+    move_examples(project.db, from, into);
+    log_action(project.db, {.account = call.player,
+                            .verb = "merge",
+                            .detail = join(taxon_name(project.db, from), " into ", taxon_name(project.db, into))});
     return Json::object();
 }
 
-/// Its row stays, so that the next scan does not take its file for a new one.
-Json remove_item(Call& call, Project& project) {
+Json delete_item(Call& call, Project& project) {
     const ItemId item = path_item(call, project);
-    project.publish(project.campaign.remove_item(item, now()));
-    project.db.run("DELETE FROM news WHERE item = ?", item);
-    project.db.run("DELETE FROM offers WHERE item = ?", item);
+    remove_item(project, item);
+    for (const std::string& content : find_item(project.db, item).value().contents()) {
+        call.host.gallery.discard(content);
+    }
+    log_action(project.db, {.account = call.player, .verb = "remove", .item = item});
     return Json::object();
 }
 
 Reply change_classifier(Call& call) {
     constexpr std::array kinds{"nothing", "settled", "listed"};
     const auto trained_on = static_cast<TrainedOn>(one_of("trained_on", text_field(call, "trained_on"), kinds));
-    const ClassifierChange change = call.host.keeper.change_classifier(trained_on);
-    return Json{{"replaced", change.replaced}, {"kept", change.kept}};
+    const auto [replaced, kept, lacking] = call.host.keeper.change_classifier(trained_on);
+    call.host.store.transact([&, count = replaced](Project& project) {
+        log_action(project.db, {.account = call.player, .verb = "classifier", .detail = counted(count, "picture")});
+    });
+    return Json{{"replaced", replaced}, {"kept", kept}, {"lacking", lacking}};
 }
 
 Reply scan_folder(Call& call) {
     const Intake found = call.host.keeper.scan();
-    return Json{
-        {"species", found.species}, {"examples", found.examples}, {"items", found.items}, {"notes", found.notes}};
+    return Json{{"species", found.species},
+                {"examples", found.examples},
+                {"items", found.items},
+                {"waiting", found.waiting},
+                {"notes", find_warnings(call.host)}};
 }
 
 Reply run_refit(Call& call) {

@@ -9,10 +9,14 @@
 #include <span>
 #include <vector>
 
-#include "game_server/store/project.hpp"
+#include "game_server/store/accounts.hpp"
+#include "game_server/store/experts.hpp"
+#include "game_server/store/pictures.hpp"
+#include "game_server/store/taxa.hpp"
 
 namespace game {
 
+inline constexpr std::size_t items_per_page = 30;
 inline constexpr std::array status_names{"open", "validated", "needs_expert", "known", "validated_group", "removed"};
 inline constexpr std::array expertise_names{"beginner", "intermediate", "expert"};
 
@@ -23,39 +27,52 @@ template <class Value>
 
 /// Null for an account that has been erased.
 [[nodiscard]] inline Json player_name(Database& db, AnnotatorId id) {
-    return db.value("SELECT name FROM accounts WHERE id = ?", id);
+    const std::optional<Account> account = find_account(db, id);
+    return account ? Json(account->name) : Json();
 }
 
 /// A species or a group by name, or null.
 [[nodiscard]] inline Json named(Database& db, Taxon taxon) {
-    if (taxon.is_group()) {
-        return db.row("SELECT 'group' AS kind, id, name FROM taxon_groups WHERE id = ?", taxon.group());
+    if (taxon.empty()) {
+        return nullptr;
     }
-    return db.row("SELECT 'species' AS kind, id, name FROM species WHERE id = ?", taxon.label());
+    return {{"kind", taxon.is_group() ? "group" : "species"},
+            {"id", taxon.is_group() ? index(taxon.group()) : index(taxon.label())},
+            {"name", taxon_name(db, taxon)}};
 }
 
-/// The same with its parent and its reference pictures. A merged species is shown as the one that it went into.
-[[nodiscard]] inline Json card(Project& project, Taxon taxon) {
-    taxon = taxon.is_class() ? project.campaign.heir(taxon.label()) : taxon;
-    Json shown = named(project.db, taxon);
-    shown["parent"] = named(project.db, project.campaign.taxonomy().parent(taxon));
-    shown["references"] = project.db.column(
-        "SELECT '/api/references/' || id FROM examples WHERE species = ? AND reference = 1 LIMIT 3", taxon.label());
+/// A taxon with its parent and its reference pictures. A merged species is shown as the one that it went into.
+[[nodiscard]] inline Json card(const View& view, Taxon taxon) {
+    taxon = taxon.is_class() ? view.campaign.heir(taxon.label()) : taxon;
+    Json shown = named(view.db, taxon);
+    shown["parent"] = named(view.db, view.campaign.taxonomy().parent(taxon));
+    shown["references"] = Json::array();
+    for (const std::uint64_t id : references_of(view.db, taxon.label())) {
+        shown["references"].push_back(join("/api/references/", id));
+    }
     return shown;
 }
 
 /// In the order of their names, which says nothing of which is likeliest.
-[[nodiscard]] inline Json cards(Project& project, std::span<const ClassId> labels) {
+[[nodiscard]] inline Json cards(const View& view, std::span<const ClassId> labels) {
     Json all = Json::array();
     for (const ClassId label : labels) {
-        all.push_back(card(project, label));
+        all.push_back(card(view, label));
     }
     std::sort(all.begin(), all.end(), [](const Json& a, const Json& b) { return a["name"] < b["name"]; });
     return all;
 }
 
-[[nodiscard]] inline std::string picture_of(ItemId item) {
-    return join("/api/items/", index(item), "/picture");
+/// Adds the item's id, the address of its first photo, and those of all.
+[[nodiscard]] inline Json with_pictures(Database& db, ItemId item, Json shown) {
+    const std::string first = join("/api/items/", index(item), "/picture");
+    shown["item"] = item;
+    shown["picture"] = first;
+    shown["pictures"] = Json::array({first});
+    for (std::size_t photo = 1, count = find_item(db, item).value().contents().size(); photo < count; ++photo) {
+        shown["pictures"].push_back(join(first, "?photo=", photo));
+    }
+    return shown;
 }
 
 /// The classifier's likeliest species. For an item that it has not scored, Campaign::suggestions() would let earlier
@@ -76,25 +93,49 @@ template <class Value>
 }
 
 /// An item for someone who is to name it. It shows no vote and no label.
-[[nodiscard]] inline Json puzzle(Project& project, ItemId item) {
-    return {{"item", item},
-            {"picture", picture_of(item)},
-            {"suggestions", cards(project, offer_for(project.campaign, item))}};
+[[nodiscard]] inline Json puzzle(const View& view, ItemId item) {
+    return with_pictures(view.db, item, {{"suggestions", cards(view, offer_for(view.campaign, item))}});
 }
 
 /// An item as it stands, for experts.
-[[nodiscard]] inline Json standing(Project& project, ItemId item) {
-    const auto report = project.campaign.item(item);
-    const bool informed = project.campaign.evidence().has_evidence(item);
-    return {{"item", item},
-            {"file", project.db.value("SELECT file FROM items WHERE id = ?", item)},
-            {"picture", picture_of(item)},
-            {"status", status_names.at(static_cast<std::size_t>(report.status))},
-            {"label", named(project.db, informed ? report.label : no_class)},
-            {"probability", informed ? report.probability : 0},
-            {"taxon", named(project.db, report.taxon)},
-            {"voters", report.voters},
-            {"by_expert", !project.campaign.evidence().known_taxon(item).empty()}};
+[[nodiscard]] inline Json standing(const View& view, ItemId item) {
+    const auto report = view.campaign.item(item);
+    const bool informed = view.campaign.evidence().has_evidence(item);
+    const std::vector<Action> actions = actions_on(view.db, item);
+    return with_pictures(view.db, item,
+                         {{"file", find_item(view.db, item).value().name},
+                          {"status", status_names.at(static_cast<std::size_t>(report.status))},
+                          {"label", named(view.db, informed ? report.label : no_class)},
+                          {"probability", informed ? report.probability : 0},
+                          {"taxon", named(view.db, report.taxon)},
+                          {"voters", report.voters},
+                          {"by_expert", !view.campaign.evidence().known_taxon(item).empty()},
+                          {"gone", view.absent.contains(item)},
+                          {"version", actions.empty() ? 0 : actions.front().id}});
+}
+
+[[nodiscard]] inline Json actions_view(Database& db, const std::vector<Action>& actions) {
+    Json all = Json::array();
+    for (const Action& action : actions) {
+        const std::optional<Item> item = find_item(db, action.item);
+        all.push_back({{"id", action.id},
+                       {"time", action.time},
+                       {"by", player_name(db, action.account)},
+                       {"action", action.verb},
+                       {"item", item ? Json(item->id) : Json()},
+                       {"file", item ? Json(item->name) : Json()},
+                       {"player", player_name(db, action.player)},
+                       {"detail", action.detail}});
+    }
+    return all;
+}
+
+[[nodiscard]] inline Json precision_view(const SpotChecks& checks) {
+    return {{"checked", checks.checked},
+            {"right", checks.right},
+            {"undecided", checks.undecided},
+            {"low", checks.low},
+            {"high", checks.high}};
 }
 
 [[nodiscard]] inline Json counts_view(const ItemCounts& counts) {
@@ -111,15 +152,16 @@ template <class Value>
            practice.right >= rule.mastery * practice.answered;
 }
 
-/// `account` has the columns id, name, role and banned.
-[[nodiscard]] inline Json account_view(Json account, const AnnotatorStanding& player) {
-    account["banned"] = account["banned"] == 1;
-    account["expertise"] = expertise_names.at(static_cast<std::size_t>(player.expertise));
-    account["points"] = player.points;
-    account["rank"] = player.rank;
-    account["votes"] = player.votes;
-    account["quiz_answers"] = player.quiz_answers;
-    return account;
+[[nodiscard]] inline Json account_view(const Account& account) {
+    return {{"id", account.id}, {"name", account.name}, {"role", account.role}, {"banned", account.banned}};
+}
+
+[[nodiscard]] inline Json record_view(const AnnotatorStanding& player) {
+    return {{"expertise", expertise_names.at(static_cast<std::size_t>(player.expertise))},
+            {"points", player.points},
+            {"rank", player.rank},
+            {"votes", player.votes},
+            {"quiz_answers", player.quiz_answers}};
 }
 
 }  // namespace game

@@ -2,7 +2,8 @@
 
 #include <map>
 
-#include "game_server/store/names.hpp"
+#include "game_server/store/experts.hpp"
+#include "game_server/store/taxa.hpp"
 #include "support/text/unicode.hpp"
 
 namespace game {
@@ -31,12 +32,29 @@ std::multimap<std::size_t, Taxon> top_down(const support::Dataset& data) {
 
 }  // namespace
 
-Catalogue::Catalogue(Database& db)
-    : species_(ids_by_name<ClassId>(db, all_species)), groups_(ids_by_name<GroupId>(db, all_groups)) {}
-
-void Catalogue::check(Store& store, const Pictures& pictures, const support::Dataset& data) {
-    new_species_.insert(pictures.species.begin(), pictures.species.end());
+Catalogue::Catalogue(Store& store, const Listing& listing, const Examples& examples, const support::Dataset& data) {
+    std::vector<Named<ClassId>> old = old_names(store.tables());
+    for (const auto& [group, name] : all_groups(store.tables())) {
+        groups_.emplace(name, group);
+    }
+    const std::vector<Named<ClassId>> stored = all_species(store.tables());
+    for (const auto& [label, name] : stored) {
+        species_.emplace(name, label);
+    }
+    stored_ = stored.size();
+    renamed_ = examples.renamed(species_);
+    for (const auto& [name, label] : renamed_) {
+        old.push_back(stored.at(index(label)));
+        species_.erase(old.back().name);
+        species_.emplace(name, label);
+    }
+    new_species_.insert(listing.species.begin(), listing.species.end());
     std::erase_if(new_species_, [this](const std::string& name) { return species_.contains(name); });
+    for (const auto& [label, name] : old) {
+        if (!new_species_.contains(name) && !data.groups.find(name)) {
+            species_.emplace(name, label);
+        }
+    }
     for (std::size_t id = 0; id < data.classes.size(); ++id) {
         if (std::string name = data.classes[id]; !species_.contains(name) && !new_species_.contains(name)) {
             untaught_.push_back(std::move(name));
@@ -76,7 +94,11 @@ void Catalogue::check_spelling(const support::Dataset& data) const {
 }
 
 void Catalogue::check_ranks(Store& store, const support::Dataset& data) const {
-    for (const std::string& name : new_species_) {
+    std::set<std::string> new_names = new_species_;
+    for (const auto& [name, label] : renamed_) {
+        new_names.insert(name);
+    }
+    for (const std::string& name : new_names) {
         if (groups_.contains(name) || data.groups.find(name)) {
             support::refuse(support::shown(name),
                             " is a species, and also a parent in taxonomy.csv; rename one of the two");
@@ -84,8 +106,8 @@ void Catalogue::check_ranks(Store& store, const support::Dataset& data) const {
     }
     for (std::size_t id = 0; id < data.groups.size(); ++id) {
         const auto old = species_.find(data.groups[id]);
-        const auto in_use = [&](Project& project) { return project.campaign.heir(old->second) == old->second; };
-        if (old != species_.end() && store.transact(in_use)) {
+        const auto in_use = [&](const View& view) { return view.campaign.heir(old->second) == old->second; };
+        if (old != species_.end() && store.read(in_use)) {
             support::refuse(support::shown(old->first), " is a parent in taxonomy.csv, and a species of the project; ",
                             "merge that species into another first");
         }
@@ -93,19 +115,24 @@ void Catalogue::check_ranks(Store& store, const support::Dataset& data) const {
 }
 
 std::size_t Catalogue::add_species(Project& project) {
-    for (const std::string& name : new_species_) {
-        project.name(species_[name] = project.campaign.add_class(), name);
+    for (const auto& [name, label] : renamed_) {
+        log_action(project.db, {.verb = "rename", .detail = join(taxon_name(project.db, label), " to ", name)});
+        rename_species(project.db, label, name);
     }
+    for (const std::string& name : new_species_) {
+        add_name(project.db, species_[name] = project.campaign.add_class(), name);
+    }
+    stored_ = size();
     return std::exchange(new_species_, {}).size();
 }
 
 void Catalogue::follow_taxonomy(Project& project, const support::Dataset& data) {
     Campaign<Scalar>& campaign = project.campaign;
     Taxonomy tree = campaign.taxonomy();
-    tree.grow(species_.size());
+    tree.grow(size());
     for (std::size_t id = 0; id < data.groups.size(); ++id) {
         if (const std::string name = data.groups[id]; !groups_.contains(name)) {
-            project.name(groups_[name] = tree.add_group(), name);
+            add_name(project.db, groups_[name] = tree.add_group(), name);
         }
     }
     // New links are stored together, since each change of the tree judges every item again.
@@ -129,7 +156,7 @@ void Catalogue::follow_taxonomy(Project& project, const support::Dataset& data) 
             store_growth();
             project.publish(campaign.move_taxon(child, parent, now()));
             tree = campaign.taxonomy();
-            tree.grow(species_.size());
+            tree.grow(size());
         }
     }
     store_growth();

@@ -2,32 +2,31 @@
 
 // The project's species and groups by name, and how a data folder changes them.
 
+#include <map>
 #include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "game_server/folder/pictures.hpp"
-#include "game_server/store/store.hpp"
+#include "game_server/folder/examples.hpp"
 
 namespace game {
 
 class Catalogue {
 public:
-    explicit Catalogue(Database& db);
+    /// Finds the folder's new and renamed species, and refuses names that look like mistakes, since a species is added
+    /// for good.
+    Catalogue(Store& store, const Listing& listing, const Examples& examples, const support::Dataset& data);
 
-    /// Finds the folder's new species, and refuses names that look like mistakes, since a species is added for good.
-    void check(Store& store, const Pictures& pictures, const support::Dataset& data);
-    /// Adds them, and returns how many they were.
+    /// Renames and adds them, and returns how many were new.
     std::size_t add_species(Project& project);
     /// Then gives each group and species the parent that the file does. A species without a row keeps its own.
     void follow_taxonomy(Project& project, const support::Dataset& data);
 
+    /// Also by their old names, which the CSV files may go on using.
     [[nodiscard]] const std::unordered_map<std::string, ClassId>& species() const { return species_; }
     /// The number of species, new ones included.
-    [[nodiscard]] std::size_t size() const { return species_.size() + new_species_.size(); }
-    /// The new species that only the CSV files name.
-    [[nodiscard]] const std::vector<std::string>& untaught() const { return untaught_; }
+    [[nodiscard]] std::size_t size() const { return stored_ + new_species_.size(); }
 
 private:
     void check_spelling(const support::Dataset& data) const;
@@ -35,8 +34,10 @@ private:
 
     std::unordered_map<std::string, ClassId> species_;
     std::unordered_map<std::string, GroupId> groups_;
+    std::size_t stored_ = 0;
+    std::map<std::string, ClassId> renamed_;
     std::set<std::string> new_species_;
-    std::vector<std::string> untaught_;
+    std::vector<std::string> untaught_;  // The new species that only the CSV files name.
 };
 
 }  // namespace game

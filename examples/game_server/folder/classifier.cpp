@@ -1,46 +1,47 @@
 // Changing to a retrained classifier.
 
 #include "game_server/folder/intake.hpp"
-#include "game_server/folder/scores.hpp"
-#include "game_server/store/names.hpp"
 
 namespace game {
 
-ClassifierChange load_classifier(Store& store, const std::filesystem::path& folder, TrainedOn trained_on) {
-    const support::Dataset data = support::load({.priors = {folder / "priors.csv"}});
+ClassifierChange Survey::load_classifier(TrainedOn trained_on) {
+    if (waiting_ > 0) {
+        deny(409, "the server has yet to read ", counted(waiting_, "picture"), "; try again when it has");
+    }
     const support::Names listed =
-        trained_on == TrainedOn::listed ? support::load({.known = folder / "trained_on.csv"}).items : support::Names();
-    Database db = store.reader();
-    const auto species = ids_by_name<ClassId>(db, all_species);
-    const std::vector<std::string> files = names_by_id(db, all_items);
-    Scores scores(data, species);
-    DistributionTable<Scalar> priors(files.size(), species.size());
-    std::vector<ItemId> trained;
-    for (std::uint32_t id = 0; id < files.size(); ++id) {
-        priors.set(ItemId{id}, scores[files[id]]);
-        if (listed.find(support::normalise(files[id]))) {
-            trained.push_back(ItemId{id});
-        }
+        trained_on == TrainedOn::listed ? support::load({.known = folder_ / "trained_on.csv"}).items : support::Names();
+    const Mentions mentions(listed);
+    const std::size_t items = store_.read([](const View& view) { return view.campaign.sizes().items; });
+    DistributionTable<Scalar> priors(items, catalogue_.size());
+    std::vector<bool> is_listed(items);
+    for (const Observation& observation : observations_.all) {
+        priors.set(observation.item, (*scores_)[observation]);
+        is_listed[index(observation.item)] = !mentions.of(observation).empty();
     }
     if (priors.listed() == 0) {
-        support::refuse("priors.csv names none of the pictures in items; its items must be their file names");
+        support::refuse("priors.csv names none of the pictures; its items must be their paths under items");
     }
-    if (trained_on == TrainedOn::listed && trained.empty()) {
-        support::refuse("trained_on.csv names none of the pictures in items; its items must be their file names");
+    if (trained_on == TrainedOn::listed && std::ranges::count(is_listed, true) == 0) {
+        support::refuse("trained_on.csv names none of the pictures; its items must be their paths under items");
     }
-    return store.transact([&](Project& project) {
-        if (trained_on == TrainedOn::settled) {
-            for (const auto status : {ItemStatus::validated, ItemStatus::validated_group, ItemStatus::known}) {
-                std::ranges::copy(project.campaign.items(status), std::back_inserter(trained));
+    const auto job = store_.large_job();
+    return store_.transact([&](Project& project) {
+        ClassifierChange change;
+        std::vector<ItemId> trained;
+        for (std::uint32_t id = 0; id < items; ++id) {
+            const ItemId item{id};
+            const ItemStatus status = project.campaign.item(item).status;
+            if (status == ItemStatus::removed) {
+                continue;
+            }
+            if (is_listed[id] || (trained_on == TrainedOn::settled && is_settled(status))) {
+                trained.push_back(item);
+            } else {
+                ++(priors[item].listed().empty() ? change.lacking : change.replaced);
             }
         }
+        change.kept = trained.size();
         project.publish(project.campaign.replace_classifier(priors, trained, now()));
-        std::ranges::sort(trained);
-        ClassifierChange change{.kept = trained.size()};
-        for (std::uint32_t id = 0; id < files.size(); ++id) {
-            const bool scored = !priors[ItemId{id}].listed().empty();
-            change.replaced += scored && !std::ranges::binary_search(trained, ItemId{id}) ? 1 : 0;
-        }
         return change;
     });
 }

@@ -1,164 +1,143 @@
 #include "game_server/folder/intake.hpp"
 
-#include <set>
 #include <utility>
 
-#include "game_server/folder/catalogue.hpp"
-#include "game_server/folder/examples.hpp"
-#include "game_server/folder/pictures.hpp"
-#include "game_server/folder/scores.hpp"
-#include "game_server/store/names.hpp"
+#include "game_server/folder/owner.hpp"
+#include "game_server/store/play.hpp"
 
 namespace game {
 namespace {
 
-using support::counted;
-using support::shown;
+Listing of_this_project(Listing listing, const fs::path& folder, Store& store) {
+    check_owner(folder, listing, store.tables());
+    return listing;
+}
 
-/// So many items are added in one transaction, which keeps players waiting for some hundredths of a second.
-constexpr std::size_t items_at_once = 5000;
-
-/// One look at the folder. The constructor reads and checks everything, so that a faulty file changes nothing.
-class Survey {
-public:
-    Survey(Store& store, const std::filesystem::path& folder)
-        : store_(store),
-          db_(store.reader()),
-          pictures_(find_pictures(folder)),
-          priors_stamp_(stamp(folder / "priors.csv")),
-          priors_changed_(db_.value("SELECT priors FROM project") != priors_stamp_),
-          catalogue_(db_) {
-        compare_items();
-        if (known_items_ > 0 && lost_.size() == known_items_ && !shares_an_example()) {
-            throw WrongFolder(join(folder.native(), " has none of the database's ", counted(known_items_, "picture"),
-                                   "; each folder needs a --db of its own"));
-        }
-        const bool reads_priors = !priors_stamp_.empty() && (priors_changed_ || !new_items_.empty());
-        const std::filesystem::path taxonomy = folder / "taxonomy.csv";
-        data_ = support::load({.priors = std::vector<std::string>(reads_priors ? 1 : 0, folder / "priors.csv"),
-                               .taxonomy = exists(taxonomy) ? taxonomy : ""},
-                              {.threads = 2});
-        done_.notes = data_.notes;
-        catalogue_.check(store, pictures_, data_);
-        if (catalogue_.size() < 3) {  // One is "none of these".
-            support::refuse(folder.native(), " names fewer than two species; give each a folder examples/SPECIES");
-        }
-    }
-
-    Intake apply() && {
-        store_.transact([this](Project& project) {
-            done_.species = catalogue_.add_species(project);
-            catalogue_.follow_taxonomy(project, data_);
-            done_.examples = match_examples(project, pictures_.examples, catalogue_.species());
-            project.lost = lost_;
-        });
-        Scores scores(data_, catalogue_.species());
-        if (priors_changed_ && known_items_ > 0 && data_.items.size() > 0) {
-            score_blind_items(scores);
-        }
-        add_items(scores);
-        store_.transact([this](Project& project) { project.db.run("UPDATE project SET priors = ?", priors_stamp_); });
-        note("not a picture, or not in a place for one", pictures_.ignored);
-        note("left out, since its name is not UTF-8", pictures_.misnamed);
-        note("a new species without a folder in examples", catalogue_.untaught());
-        note("gone from items, and given to nobody until it is back", lost_files_);
-        return std::move(done_);
-    }
-
-private:
-    void note(const char* fault, const std::vector<std::string>& files) {
-        if (!files.empty()) {
-            const std::string others = files.size() > 1 ? join(" (and ", files.size() - 1, " more)") : "";
-            done_.notes.push_back(join("warning: ", shown(files.front()), " is ", fault, others));
-        }
-    }
-
-    [[nodiscard]] bool shares_an_example() {
-        return std::ranges::any_of(pictures_.examples, [this](const Pictures::Example& example) {
-            return !db_.value("SELECT id FROM examples WHERE file = ?", example.file).is_null();
-        });
-    }
-
-    /// Both lists are in the order of their bytes.
-    void compare_items() {
-        auto next = pictures_.items.begin();
-        db_.each("SELECT id, file FROM items ORDER BY file", [&](SQLite::Statement& row) {
-            const std::string file = row.getColumn(1);
-            for (; next != pictures_.items.end() && *next < file; ++next) {
-                new_items_.push_back(*next);
-            }
-            if (next != pictures_.items.end() && *next == file) {
-                ++next;
-            } else {
-                lost_.insert(ItemId{row.getColumn(0).getUInt()});
-                lost_files_.push_back(file);
-            }
-            ++known_items_;
-        });
-        new_items_.insert(new_items_.end(), next, pictures_.items.end());
-    }
-
-    /// Scores that an item has are only replaced by load_classifier(), which knows what the classifier has seen.
-    void score_blind_items(Scores& scores) {
-        const std::vector<std::string> files = names_by_id(db_, all_items);
-        for (std::uint32_t id = 0; id < files.size();) {
-            store_.transact([&](Project& project) {
-                Campaign<Scalar>& campaign = project.campaign;
-                for (const std::size_t end = std::min(id + items_at_once, files.size()); id < end; ++id) {
-                    const ItemId item{id};
-                    if (campaign.evidence().priors()[item].listed().empty() &&
-                        campaign.item(item).status != ItemStatus::removed) {
-                        const auto row = scores[files[id]];
-                        const Distribution<Scalar> prior(catalogue_.size(), {row.begin(), row.end()});
-                        project.publish(campaign.set_prior(item, prior, now()));
-                    }
-                }
-            });
-        }
-    }
-
-    void add_items(Scores& scores) {
-        std::vector<std::string> unscored;
-        for (std::span<const std::string> left = new_items_; !left.empty();) {
-            const auto files = left.first(std::min(items_at_once, left.size()));
-            DistributionTable<Scalar> priors(files.size(), catalogue_.size());
-            for (std::uint32_t row = 0; row < files.size(); ++row) {
-                priors.set(ItemId{row}, scores[files[row]]);
-                if (!priors_stamp_.empty() && priors[ItemId{row}].listed().empty()) {
-                    unscored.push_back(files[row]);
-                }
-            }
-            store_.transact([&](Project& project) {
-                std::size_t id = project.campaign.sizes().items;
-                project.publish(project.campaign.add_items(priors));
-                for (const std::string& file : files) {
-                    project.db.run("INSERT INTO items VALUES (?, ?)", id++, file);
-                }
-            });
-            left = left.subspan(files.size());
-        }
-        done_.items = new_items_.size();
-        note("not named in priors.csv", unscored);
-    }
-
-    Store& store_;
-    Database db_;
-    Pictures pictures_;
-    std::string priors_stamp_;
-    bool priors_changed_;
-    Catalogue catalogue_;
-    support::Dataset data_;
-    std::vector<std::string> new_items_;
-    std::size_t known_items_ = 0;
-    std::set<ItemId> lost_;
-    std::vector<std::string> lost_files_;
-    Intake done_;
-};
+support::Dataset read_tables(const fs::path& folder) {
+    const fs::path priors = folder / "priors.csv";
+    const fs::path taxonomy = folder / "taxonomy.csv";
+    return support::load({.priors = std::vector<std::string>(exists(priors) ? 1 : 0, priors),
+                          .taxonomy = exists(taxonomy) ? taxonomy : ""},
+                         {.threads = 2});
+}
 
 }  // namespace
 
-Intake take_in(Store& store, const std::filesystem::path& folder) {
-    return Survey(store, folder).apply();
+Survey::Survey(Store& store, Gallery& gallery, fs::path folder, Listing listing) try
+    : store_(store),
+      folder_(std::move(folder)),
+      listing_(of_this_project(std::move(listing), folder_, store)),
+      waiting_(listing_.examine(gallery, store)),
+      data_(read_tables(folder_)),
+      examples_(listing_, store.tables()),
+      catalogue_(store, listing_, examples_, data_),
+      observations_(folder_, listing_, data_.notes),
+      unmatched_(recognise(observations_, store, listing_.left_out)) {
+    if (catalogue_.size() < 3) {  // One is "none of these".
+        support::refuse(folder_.native(), " names fewer than two species; give each a folder examples/SPECIES");
+    }
+} catch (const WrongFolder&) {
+    throw;
+} catch (const support::InputError& error) {
+    // The readers end some messages with advice on options that only the other programs have.
+    const std::string message = error.what();
+    const std::size_t option = message.find(" --");
+    support::refuse(message.substr(0, option != support::nowhere ? message.rfind(';', option) : option),
+                    option != support::nowhere ? "; docs/game.md gives the columns" : "");
+}
+
+Intake Survey::apply() {
+    Intake done{
+        .waiting = waiting_, .has_priors = data_.items.size() > 0, .left_out = listing_.left_out, .notes = data_.notes};
+    std::ranges::stable_sort(done.left_out, {}, &LeftOut::file);
+    store_.transact([&](Project& project) {
+        done.species = catalogue_.add_species(project);
+        catalogue_.follow_taxonomy(project, data_);
+    });
+    done.examples = examples_.apply(store_, catalogue_.species());
+    scores_.emplace(data_, catalogue_.species(), observations_.all, store_);
+    update_items();
+    done.items = add_items();
+    set_absent();
+    return done;
+}
+
+/// Scores that an item has are only replaced by load_classifier(), which knows what the classifier has seen.
+void Survey::update_items() {
+    std::vector<bool> blind;
+    store_.read([&](const View& view) {
+        for (std::uint32_t id = 0; id < view.campaign.sizes().items; ++id) {
+            blind.push_back(view.campaign.evidence().priors()[ItemId{id}].listed().empty());
+        }
+    });
+    std::vector<const Observation*> changed;
+    for (const Observation& observation : observations_.all) {
+        if (observation.item != no_item &&
+            (!observation.is_stored || (blind[index(observation.item)] && !(*scores_)[observation].empty()))) {
+            changed.push_back(&observation);
+        }
+    }
+    store_.change_each(unmatched_.joined,
+                       [](Project& project, const Named<ItemId>& item) { set_aside(project.db, item, "joined"); });
+    store_.change_each(changed, [&](Project& project, const Observation* observation) {
+        const ItemId item = observation->item;
+        put_item(project.db, observation->row());
+        if (blind[index(item)] && project.campaign.item(item).status != ItemStatus::removed) {
+            if (Scores::Row row = (*scores_)[*observation]; !row.empty()) {
+                project.publish(
+                    project.campaign.set_prior(item, Distribution<Scalar>(catalogue_.size(), std::move(row)), now()));
+            }
+        }
+    });
+}
+
+std::size_t Survey::add_items() {
+    constexpr std::size_t at_once = 2000;  // They keep players waiting for some hundredths of a second.
+    std::vector<Observation*> added;
+    for (Observation& observation : observations_.all) {
+        added.insert(added.end(), observation.item == no_item ? 1 : 0, &observation);
+    }
+    for (std::span left(added); !left.empty(); left = left.subspan(std::min(at_once, left.size()))) {
+        const auto some = left.first(std::min(at_once, left.size()));
+        DistributionTable<Scalar> priors(some.size(), catalogue_.size());
+        for (std::uint32_t place = 0; place < some.size(); ++place) {
+            priors.set(ItemId{place}, (*scores_)[*some[place]]);
+        }
+        store_.transact([&](Project& project) {
+            std::size_t id = project.campaign.sizes().items;
+            project.publish(project.campaign.add_items(priors));
+            for (Observation* observation : some) {
+                observation->item = static_cast<ItemId>(id++);
+                put_item(project.db, observation->row());
+            }
+        });
+    }
+    return added.size();
+}
+
+/// An item whose place another has taken is only worth keeping for its votes or its expert's label.
+void Survey::set_absent() {
+    std::set<ItemId> joined;
+    std::ranges::transform(unmatched_.joined, std::inserter(joined, joined.end()), &Named<ItemId>::id);
+    std::vector<ItemId> absent = unmatched_.replaced;
+    absent.insert(absent.end(), joined.begin(), joined.end());
+    store_.change_each(absent, [](Project& project, ItemId item) {
+        if (project.campaign.item(item).status != ItemStatus::removed && !has_offers(project.db, item) &&
+            project.campaign.evidence().known_taxon(item).empty()) {
+            forget_item(project, item);
+        }
+    });
+    absent.insert(absent.end(), unmatched_.gone.begin(), unmatched_.gone.end());
+    store_.transact([&, home = canonical(folder_)](Project& project) {
+        project.absent = {.by_item = std::vector<bool>(project.campaign.sizes().items), .joined = joined};
+        for (const ItemId item : absent) {
+            if (project.campaign.item(item).status != ItemStatus::removed) {
+                project.absent.by_item[index(item)] = true;
+                ++project.absent.count;
+            }
+        }
+        set_project_folder(project.db, home);
+    });
 }
 
 }  // namespace game

@@ -1,29 +1,24 @@
 #pragma once
 
-// Brings a project up to date with its data folder. Files are read without the lock. Run one call at a time.
+// Brings a project up to date with its data folder. Files are read without the lock. Run one at a time.
 
 #include <cstddef>
-#include <filesystem>
 
-#include "game_server/store/store.hpp"
+#include "game_server/folder/catalogue.hpp"
+#include "game_server/folder/recognise.hpp"
+#include "game_server/folder/scores.hpp"
 
 namespace game {
-
-/// The folder is not the one that the database was made for.
-class WrongFolder : public support::InputError {
-public:
-    using support::InputError::InputError;
-};
 
 struct Intake {
     std::size_t species = 0;  // These three count what is new.
     std::size_t examples = 0;
     std::size_t items = 0;
-    support::Notes notes{};
+    std::size_t waiting = 0;  // The pictures that the next scan will go on with.
+    bool has_priors = false;
+    std::vector<LeftOut> left_out{};
+    support::Notes notes{};  // On how the CSV files were read.
 };
-
-/// Adds new species, examples and items, follows taxonomy.csv, and gives priors to the items that have none.
-Intake take_in(Store& store, const std::filesystem::path& folder);
 
 /// Which items a retrained classifier has learned from.
 enum class TrainedOn {
@@ -34,10 +29,37 @@ enum class TrainedOn {
 
 struct ClassifierChange {
     std::size_t replaced = 0;
-    std::size_t kept = 0;  // It was trained on these, so they keep the scores that they had.
+    std::size_t kept = 0;     // It was trained on these, so they keep the scores that they had,
+    std::size_t lacking = 0;  // as do these, for which the file has none.
 };
 
-/// Takes priors.csv as the output of a new classifier. Call take_in() first, so that its classes have ids.
-ClassifierChange load_classifier(Store& store, const std::filesystem::path& folder, TrainedOn trained_on);
+/// One look at the folder.
+class Survey {
+public:
+    /// Reads and checks everything, so that a faulty file changes nothing.
+    Survey(Store& store, Gallery& gallery, fs::path folder, Listing listing);
+
+    /// Follows the folder's species, examples, items and taxonomy, and gives scores to the items that have none.
+    Intake apply();
+
+    /// After apply(): takes priors.csv as the output of a new classifier.
+    ClassifierChange load_classifier(TrainedOn trained_on);
+
+private:
+    void update_items();
+    std::size_t add_items();
+    void set_absent();
+
+    Store& store_;
+    fs::path folder_;
+    Listing listing_;
+    std::size_t waiting_;
+    support::Dataset data_;
+    Examples examples_;
+    Catalogue catalogue_;
+    Observations observations_;
+    Unmatched unmatched_;
+    std::optional<Scores> scores_;  // Once the species have their ids.
+};
 
 }  // namespace game

@@ -1,40 +1,56 @@
 #pragma once
 
-// A file's probabilities under the project's ids.
+// The rows of a CSV file that are about each observation.
 
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "game_server/common.hpp"
-#include "support/text/unicode.hpp"
+#include "game_server/folder/observations.hpp"
 
 namespace game {
 
-class Scores {
+/// The items that a file names. It borrows the names.
+class Mentions {
 public:
-    /// It borrows the data, all of whose classes must be among the species.
-    Scores(const support::Dataset& data, const std::unordered_map<std::string, ClassId>& species) : data_(data) {
-        for (std::size_t id = 0; id < data.classes.size(); ++id) {
-            labels_.push_back(species.at(data.classes[id]));
-        }
-    }
+    explicit Mentions(const support::Names& names);
 
-    /// The classes that it lists for a picture, if any. They last until the next call.
-    [[nodiscard]] std::span<const ClassProbability<Scalar>> operator[](const std::string& file) {
-        row_.clear();
-        if (const auto item = data_.items.find(support::normalise(file))) {
-            for (const auto& [label, probability] : data_.evidence.priors()[ItemId{*item}].listed()) {
-                row_.push_back({labels_[index(label)], probability});
-            }
-        }
-        return row_;
-    }
+    /// One of the file's items, and the photos that it stands for.
+    struct Mention {
+        ItemId id;
+        std::span<const File* const> photos;
+    };
+
+    /// The one with the observation's name, or else those with its photos' names.
+    [[nodiscard]] std::vector<Mention> of(const Observation& observation) const;
 
 private:
+    [[nodiscard]] std::optional<ItemId> find(const std::string& name) const;
+
+    const support::Names& names_;
+    std::unordered_map<std::string, ItemId> respelled_;  // By as_name(), where that differs.
+};
+
+/// The probabilities of priors.csv under the project's ids. A name's rows belong to the picture that had the name when
+/// they were first read, and no picture that takes the name later gets them.
+class Scores {
+public:
+    using Row = std::vector<ClassProbability<Scalar>>;
+
+    /// It borrows the data, all of whose classes must be among the species, and stores whose the new rows are.
+    Scores(const support::Dataset& data, const std::unordered_map<std::string, ClassId>& species,
+           const std::vector<Observation>& observations, Store& store);
+
+    /// Those of several photos are averaged.
+    [[nodiscard]] Row operator[](const Observation& observation) const;
+
+private:
+    [[nodiscard]] Row row(ItemId id) const;
+
     const support::Dataset& data_;
-    std::vector<ClassId> labels_;  // By the file's id.
-    std::vector<ClassProbability<Scalar>> row_;
+    Mentions mentions_;
+    std::vector<ClassId> labels_;        // By the file's class.
+    std::vector<std::uint64_t> owners_;  // By the file's item, as Scored::picture.
 };
 
 }  // namespace game

@@ -1,35 +1,24 @@
 #pragma once
 
-// A request as the API's handlers see it, and their reply.
+// A request as the API's handlers see it.
 
 #include <cstddef>
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include "game_server/http/limiter.hpp"
+#include "game_server/http/message.hpp"
 #include "game_server/keeper.hpp"
-#include "game_server/store/store.hpp"
+#include "game_server/store/accounts.hpp"
 
 namespace game {
-
-/// Each may do all that those before it may.
-enum class Role {
-    anyone,
-    account,  // Logged in, even if banned.
-    player,
-    expert,
-    admin,
-};
-inline constexpr std::array role_names{"anyone", "account", "player", "expert", "admin"};
 
 /// The command line.
 struct Settings {
     std::string data{};
     std::string db{};
+    std::string backup{};
     std::string host = "127.0.0.1";
     std::size_t port = 8080;
     std::string origin{};
@@ -47,10 +36,13 @@ struct Settings {
 struct Host {
     const Settings& settings;
     Store store{settings.db};
-    Keeper keeper{store, settings.data};
-    Limiter sign_ups{settings.sign_ups, 60, "sign-ups from your address"};
-    Limiter guesses_at_name{10, 15, "wrong passwords for this name"};
-    Limiter guesses{100, 15, "wrong passwords from your address"};
+    Gallery gallery{settings.data, settings.db};
+    Keeper keeper{store, gallery, settings.data};
+    Limiter sign_ups{settings.sign_ups,
+                     Limiter::Clock::duration(std::chrono::hours(1)) / std::max<std::size_t>(settings.sign_ups, 1),
+                     "sign-ups from your address"};
+    Limiter guesses_at_name{10, std::chrono::minutes(1), "wrong passwords for this name"};
+    Limiter guesses{100, std::chrono::seconds(10), "wrong passwords from your address"};
 };
 
 struct Call {
@@ -60,17 +52,8 @@ struct Call {
     std::string argument{};  // What stands for the braces in the route's path.
     std::map<std::string, std::string> query{};
     Json body = Json::object();
-    AnnotatorId player{};  // It is set unless the route is for anyone.
-};
-
-struct Reply {
-    std::string body;
-    std::string type = "application/json";
-    std::map<std::string, std::string> headers{};
-
-    /// A file's name need not be UTF-8.
-    Reply(const Json& json) : body(json.dump(-1, ' ', false, Json::error_handler_t::replace)) {}
-    Reply(std::string bytes, std::string media_type) : body(std::move(bytes)), type(std::move(media_type)) {}
+    AnnotatorId player{};  // These two are set unless the route is for anyone.
+    Role role = Role::anyone;
 };
 
 }  // namespace game

@@ -1,46 +1,40 @@
 #pragma once
 
-#include <cstddef>
+#include <algorithm>
+#include <chrono>
 #include <map>
-#include <mutex>
 #include <string>
 
 #include "game_server/common.hpp"
 
 namespace game {
 
-/// Allows each key so many tries in a period, and then starts afresh. Any thread may call it.
+/// Allows each key so many tries at once, and gives one back after each `pause`. Setting the system's clock does not
+/// affect it. Only Lane::passwords uses it, which has one thread.
 class Limiter {
 public:
-    Limiter(std::size_t most, double minutes, const char* what) : most_(most), seconds_(60 * minutes), what_(what) {}
+    using Clock = std::chrono::steady_clock;
 
-    /// Counts a try, or refuses it.
-    void take(const std::string& key) {
-        const std::lock_guard lock(mutex_);
-        if (now() > end_) {
-            tries_.clear();
-            end_ = now() + seconds_;
+    Limiter(std::size_t most, Clock::duration pause, const char* what) : most_(most), pause_(pause), what_(what) {}
+
+    /// Refuses the request if the key has no try left.
+    void check(const std::string& key) {
+        const Clock::time_point time = Clock::now();
+        std::erase_if(clear_at_, [time](const auto& entry) { return entry.second <= time; });
+        const Clock::duration owed = clear_at_.contains(key) ? clear_at_[key] - time : Clock::duration();
+        if (const auto wait = owed - pause_ * (static_cast<Clock::rep>(most_) - 1); wait.count() > 0) {
+            const auto seconds = static_cast<std::size_t>(std::chrono::ceil<std::chrono::seconds>(wait).count());
+            deny(429, "too many ", what_, "; try again in ", counted(seconds, "second"));
         }
-        if (tries_[key] >= most_) {
-            const auto minutes = static_cast<std::size_t>((end_ - now()) / 60) + 1;
-            deny(429, "too many ", what_, "; try again in ", support::counted(minutes, "minute"));
-        }
-        ++tries_[key];
     }
 
-    /// The last try does not count.
-    void give_back(const std::string& key) {
-        const std::lock_guard lock(mutex_);
-        tries_[key] -= tries_[key] > 0 ? 1 : 0;
-    }
+    void count(const std::string& key) { clear_at_[key] = std::max(clear_at_[key], Clock::now()) + pause_; }
 
 private:
     std::size_t most_;
-    double seconds_;
+    Clock::duration pause_;
     const char* what_;
-    std::mutex mutex_;
-    double end_ = 0;
-    std::map<std::string, std::size_t> tries_;
+    std::map<std::string, Clock::time_point> clear_at_;  // When a key has all its tries again.
 };
 
 }  // namespace game

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <cstddef>
 #include <functional>
 
 #include "game_server/http/call.hpp"
 
 namespace game {
-
-/// The largest body of a request, in bytes.
-inline constexpr std::size_t max_body = 16'384;
 
 /// Takes the port, calls ready(), prints the address and answers requests until the process ends.
 [[noreturn]] void listen(Host& host, const std::function<void()>& ready);

@@ -168,7 +168,7 @@ paths:
                 properties:
                   task: { oneOf: [{ $ref: "#/components/schemas/Puzzle" }, { type: "null" }] }
                   reason:
-                    oneOf: [{ enum: [train_first, everything_leased, nothing_open, all_seen] }, { type: "null" }]
+                    oneOf: [{ enum: [train_first, everything_leased, nothing_open, all_seen, paused] }, { type: "null" }]
         default: { $ref: "#/components/responses/Refusal" }
   "/api/items/{id}/vote":
     put:
@@ -241,29 +241,32 @@ paths:
   "/api/items/{id}/picture":
     get:
       operationId: itemPicture
-      summary: An item's picture
+      summary: "One of an item's photos. A player gets only those of items that were their tasks"
       x-role: player
-      parameters: [{ $ref: "#/components/parameters/id" }]
+      parameters:
+        - { $ref: "#/components/parameters/id" }
+        - { $ref: "#/components/parameters/size" }
+        - { name: photo, in: query, description: Which of its photos. It counts from 0., schema: { type: integer } }
       responses:
-        "200": { description: OK, content: { image/*: { schema: { type: string } } } }
+        "200": { description: OK, content: { image/jpeg: { schema: { type: string } } } }
         default: { $ref: "#/components/responses/Refusal" }
   "/api/references/{id}":
     get:
       operationId: referencePicture
       summary: A picture of a species. It is never a question
       x-role: player
-      parameters: [{ $ref: "#/components/parameters/id" }]
+      parameters: [{ $ref: "#/components/parameters/id" }, { $ref: "#/components/parameters/size" }]
       responses:
-        "200": { description: OK, content: { image/*: { schema: { type: string } } } }
+        "200": { description: OK, content: { image/jpeg: { schema: { type: string } } } }
         default: { $ref: "#/components/responses/Refusal" }
   "/api/questions/{key}":
     get:
       operationId: questionPicture
       summary: A question's picture
       x-role: player
-      parameters: [{ $ref: "#/components/parameters/key" }]
+      parameters: [{ $ref: "#/components/parameters/key" }, { $ref: "#/components/parameters/size" }]
       responses:
-        "200": { description: OK, content: { image/*: { schema: { type: string } } } }
+        "200": { description: OK, content: { image/jpeg: { schema: { type: string } } } }
         default: { $ref: "#/components/responses/Refusal" }
   /api/news:
     get:
@@ -283,12 +286,13 @@ paths:
                     type: array
                     items:
                       type: object
-                      required: [id, time, item, picture, label, vote, points, withdrawn, unread]
+                      required: [id, time, item, picture, pictures, label, vote, points, withdrawn, unread]
                       properties:
                         id: { type: integer }
                         time: { type: number }
                         item: { type: integer }
                         picture: { type: string }
+                        pictures: { $ref: "#/components/schemas/Pictures" }
                         label: { $ref: "#/components/schemas/Card" }
                         vote: { type: array, items: { $ref: "#/components/schemas/Name" } }
                         points: { type: integer }
@@ -364,7 +368,7 @@ paths:
   /api/queue:
     get:
       operationId: queue
-      summary: The 30 pictures on which an expert's label is worth most
+      summary: "The 30 pictures on which an expert's label is worth most, less those that other experts have open"
       x-role: expert
       responses:
         "200":
@@ -378,16 +382,51 @@ paths:
                   items: { type: array, items: { $ref: "#/components/schemas/Standing" } }
                   waiting: { type: integer }
         default: { $ref: "#/components/responses/Refusal" }
+  /api/queue/next:
+    post:
+      operationId: holdNext
+      summary: "Take the first picture of the queue that no other expert has open, and hold it"
+      x-role: expert
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                passed: { type: array, items: { type: integer }, maxItems: 50, description: Items to pass over. }
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [item]
+                properties:
+                  item: { oneOf: [{ type: integer }, { type: "null" }] }
+        default: { $ref: "#/components/responses/Refusal" }
   /api/items:
     get:
       operationId: listItems
-      summary: "Up to 30 pictures, in the order of their files. Even after an empty page, go on until next is null"
+      summary: "Up to 30 pictures, in the order of their names"
       x-role: expert
       parameters:
         - name: status
           in: query
-          description: Only those with this status.
-          schema: { $ref: "#/components/schemas/Status" }
+          description: "Only those with this status, or those that are gone from the folder."
+          schema: { oneOf: [{ $ref: "#/components/schemas/Status" }, { const: gone }] }
+        - name: q
+          in: query
+          description: A part of the name. Case and spaces do not count.
+          schema: { type: string }
+        - name: species
+          in: query
+          description: Ids with commas between them. Only pictures whose likeliest species is one of these.
+          schema: { type: string }
+        - name: group
+          in: query
+          description: Only pictures whose likeliest species is in this group.
+          schema: { type: integer }
         - name: from
           in: query
           description: "The file name to start at, such as the last reply's next."
@@ -417,7 +456,7 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [standing, candidates, explanation]
+                required: [standing, candidates, explanation, log]
                 properties:
                   standing: { $ref: "#/components/schemas/Standing" }
                   candidates:
@@ -427,6 +466,7 @@ paths:
                       required: [species, probability]
                       properties: { species: { $ref: "#/components/schemas/Card" }, probability: { type: number } }
                   explanation: { oneOf: [{ $ref: "#/components/schemas/Explanation" }, { type: "null" }] }
+                  log: { type: array, items: { $ref: "#/components/schemas/Action" } }
         default: { $ref: "#/components/responses/Refusal" }
     delete:
       operationId: removeItem
@@ -435,6 +475,39 @@ paths:
       parameters: [{ $ref: "#/components/parameters/id" }]
       responses:
         "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/items/{id}/hold":
+    post:
+      operationId: hold
+      summary: "Keep a picture out of other experts' queues for ten minutes, or learn who has it open"
+      x-role: expert
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [held_by]
+                properties:
+                  held_by: { oneOf: [{ type: string }, { type: "null" }] }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/items/{id}/resume":
+    post:
+      operationId: resume
+      summary: "Send a picture that needs an expert back to the players, for as many votes again"
+      x-role: expert
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                version: { $ref: "#/components/schemas/Version" }
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Standing" } } } }
         default: { $ref: "#/components/responses/Refusal" }
   "/api/items/{id}/label":
     put:
@@ -447,7 +520,10 @@ paths:
           application/json:
             schema:
               type: object
-              properties: { species: { type: array, items: { type: integer }, maxItems: 1 }, group: { type: integer } }
+              properties:
+                species: { type: array, items: { type: integer }, maxItems: 1 }
+                group: { type: integer }
+                version: { $ref: "#/components/schemas/Version" }
       responses:
         "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Standing" } } } }
         default: { $ref: "#/components/responses/Refusal" }
@@ -463,13 +539,15 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [task]
-                properties: { task: { oneOf: [{ $ref: "#/components/schemas/Puzzle" }, { type: "null" }] } }
+                required: [task, precision]
+                properties:
+                  task: { oneOf: [{ $ref: "#/components/schemas/Puzzle" }, { type: "null" }] }
+                  precision: { $ref: "#/components/schemas/Precision" }
         default: { $ref: "#/components/responses/Refusal" }
   "/api/items/{id}/spot-check":
     put:
       operationId: answerSpotCheck
-      summary: Answer your spot check
+      summary: "Answer your spot check with one species, a group, or unsure"
       x-role: expert
       parameters: [{ $ref: "#/components/parameters/id" }]
       requestBody:
@@ -477,8 +555,10 @@ paths:
           application/json:
             schema:
               type: object
-              required: [species]
-              properties: { species: { type: array, items: { type: integer }, minItems: 1, maxItems: 1 } }
+              properties:
+                species: { type: array, items: { type: integer }, maxItems: 1 }
+                group: { type: integer }
+                unsure: { type: boolean }
       responses:
         "200":
           description: OK
@@ -486,8 +566,13 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [claimed, agreed]
-                properties: { claimed: { $ref: "#/components/schemas/Name" }, agreed: { type: boolean } }
+                required: [claimed, agreed, precision]
+                properties:
+                  claimed: { $ref: "#/components/schemas/Name" }
+                  agreed:
+                    oneOf: [{ type: boolean }, { type: "null" }]
+                    description: "Null if you were unsure, or named a group that holds the label."
+                  precision: { $ref: "#/components/schemas/Precision" }
         default: { $ref: "#/components/responses/Refusal" }
   /api/progress:
     get:
@@ -508,15 +593,7 @@ paths:
                   votes: { type: integer }
                   quiz_answers: { type: integer }
                   threshold: { type: number }
-                  precision:
-                    type: object
-                    required: [checked, right, low, high]
-                    properties:
-                      checked: { type: integer }
-                      right: { type: integer }
-                      low: { type: number }
-                      high: { type: number }
-                    description: "From spot checks, with a 95% interval."
+                  precision: { $ref: "#/components/schemas/Precision" }
                   history:
                     type: array
                     items:
@@ -593,7 +670,55 @@ paths:
                 required: [players]
                 properties: { players: { type: array, items: { $ref: "#/components/schemas/Player" } } }
         default: { $ref: "#/components/responses/Refusal" }
+  /api/log:
+    get:
+      operationId: log
+      summary: "The last 100 changes by experts and administrators, the newest first"
+      x-role: admin
+      parameters:
+        - { name: before, in: query, description: The last reply's next., schema: { type: integer } }
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [log, next]
+                properties:
+                  log: { type: array, items: { $ref: "#/components/schemas/Action" } }
+                  next: { oneOf: [{ type: integer }, { type: "null" }] }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/left-out:
+    get:
+      operationId: leftOut
+      summary: "Every file that the last scan left out, and why"
+      x-role: admin
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [files]
+                properties:
+                  files:
+                    type: array
+                    items:
+                      type: object
+                      required: [file, reason]
+                      properties: { file: { type: string }, reason: { type: string } }
+        default: { $ref: "#/components/responses/Refusal" }
   "/api/players/{id}/ban":
+    get:
+      operationId: previewBan
+      summary: "What a ban would change, or lifting it if the account is banned"
+      x-role: admin
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Effects" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
     put:
       operationId: ban
       summary: "Ban an account, or lift its ban"
@@ -651,6 +776,16 @@ paths:
         "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
         default: { $ref: "#/components/responses/Refusal" }
   "/api/species/{id}/merge":
+    get:
+      operationId: previewMerge
+      summary: "What merging this species into another would change"
+      x-role: admin
+      parameters:
+        - { $ref: "#/components/parameters/id" }
+        - { name: into, in: query, required: true, schema: { type: integer } }
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Effects" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
     post:
       operationId: merge
       summary: "Merge this species into another, for good"
@@ -688,8 +823,11 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [replaced, kept]
-                properties: { replaced: { type: integer }, kept: { type: integer } }
+                required: [replaced, kept, lacking]
+                properties:
+                  replaced: { type: integer }
+                  kept: { type: integer, description: The pictures that it was trained on. }
+                  lacking: { type: integer, description: The others that the file has no scores for. }
         default: { $ref: "#/components/responses/Refusal" }
   /api/scan:
     post:
@@ -703,12 +841,13 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [species, examples, items, notes]
+                required: [species, examples, items, waiting, notes]
                 properties:
                   species: { type: integer }
                   examples: { type: integer }
                   items: { type: integer }
-                  notes: { type: array, items: { type: string } }
+                  waiting: { type: integer, description: Pictures that it has yet to read. The server goes on by itself. }
+                  notes: { type: array, items: { type: string }, description: The warnings of the Progress screen. }
         default: { $ref: "#/components/responses/Refusal" }
   /api/refit:
     post:
@@ -763,14 +902,43 @@ paths:
       responses:
         "200": { description: OK, content: { text/csv: { schema: { type: string } } } }
         default: { $ref: "#/components/responses/Refusal" }
+  /api/export/identifications.csv:
+    get:
+      operationId: exportIdentifications
+      summary: "The settled labels, in the terms of Darwin Core"
+      x-role: admin
+      responses:
+        "200": { description: OK, content: { text/csv: { schema: { type: string } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/export/project.zip:
+    get:
+      operationId: exportProject
+      summary: "Refit in full, and get the labels with all that aggregate needs to infer them"
+      x-role: admin
+      responses:
+        "200": { description: OK, content: { application/zip: { schema: { type: string } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/backup:
+    get:
+      operationId: backup
+      summary: "A copy of the database"
+      x-role: admin
+      responses:
+        "200": { description: OK, content: { application/vnd.sqlite3: { schema: { type: string } } } }
+        default: { $ref: "#/components/responses/Refusal" }
 components:
   securitySchemes: { token: { type: http, scheme: bearer }, cookie: { type: apiKey, in: cookie, name: plant_game } }
   parameters:
     id: { name: id, in: path, required: true, schema: { type: integer } }
     key: { name: key, in: path, required: true, schema: { type: string } }
+    size:
+      name: size
+      in: query
+      description: "At most 400, 1,280 or 3,200 pixels on the longer side. Each is upright, and has no metadata."
+      schema: { enum: [card, screen, zoom], default: screen }
   responses:
     Refusal:
-      description: "400 a wrong field, 401 no login, 403 not allowed, 404 no such thing, 405 another method, 409 not in this state, 411 or 413 or 415 a wrong body, 422 a fault in the data folder, 429 too many tries, 503 not stored."
+      description: "400 a wrong field, 401 no login, 403 not allowed, 404 no such thing, 405 another method, 409 not in this state, 413 or 415 a wrong body, 422 a fault in the data folder, 429 too many tries, 503 not stored."
       content:
         application/json:
           schema:
@@ -784,6 +952,46 @@ components:
       enum: [open, validated, validated_group, needs_expert, known]
       description: "known is an expert's label, and validated_group a genus where no more can be said."
     Done: { type: object, maxProperties: 0 }
+    Pictures:
+      type: array
+      items: { type: string }
+      description: The addresses of an item's photos. Its `picture` is the first.
+    Version:
+      type: integer
+      description: "It changes when an expert changes the item. If another expert did so last, a change without the current version is refused with 409."
+    Precision:
+      type: object
+      required: [checked, right, undecided, low, high]
+      properties:
+        checked: { type: integer }
+        right: { type: integer }
+        undecided: { type: integer }
+        low: { type: number }
+        high: { type: number }
+      description: "From spot checks, with a 95% interval. The undecided ones count as wrong for low, and as right for high."
+    Effects:
+      type: object
+      required: [votes, reopened, settled, relabelled]
+      properties:
+        votes: { type: integer, description: The account's or the species' votes. }
+        reopened: { type: integer, description: Settled pictures that would open again. }
+        settled: { type: integer, description: Pictures that would be settled. }
+        relabelled: { type: integer, description: Settled pictures that would get another label. }
+    Action:
+      type: object
+      required: [id, time, by, action, item, file, player, detail]
+      properties:
+        id: { type: integer }
+        time: { type: number }
+        by:
+          oneOf: [{ type: string }, { type: "null" }]
+          description: "Null for an erased account, and for the renaming of a folder."
+        action:
+          enum: [label, withdraw, resume, spot_check, remove, ban, lift_ban, role, password, erase, merge, rename, classifier]
+        item: { oneOf: [{ type: integer }, { type: "null" }] }
+        file: { oneOf: [{ type: string }, { type: "null" }] }
+        player: { oneOf: [{ type: string }, { type: "null" }] }
+        detail: { type: string, description: "The label, the role, or the species." }
     Name:
       type: object
       required: [kind, id, name]
@@ -826,6 +1034,7 @@ components:
       type: object
       required: [session]
       properties:
+        reason: { const: paused, description: The server cannot reach its pictures just now. }
         session:
           oneOf:
             - type: object
@@ -848,21 +1057,25 @@ components:
             - type: "null"
     Puzzle:
       type: object
-      required: [item, picture, suggestions]
+      required: [item, picture, pictures, suggestions]
       properties:
         item: { type: integer }
         picture: { type: string }
+        pictures: { $ref: "#/components/schemas/Pictures" }
         suggestions:
           type: array
           items: { $ref: "#/components/schemas/Card" }
           description: "Up to six of the classifier's likeliest species, by name. If it has no scores, all of up to 24 species, or none."
     Standing:
       type: object
-      required: [item, file, picture, status, label, probability, taxon, voters, by_expert]
+      required: [item, file, picture, pictures, status, label, probability, taxon, voters, by_expert, gone, version]
       properties:
         item: { type: integer }
-        file: { type: string }
+        file: { type: string, description: "Its path under items, or its name in observations.csv." }
         picture: { type: string }
+        pictures: { $ref: "#/components/schemas/Pictures" }
+        gone: { type: boolean, description: Its pictures are not in the folder. }
+        version: { $ref: "#/components/schemas/Version" }
         status: { $ref: "#/components/schemas/Status" }
         label:
           oneOf: [{ $ref: "#/components/schemas/Name" }, { type: "null" }]
@@ -875,8 +1088,11 @@ components:
         by_expert: { type: boolean, description: An expert has given it a species or a group. }
     Explanation:
       type: object
-      required: [winner, runner_up, log_odds, classified, prior, votes, adjustment]
+      required: [expert, winner, runner_up, log_odds, classified, prior, votes, adjustment]
       properties:
+        expert:
+          oneOf: [{ $ref: "#/components/schemas/Name" }, { type: "null" }]
+          description: "An expert's species or group, which rules out all others."
         winner: { $ref: "#/components/schemas/Name" }
         runner_up: { $ref: "#/components/schemas/Name" }
         log_odds: { type: number }
@@ -892,7 +1108,7 @@ components:
               answer: { $ref: "#/components/schemas/Name" }
               log_odds: { type: number }
         adjustment: { type: number }
-      description: "Natural logarithms of the odds of the winner against the runner-up. The prior, the votes and the adjustment add up to log_odds."
+      description: "Natural logarithms of the odds of the winner, which is an expert's species if it has one, against the runner-up. The prior, the votes and the adjustment add up to log_odds."
     Counts:
       type: object
       required: [open, validated, validated_group, needs_expert, known]

@@ -1,19 +1,37 @@
 #pragma once
 
-// A campaign, and the tables that give its ids names and its players news.
+// A campaign, and the tables beside it.
 
 #include <set>
-#include <string>
+#include <vector>
 
 #include "game_server/store/database.hpp"
 
 namespace game {
 
-/// Only Store::transact() hands it out. What a request does to the campaign and to the tables is stored as one.
+/// The items whose pictures the last scan did not find. Nobody is given them.
+struct Absent {
+    std::vector<bool> by_item{};
+    std::size_t count = 0;
+    std::set<ItemId> joined{};  // Those of them whose photos are now another item's.
+
+    [[nodiscard]] bool contains(ItemId item) const { return index(item) < by_item.size() && by_item[index(item)]; }
+};
+
+/// The project at one moment, for reading. Store::read() hands it out.
+struct View {
+    Database& db;
+    const Campaign<Scalar>& campaign;
+    const Absent& absent;
+};
+
+/// Store::transact() hands it out. What a request does to the campaign and to the tables is stored as one.
 struct Project {
     Database db;
     Campaign<Scalar> campaign{};
-    std::set<ItemId> lost{};  // The items whose files are gone. Nobody is given them.
+    Absent absent{};
+
+    operator View() { return {db, campaign, absent}; }
 
     /// Turns what a call did to items into news for their voters. Pass it every Update.
     void publish(const Update& update) {
@@ -28,21 +46,23 @@ struct Project {
         }
     }
 
-    /// Stores the name of a class or a group that the campaign has just been given.
-    void name(Taxon taxon, const std::string& text) {
-        const std::size_t id = taxon.is_group() ? index(taxon.group()) : index(taxon.label());
-        db.run(taxon.is_group() ? "INSERT INTO taxon_groups VALUES (?, ?)" : "INSERT INTO species VALUES (?, ?)", id,
-               text);
-        db.run("INSERT INTO search VALUES (?, ?, ?)", text, taxon.is_group(), id);
-    }
-
     [[nodiscard]] TaskFilter playable() const {
-        return lost.empty() ? TaskFilter() : [this](ItemId item) { return !lost.contains(item); };
+        return absent.count == 0 ? TaskFilter() : [this](ItemId item) { return !absent.contains(item); };
     }
 };
 
-[[nodiscard]] inline Taxon stored_taxon(const Json& is_group, const Json& id) {
-    return is_group == 1 ? Taxon(id.get<GroupId>()) : Taxon(id.get<ClassId>());
+/// The key that seals the addresses of questions' pictures.
+[[nodiscard]] inline std::string project_key(Database& db) {
+    return db.one<std::string>("SELECT key FROM project").value();
+}
+
+/// Where the data folder was at the last scan. It is empty before the first.
+[[nodiscard]] inline std::string project_folder(Database& db) {
+    return db.one<std::string>("SELECT folder FROM project").value();
+}
+
+inline void set_project_folder(Database& db, const std::string& folder) {
+    db.run("UPDATE project SET folder = ?1 WHERE folder != ?1", folder);
 }
 
 }  // namespace game

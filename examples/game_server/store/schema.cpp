@@ -61,27 +61,68 @@ constexpr std::array schema_steps{R"(
     CREATE TABLE history (
         minute INTEGER PRIMARY KEY,
         open INTEGER NOT NULL, settled INTEGER NOT NULL, needs_expert INTEGER NOT NULL, votes INTEGER NOT NULL);
+)",
+                                  R"(
+    ALTER TABLE project RENAME COLUMN priors TO folder;  -- Where the data folder was at the last scan.
+    UPDATE project SET folder = '';
+    CREATE TABLE files (                      -- The folder's pictures as they were last read.
+        path TEXT PRIMARY KEY,
+        size INTEGER NOT NULL,
+        stamp INTEGER NOT NULL,               -- It changes when the file does.
+        content TEXT NOT NULL,                -- The hash of its bytes, by which a picture is known.
+        fault TEXT NOT NULL,                  -- Why it cannot be shown, if it cannot.
+        look INTEGER NOT NULL) WITHOUT ROWID; -- A hash of its copy, which metadata does not change.
+    CREATE INDEX files_by_content ON files (content);
+    CREATE TABLE retagged (                   -- Files that go on under the content that they had before.
+        hash TEXT PRIMARY KEY, content TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE scored (                     -- For a name in priors.csv, its rows and their picture. All are hashes.
+        name INTEGER PRIMARY KEY, scores INTEGER NOT NULL, picture INTEGER NOT NULL);
+
+    -- An item or an example of version 1 gets its contents from the first scan that finds a file of its name.
+    ALTER TABLE items RENAME COLUMN file TO name;
+    ALTER TABLE items ADD COLUMN photos TEXT NOT NULL DEFAULT '';  -- Their contents, with spaces between.
+    ALTER TABLE items ADD COLUMN first_photos TEXT NOT NULL DEFAULT '';  -- Those that it has had from its start.
+    ALTER TABLE examples RENAME COLUMN file TO content;
+    CREATE TABLE old_names (name TEXT PRIMARY KEY, species INTEGER NOT NULL) WITHOUT ROWID;
+
+    CREATE TABLE dealt (                      -- The items whose pictures a player may fetch.
+        account INTEGER NOT NULL, item INTEGER NOT NULL, PRIMARY KEY (account, item)) WITHOUT ROWID;
+    INSERT INTO dealt SELECT account, item FROM offers;
+    CREATE TABLE holds (                      -- The item that each expert has open.
+        account INTEGER PRIMARY KEY, item INTEGER NOT NULL, since REAL NOT NULL);
+    CREATE TABLE actions (                    -- Who did what. An id is 4294967294 where there is none.
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        time REAL NOT NULL, account INTEGER NOT NULL, verb TEXT NOT NULL,
+        item INTEGER NOT NULL, player INTEGER NOT NULL, detail TEXT NOT NULL);
+    CREATE INDEX actions_by_item ON actions (item, id);
 )"};
 
 }  // namespace
 
-void open_schema(Database& db) {
+std::size_t schema_version(Database& db) {
     const std::string& path = db.connection.getFilename();
-    const bool empty = db.value("SELECT count(*) FROM sqlite_schema") == 0;
-    if (!empty && db.value("PRAGMA application_id") != application_id) {
+    if (db.one<int>("SELECT count(*) FROM sqlite_schema") == 0) {
+        support::refuse(path, " is empty. If it is a backup, that backup failed; to start a new project, delete it");
+    }
+    if (db.one<int>("PRAGMA application_id") != application_id) {
         support::refuse(path, " is another program's database; give --db a file of its own");
     }
-    const std::size_t version = empty ? 0 : db.value("PRAGMA user_version").get<std::size_t>();
+    const auto version = db.one<std::size_t>("PRAGMA user_version").value();
     if (version > schema_steps.size()) {
         support::refuse(path, " has version ", version, ", and this server reads up to ", schema_steps.size(),
                         "; use a newer server");
     }
+    return version;
+}
+
+void open_schema(Database& db, bool is_new) {
+    const std::size_t version = is_new ? 0 : schema_version(db);
     db.connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
     SQLite::Transaction transaction(db.connection);
     for (std::size_t step = version; step < schema_steps.size(); ++step) {
         db.connection.exec(join(schema_steps.at(step), "; PRAGMA user_version = ", step + 1));
     }
-    if (empty) {
+    if (is_new) {
         db.connection.exec(join("PRAGMA application_id = ", application_id));
         db.run("INSERT INTO project (id, key) VALUES (1, ?)", random_text());
     }

@@ -4,7 +4,10 @@
 
 namespace game {
 
-/// Creates the tables in an empty database, or brings an older one up to date. Any other file is refused as it is.
-void open_schema(Database& db);
+/// Refuses any file but a database of the game that this server can read.
+std::size_t schema_version(Database& db);
+
+/// Creates the tables in a new database, or brings an older one up to date.
+void open_schema(Database& db, bool is_new);
 
 }  // namespace game

@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 #include <exception>
-#include <filesystem>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -13,11 +12,6 @@
 
 namespace game {
 namespace {
-
-/// The commit that fills so many pages of SQLite's write-ahead log copies them to the database, under the lock.
-/// in_steps() does that aside, and raises the limit so that a large step of its own does not reach it.
-constexpr int usual_wal_pages = 8000;
-constexpr int busy_wal_pages = 14'000;
 
 /// The system frees the lock when the process ends, however that happens.
 std::FILE* lock_beside(const std::string& database) {
@@ -32,19 +26,6 @@ std::FILE* lock_beside(const std::string& database) {
     return file;
 }
 
-std::vector<Record> read_records(Database& db, const char* sql) {
-    std::vector<Record> records;
-    db.each(sql, [&](SQLite::Statement& row) {
-        const SQLite::Column data = row.getColumn(3);
-        const auto* bytes = static_cast<const std::uint8_t*>(data.getBlob());
-        records.push_back({static_cast<std::uint64_t>(row.getColumn(0).getInt64()),
-                           row.getColumn(1).getUInt(),
-                           row.getColumn(2).getUInt(),
-                           {bytes, bytes + data.getBytes()}});
-    });
-    return records;
-}
-
 std::size_t bytes_of(const std::vector<Record>& records) {
     std::size_t bytes = 0;
     for (const Record& record : records) {
@@ -56,57 +37,92 @@ std::size_t bytes_of(const std::vector<Record>& records) {
 /// Deletes a few milliseconds' worth of the log up to a number, and returns whether there was any.
 bool prune_some(Database& db, std::uint64_t number) {
     constexpr std::size_t most_bytes = 500'000;
+    struct Row {
+        std::int64_t id;
+        std::size_t bytes;
+    };
     std::size_t bytes = 0;
-    for (const Json& row :
-         db.rows("SELECT rowid, length(data) AS bytes FROM log WHERE number <= ? LIMIT 500", number)) {
+    for (const Row& row : db.all<Row>("SELECT rowid, length(data) FROM log WHERE number <= ? LIMIT 500", number)) {
         if (bytes < most_bytes) {
-            db.run("DELETE FROM log WHERE rowid = ?", row["rowid"].get<std::int64_t>());
-            bytes += row["bytes"].get<std::size_t>();
+            db.run("DELETE FROM log WHERE rowid = ?", row.id);
+            bytes += row.bytes;
         }
     }
     return bytes > 0;
 }
 
-struct Stored {
-    std::uint64_t head;
-    std::vector<Record> snapshot;
-    std::vector<Record> log;
-
-    explicit Stored(Database& db)
-        : head(db.value("SELECT head FROM project")),
-          snapshot(read_records(db, "SELECT number, part, version, data FROM snapshot")),
-          log(read_records(db, "SELECT number, part, version, data FROM log")) {}
-
-    [[nodiscard]] Campaign<Scalar> restore() const {
-        auto campaign = Campaign<Scalar>::restore(snapshot, log);
-        if (campaign.last_record() != head) {
-            support::refuse("the database's records end at ", campaign.last_record(), ", and should at ", head,
-                            "; put a backup back");
-        }
-        return campaign;
-    }
-};
-
 }  // namespace
 
 Store::Store(const std::string& path) try
-    : path_(std::filesystem::weakly_canonical(std::filesystem::absolute(path))),
+    : path_(fs::weakly_canonical(fs::absolute(path))),
       lock_file_(lock_beside(path_), std::fclose),
       project_(Project{Database(path_, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE)}) {
-    open_schema(project_.db);
-    project_.db.connection.exec(
-        join("PRAGMA journal_size_limit = 64000000; PRAGMA wal_autocheckpoint = ", usual_wal_pages));
+    open_schema(project_.db, is_new_);
+    // A checkpoint holds the lock, so they are frequent and short.
+    project_.db.connection.exec("PRAGMA journal_size_limit = 64000000; PRAGMA wal_autocheckpoint = 250");
     load();
 } catch (const SQLite::Exception& error) {
     support::refuse(path, ": ", error.what());
 }
 
 void Store::load() {
-    const Stored stored(project_.db);
-    project_.campaign = stored.head > 0 ? stored.restore() : Campaign<Scalar>();
-    head_ = stored.head;
-    log_bytes_ = bytes_of(stored.log);
-    snapshot_bytes_ = bytes_of(stored.snapshot);
+    Database& db = project_.db;
+    project_.campaign = Campaign<Scalar>();
+    const auto snapshot = db.all<Record>("SELECT number, part, version, data FROM snapshot");
+    const auto log = db.all<Record>("SELECT number, part, version, data FROM log");
+    head_ = db.one<std::uint64_t>("SELECT head FROM project").value();
+    log_bytes_ = bytes_of(log);
+    snapshot_bytes_ = bytes_of(snapshot);
+    if (head_ > 0) {
+        project_.campaign = Campaign<Scalar>::restore(snapshot, log);
+        if (project_.campaign.last_record() != head_) {
+            support::refuse("the database's records end at ", project_.campaign.last_record(), ", and should at ",
+                            head_, "; put a backup back");
+        }
+    }
+}
+
+Store::Tables::Tables(Store& store) : store_(store) {
+    if (const std::lock_guard lock(store.lending_); !store.idle_.empty()) {
+        own_.splice(own_.end(), store.idle_, store.idle_.begin());
+    }
+    if (own_.empty()) {
+        // Every commit empties a reader's cache, so a large one would only take memory.
+        own_.emplace_back(store.path_, SQLite::OPEN_READONLY).connection.exec("PRAGMA cache_size = 100");
+    }
+    own_.front().run("BEGIN");
+}
+
+Store::Tables::~Tables() {
+    own_.front().connection.tryExec("END");
+    const std::lock_guard lock(store_.lending_);
+    store_.idle_.splice(store_.idle_.begin(), own_);
+}
+
+/// The campaign is ahead of the tables until the open batch is committed.
+std::shared_lock<std::shared_mutex> Store::begin_reading(Database& db) {
+    std::unique_lock lock(mutex_);
+    if (batch_) {
+        commit();
+    }
+    std::shared_lock reader(reading_);
+    lock.unlock();
+    static_cast<void>(db.one<int>("SELECT 1 FROM project"));  // The first query fixes the moment.
+    return reader;
+}
+
+Child Store::fork(const std::function<void(const Send&)>& work) {
+    const std::lock_guard lock(mutex_);
+    if (batch_) {
+        commit();
+    }
+    const std::lock_guard no_readers(reading_);
+    return Child(work);
+}
+
+Json Store::on_copy(const std::function<Json(Campaign<Scalar>&)>& work) {
+    const auto job = large_job();
+    return Json::parse(fork([&](const Send& send) { send(work(project_.campaign).dump()); }).receive().value());
 }
 
 void Store::run(const std::function<void(Project&)>& work) {
@@ -115,6 +131,7 @@ void Store::run(const std::function<void(Project&)>& work) {
     std::unique_lock lock(mutex_);
     --waiting_;
     if (!batch_) {
+        const std::lock_guard no_readers(reading_);
         project_.db.run("BEGIN IMMEDIATE");
         batch_ = std::make_shared<Batch>();
     }
@@ -150,16 +167,10 @@ void Store::run(const std::function<void(Project&)>& work) {
 }
 
 void Store::in_steps(const std::function<bool(Project&)>& step) {
-    Database aside(path_, SQLite::OPEN_READWRITE);
     for (bool more = true; more;) {
         const auto start = std::chrono::steady_clock::now();
-        transact([&](Project& project) {
-            more = step(project);
-            project.db.connection.exec(join("PRAGMA wal_autocheckpoint = ", more ? busy_wal_pages : usual_wal_pages));
-        });
-        const auto took = std::chrono::steady_clock::now() - start;
-        aside.connection.tryExec("PRAGMA wal_checkpoint");
-        std::this_thread::sleep_until(start + 2 * took);
+        more = transact(step);
+        std::this_thread::sleep_for((std::chrono::steady_clock::now() - start) * (more ? 1 : 0));
     }
 }
 
@@ -201,34 +212,40 @@ void Store::undo(const std::string& failure) {
     committed_.notify_all();
 }
 
-void Store::with_copy(const std::function<void(const Campaign<Scalar>&, Database&)>& read) {
-    const std::lock_guard lock(copying_);
-    Database db = reader();
-    const SQLite::Transaction one_moment(db.connection);
-    const Campaign<Scalar> campaign = Stored(db).restore();
-    read(campaign, db);
-}
-
 bool Store::wants_snapshot() {
     constexpr std::size_t short_log = 4'000'000;
     // A byte of the log takes longer to restore than a byte of the snapshot.
     return transact([&](Project& project) {
         return log_bytes_ > std::max(short_log, snapshot_bytes_ / 4) ||
-               project.db.value("SELECT erased FROM project") != 0;
+               project.db.one<std::uint64_t>("SELECT erased FROM project") != 0U;
     });
 }
 
 /// A crash between any two steps does no harm: restore() takes the newest snapshot that is whole, and passes over the
 /// rest and over the log that it includes.
 void Store::snapshot() {
+    const auto job = large_job();
     const std::size_t replaced = transact([this](Project& /*project*/) { return log_bytes_; });
-    std::vector<Record> parts;
-    with_copy([&](const Campaign<Scalar>& copy, Database& /*db*/) { parts = copy.snapshot(); });
-    const std::uint64_t number = parts.front().number;
-    in_steps([&, part = parts.begin()](Project& project) mutable {
-        project.db.run("REPLACE INTO snapshot VALUES (?, ?, ?, ?)", number, part->part, part->version, part->data);
-        return ++part != parts.end();
+    Child child = fork([this](const Send& send) {
+        for (Record& part : project_.campaign.snapshot()) {
+            send(Json{part.number, part.part, part.version}.dump());
+            send({reinterpret_cast<const char*>(part.data.data()), part.data.size()});
+            part.data = Bytes();
+        }
     });
+    std::uint64_t number = 0;
+    std::size_t bytes = 0;
+    while (const std::optional<std::string> header = child.receive()) {
+        const std::array<std::uint64_t, 3> key = Json::parse(*header);
+        const std::string data = child.receive().value();
+        const auto start = std::chrono::steady_clock::now();
+        transact([&, blob = Bytes(data.begin(), data.end())](Project& project) {
+            project.db.run("REPLACE INTO snapshot VALUES (?, ?, ?, ?)", key[0], key[1], key[2], blob);
+        });
+        std::this_thread::sleep_for(std::chrono::steady_clock::now() - start);
+        number = key[0];
+        bytes += data.size();
+    }
     in_steps([&](Project& project) {
         return project.db.run(
                    "DELETE FROM snapshot WHERE rowid IN (SELECT rowid FROM snapshot WHERE number < ? LIMIT 1)",
@@ -237,7 +254,7 @@ void Store::snapshot() {
     in_steps([&](Project& project) { return prune_some(project.db, number); });
     std::unique_lock lock(mutex_);
     log_bytes_ -= std::min(log_bytes_, replaced);
-    snapshot_bytes_ = bytes_of(parts);
+    snapshot_bytes_ = bytes;
     if (checkpoint()) {
         lock.unlock();
         transact([&](Project& project) { project.db.run("UPDATE project SET erased = 0 WHERE erased <= ?", number); });
@@ -250,7 +267,7 @@ bool Store::checkpoint() {
         commit();
     }
     project_.db.connection.setBusyTimeout(0);
-    const bool done = project_.db.value("PRAGMA wal_checkpoint(TRUNCATE)") == 0;
+    const bool done = project_.db.one<int>("PRAGMA wal_checkpoint(TRUNCATE)") == 0;
     project_.db.connection.setBusyTimeout(Database::patience_ms);
     return done;
 }

@@ -5,16 +5,21 @@
 #include <atomic>
 #include <condition_variable>
 #include <functional>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <string>
 #include <type_traits>
 
+#include "game_server/store/child.hpp"
 #include "game_server/store/project.hpp"
 
 namespace game {
 
+/// One connection makes every commit and every checkpoint, and the others only read. Keep it so: up to SQLite 3.51.2,
+/// a checkpoint beside another connection's commit can damage the database (sqlite.org/wal.html#walresetbug).
 class Store {
 public:
     /// Opens or creates the database. It is refused if another server has it.
@@ -41,12 +46,53 @@ public:
     /// players keep half of the lock's time and of the disk's.
     void in_steps(const std::function<bool(Project&)>& step);
 
-    /// A connection that reads what has been committed, without the lock.
-    [[nodiscard]] Database reader() const { return {path_, SQLite::OPEN_READONLY}; }
+    /// Calls change(project, entry) for each entry, in steps.
+    void change_each(const auto& entries, const auto& change) {
+        constexpr std::chrono::milliseconds step_time(20);
+        if (auto next = entries.begin(); next != entries.end()) {
+            in_steps([&](Project& project) {
+                const auto end = std::chrono::steady_clock::now() + step_time;
+                do {
+                    change(project, *next);
+                } while (++next != entries.end() && std::chrono::steady_clock::now() < end);
+                return next != entries.end();
+            });
+        }
+    }
 
-    /// Calls read(campaign, db) with a copy of the project, for work that would hold the lock too long. The copy is
-    /// restored from the database, so it keeps no player waiting. There is one at a time, to bound the memory.
-    void with_copy(const std::function<void(const Campaign<Scalar>&, Database&)>& read);
+    /// The tables as they were at its first query. It keeps nobody waiting, however long it lasts.
+    class Tables {
+    public:
+        explicit Tables(Store& store);
+        Tables(const Tables&) = delete;
+        Tables& operator=(const Tables&) = delete;
+        ~Tables();
+
+        operator Database&() { return own_.front(); }
+
+    private:
+        Store& store_;
+        std::list<Database> own_;
+    };
+    [[nodiscard]] Tables tables() { return Tables(*this); }
+
+    /// Runs work(view) beside other readers. Writers wait for it, so keep it short.
+    auto read(const auto& work) {
+        Tables own(*this);
+        return read(own, work);
+    }
+    /// As read(work), with unused tables that go on showing the same moment afterwards.
+    auto read(Tables& own, const auto& work) {
+        const std::shared_lock lock = begin_reading(own);
+        return work(View{own, project_.campaign, project_.absent});
+    }
+
+    /// Returns work(campaign) from a Child, for what would hold the lock too long or must not change the project.
+    [[nodiscard]] Json on_copy(const std::function<Json(Campaign<Scalar>&)>& work);
+
+    /// Hold it for any other work on the whole project, such as a fit. One such job at a time bounds the memory, and
+    /// no Child starts while another thread is inside the campaign's model.
+    [[nodiscard]] std::unique_lock<std::mutex> large_job() { return std::unique_lock(large_job_); }
 
     /// Whether the log has grown long, or holds someone who has been erased.
     [[nodiscard]] bool wants_snapshot();
@@ -65,6 +111,8 @@ private:
     };
 
     void run(const std::function<void(Project&)>& work);
+    [[nodiscard]] std::shared_lock<std::shared_mutex> begin_reading(Database& db);
+    [[nodiscard]] Child fork(const std::function<void(const Send&)>& work);
     void append();
     void commit();
     void undo(const std::string& failure);
@@ -73,16 +121,20 @@ private:
 
     std::string path_;
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_file_;
+    bool is_new_ = !fs::exists(path_);
     Project project_;
 
-    std::mutex mutex_;
+    std::mutex mutex_;           // A writer holds it for its work, and a reader only to enter.
+    std::shared_mutex reading_;  // Readers share it. A writer waits until it is free.
     std::condition_variable committed_;
-    std::atomic<std::size_t> waiting_ = 0;  // For the mutex.
+    std::atomic<std::size_t> waiting_ = 0;  // Writers, for the mutex.
     std::shared_ptr<Batch> batch_;          // Null between transactions.
     std::uint64_t head_ = 0;                // The last change that is in the log.
     std::size_t log_bytes_ = 0;             // Since the snapshot.
     std::size_t snapshot_bytes_ = 0;
-    std::mutex copying_;
+    std::mutex large_job_;
+    std::mutex lending_;
+    std::list<Database> idle_;  // Connections for Tables.
 };
 
 }  // namespace game

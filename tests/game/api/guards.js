@@ -4,7 +4,8 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { operations } from "../support/client.js";
-import { dataFolder, put, trees } from "../support/folder.js";
+import { dataFolder, put } from "../support/folder.js";
+import { trees } from "../support/pictures.js";
 import { password, serve } from "../support/server.js";
 
 /** Unlike fetch, it sends any path and any headers. */
@@ -52,14 +53,26 @@ test("no wrong field or id gets past a refusal", async (t) => {
         Object.fromEntries(fields.map((name) => [name, value])),
       );
       assert.ok(
-        status === 400 || (path === "/api/news/read" && value === 2 ** 40),
+        status === 400 || (/news.read|resume/.test(path) && value === 2 ** 40),
         `${path} ${JSON.stringify(value)}: ${reply.error}`,
       );
     }
-    for (const id of path.includes("{") ? ["", "-1", "x", "9999", "4294967296"] : []) {
+    for (const id of path.includes("{")
+      ? ["", "-1", "x", "9999", "4294967296", "1e3", "1.0", "1,2", "1%20", "0x1"]
+      : []) {
       await admin.refused(404, /there is no/, method, path.replace(/{\w+}/, id));
     }
   }
+  for (const path of [
+    "items/1/picture?photo=",
+    "items?species=",
+    "items?group=",
+    "log?before=",
+    "species/1/merge?into=",
+  ]) {
+    await admin.refused(400, /whole number|by their ids/, "GET", `/api/${path}2e0`);
+  }
+  assert.equal(Object.keys(await admin.items()).length, 24);
   await admin.refused(405, /lists the routes/, "PUT", "/api/ranking");
   assert.doesNotMatch(server.output, /error/);
 });
@@ -119,7 +132,9 @@ test("a body must be a small JSON object", async (t) => {
   assert.equal(await post(login.padEnd(16384)), 200);
   assert.equal(await post(login.padEnd(16385)), 413);
   assert.equal(await post("", { "Content-Length": 10 ** 10 }), 413);
-  assert.equal(await post(login, { "Transfer-Encoding": "chunked" }), 411);
+  assert.equal(await post(login, { "Transfer-Encoding": "chunked" }), 200);
+  assert.equal(await post(login.padEnd(16385), { "Transfer-Encoding": "chunked" }), 413);
+  assert.equal(await post("", { "Content-Length": "1e3" }), 400);
   for (const body of ["{", "[]", "[".repeat(16000), Buffer.from('{"name":"\xff"}', "latin1")]) {
     assert.equal(await post(body), 400);
   }
@@ -134,12 +149,12 @@ test("nothing in the folder but its pictures is served", async (t) => {
   const admin = await server.admin();
   assert.deepEqual(
     (await admin.get("/api/items")).items.map(({ file }) => file),
-    ["0000.svg", "0001.svg"],
+    ["0000.jpg", "0001.jpg"],
   );
-  assert.match((await admin.get("/api/progress")).warnings.join(), /link.jpg.* is not a picture.*1 more/);
+  assert.match((await admin.get("/api/progress")).warnings.join(), /2 files, such as "items.link.jpg", are left out/);
   for (const path of [
     "/truth.csv",
-    "/items/0000.svg",
+    "/items/0000.jpg",
     "/../main.cpp",
     "/%2e%2e/main.cpp",
     "/api/items/..%2ftruth.csv/picture",
@@ -147,7 +162,6 @@ test("nothing in the folder but its pictures is served", async (t) => {
   ]) {
     assert.equal((await raw(server, path, { headers: { Authorization: `Bearer ${admin.token}` } })).status, 404, path);
   }
-  assert.match((await admin.send("GET", "/api/items/0/picture")).headers.get("Content-Security-Policy"), /sandbox/);
 });
 
 test("nothing reveals a question's species before it is answered", async (t) => {
@@ -171,7 +185,7 @@ test("nothing reveals a question's species before it is answered", async (t) => 
   const headerLists = new Set();
   for (const address of first) {
     const { headers, reply } = await ann.send("GET", address);
-    assert.ok(!named.includes(reply));
+    assert.ok(!named.some((known) => known.equals(reply)));
     headerLists.add(JSON.stringify([...headers].filter(([name]) => name !== "content-length")));
   }
   assert.equal(headerLists.size, 1);

@@ -1,53 +1,7 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { dataFolder, itemFile, newFolder, priors, put, truthOf } from "../support/folder.js";
-import { program, serve } from "../support/server.js";
-
-async function played(t, flags = { threshold: 0.75 }) {
-  const server = await serve(t, flags);
-  const [admin, ann] = [await server.admin(), await server.signUp("ann")];
-  await ann.play();
-  await admin.post("/api/refit");
-  return { server, admin, ann };
-}
-
-test("what the crowd cannot settle goes to the experts, who can see why", async (t) => {
-  const { admin, ann } = await played(t, { threshold: 1 });
-  const { items, waiting } = await admin.get("/api/queue");
-  assert.equal(waiting, 24);
-  const path = `/api/items/${items[0].item}`;
-  const { explanation: why, candidates } = await admin.get(path);
-  assert.deepEqual([why.votes[0].player, why.votes[0].answer.name], ["ann", truthOf(items[0].item)]);
-  assert.ok(Math.abs(why.prior + why.votes[0].log_odds + why.adjustment - why.log_odds) < 1e-4);
-  assert.ok(Math.abs(why.log_odds - Math.log(candidates[0].probability / candidates[1].probability)) < 0.1);
-
-  assert.equal((await admin.put(`${path}/label`, { species: [why.votes[0].answer.id] })).status, "known");
-  assert.equal((await admin.get("/api/queue")).waiting, 23);
-  assert.equal((await ann.get("/api/news")).news[0].points, 50);
-  await admin.put(`${path}/label`, {});
-  assert.deepEqual(
-    (await ann.get("/api/news")).news.map(({ withdrawn, points }) => [withdrawn, points]),
-    [[true, 0]],
-  );
-  const maples = (await admin.find("Acer rubrum")).parent.id;
-  assert.equal((await admin.put(`${path}/label`, { group: maples })).taxon.kind, "group");
-});
-
-test("spot checks cannot be chosen, and measure the precision", async (t) => {
-  const { admin } = await played(t);
-  for (const agrees of [true, true, false]) {
-    const { task } = await admin.post("/api/spot-check");
-    assert.deepEqual(await admin.post("/api/spot-check"), { task });
-    const species = [agrees ? (await admin.find(truthOf(task.item))).id : 0];
-    await admin.refused(409, /not your spot check/, "PUT", `/api/items/${task.item ^ 1}/spot-check`, { species });
-    assert.equal((await admin.put(`/api/items/${task.item}/spot-check`, { species })).agreed, agrees);
-  }
-  const { precision, items } = await admin.get("/api/progress");
-  assert.deepEqual([precision.checked, precision.right, items.known], [3, 2, 3]);
-  assert.ok(Math.abs(precision.low - 0.0943) < 1e-3);
-});
+import { dataFolder, itemFile, priors, put, truthOf } from "../support/folder.js";
+import { played, serve } from "../support/server.js";
 
 test("the reports show progress, confusions and quality", async (t) => {
   const { server, admin } = await played(t, { threshold: 0.99 });
@@ -130,64 +84,53 @@ test("a retrained classifier replaces all scores but those of what it has learne
   assert.deepEqual(await sureness(), before);
   await admin.refused(422, /trained_on.csv/, "POST", "/api/classifier", { trained_on: "listed" });
   put(data, "trained_on.csv", `item,label\n${itemFile(0)},${truthOf(0)}\n`);
-  assert.deepEqual(await admin.post("/api/classifier", { trained_on: "listed" }), { replaced: 23, kept: 1 });
+  assert.deepEqual(await admin.post("/api/classifier", { trained_on: "listed" }), {
+    replaced: 23,
+    kept: 1,
+    lacking: 0,
+  });
   const [kept, replaced] = await sureness();
   assert.ok(Math.abs(kept - before[0]) < 0.02 && replaced > before[1] + 0.2);
   await admin.put("/api/items/5/label", { species: [1] });
-  assert.deepEqual(await admin.post("/api/classifier", { trained_on: "settled" }), { replaced: 23, kept: 1 });
+  put(data, "priors.csv", priors(20, 0.8));
+  assert.deepEqual(await admin.post("/api/classifier", { trained_on: "settled" }), {
+    replaced: 19,
+    kept: 1,
+    lacking: 4,
+  });
 });
 
-test("aggregate reads the exports, and no name becomes a formula", async (t) => {
-  const server = await serve(t, { threshold: 1 });
-  const admin = await server.admin();
-  await (await server.signUp('=1+2,"x"')).play();
-  await (
-    await server.signUp("bob")
-  ).play(
-    6,
-    ({ item, truth, suggestions }) =>
-      [{ species: [truth, 1 + (truth % 6)] }, { group: suggestions[0].parent.id }][item % 2],
-  );
-  const folder = newFolder();
-  for (const name of ["votes", "soft-labels"]) {
-    put(folder, `${name}.csv`, await admin.get(`/api/export/${name}.csv`));
-  }
-  assert.match(await admin.get("/api/export/votes.csv"), /,"'=1\+2,""x""",/);
-  const options = [
-    "--votes",
-    "votes.csv",
-    "--priors",
-    "soft-labels.csv",
-    "--taxonomy",
-    join(server.flags.data, "taxonomy.csv"),
-  ];
-  const theirs = execFileSync(join(dirname(program), "aggregate"), options, {
-    cwd: folder,
-    encoding: "utf8",
-    stdio: "pipe",
-  }).split("\n");
-  const ours = (await admin.get("/api/export/labels.csv")).split("\n");
-  const gist = (lines) =>
-    lines
-      .map((line) =>
-        line
-          .split(",")
-          .filter((_, column) => [0, 1, 4, 5].includes(column))
-          .join(),
-      )
-      .sort();
-  assert.equal(ours[0], theirs[0]);
-  assert.deepEqual(gist(ours), gist(theirs));
-});
+test("a ban and a merge say first what they will change, and the log says who made them", async (t) => {
+  const { admin, ann } = await played(t);
+  const settled = async () => (await admin.sheet("labels")).filter(({ status }) => status === "validated");
+  const [before, path] = [await settled(), `/api/players/${ann.id}/ban`];
+  assert.deepEqual(await admin.get(path), { votes: 24, reopened: before.length, settled: 0, relabelled: 0 });
+  assert.deepEqual(await settled(), before);
+  await admin.put(path, { banned: true });
+  const lifting = await admin.get(path);
+  await admin.put(path, { banned: false });
+  assert.deepEqual(lifting, { votes: 24, reopened: 0, settled: (await settled()).length, relabelled: 0 });
 
-test("pictures are listed by status, a page at a time", async (t) => {
-  const admin = await (await serve(t, { data: dataFolder({ items: 45 }) })).admin();
-  await admin.put("/api/items/3/label", { species: [1] });
-  const first = await admin.get("/api/items?status=open");
-  const second = await admin.get(`/api/items?status=open&from=${first.next}`);
-  assert.deepEqual(
-    [...first.items, ...second.items].map(({ item }) => item),
-    [...Array(45).keys()].filter((item) => item !== 3),
-  );
-  assert.equal(second.next, null);
+  const [from, into, earlier] = [await admin.find("Acer rubrum"), await admin.find("Acer opalus"), await settled()];
+  const merging = await admin.get(`/api/species/${from.id}/merge?into=${into.id}`);
+  assert.deepEqual([merging.votes, merging.relabelled], [4, earlier.filter(({ label }) => label === from.name).length]);
+  await admin.post(`/api/species/${from.id}/merge`, { into: into.id });
+  assert.equal((await settled()).length, earlier.length + merging.settled - merging.reopened);
+
+  await admin.put("/api/items/2/label", { species: [into.id] });
+  const log = async () =>
+    (await admin.get("/api/log")).log.map(({ by, action, file, player, detail }) => [
+      by,
+      action,
+      file ?? player,
+      detail,
+    ]);
+  assert.deepEqual(await log(), [
+    ["admin", "label", "0002.jpg", "Acer opalus"],
+    ["admin", "merge", null, "Acer rubrum into Acer opalus"],
+    ["admin", "lift_ban", "ann", ""],
+    ["admin", "ban", "ann", ""],
+  ]);
+  await admin.ok("DELETE", `/api/players/${ann.id}`);
+  assert.ok(!(await log()).flat().includes("ann"));
 });

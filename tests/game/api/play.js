@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { dataFolder, itemFile, trees, truthOf } from "../support/folder.js";
+import { dataFolder, itemFile, truthOf } from "../support/folder.js";
+import { trees } from "../support/pictures.js";
 import { serve } from "../support/server.js";
 
 test("a newcomer trains, identifies, and hears of it", async (t) => {

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { readFileSync, readdirSync, statSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, readdirSync, readlinkSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { dataFolder, itemFile, newFolder } from "../support/folder.js";
-import { eventually, password, serve, Server } from "../support/server.js";
-
-const sqlite = (db, input) => execFileSync("sqlite3", [db], { input, encoding: "utf8" }).trim();
+import { dataFolder, itemFile, move, newFolder, truthOf } from "../support/folder.js";
+import { speciesIn } from "../support/pictures.js";
+import { eventually, password, serve, Server, sqlite } from "../support/server.js";
+import { everything, version2Folder } from "../support/version2.js";
 
 /** Trains and votes until a request fails, and counts what was acknowledged. */
 async function playOn(player, heard) {
@@ -46,6 +47,7 @@ async function assertNothingLost(admin, player, heard, unanswered) {
 test("killed at random moments, amid refits and snapshots, it loses nothing that it has acknowledged", async (t) => {
   const server = await serve(t, { data: dataFolder({ items: 3000 }), threshold: 1, "refit-seconds": 0.02 });
   const admin = await server.admin();
+  await eventually(async () => (await admin.post("/api/scan")).waiting === 0);
   const players = [];
   for (const name of ["ann", "bob", "cat", "dan"]) {
     const player = await server.signUp(name);
@@ -91,6 +93,43 @@ test("on a full disk, a change is refused whole and the server stays up", async 
   assert.equal((await ann.get("/api/me")).votes, heard.votes.size);
 });
 
+// A checkpoint on one connection, beside a commit on another, is what SQLite's WAL-reset bug needs.
+test("only one connection can write to the database, even during upkeep", async (t) => {
+  const server = await serve(t);
+  const [admin, ann] = [await server.admin(), await server.signUp("ann")];
+  await Promise.all([ann.play(), admin.post("/api/refit"), admin.post("/api/snapshot"), admin.get("/api/backup")]);
+  // SQLite keeps the file of a closed connection open while another holds a lock, so that one would show too.
+  const open = `/proc/${server.process.pid}`;
+  const modes = readdirSync(`${open}/fd`)
+    .filter((number) => readlinkSync(`${open}/fd/${number}`) === server.flags.db)
+    .map((number) => readFileSync(`${open}/fdinfo/${number}`, "utf8").match(/flags:\s*\d*(\d)/)[1]);
+  assert.deepEqual([modes.filter((mode) => mode !== "0").length, modes.includes("0")], [1, true]);
+});
+
+test("reading takes no write lock, and reports leave no memory behind", async (t) => {
+  const server = await serve(t, { data: dataFolder({ items: 600 }) });
+  const [admin, ann] = [await server.admin(), await server.signUp("ann")];
+  const [task] = await ann.play(20);
+  const writer = spawn("sqlite3", [server.flags.db]);
+  t.after(() => writer.kill());
+  writer.stdin.write("BEGIN IMMEDIATE; SELECT 1;\n");
+  await once(writer.stdout, "data");
+  for (const path of ["me", "news", "ranking", "skills", "search?q=acer", `items/${task.item}/picture`]) {
+    await ann.get(`/api/${path}`);
+  }
+  for (const path of ["progress", "queue", "items", "items/1", "log", "species", "confusions", "export/votes.csv"]) {
+    await admin.get(`/api/${path}`);
+  }
+  const memoryAfter = async (views) => {
+    for (let view = 0; view < views; ++view) {
+      await admin.get("/api/players");
+    }
+    return Number(readFileSync(`/proc/${server.process.pid}/status`, "utf8").match(/VmRSS:\s*(\d+)/)[1]);
+  };
+  const before = await memoryAfter(8);
+  assert.ok((await memoryAfter(40)) < 1.05 * before);
+});
+
 test("a second server, a newer database and another program's file are refused", async (t) => {
   const first = await serve(t);
   const { data, db } = first.flags;
@@ -116,7 +155,9 @@ test("no file keeps a password, a token, or an erased player's name and log", as
     await server.signUp("Spamming-Away"),
   ];
   const onDisk = (text) =>
-    readdirSync(dirname(db)).some((file) => readFileSync(join(dirname(db), file)).includes(text));
+    readdirSync(dirname(db)).some(
+      (file) => !file.endsWith(".cache") && readFileSync(join(dirname(db), file)).includes(text),
+    );
   await leaver.play(3);
   await spammer.play(3);
   assert.deepEqual([leaver.name, password, leaver.token].map(onDisk), [true, false, false]);
@@ -138,11 +179,12 @@ test("no file keeps a password, a token, or an erased player's name and log", as
 // Projects hold databases like this one, so it is never written again: a release that cannot open it is wrong.
 test("a database of version 1 opens whole", async (t) => {
   const frozen = (name) => readFileSync(new URL(`../version1/${name}`, import.meta.url), "utf8");
-  const server = new Server(t, { data: dataFolder({ items: 6 }), threshold: null, questions: null });
+  const server = new Server(t, { data: dataFolder({ items: 6, ending: "svg" }), threshold: null, questions: null });
   sqlite(server.flags.db, frozen("database.sql"));
   await server.start();
   const [admin, ann] = [await server.logIn("admin"), await server.logIn("ann")];
-  assert.equal(await admin.get("/api/export/votes.csv"), frozen("votes.csv"));
+  const withoutExposed = (await admin.get("/api/export/votes.csv")).replace(/,(exposed|false)$/gm, "");
+  assert.equal(withoutExposed, frozen("votes.csv"));
   // The frozen export has an arbitrary runner-up for the known picture. It is the classifier's best other species.
   const labels = frozen("labels.csv").replace("known,2,2,none of these,", "known,2,2,Érable à sucre,");
   assert.equal(await admin.get("/api/export/labels.csv"), labels);
@@ -152,5 +194,29 @@ test("a database of version 1 opens whole", async (t) => {
     (await ann.get("/api/news")).news.map(({ item, label }) => [item, label.name]),
     news,
   );
+  for (const { item, picture } of (await ann.get("/api/news")).news) {
+    assert.equal(speciesIn(await ann.get(picture)), truthOf(item));
+  }
+  assert.equal((await admin.post("/api/spot-check")).task.item, 1);
+  assert.deepEqual((await admin.find("Acer opalus")).references, ["/api/references/1"]);
+  assert.deepEqual(await admin.warnings(), []);
   await ann.train();
+
+  move(server.flags.data, "items/0005.svg", "items/moved.svg");
+  await admin.post("/api/scan");
+  assert.equal((await admin.items())["moved.svg"].voters, 2);
+});
+
+test("a database of version 2 opens whole", async (t) => {
+  const frozen = (name) => readFileSync(new URL(`../version2/${name}`, import.meta.url), "utf8");
+  const data = version2Folder(dataFolder({ items: 6, ending: "svg" }));
+  const server = new Server(t, { data, threshold: null, questions: null });
+  sqlite(server.flags.db, frozen("database.sql"));
+  await server.start();
+  const [admin, ann] = [await server.logIn("admin"), await server.logIn("ann")];
+  assert.deepEqual(await everything(admin, ann), JSON.parse(frozen("replies.json")));
+  assert.equal(speciesIn(await ann.get((await admin.items()).pair.pictures[1])), truthOf(1));
+  move(data, "examples/Acer sanguineum", "examples/Acer rubrum");
+  assert.equal((await admin.post("/api/scan")).species, 0);
+  assert.ok((await (await server.signUp("bob")).play()).length > 0);
 });

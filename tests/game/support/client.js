@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import SwaggerParser from "@apidevtools/swagger-parser";
 import Ajv from "ajv";
-import { speciesIn } from "./folder.js";
+import { speciesIn } from "./pictures.js";
 
 const spec = await SwaggerParser.validate(
   fileURLToPath(new URL("../../../examples/game_server/page/openapi.yaml", import.meta.url)),
@@ -50,17 +50,16 @@ export class Client {
       headers: { Authorization: `Bearer ${this.token}`, "Content-Type": "application/json", ...headers },
       body: method === "GET" ? undefined : JSON.stringify(body ?? {}),
     });
-    const type = response.headers
-      .get("Content-Type")
-      .replace(/;.*/, "")
-      .replace(/^image.*/, "image/*");
-    const reply = await (type === "application/json" ? response.json() : response.text());
+    const type = response.headers.get("Content-Type").replace(/;.*/, "");
+    const bytes = Buffer.from(await response.arrayBuffer());
+    const text = type === "application/json" ? JSON.parse(bytes) : String(bytes);
+    const reply = /json|text/.test(type) ? text : bytes;
     const operation = operations.find(
       (each) => each.method === method && new RegExp(`^${each.path.replace(/{\w+}/, "[^/]*")}(\\?|$)`).test(path),
     );
     conform(
       (operation?.responses[response.status] ?? spec.components.responses.Refusal).content[type].schema,
-      reply,
+      text,
       `${method} ${path}`,
     );
     if (response.ok) {
@@ -133,6 +132,19 @@ export class Client {
     }
     return done;
   }
+
+  /** Each item's standing, by its name. */
+  async items(query = "") {
+    const all = {};
+    for (let from = ""; from !== null;) {
+      const { items, next } = await this.get(`/api/items?${query}&from=${encodeURIComponent(from)}`);
+      items.forEach((item) => (all[item.file] = item));
+      from = next;
+    }
+    return all;
+  }
+
+  warnings = async () => (await this.get("/api/progress")).warnings;
 
   /** An export's rows, by column. No cell may have a comma. */
   async sheet(name) {

@@ -1,7 +1,7 @@
 // Runs the real program on a free port of loopback. GAME_SERVER names it.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -67,6 +67,17 @@ export class Server {
 }
 
 export const serve = (test, flags) => new Server(test, flags).start();
+
+/** A project in which ann has named every picture. */
+export async function played(test, flags = { threshold: 0.75 }) {
+  const server = await serve(test, flags);
+  const [admin, ann] = [await server.admin(), await server.signUp("ann")];
+  await ann.play();
+  await admin.post("/api/refit");
+  return { server, admin, ann, data: server.flags.data };
+}
+
+export const sqlite = (db, input) => execFileSync("sqlite3", [db], { input, encoding: "utf8" }).trim();
 
 /** Waits for something that the server does in the background. */
 export async function eventually(holds) {

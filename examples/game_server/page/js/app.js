@@ -2,11 +2,13 @@
 
 import { fetchMe, me } from "./api.js";
 import { button, counted, fill, h, p, row, sentence, show } from "./dom.js";
+import { pictures } from "./manage/browse.js";
+import { log } from "./manage/log.js";
 import { onePicture } from "./manage/picture.js";
 import { players } from "./manage/players.js";
 import { bySpecies, confusions, progress } from "./manage/progress.js";
 import { project } from "./manage/project.js";
-import { pictures, queue, spotCheck } from "./manage/review.js";
+import { queue, spotCheck } from "./manage/review.js";
 import { account } from "./play/account.js";
 import { identify } from "./play/identify.js";
 import { news, ranking, skills } from "./play/rewards.js";
@@ -29,6 +31,7 @@ const screens = [
   { path: "species", title: "By species", role: "admin", view: bySpecies },
   { path: "confusions", title: "Confusions", role: "admin", view: confusions },
   { path: "players", title: "Players", role: "admin", view: players },
+  { path: "log", title: "Log", role: "admin", view: log },
   { path: "project", title: "Project", role: "admin", view: project },
 ];
 const roles = ["player", "expert", "admin"];
@@ -86,6 +89,7 @@ async function drawScreen(known = false) {
           managing().map(({ path, title = "" }) => entry(path, title, path === screen.path)),
         ),
       );
+      document.querySelector("main nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
     }
     await (loggedIn ? screen.view : welcome)(view, argument);
   } catch (error) {

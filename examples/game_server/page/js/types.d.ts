@@ -18,7 +18,7 @@ interface Card extends Name {
 }
 interface Puzzle {
   item: number;
-  picture: string;
+  pictures: string[];
   suggestions: Card[];
 }
 interface Quiz {
@@ -44,7 +44,7 @@ interface Account {
 interface News {
   id: number;
   time: number;
-  picture: string;
+  pictures: string[];
   label: Card;
   vote: Name[];
   points: number;
@@ -60,15 +60,40 @@ interface Skill {
 interface Standing {
   item: number;
   file: string;
-  picture: string;
+  pictures: string[];
   status: Status;
   label: Name | null;
   probability: number;
   taxon: Name | null;
   voters: number;
   by_expert: boolean;
+  gone: boolean;
+  version: number;
+}
+interface Action {
+  time: number;
+  by: string | null;
+  action: string;
+  item: number | null;
+  file: string | null;
+  player: string | null;
+  detail: string;
+}
+interface Effects {
+  votes: number;
+  reopened: number;
+  settled: number;
+  relabelled: number;
+}
+interface Precision {
+  checked: number;
+  right: number;
+  undecided: number;
+  low: number;
+  high: number;
 }
 interface Explanation {
+  expert: Name | null;
   winner: Name;
   runner_up: Name;
   log_odds: number;
@@ -90,7 +115,7 @@ interface ProjectProgress {
   quiz_answers: number;
   threshold: number;
   history: Moment[];
-  precision: { checked: number; right: number; low: number; high: number };
+  precision: Precision;
   warnings: string[];
 }
 interface SpeciesProgress {

@@ -1,14 +1,16 @@
 // One picture: why it has its label, and an expert's say.
 
-import { api, me } from "../api.js";
+import { api, me, Refusal } from "../api.js";
 import { button, h, nameOf, notify, p, panel, percent, show } from "../dom.js";
 import { actions, Chooser } from "../parts/chooser.js";
 import { confirmFirst, table } from "../parts/forms.js";
 import { board } from "../parts/pictures.js";
-import { statuses } from "./review.js";
+import { statuses } from "./browse.js";
+import { logTable } from "./log.js";
+import { openNext } from "./review.js";
 
 /** @param {Explanation} why */
-function explanation({ winner, runner_up, classified, prior, votes, adjustment, log_odds }) {
+function explanation({ expert, winner, runner_up, classified, prior, votes, adjustment, log_odds }) {
   const effect = (/** @type {number} */ logOdds) => {
     const factor = Math.exp(Math.abs(logOdds)).toLocaleString("en", { maximumSignificantDigits: 2 });
     return factor === "1" ? "Neither way" : [`${factor} to 1 for `, nameOf(logOdds > 0 ? winner : runner_up)];
@@ -18,10 +20,11 @@ function explanation({ winner, runner_up, classified, prior, votes, adjustment, 
     [classified ? "The classifier" : "How common each is", effect(prior)],
     ...votes.map((vote) => [[h("bdi", {}, vote.player), " said ", nameOf(vote.answer)], effect(vote.log_odds)]),
     ...(Math.abs(adjustment) > 0.05 ? [["Caution, since all of these can be wrong together", effect(adjustment)]] : []),
-    [h("b", {}, "Together"), h("b", {}, effect(log_odds))],
+    [h("b", {}, expert ? "Together, without the expert" : "Together"), h("b", {}, effect(log_odds))],
   ];
   return panel(
     "Why",
+    expert && p("An expert named it ", nameOf(expert), ", which holds against all other witnesses."),
     p(
       "How each witness moves the odds of ",
       nameOf(winner),
@@ -36,21 +39,30 @@ function explanation({ winner, runner_up, classified, prior, votes, adjustment, 
 /** @type {View} */
 export async function onePicture(view, item) {
   const path = `/items/${Number(item)}`;
-  /** @type {{standing: Standing, candidates: {species: Card, probability: number}[], explanation: Explanation | null}} */
-  const { standing, candidates, explanation: why } = await api("GET", path);
-  const label = async (/** @type {Naming} */ answer) => {
-    await api("PUT", `${path}/label`, answer);
-    notify("Saved.");
-    return standing.status === "needs_expert" ? location.assign("#/queue") : onePicture(view, item);
+  /** @type {{held_by: string | null}} */
+  const { held_by } = await api("POST", `${path}/hold`);
+  /** @type {{standing: Standing, candidates: {species: Card, probability: number}[], explanation: Explanation | null, log: Action[]}} */
+  const { standing, candidates, explanation: why, log } = await api("GET", path);
+  const queued = standing.status === "needs_expert";
+  const change = async (/** @type {string} */ method, /** @type {string} */ what, /** @type {Naming} */ answer) => {
+    try {
+      await api(method, `${path}/${what}`, { ...answer, version: standing.version });
+    } catch (error) {
+      if (error instanceof Refusal && error.status === 409) {
+        await onePicture(view, item); // It shows what the other expert did.
+      }
+      throw error;
+    }
+    notify(what === "label" ? "Saved." : "Sent back. It returns to the queue if no player is left to take it.");
+    return queued ? openNext(standing.item) : onePicture(view, item);
   };
+  const label = (/** @type {Naming} */ answer) => change("PUT", "label", answer);
   const remove = () =>
-    confirmFirst(
-      "Remove the picture",
-      "Its votes and its label are deleted, and it cannot come back under this file name.",
-      () => api("DELETE", path).then(() => location.assign("#/pictures")),
+    confirmFirst("Remove the picture", "Its votes and its label are deleted, and it cannot come back.", () =>
+      api("DELETE", path).then(() => location.assign("#/pictures")),
     );
   const cards = candidates.map(({ species }) => species);
-  const chooser = new Chooser(cards, "Set the label", label).widen(cards);
+  const chooser = new Chooser(cards, queued ? "Save and next" : "Set the label", label).widen(cards);
   chooser.mode = "one";
   const odds = candidates
     .filter(({ probability }) => probability >= 0.005)
@@ -59,16 +71,21 @@ export async function onePicture(view, item) {
     view,
     standing.file,
     board(
-      standing.picture,
+      standing.pictures,
+      held_by && h("p", { class: "warning" }, h("bdi", {}, held_by), " has this picture open."),
+      standing.gone && h("p", { class: "warning" }, "It is gone from the folder, and is given to nobody."),
       p(h("b", {}, `${statuses[standing.status]}. `), odds),
       standing.taxon?.kind === "group" && p("It is surely some ", nameOf(standing.taxon), "."),
       chooser.element,
       actions(
         chooser.send,
+        queued && button("Later", () => openNext(standing.item)),
+        queued && button("Back to the players", () => change("POST", "resume", {})),
         standing.by_expert && button("Withdraw it", () => label({})),
         me?.role === "admin" && button("Remove", remove, { style: "danger" }),
       ),
       why && explanation(why),
+      log.length > 0 && panel("What experts did", logTable(log)),
     ),
   );
 }

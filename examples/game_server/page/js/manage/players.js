@@ -1,8 +1,9 @@
 // The players' quality, and their accounts.
 
 import { api } from "../api.js";
-import { button, h, notify, p, percent, row, show } from "../dom.js";
+import { button, counted, h, notify, p, percent, row, show } from "../dom.js";
 import { confirmFirst, dialog, form, longTable, select } from "../parts/forms.js";
+import { labelEffects } from "./log.js";
 
 /** @param {Player} player */
 function warnings({ banned, quality: { linked, twins, inattention } }) {
@@ -30,6 +31,16 @@ function manage({ id, name, role, banned }, refresh) {
       p("Give ", h("bdi", {}, name), " this password. It is shown only now: ", h("code", {}, password)),
     );
   };
+  const ban = async () => {
+    /** @type {Effects} */
+    const effects = await api("GET", `/players/${id}/ban`);
+    opened.close();
+    confirmFirst(
+      banned ? "Lift the ban" : "Ban the account",
+      `${counted(effects.votes, "vote")} of ${name} will ${banned ? "count again" : "be set aside"}. ${labelEffects(effects)}`,
+      () => change("PUT", "/ban", { banned: !banned }),
+    );
+  };
   const erase = () => {
     opened.close();
     confirmFirst("Erase the account", `The name ${name}, and all their answers and votes, are deleted for good.`, () =>
@@ -48,9 +59,9 @@ function manage({ id, name, role, banned }, refresh) {
   };
   const opened = dialog(name, [
     form([select("Role", "role", roles, role)], "Set the role", setRole, ""),
-    p("A ban sets their votes aside until it is lifted. Labels that rested on them open again."),
+    p("A ban sets their votes aside until it is lifted. You will see what that changes first."),
     row(
-      button(banned ? "Lift the ban" : "Ban", () => change("PUT", "/ban", { banned: !banned })),
+      button(banned ? "Lift the ban" : "Ban", ban),
       button("New password", reset),
       button("Erase", erase, { style: "danger" }),
     ),

@@ -4,6 +4,8 @@ import { api } from "../api.js";
 import { counted, dated, h, link, nameOf, p, panel, percent, row, show } from "../dom.js";
 import { longTable } from "../parts/forms.js";
 import { specimen } from "../parts/pictures.js";
+import { picturesOf } from "./browse.js";
+import { measured } from "./review.js";
 
 /** @param {Counts} items */
 const settled = (items) => items.validated + items.validated_group + items.known;
@@ -51,14 +53,12 @@ function chart(history) {
 }
 
 /** @param {ProjectProgress} progress */
-function precision({ precision: { checked, right, low, high }, threshold }) {
+function precision({ precision: checks, threshold }) {
   return panel(
     "Measured precision",
     p(
       `A label is validated when the model is ${percent(threshold)} sure, and opens again if it falls well below that. `,
-      checked === 0
-        ? "Nobody has checked yet how often it is right."
-        : `Experts agreed with ${right} of ${checked} drawn at random, so between ${percent(low)} and ${percent(high)} of them are right, with 95% confidence.`,
+      measured(checks),
     ),
     row(link("Do a spot check", "#/check")),
   );
@@ -115,7 +115,7 @@ export async function bySpecies(view) {
       species,
       (entry) => entry.species.name,
       (entry) => [
-        nameOf(entry.species),
+        h("a", { href: picturesOf([entry.species]) }, nameOf(entry.species)),
         settled(entry.items),
         entry.items.open,
         entry.items.needs_expert,
@@ -138,6 +138,7 @@ export async function confusions(view) {
         { class: "beside" },
         species.map((card) => specimen(card)),
       ),
+      row(link("See their pictures", picturesOf(species))),
     );
   show(
     view,

@@ -1,9 +1,10 @@
 // Exports, and changes to the whole project.
 
 import { api } from "../api.js";
-import { button, counted, fill, h, link, nameOf, p, panel, row, show } from "../dom.js";
-import { confirmFirst, form, select } from "../parts/forms.js";
+import { button, counted, fill, h, link, nameOf, p, panel, row, sentence, show } from "../dom.js";
+import { confirmFirst, form, longTable, select } from "../parts/forms.js";
 import { searchBox } from "../parts/search.js";
+import { labelEffects } from "./log.js";
 
 const outcome = () => h("div", { role: "status" });
 
@@ -11,17 +12,43 @@ function exportPanel() {
   return panel(
     "Export",
     p(
-      "CSV files: each picture's label, the probabilities of its likely species for training a classifier, and every vote with what was on screen.",
+      "The whole project is a zip file with the labels and all that they rest on. The others are CSV files: each picture's label, the settled ones in Darwin Core, probabilities for training a classifier, and every vote.",
     ),
     row(
+      link("The whole project", "/api/export/project.zip"),
       link("Labels", "/api/export/labels.csv"),
+      link("Darwin Core", "/api/export/identifications.csv"),
       link("Soft labels", "/api/export/soft-labels.csv"),
       link("Votes", "/api/export/votes.csv"),
     ),
   );
 }
 
-function scanPanel() {
+function backupPanel() {
+  return panel(
+    "Back up",
+    p(
+      "A copy of the database, made while people play. It has every account's name and password hash, so keep it private. Back up the folder of pictures too.",
+    ),
+    row(link("Download a backup", "/api/backup")),
+  );
+}
+
+async function leftOutPanel() {
+  /** @type {{files: {file: string, reason: string}[]}} */
+  const { files } = await api("GET", "/left-out");
+  const cells = (/** @type {typeof files[0]} */ { file, reason }) => [file, sentence(reason)];
+  return (
+    files.length > 0 &&
+    panel(
+      `Left out: ${counted(files.length, "file")}`,
+      longTable("Files left out", ["File", "Why"], files, ({ file }) => file, cells),
+    )
+  );
+}
+
+/** @param {HTMLElement} leftOut */
+function scanPanel(leftOut) {
   const said = outcome();
   const scan = async () => {
     /** @type {{species: number, examples: number, items: number, notes: string[]}} */
@@ -31,6 +58,7 @@ function scanPanel() {
       p(`New: ${counted(items, "picture")}, ${counted(examples, "example")} and ${species} species.`),
       notes.map((note) => h("p", { class: "warning" }, note)),
     );
+    fill(leftOut, await leftOutPanel());
   };
   return panel(
     "Add pictures",
@@ -43,9 +71,14 @@ function scanPanel() {
 function classifierPanel() {
   const said = outcome();
   const load = async (/** @type {object} */ values) => {
-    /** @type {{replaced: number, kept: number}} */
-    const { replaced, kept } = await api("POST", "/classifier", values);
-    fill(said, p(`New scores for ${counted(replaced, "picture")}; ${kept} kept their own.`));
+    /** @type {{replaced: number, kept: number, lacking: number}} */
+    const { replaced, kept, lacking } = await api("POST", "/classifier", values);
+    fill(
+      said,
+      p(
+        `New scores for ${counted(replaced, "picture")}. It was trained on ${kept}, and the file lacked ${lacking}; those keep the scores that they had.`,
+      ),
+    );
   };
   const trainedOn = {
     settled: "The settled pictures",
@@ -71,23 +104,21 @@ function mergePanel() {
     pair = {};
     fill(said, p(nameOf(from), " is now ", nameOf(into), "."));
   };
+  const ask = async (/** @type {Card} */ from, /** @type {Card} */ into) => {
+    /** @type {Effects} */
+    const effects = await api("GET", `/species/${from.id}/merge?into=${into.id}`);
+    confirmFirst(
+      "Merge the species",
+      `The examples, labels and ${counted(effects.votes, "vote")} of ${from.name} go to ${into.name}. ${labelEffects(effects)} This cannot be undone.`,
+      () => merge(from, into),
+    );
+  };
   const choose = (/** @type {typeof pair} */ change) => {
     const { from, into } = (pair = { ...pair, ...change });
     fill(
       said,
       p(from ? nameOf(from) : "…", " becomes ", into ? nameOf(into) : "…"),
-      from && into
-        ? button(
-            "Merge",
-            () =>
-              confirmFirst(
-                "Merge the species",
-                `All votes, examples and labels of ${from.name} go to ${into.name}. This cannot be undone.`,
-                () => merge(from, into),
-              ),
-            { style: "danger" },
-          )
-        : null,
+      from && into ? button("Merge", () => ask(from, into), { style: "danger" }) : null,
     );
   };
   return panel(
@@ -100,10 +131,12 @@ function mergePanel() {
 
 /** @type {View} */
 export async function project(view) {
+  const leftOut = h("div", {}, await leftOutPanel());
   show(
     view,
     "The project",
-    h("div", { class: "columns" }, exportPanel(), scanPanel()),
+    h("div", { class: "columns" }, exportPanel(), backupPanel(), scanPanel(leftOut)),
     h("div", { class: "columns" }, classifierPanel(), mergePanel()),
+    leftOut,
   );
 }

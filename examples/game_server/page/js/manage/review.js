@@ -1,32 +1,31 @@
-// For experts: the queue, all pictures, and spot checks.
+// For experts: the queue, and spot checks.
 
 import { api } from "../api.js";
-import { button, counted, h, link, nameOf, notify, p, percent, row, show } from "../dom.js";
+import { button, counted, h, link, notify, p, percent, row, show } from "../dom.js";
 import { actions, Chooser } from "../parts/chooser.js";
-import { form, select } from "../parts/forms.js";
 import { board } from "../parts/pictures.js";
+import { tiles } from "./browse.js";
 
-/** @type {Record<Status, string>} */
-export const statuses = {
-  open: "Open",
-  validated: "Validated",
-  validated_group: "Genus only",
-  needs_expert: "Needs an expert",
-  known: "Labelled by an expert",
-};
+/** The pictures that this expert has left for later, since the page was loaded. @type {number[]} */
+const passed = [];
 
-/** @param {Standing[]} items */
-function tiles(items) {
-  const tile = (/** @type {Standing} */ { item, picture, file, label, probability, status, voters }) =>
-    h(
-      "a",
-      { class: "tile", href: `#/picture/${item}` },
-      h("img", { src: picture, alt: "", loading: "lazy" }),
-      label ? [nameOf(label), ` ${percent(probability)}`] : "No clue yet",
-      h("small", {}, `${statuses[status]}, ${counted(voters, "vote")}`),
-      h("small", {}, file),
-    );
-  return h("div", { class: "tiles" }, items.map(tile));
+/** Opens the first picture of the queue that no other expert has open. @param {number[]} leaving */
+export async function openNext(...leaving) {
+  passed.push(...leaving);
+  /** @type {{item: number | null}} */
+  const { item } = await api("POST", "/queue/next", { passed: passed.slice(-50) });
+  if (item === null) {
+    passed.length = 0;
+  }
+  location.assign(item === null ? "#/queue" : `#/picture/${item}`);
+}
+
+/** @param {Precision} precision */
+export function measured({ checked, right, undecided, low, high }) {
+  const unsure = undecided > 0 ? ` and could not tell on ${undecided}` : "";
+  return checked === 0
+    ? "Nobody has checked yet how often validated labels are right."
+    : `Experts agreed with ${right} of ${checked} drawn at random${unsure}, so between ${percent(low)} and ${percent(high)} of validated labels are right, with 95% confidence.`;
 }
 
 /** @type {View} */
@@ -36,7 +35,7 @@ export async function queue(view) {
   if (items.length === 0) {
     return show(
       view,
-      "No picture needs an expert",
+      waiting > 0 ? "No picture is free for you just now" : "No picture needs an expert",
       p(
         "Pictures come here when the players cannot settle them. Meanwhile, spot checks measure how often the settled ones are right.",
       ),
@@ -47,69 +46,56 @@ export async function queue(view) {
     view,
     "The experts' queue",
     p(`The players could not settle ${counted(waiting, "picture")}. Those where your label is worth most come first.`),
+    row(button("Start with the first", () => openNext(), { style: "primary" })),
     tiles(items),
-  );
-}
-
-/** @param {HTMLElement} view @param {string} argument The query, as the API takes it. */
-export async function pictures(view, argument) {
-  const query = new URLSearchParams(argument);
-  const status = query.get("status") ?? "";
-  /** @type {{items: Standing[], next: string | null}} */
-  const { items, next } = await api("GET", `/items?${query}`);
-  const address = (/** @type {Record<string, string>} */ values) => `#/pictures/${new URLSearchParams(values)}`;
-  const from = h("label", {}, "From the file name", h("input", { name: "from", value: query.get("from") ?? "" }));
-  const fields = h("div", { class: "columns" }, select("Status", "status", { "": "Any", ...statuses }, status), from);
-  show(
-    view,
-    "Pictures",
-    form([fields], "Show", (values) => location.assign(address(values)), ""),
-    p(
-      items.length > 0
-        ? "Open one to see why it has its label, or to correct it."
-        : `None is like that${next ? " among these files. Look further on" : ". Try another status"}.`,
-    ),
-    tiles(items),
-    next !== null && row(link("Further pictures", address({ status, from: next }))),
   );
 }
 
 /** @type {View} */
 export async function spotCheck(view) {
-  /** @type {{task: Puzzle | null}} */
-  const { task } = await api("POST", "/spot-check");
+  /** @type {{task: Puzzle | null, precision: Precision}} */
+  const { task, precision } = await api("POST", "/spot-check");
   if (!task) {
     return show(
       view,
       "Nothing to check",
       p("No validated picture is left to check. Come back when the players have settled some."),
+      p(measured(precision)),
       row(
         link("Play", "#/identify", "primary"),
         button("Look again", () => spotCheck(view, "")),
       ),
     );
   }
-  const send = async (/** @type {Naming} */ answer) => {
-    /** @type {{claimed: Name, agreed: boolean}} */
+  const send = async (/** @type {Naming | {unsure: true}} */ answer) => {
+    /** @type {{claimed: Name, agreed: boolean | null}} */
     const { claimed, agreed } = await api("PUT", `/items/${task.item}/spot-check`, answer).finally(() =>
       spotCheck(view, ""),
     );
-    notify(agreed ? "✓ That was its label." : `Its label was ${claimed.name}. Yours replaces it.`);
+    notify(
+      agreed
+        ? "✓ That was its label."
+        : `Its label was ${claimed.name}.${agreed === null ? "" : " Yours replaces it."}`,
+    );
   };
-  const chooser = new Chooser(task.suggestions, "Send", send).widen(task.suggestions, false);
+  const chooser = new Chooser(task.suggestions, "Send", send).widen(task.suggestions);
   chooser.mode = "one";
   show(
     view,
     "Spot check",
     board(
-      task.picture,
+      task.pictures,
       chooser.element,
       h(
         "p",
         { class: "faint" },
-        "This validated picture was drawn at random, and its label is hidden. Your answers measure how often such labels are right, so there is no skipping.",
+        "This validated picture was drawn at random, and its label is hidden. Your answers measure how often such labels are right, so there is no skipping. Name a genus if that is all you can tell.",
       ),
-      actions(chooser.send),
+      p(measured(precision)),
+      actions(
+        chooser.send,
+        button("I cannot tell", () => send({ unsure: true })),
+      ),
     ),
   );
 }

@@ -1,7 +1,7 @@
 // Picking an answer among species' cards, with the mouse, a finger or the number keys.
 
 import { button, h, nameOf, row } from "../dom.js";
-import { zoom } from "./pictures.js";
+import { sized, zoom } from "./pictures.js";
 import { searchBox } from "./search.js";
 
 /** The species that stands for whatever is not on the project's list. @type {Name} */
@@ -27,8 +27,8 @@ export class Chooser {
   }
 
   /** Adds the ways to go beyond the cards: their genera, "none of these" and a search. @param {Card[]} cards */
-  widen(cards, withGroups = true) {
-    for (const { parent } of withGroups ? cards : []) {
+  widen(cards) {
+    for (const { parent } of cards) {
       if (parent) {
         this.#add(parent);
       }
@@ -38,7 +38,7 @@ export class Chooser {
       this.#add(card);
       this.#pick(card, true);
     };
-    this.element.append(searchBox(withGroups ? "Another species or genus" : "Another species", take, withGroups));
+    this.element.append(searchBox("Another species or genus", take));
     return this;
   }
 
@@ -63,7 +63,9 @@ export class Chooser {
     }
     const { name, references } = taxon;
     toggle.append(
-      references.length > 0 ? h("img", { src: references[0], alt: "" }) : h("span", { class: "blank" }, "No picture"),
+      references.length > 0
+        ? h("img", { src: sized(references[0], "card"), alt: "" })
+        : h("span", { class: "blank" }, "No picture"),
       nameOf(taxon),
     );
     const key = "1234567890"[this.#cards.children.length];

@@ -44,7 +44,7 @@ export function dialog(title, content, buttons = null, closing = "Close") {
   return made;
 }
 
-/** Asks before something that cannot be undone. @param {string} title @param {string} text @param {() => unknown} action */
+/** Asks before a change that is hard to undo. @param {string} title @param {Child} text @param {() => unknown} action */
 export function confirmFirst(title, text, action) {
   const go = () => {
     asked.close();

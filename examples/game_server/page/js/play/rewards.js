@@ -6,7 +6,7 @@ import { table } from "../parts/forms.js";
 import { picture, specimen } from "../parts/pictures.js";
 
 /** @param {News} entry */
-function newsEntry({ label, vote, points, withdrawn, unread, time, picture: source }) {
+function newsEntry({ label, vote, points, withdrawn, unread, time, pictures }) {
   const said = vote.map((taxon, place) => [place > 0 && " or ", nameOf(taxon)]);
   const verdict = withdrawn
     ? ["Open again: it may not be ", nameOf(label), " after all."]
@@ -19,7 +19,7 @@ function newsEntry({ label, vote, points, withdrawn, unread, time, picture: sour
   return h(
     "article",
     { class: "panel news" },
-    picture("Your picture", [source]),
+    picture("Your picture", pictures),
     picture(label.name, label.references),
     h(
       "div",

@@ -72,15 +72,19 @@ export function playQuiz(view, session, number, done, right = 0, asked = 0) {
     view,
     `Which species is this? ${place + 1} of ${questions.length}`,
     h("progress", { max: questions.length, value: place, "aria-label": "Questions answered" }),
-    board(source, chooser.element, actions(chooser.send, hesitate)),
+    board([source], chooser.element, actions(chooser.send, hesitate)),
   );
   new Image().src = questions[place + 1]?.picture ?? source; // It loads while they think.
 }
 
 /** @type {View} */
 export async function train(view) {
-  /** @type {{session: Session | null}} */
-  const { session } = await api("POST", "/training");
+  /** @type {{session: Session | null, reason?: string}} */
+  const { session, reason } = await api("POST", "/training");
+  if (reason === "paused") {
+    const again = button("Look again", () => train(view, ""), { style: "primary" });
+    return show(view, "The game is paused", p("The server cannot reach its pictures just now."), row(again));
+  }
   if (!session) {
     return show(
       view,

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "game_server/common.hpp"
+
+namespace game {
+
+/// Copies a project's database as it is at one moment, even while a server is writing to it. The copy must not exist
+/// yet, and is whole or absent afterwards. One that is only to be sent need not be `durable`, which spares the disk.
+void back_up(const fs::path& database, const fs::path& copy, bool durable);
+
+}  // namespace game
