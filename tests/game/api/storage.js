@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, readdirSync, readlinkSync, statSync } from "node:fs";
+import { readFileSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -101,7 +101,9 @@ test("only one connection can write to the database, even during upkeep", async 
   // SQLite keeps the file of a closed connection open while another holds a lock, so that one would show too.
   const open = `/proc/${server.process.pid}`;
   const modes = readdirSync(`${open}/fd`)
-    .filter((number) => readlinkSync(`${open}/fd/${number}`) === server.flags.db)
+    .filter(
+      (number) => statSync(`${open}/fd/${number}`, { throwIfNoEntry: false })?.ino === statSync(server.flags.db).ino,
+    )
     .map((number) => readFileSync(`${open}/fdinfo/${number}`, "utf8").match(/flags:\s*\d*(\d)/)[1]);
   assert.deepEqual([modes.filter((mode) => mode !== "0").length, modes.includes("0")], [1, true]);
 });
