@@ -3,7 +3,6 @@
 //   game_seed DATABASE           adds simulated accounts, and two of their votes on each picture
 
 #include <crowdsage/core/random.hpp>
-#include <fstream>
 #include <random>
 
 #include "game_server/folder/listing.hpp"
@@ -26,8 +25,7 @@ void read_pictures(const std::string& database, const fs::path& folder) {
     Listing listing(folder);
     std::map<std::string, fs::path> copies;
     for (File& file : listing.files) {
-        std::string bytes(file.size, ' ');
-        std::ifstream(folder / file.path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+        const std::string bytes = bytes_at(folder / file.path);
         const fs::path place = gallery.place(file.content = content_hash(bytes), Size::screen);
         if (const auto [copy, is_new] = copies.emplace(bytes.substr(comment_end), place); is_new) {
             gallery.examine(file, store);

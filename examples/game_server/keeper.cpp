@@ -137,7 +137,8 @@ void Keeper::keep(double rest) {
     Clock::time_point last_full_fit = Clock::now();
     for (std::chrono::duration<double> worked{0};;) {
         // However large the project, its refits leave the players most of the machine.
-        const bool is_reading = state().intake.waiting > 0 && state().folder_fault.empty();
+        const Upkeep last = state();
+        const bool is_reading = last.intake.waiting > 0 && last.folder_fault.empty();
         std::this_thread::sleep_for(std::max(std::chrono::duration<double>(is_reading ? rest / 10 : rest), 3 * worked));
         const std::string before = state().folder_fault;
         if (const auto ending = support::attempt([this] { watch_folder(); });

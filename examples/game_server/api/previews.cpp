@@ -2,16 +2,10 @@
 
 #include "game_server/api/fields.hpp"
 #include "game_server/api/routes.hpp"
+#include "game_server/api/views.hpp"
 
 namespace game {
 namespace {
-
-/// What a settled item has been settled as, or no taxon.
-Taxon settled_as(const Campaign<Scalar>& campaign, ItemId item) {
-    const auto report = campaign.item(item);
-    return !is_settled(report.status) ? Taxon()
-                                      : (report.status == ItemStatus::validated_group ? report.taxon : report.label);
-}
 
 /// Counts what change() does to the items' labels.
 Json effects_of(Campaign<Scalar>& campaign, const auto& change) {

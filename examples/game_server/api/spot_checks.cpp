@@ -45,8 +45,7 @@ Json answer_spot_check(Call& call, Project& project) {
         deny(409, "this picture is not your spot check, or its label has changed; draw another");
     }
     Campaign<Scalar>& campaign = project.campaign;
-    const auto before = campaign.item(item);
-    const Taxon claimed = before.status == ItemStatus::validated ? Taxon(before.label) : before.taxon;
+    const Taxon claimed = settled_as(campaign, item);
     project.publish(campaign.set_expert_taxon(item, answer, now(), Selection::random));
     end_spot_check(project.db, call.player);
     log_action(project.db,

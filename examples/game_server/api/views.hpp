@@ -92,6 +92,13 @@ template <class Value>
     return all.size() <= few ? all : std::vector<ClassId>();
 }
 
+/// What a settled item has been settled as, or no taxon.
+[[nodiscard]] inline Taxon settled_as(const Campaign<Scalar>& campaign, ItemId item) {
+    const auto report = campaign.item(item);
+    return !is_settled(report.status) ? Taxon()
+                                      : (report.status == ItemStatus::validated_group ? report.taxon : report.label);
+}
+
 /// An item for someone who is to name it. It shows no vote and no label.
 [[nodiscard]] inline Json puzzle(const View& view, ItemId item) {
     return with_pictures(view.db, item, {{"suggestions", cards(view, offer_for(view.campaign, item))}});

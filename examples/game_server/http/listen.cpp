@@ -5,8 +5,6 @@
 #include <glib.h>
 
 #include <cstdio>
-#include <fstream>
-#include <sstream>
 #include <string_view>
 
 #include "game_server/api/routes.hpp"
@@ -58,12 +56,13 @@ Reply page_file(const std::string& path) {
                                                           {".svg", "image/svg+xml"},
                                                           {".yaml", "text/plain"}};
     const fs::path file = GAME_PAGE + (path == "/" ? "/index.html" : path);
-    std::ostringstream bytes;
-    if (!path.starts_with('/') || path.find("..") != support::nowhere || !types.contains(file.extension()) ||
-        !(bytes << std::ifstream(file, std::ios::binary).rdbuf())) {
+    const bool is_page =
+        path.starts_with('/') && path.find("..") == support::nowhere && types.contains(file.extension());
+    std::string bytes = is_page ? bytes_at(file) : "";
+    if (bytes.empty()) {
         deny(404, "there is no file ", support::shown(path));
     }
-    return {std::move(bytes).str(), types.at(file.extension()) + "; charset=utf-8"};
+    return {std::move(bytes), types.at(file.extension()) + "; charset=utf-8"};
 }
 
 bool is_loopback(std::string_view host) {
