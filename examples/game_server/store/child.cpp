@@ -1,5 +1,6 @@
 #include "game_server/store/child.hpp"
 
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@ namespace game {
 namespace {
 
 [[noreturn]] void run_child(int pipe_end, const std::function<void(const Send&)>& work) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // It must not outlive a server that is killed.
     // Otherwise the child would keep the server's sockets open, and its lock on the database.
     constexpr int output = STDERR_FILENO + 1;
     dup2(pipe_end, output);
