@@ -10,5 +10,6 @@ configure "$build" -DCROWDSAGE_BUILD_{EXAMPLES,GAME}=ON
 compile "$build" --target game_server aggregate
 (($# > 0)) || set -- api page
 for half; do
-    GAME_SERVER=$(realpath "$build/examples/game_server") node --test --test-reporter=spec "$root/tests/game/$half.test.js"
+    GAME_SERVER=$(realpath "$build/examples/game_server") timeout --verbose 20m \
+        node --test --test-reporter=spec "$root/tests/game/$half.test.js"
 done

@@ -16,8 +16,11 @@
 namespace game {
 namespace {
 
+constexpr unsigned longest_silence = 600;  // Seconds without a message, after which a child counts as stuck.
+
 [[noreturn]] void run_child(int pipe_end, const std::function<void(const Send&)>& work) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);  // It must not outlive a server that is killed.
+    alarm(longest_silence);
     // Otherwise the child would keep the server's sockets open, and its lock on the database.
     constexpr int output = STDERR_FILENO + 1;
     dup2(pipe_end, output);
@@ -29,6 +32,7 @@ namespace {
             std::fflush(parent) != 0) {
             std::_Exit(1);
         }
+        alarm(longest_silence);
     };
     std::_Exit(support::run_program("game_server", [&] { work(send); }));
 }
@@ -66,7 +70,8 @@ std::optional<std::string> Child::receive() {
         }
     }
     if (int status = 1; waitpid(std::exchange(process_, 0), &status, 0) < 0 || status != 0) {
-        throw std::runtime_error("the process that works on a copy of the project failed; memory may be short");
+        throw std::runtime_error(
+            "the process that works on a copy of the project failed or took too long; memory may be short");
     }
     return std::nullopt;
 }
