@@ -77,6 +77,25 @@ need_python_builder() {
     need_environment "$build/python/builder" python=3.11 pip python-build nanobind scikit-build-core mypy ruff
 }
 
+# What turns pictures into features: the Python package's extra of that name, without the package's compiled part.
+need_feature_packages() {
+    local folder=$build/features project=$root/examples/python/pyproject.toml
+    [[ ! $folder/installed -nt $project ]] || return 0
+    python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv:python3-venv
+    echo "Installing the packages that turn pictures into features, in $folder." >&2
+    python3 -m venv "$folder" &&
+        sed -n 's/^features = \[\(.*\)\]$/\1/p' "$project" | tr -d , |
+        xargs "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --retries 1 >&2 &&
+        touch "$folder/installed"
+}
+
+# Prints the shell's command for that.
+feature_command() {
+    local path=$root/examples/python python=$build/features/bin/python
+    [[ -x $python ]] || python=python3
+    echo "env PYTHONPATH=${path@Q} ${python@Q} -B -m crowdsage_features"
+}
+
 # Takes a build folder and CMake's options. It is silent unless it fails.
 configure() {
     local output generator="Unix Makefiles"

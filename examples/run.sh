@@ -5,11 +5,30 @@
 set -euo pipefail
 source "$(dirname -- "${BASH_SOURCE[0]}")/../.cmake/setup.sh"
 
+# Takes the game's options. Without a classifier it learns one from features, and so it does if a model is named.
+wants_features() {
+    local data='' model=''
+    while (($# > 0)); do
+        case $1 in
+            --features-command | --features-command=* | --backup | --backup=* | --help) return 1 ;;
+            --model | --model=*) model=named ;;
+            --data) data=${2:-} ;;
+            --data=*) data=${1#*=} ;;
+        esac
+        shift
+    done
+    [[ -n $model || (-d $data && ! -e $data/priors.csv) ]]
+}
+
 if [[ ${1:-} == game ]]; then
     need_packages "${game_packages[@]}"
     [[ -x $build/examples/game_server ]] || echo "Building in $build. The first time takes a few minutes." >&2
     configure "$build" -DCROWDSAGE_BUILD_{EXAMPLES,GAME}=ON
     compile "$build" --target game_server
+    if wants_features "${@:2}"; then
+        (need_feature_packages) || echo "The packages that turn pictures into features could not be installed." >&2
+        set -- "$@" --features-command "$(feature_command)"
+    fi
     exec "$build/examples/game_server" "${@:2}"
 fi
 

@@ -67,8 +67,8 @@ void describe(CLI::App& app, Arguments& arguments, const Processes& processes) {
 }
 
 void check_options(const Arguments& arguments) {
-    if (arguments.files.votes.empty() && arguments.files.priors.empty()) {
-        support::refuse("--votes is required, unless a classifier's --priors are given");
+    if (arguments.files.votes.empty() && !arguments.files.has_scores()) {
+        support::refuse("--votes is required, unless a classifier's --priors or --features are given");
     }
     check(arguments.labelling);
     if (!arguments.explain.empty() && arguments.labelling.method != "pooled") {

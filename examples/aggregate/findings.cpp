@@ -33,6 +33,9 @@ void check_classifier(const crowdsage::Findings& findings, const support::Datase
              "the classifier is of no use as it stands: the voters agree with each other, but with its best "
              "class hardly more often than chance; check that its class ids and item ids are those of the votes");
     }
+    if (findings.classifier_learned_votes) {
+        warn(notes, "the classifier ", support::learned_votes_warning);
+    }
     if (!findings.lacking_classes.empty()) {
         warn(notes, "the classifier seems to lack ", counted(findings.lacking_classes.size(), "class"),
              " that the votes find far more often: ", first_few(findings.lacking_classes, ", ", name));

@@ -36,8 +36,8 @@ void describe(CLI::App& app, Arguments& arguments) {
 }
 
 void run(const Arguments& arguments) {
-    if (arguments.files.votes.empty() && (arguments.files.priors.empty() || arguments.files.quiz_answers.empty())) {
-        support::refuse("give --votes, or --priors and --quiz-answers: it takes items and annotators");
+    if (arguments.files.votes.empty() && (!arguments.files.has_scores() || arguments.files.quiz_answers.empty())) {
+        support::refuse("give --votes, or --quiz-answers with --priors or --features: it takes items and annotators");
     }
     support::OutputFile output(arguments.output);
     const support::Dataset data = support::load_and_tell(arguments.files, arguments.reading);

@@ -41,6 +41,9 @@ void describe(CLI::App& app, Settings& settings) {
         ->transform(within(0, 1000));
     app.add_option("--questions", settings.questions, "Questions in each of a session's three quizzes; at first 15")
         ->transform(within(0, 1000));
+    app.add_option("--features-command", settings.features_command,
+                   "Turns pictures into features, from which a classifier is learned; examples/run.sh sets it");
+    app.add_option("--model", settings.model, "For that command: a name on Hugging Face, or a folder");
     app.add_flag("--reset-admin", settings.reset_admin, "Give the account admin its role and a new password");
 }
 
@@ -58,6 +61,12 @@ Settings completed(Settings settings) {
     }
     if (settings.origin.ends_with('/')) {
         settings.origin.pop_back();
+    }
+    if (!settings.model.empty() && settings.features_command.empty()) {
+        support::refuse("--model needs --features-command, which examples/run.sh game gives");
+    }
+    if (fs::is_directory(settings.model)) {
+        settings.model = fs::canonical(settings.model);  // It is stored, and must hold from any working directory.
     }
     const std::string& origin = settings.origin;
     if (!origin.empty() &&
@@ -159,6 +168,7 @@ void serve(const Settings& given) {
     support::tell(join("reading ", settings.data));
     first_scan(host);
     host.store.transact(follow_options);  // Only now, since the folder could have been another project's.
+    host.embedder.start(settings.refit_seconds);
     listen(host, [&] {
         std::printf("The project is stored in %s\n", settings.db.c_str());
         const auto no_accounts = [](const View& view) { return view.campaign.sizes().annotators == 0; };

@@ -39,8 +39,8 @@ void describe(CLI::App& app, Arguments& arguments) {
 }
 
 void run(const Arguments& arguments) {
-    if (arguments.files.priors.empty() && arguments.files.votes.empty()) {
-        support::refuse("give --priors or --votes, from which the quizzes are drawn");
+    if (!arguments.files.has_scores() && arguments.files.votes.empty()) {
+        support::refuse("give --priors, --features or --votes, from which the quizzes are drawn");
     }
     if (arguments.unlisted == "relatives" && arguments.files.taxonomy.empty()) {
         support::refuse("--unlisted relatives needs --taxonomy");

@@ -72,6 +72,11 @@ void add_inputs(CLI::App& app, InputFiles& files) {
     app.add_option("--classes", files.classes,
                    "label: classes that the other files may lack, and the columns of a .npy file");
     app.add_option("--items", files.items, "item: the rows of a .npy file, or items that no other file has");
+    CLI::Option* features =
+        app.add_option("--features", files.features,
+                       "A .npy file with a row of numbers for each of --items, to learn a classifier from");
+    app.add_option("--examples", files.examples, "item,label: rows of --features that only teach, and are no items")
+        ->needs(features);
     app.add_option("--taxonomy", files.taxonomy, "label,parent or species,genus,family; votes may then name any group");
     app.option_defaults()->group("Options");
 }

@@ -19,6 +19,9 @@ Inputs read_inputs(const InputFiles& files, Reading& reading, Dataset& data) {
     for (const std::string& path : files.priors) {
         inputs.priors.push_back(read_priors(path, {inputs.others, inputs.classes, inputs.votes}, reading));
     }
+    inputs.examples = read_answers({&files.examples, 1}, known_schema, reading);
+    inputs.features = read_features(
+        files.features, {inputs.others, inputs.classes, files.votes.empty() ? inputs.examples : inputs.votes}, reading);
     inputs.quiz_answers = read_answers({&files.quiz_answers, 1}, quiz_schema, reading);
     inputs.known = read_answers({&files.known, 1}, known_schema, reading);
     inputs.links = read_taxonomy(files.taxonomy, reading);

@@ -2,6 +2,7 @@
 
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/ids.hpp>
+#include <crowdsage/learning/features.hpp>
 #include <cstddef>
 #include <vector>
 
@@ -36,6 +37,9 @@ struct Dataset {
     std::size_t all_items = 0;
     std::size_t quiz_answers = 0;
     bool classified = false;
+    /// By item.
+    crowdsage::Features features;
+    crowdsage::LabelledFeatures examples;
 
     /// In the rows of files, the groups are numbered after the classes.
     [[nodiscard]] crowdsage::Taxon taxon(Key id) const noexcept {
@@ -60,6 +64,11 @@ struct Dataset {
         return text;
     }
 };
+
+/// What is said of a classifier that has learned the votes.
+inline constexpr const char* learned_votes_warning =
+    "agrees with the votes more often than they agree among themselves, as if it had been trained on them; its scores "
+    "are used only for items without votes";
 
 /// Reads the files, or throws InputError. The result does not depend on the order of rows, repeated votes aside.
 [[nodiscard]] Dataset load(const InputFiles& files, const ReadOptions& options = {});

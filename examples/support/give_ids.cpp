@@ -85,12 +85,15 @@ private:
 
 void give_ids(Collected& names, const crowdsage::Parallel& parallel, Inputs& inputs, Dataset& data) {
     const Ids ids(names, parallel, inputs, data);
-    for (Rows<AnswerRow>* answers :
-         {&inputs.votes, &inputs.classes, &inputs.quiz_answers, &inputs.known, &inputs.others}) {
+    for (Rows<AnswerRow>* answers : {&inputs.votes, &inputs.classes, &inputs.quiz_answers, &inputs.known,
+                                     &inputs.others, &inputs.examples, &inputs.features.items}) {
         ids.renumber(*answers);
     }
     std::ranges::for_each(inputs.priors, [&](Rows<PriorRow>& priors) { ids.renumber(priors); });
     ids.renumber(inputs.links);
+    if (!inputs.features.items.blocks.empty()) {
+        set_examples_apart(inputs, data);
+    }
     if (data.shards.shards() > 1) {
         deal_items(inputs, data, parallel);
     }

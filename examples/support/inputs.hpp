@@ -15,12 +15,13 @@
 namespace support {
 
 struct Inputs {
-    Rows<AnswerRow> votes, quiz_answers, known, classes;
+    Rows<AnswerRow> votes, quiz_answers, known, classes, examples;
     /// Rows that only list names.
     Rows<AnswerRow> others;
     /// One for each classifier.
     std::vector<Rows<PriorRow>> priors;
     Rows<LinkRow> links;
+    FeatureRows features;
     /// The ids in each label or list of labels, in rising order. Those of groups come after those of classes.
     FlatList<std::span<const crowdsage::ClassId>> lists;
 
@@ -32,6 +33,8 @@ struct Inputs {
 /// Sorts the names into `data`, and replaces the keys in all rows by ids. A label that is a parent is a group.
 /// This and the steps below are collective over `data.shards`.
 void give_ids(Collected& names, const crowdsage::Parallel& parallel, Inputs& inputs, Dataset& data);
+/// The last step of give_ids(). Takes the examples out of the items, and gives the data the features of both.
+void set_examples_apart(Inputs& inputs, Dataset& data);
 /// Runs the steps below on several threads, and check(notes) beside them. That may read only the names.
 void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& data,
                   const std::function<void(Notes&)>& check);
@@ -41,6 +44,9 @@ void add_answers(const Inputs& inputs, const ReadOptions& options, Dataset& data
 /// One classifier's probabilities.
 [[nodiscard]] crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, const ReadOptions& options,
                                                             const Dataset& data, Notes& notes);
+/// Scores from the features, and a note on what was learned. The evidence has its votes and known labels.
+[[nodiscard]] crowdsage::DistributionTable<Scalar> learn_scores(const std::string& file, const ReadOptions& options,
+                                                                Dataset& data);
 /// Refuses a cycle or a second parent, with names and lines.
 [[nodiscard]] crowdsage::Taxonomy build_taxonomy(const Rows<LinkRow>& links, const Dataset& data);
 /// Warns of names that were probably meant to be the same and are not, and returns the classes outside the list.

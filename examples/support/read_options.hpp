@@ -27,6 +27,11 @@ struct InputFiles {
     std::string classes{};
     std::string taxonomy{};
     std::string items{};
+    std::string features{};
+    std::string examples{};
+
+    /// Whether any of them gives the items a classifier's scores.
+    [[nodiscard]] bool has_scores() const noexcept { return !priors.empty() || !features.empty(); }
 };
 
 /// Settles what a file leaves open. Each member is the command-line option of that name.

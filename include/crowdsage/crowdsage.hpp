@@ -23,6 +23,7 @@
 #include <crowdsage/core/error.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/ids.hpp>
+#include <crowdsage/core/model_data.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/core/random.hpp>
 #include <crowdsage/core/taxon_probability.hpp>
@@ -47,7 +48,6 @@
 #include <crowdsage/inference/laplace.hpp>
 #include <crowdsage/inference/majority.hpp>
 #include <crowdsage/inference/method.hpp>
-#include <crowdsage/inference/model_data.hpp>
 #include <crowdsage/inference/pooled.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <crowdsage/inference/pooled_options.hpp>
@@ -57,6 +57,10 @@
 #include <crowdsage/inference/result.hpp>
 #include <crowdsage/inference/taxon_decision.hpp>
 #include <crowdsage/inference/vibcc.hpp>
+#include <crowdsage/learning/classifier.hpp>
+#include <crowdsage/learning/features.hpp>
+#include <crowdsage/learning/learn.hpp>
+#include <crowdsage/learning/settings.hpp>
 #include <crowdsage/training/choice.hpp>
 #include <crowdsage/training/difficulty.hpp>
 #include <crowdsage/training/examples.hpp>

@@ -7,9 +7,9 @@ namespace {
 
 template <class Scalar>
 void run_random_calls(std::uint64_t seed, std::map<std::string, std::size_t>& tally, bool grouped = false,
-                      bool revising = false) {
+                      bool revising = false, bool learning = false) {
     CAPTURE(seed);
-    RandomCalls<Scalar> calls(seed, grouped, revising);
+    RandomCalls<Scalar> calls(seed, grouped, revising, learning);
     for (int step = 0; step < 2000; ++step) {
         calls.step();
     }
@@ -56,4 +56,13 @@ TEST_CASE("And of those that take evidence away, change classes and steer", "[ra
         CAPTURE(outcome);
         CHECK(tally[outcome] >= 20);
     }
+}
+
+TEST_CASE("And of those that give features to learn from", "[random calls]") {
+    std::map<std::string, std::size_t> tally;
+    for (std::uint64_t seed = 0; seed < 8; seed += 2) {
+        run_random_calls<double>(seed, tally, /*grouped=*/seed % 4 == 0, /*revising=*/true, /*learning=*/true);
+        run_random_calls<float>(seed + 1, tally, /*grouped=*/false, /*revising=*/seed % 4 == 0, /*learning=*/true);
+    }
+    CHECK(tally["had learned scores"] >= 100);
 }

@@ -7,6 +7,7 @@
 #include "campaign/ledger.hpp"
 #include "campaign/scene.hpp"
 #include "support/catch.hpp"
+#include "support/clusters.hpp"
 
 namespace testing {
 
@@ -18,11 +19,12 @@ template <class Scalar>
 class RandomCalls {
 public:
     /// If `grouped`, the calls also grow a taxonomy and name its groups. If `revising`, they also take evidence away,
-    /// change classes and steer.
-    RandomCalls(std::uint64_t seed, bool grouped, bool revising)
+    /// change classes and steer. If `learning`, they also give features.
+    RandomCalls(std::uint64_t seed, bool grouped, bool revising, bool learning)
         : random_(seed),
           grouped_(grouped),
           revising_(revising),
+          learning_(learning),
           campaign_(scene<Scalar>(some_options(), host())),
           twin_(campaign_) {}
 
@@ -30,7 +32,9 @@ public:
         now_ += portable::uniform(random_) * 2 - 0.25;
         failing_ = below(40) == 0;
         const std::size_t kind = below(100);
-        if (revising_ && below(12) == 0) {
+        if (learning_ && below(8) == 0) {
+            give_features();
+        } else if (revising_ && below(12) == 0) {
             below(2) == 0 ? revise() : steer();
         } else if (grouped_ && below(12) == 0) {
             administer_groups();
@@ -416,6 +420,22 @@ private:
         }
     }
 
+    void give_features() {
+        const ItemId item = some_item();
+        const ClassId label = some_class();
+        const std::size_t kind = below(100);
+        std::vector<float> features = clusters_(kind < 30 ? label : truth(item));
+        features.resize(below(10) == 0 ? below(2) : features.size());
+        if (kind == 0 || campaign_.feature_source().size == 0) {
+            const FeatureSource source{std::to_string(below(2)), below(4) == 0 ? 0U : 12U};
+            both([&](Target c) { return c.use_features(source), true; });
+        } else if (const ExampleId example{100 * index(label) + below(3)}; kind < 30) {
+            both([&](Target c) { return c.set_example_features(example, label, features), true; });
+        } else if (both([&](Target c) { return c.set_features(item, features), true; })) {
+            tally["had learned scores"] += campaign_.given_prior(item) == campaign_.evidence().priors()[item] ? 0 : 1;
+        }
+    }
+
     void administer_groups() {
         const ItemId item = some_item();
         const GroupId group = some_group(item);
@@ -454,6 +474,8 @@ private:
     Random random_;
     bool grouped_;
     bool revising_;
+    bool learning_;
+    Clusters clusters_{1, 12, 0.5};
     bool failing_ = false;
     double now_ = 0;
     Campaign<Scalar> campaign_;

@@ -33,3 +33,15 @@ TEST_CASE("Records of version 6 keep a withdrawn spot check, a resumed item and 
     CHECK_FALSE(campaign.begin_full_refit().needed());
     CHECK(campaign.vote(ItemId{1}, AnnotatorId{1}, ClassId{1}, 0).status == VoteStatus::counted);
 }
+
+TEST_CASE("Records of version 6 keep features, and both learned and given scores", "[records]") {
+    const std::string snapshot = frozen_text("campaign_6_features_snapshot");
+    CHECK(std::ranges::includes(tags_in(snapshot), std::set{55U, 56U, 57U, 58U, 59U}));
+    const auto campaign = Campaign<>::restore(frozen_records(snapshot), {});
+    CHECK(campaign.feature_source() == FeatureSource{"two numbers", 2});
+    CHECK(std::ranges::equal(campaign.features(ItemId{1}), std::array{0.9F, -0.25F}));
+    CHECK(std::ranges::equal(campaign.example_features(ExampleId{7}), std::array{0.0F, 1.0F}));
+    CHECK(campaign.given_prior(ItemId{0}) == Distribution<double>(2, {{ClassId{0}, 0.75}}));
+    CHECK(campaign.suggestions(ItemId{1}, 2) == std::vector{ClassId{1}, ClassId{0}});
+    CHECK_FALSE(campaign.begin_refit().needed());
+}

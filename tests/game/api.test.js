@@ -7,6 +7,7 @@ import "./api/backup.js";
 import "./api/connections.js";
 import "./api/experts.js";
 import "./api/exports.js";
+import "./api/features.js";
 import "./api/folder.js";
 import "./api/guards.js";
 import "./api/identity.js";

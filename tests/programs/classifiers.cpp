@@ -141,7 +141,7 @@ TEST_CASE("a NumPy array that cannot be read or matched is refused") {
     CHECK_THAT(message(npy<int>("<i4", score_matrix)), says("must hold floats"));
     CHECK_THAT(message(npy<float>("<f4", score_matrix, "6,")), says("a row per item"));
     CHECK_THAT(message(npy<float>("<f4", {0.5, NAN}, "1, 2")), says("row 0 and column 1 is NaN"));
-    CHECK_THAT(refusal("aggregate", {{"votes", array}}), says("NumPy file, which only --priors takes"));
+    CHECK_THAT(refusal("aggregate", {{"votes", array}}), says("NumPy file, which only --priors and --features take"));
 }
 
 }  // namespace

@@ -81,7 +81,7 @@ TEST_CASE("aggregate runs on priors alone, and quiz on votes alone") {
     CHECK(run.item("a").at("label") == "oak");
     CHECK_THAT(run.err, says("no vote has checked the classifier"));
     CHECK(run_ok("quiz --size 3", sample({"votes"})).rows().size() == 10);
-    CHECK_THAT(refusal("quiz", {}), says("--priors or --votes"));
+    CHECK_THAT(refusal("quiz", {}), says("--priors, --features or --votes"));
     CHECK_THAT(refusal("assign", sample({"priors"})), says("--quiz-answers"));
 }
 

@@ -20,6 +20,7 @@ settings=(-Cbuild-dir="$work/objects" -Ccmake.define.CROWDSAGE_WARNINGS_AS_ERROR
 CMAKE_BUILD_PARALLEL_LEVEL=$jobs "$builder" -m pip wheel --quiet --no-build-isolation --no-deps --no-index \
     "${settings[@]}" --wheel-dir "$work/dist" "$work/source" >&2
 "$user" -m pip install --quiet --no-index --no-deps --force-reinstall --root-user-action=ignore "$work"/dist/*.whl >&2
+"$user" -m pip install --quiet --root-user-action=ignore "$(echo "$work"/dist/*.whl)[features]" >&2
 "$user" -m pip check >&2
 rm -rf "$work/source"
 
@@ -27,5 +28,5 @@ configure "$build" -DCROWDSAGE_BUILD_EXAMPLES=ON
 compile "$build" --target aggregate quiz assign
 cd "$work"
 # Here mypy sees the extension's generated stub too.
-"$builder" -m mypy --config-file "$root/.mypy.ini" --python-executable "$user" --cache-dir mypy -p crowdsage
+"$builder" -m mypy --config-file "$root/.mypy.ini" --python-executable "$user" --cache-dir mypy -p crowdsage -p crowdsage_features
 CROWDSAGE_PROGRAMS=$build/examples "$user" -B -m pytest -q -p no:cacheprovider "$root/tests/python" "$@"

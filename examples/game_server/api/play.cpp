@@ -58,7 +58,7 @@ Json deal(const Call& call, Project& project) {
 }  // namespace
 
 Reply train(Call& call) {
-    if (call.host.keeper.folder_is_away()) {
+    if (call.host.is_paused()) {
         return Json{{"session", nullptr}, {"reason", "paused"}};
     }
     return call.host.store.transact([&](Project& project) {
@@ -81,7 +81,7 @@ Json answer_question(Call& call, Project& project) {
 }
 
 Reply take_task(Call& call) {
-    if (call.host.keeper.folder_is_away()) {
+    if (call.host.is_paused()) {
         return Json{{"task", nullptr}, {"reason", "paused"}};
     }
     return call.host.store.transact([&](Project& project) { return deal(call, project); });

@@ -38,15 +38,23 @@ void add_upkeep(const Upkeep& upkeep, bool is_away, Warnings& warnings) {
     }
 }
 
+void add_features(const Embedder::State& state, Warnings& warnings) {
+    if (!state.fault.empty()) {
+        warnings.push_back(
+            join("New pictures get no features, so no classifier suggests species for them: ", state.fault, "."));
+    } else if (state.waiting > 0) {
+        warnings.push_back(join("The server has yet to find the features of ", counted(state.waiting, "picture"), "."));
+    }
+}
+
 void add_items(const View& view, bool has_priors, Warnings& warnings) {
     const Campaign<Scalar>& campaign = view.campaign;
-    const DistributionTable<Scalar>& priors = campaign.evidence().priors();
     std::vector<ItemId> gone;
     std::vector<ItemId> unscored;
-    for (std::uint32_t id = 0; id < priors.items(); ++id) {
+    for (std::uint32_t id = 0; id < campaign.sizes().items; ++id) {
         const ItemId item{id};
         const bool is_gone = view.absent.contains(item);
-        if ((is_gone || (has_priors && priors[item].listed().empty())) &&
+        if ((is_gone || (has_priors && campaign.given_prior(item).listed().empty())) &&
             campaign.item(item).status != ItemStatus::removed && !view.absent.joined.contains(item)) {
             (is_gone ? gone : unscored).push_back(item);
         }
@@ -77,6 +85,9 @@ void add_findings(const View& view, Warnings& warnings) {
     if (findings.classifier_useless) {
         warnings.emplace_back("The classifier agrees with the players no more than by chance. Check priors.csv.");
     }
+    if (findings.classifier_learned_votes) {
+        warnings.push_back(join("The classifier ", support::learned_votes_warning, "."));
+    }
     for (std::size_t i = 0; i < std::min(most, findings.lacking_classes.size()); ++i) {
         warnings.push_back(
             join("The classifier seems to lack ", taxon_name(view.db, findings.lacking_classes[i]), "."));
@@ -102,6 +113,7 @@ std::vector<std::string> find_warnings(Host& host) {
     Warnings warnings;
     const Upkeep upkeep = host.keeper.state();
     add_upkeep(upkeep, host.keeper.folder_is_away(), warnings);
+    add_features(host.embedder.state(), warnings);
     host.store.read([&](const View& view) {
         if (upkeep.intake.waiting == 0) {  // A picture that has yet to be read again would seem to be gone.
             add_items(view, upkeep.intake.has_priors, warnings);

@@ -67,7 +67,7 @@ void Survey::update_items() {
     std::vector<bool> blind;
     store_.read([&](const View& view) {
         for (std::uint32_t id = 0; id < view.campaign.sizes().items; ++id) {
-            blind.push_back(view.campaign.evidence().priors()[ItemId{id}].listed().empty());
+            blind.push_back(view.campaign.given_prior(ItemId{id}).listed().empty());
         }
     });
     std::vector<const Observation*> changed;
@@ -81,6 +81,10 @@ void Survey::update_items() {
                        [](Project& project, const Named<ItemId>& item) { set_aside(project.db, item, "joined"); });
     store_.change_each(changed, [&](Project& project, const Observation* observation) {
         const ItemId item = observation->item;
+        if (!project.campaign.features(item).empty() &&
+            find_item(project.db, item).value().photos != observation->row().photos) {
+            project.campaign.set_features(item, {});
+        }
         put_item(project.db, observation->row());
         if (blind[index(item)] && project.campaign.item(item).status != ItemStatus::removed) {
             if (Scores::Row row = (*scores_)[*observation]; !row.empty()) {

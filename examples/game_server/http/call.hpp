@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "game_server/features/embedder.hpp"
 #include "game_server/http/limiter.hpp"
 #include "game_server/http/message.hpp"
 #include "game_server/keeper.hpp"
@@ -29,6 +30,8 @@ struct Settings {
     std::size_t max_votes = 0;
     std::size_t questions = 0;
     bool reset_admin = false;
+    std::string features_command{};
+    std::string model{};
     bool demo = false;  // No --data was given.
 };
 
@@ -38,11 +41,15 @@ struct Host {
     Store store{settings.db};
     Gallery gallery{settings.data, settings.db};
     Keeper keeper{store, gallery, settings.data};
+    Embedder embedder{store, gallery, keeper, settings.features_command, settings.model};
     Limiter sign_ups{settings.sign_ups,
                      Limiter::Clock::duration(std::chrono::hours(1)) / std::max<std::size_t>(settings.sign_ups, 1),
                      "sign-ups from your address"};
     Limiter guesses_at_name{10, std::chrono::minutes(1), "wrong passwords for this name"};
     Limiter guesses{100, std::chrono::seconds(10), "wrong passwords from your address"};
+
+    /// Nobody is given a task or a session meanwhile.
+    [[nodiscard]] bool is_paused() { return embedder.state().holds_play || keeper.folder_is_away(); }
 };
 
 struct Call {

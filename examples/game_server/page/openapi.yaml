@@ -1034,7 +1034,7 @@ components:
       type: object
       required: [session]
       properties:
-        reason: { const: paused, description: The server cannot reach its pictures just now. }
+        reason: { const: paused, description: The pictures are not ready just now. }
         session:
           oneOf:
             - type: object

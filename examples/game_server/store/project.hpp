@@ -30,6 +30,7 @@ struct Project {
     Database db;
     Campaign<Scalar> campaign{};
     Absent absent{};
+    bool scores_are_coming = false;  // Then an item without any waits for them, as long as others have some.
 
     operator View() { return {db, campaign, absent}; }
 
@@ -47,7 +48,14 @@ struct Project {
     }
 
     [[nodiscard]] TaskFilter playable() const {
-        return absent.count == 0 ? TaskFilter() : [this](ItemId item) { return !absent.contains(item); };
+        const DistributionTable<Scalar>& priors = campaign.evidence().priors();
+        const bool needs_scores = scores_are_coming && priors.listed() > 0;
+        if (absent.count == 0 && !needs_scores) {
+            return {};
+        }
+        return [this, &priors, needs_scores](ItemId item) {
+            return !absent.contains(item) && !(needs_scores && priors[item].listed().empty());
+        };
     }
 };
 

@@ -84,8 +84,8 @@ class Aggregator:
 
     def fit(self, votes: object = None, priors: object = None, **inputs: Any) -> Self:
         """Infer the labels. The arguments are the inputs of `crowdsage.aggregate`."""
-        if votes is None and priors is None:
-            raise ValueError("give votes, priors or both")
+        if votes is None and priors is None and inputs.get("features") is None:
+            raise ValueError("give votes, priors or features")
         if self._settings["precision"] is not None and inputs.get("known") is None:
             raise ValueError("precision needs known labels that were picked at random")
         tables = Tables(votes, priors, **inputs)
@@ -277,6 +277,8 @@ def aggregate(
     *,
     quiz_answers: object = None,
     known: object = None,
+    features: object = None,
+    examples: object = None,
     taxonomy: object = None,
     classes: object = None,
     items: object = None,
@@ -304,9 +306,11 @@ def aggregate(
             row per item and a column per class; or such a NumPy array or SciPy sparse matrix. A list combines several.
         quiz_answers: A data frame with the columns annotator, truth and answer, and optionally choices.
         known: True labels that hold against any votes: a data frame with item and label, a series or a dict.
+        features: A matrix or a data frame with a row of numbers for each item and example, to learn a classifier from.
+        examples: The labels of rows of features that only teach, given as `known` is. They are no items.
         taxonomy: A data frame with label and parent, or with ranks such as species and genus; or a dict of parents.
         classes: The columns of a matrix of priors, which are else numbers from 0; and classes that no table has.
-        items: The rows of a matrix of priors, which are else those of wide votes, or numbers from 0.
+        items: The rows of a matrix of priors or features, which are else those of wide votes, or numbers from 0.
         none: Labels that mean none of the classes.
         no_vote: Labels that mean no answer, such as -1.
         layout: "long" or "wide", where the columns' names mislead.
@@ -330,6 +334,8 @@ def aggregate(
         priors,
         quiz_answers=quiz_answers,
         known=known,
+        features=features,
+        examples=examples,
         taxonomy=taxonomy,
         classes=classes,
         items=items,

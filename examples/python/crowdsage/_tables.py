@@ -40,6 +40,8 @@ class Tables:
         *,
         quiz_answers: object = None,
         known: object = None,
+        features: object = None,
+        examples: object = None,
         taxonomy: object = None,
         classes: Iterable[object] | None = None,
         items: Iterable[object] | None = None,
@@ -60,6 +62,8 @@ class Tables:
             "none": [name_of(label) for label in as_list(none)],
             "logits": bool(logits),
         }
+        if examples is not None and features is None:
+            raise ValueError("examples are rows of features, so give those too")
         if votes is not None:
             self.arrays["votes"] = self._votes(votes, one_of("layout", layout, "auto", "long", "wide"))
         several = isinstance(priors, list | tuple) and all(np.ndim(one) == 2 for one in priors)
@@ -69,7 +73,9 @@ class Tables:
             self.arrays["priors"] = [self._priors(priors, "priors")]
         for name, table, read in (
             ("quiz_answers", quiz_answers, self._quiz_answers),
+            ("features", features, self._features),
             ("known", known, self._known),
+            ("examples", examples, lambda table: self._known(table, "examples")),
             ("taxonomy", taxonomy, self._taxonomy),
             ("classes", self._class_list, self._classes),
         ):
@@ -153,18 +159,32 @@ class Tables:
         table["reference"] = add(self._labels, column_of(frame, "quiz_answers", "truth"), "quiz_answers", table["row"])
         return table
 
-    def _known(self, known: object) -> Table:
+    def _known(self, known: object, argument: str = "known") -> Table:
         if isinstance(known, Mapping):
             known = pd.Series(list(known.values()), index=pd.Index(list(known), tupleize_cols=False))
         if isinstance(known, pd.Series):
             item, label = known.index.to_flat_index(), known.rename("label")
         else:
-            frame = as_frame(known, "known")
-            item, label = column_of(frame, "known", "item"), column_of(frame, "known", "known")
-        items = add(self._items, item, "known", np.arange(len(label)))
+            frame = as_frame(known, argument)
+            item, label = column_of(frame, argument, "item"), column_of(frame, argument, "known")
+        items = add(self._items, item, argument, np.arange(len(label)))
         rows, label = self._without_skips(label)
-        labels = add(self._labels, label, "known", rows)
-        return {"name": "known", "row": rows, "item": items[rows], "label": labels}
+        labels = add(self._labels, label, argument, rows)
+        return {"name": argument, "row": rows, "item": items[rows], "label": labels}
+
+    def _features(self, features: Any) -> Table:
+        if isinstance(features, pd.DataFrame):
+            frame = features if (name := find(features, "item")) is None else features.set_index(name)
+            ids = axis_of_frame("features", frame.index, self._item_list, self._items, "items")
+            matrix = np.transpose([as_numbers(column, "features") for _, column in frame.items()])
+        else:
+            matrix = np.asarray(features)
+            ids = axis_of("features", len(np.atleast_1d(matrix)), self._matrix_rows, self._items, "items")
+        if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
+            raise ValueError("features must be a data frame, or a matrix of numbers with a row for each item")
+        rows = np.arange(len(ids))
+        table = {"name": "features", "row": rows, "item": add(self._items, ids, "features", rows)}
+        return table | {"numbers": np.array(matrix, np.float32, order="C")}
 
     def _classes(self, classes: pd.Index) -> Table:
         rows = np.arange(len(classes))

@@ -42,7 +42,7 @@ def quizzes(
     """Draw sets of classes that are easily mixed up, from the probabilities of open items.
 
     Args:
-        votes, priors, **inputs: The inputs of `crowdsage.aggregate`. Either of the first two is enough.
+        votes, priors, **inputs: The inputs of `crowdsage.aggregate`. Votes, priors or features are enough.
         size: The choices in a quiz.
         count: The quizzes in all.
         item: Draw every quiz from this item, rather than from random open ones.
@@ -54,8 +54,8 @@ def quizzes(
     Returns:
         A data frame with item, choices (a list) and expected_success.
     """
-    if votes is None and priors is None:
-        raise ValueError("give priors or votes, from which the quizzes are drawn")
+    if votes is None and priors is None and inputs.get("features") is None:
+        raise ValueError("give priors, features or votes, from which the quizzes are drawn")
     if unlisted == "relatives" and inputs.get("taxonomy") is None:
         raise ValueError("unlisted='relatives' needs a taxonomy")
     settings = _shared(min_success, threshold, seed, threads, progress) | {
@@ -89,7 +89,7 @@ def assign(
     """Give open items to annotators who are likely to get them right. If nobody is, a warning says what would do.
 
     Args:
-        votes, priors, **inputs: The inputs of `crowdsage.aggregate`. It takes votes, or priors and quiz_answers.
+        votes, priors, **inputs: The inputs of `crowdsage.aggregate`. It takes votes, or quiz_answers and scores.
         method: "greedy", "coverage", "optimal" or "random".
         per_annotator: The most items that an annotator gets.
         per_item: The most annotators that an item gets.
@@ -100,8 +100,8 @@ def assign(
     Returns:
         A data frame with item, annotator and success.
     """
-    if votes is None and (priors is None or inputs.get("quiz_answers") is None):
-        raise ValueError("give votes, or priors and quiz_answers: it takes items and annotators")
+    if votes is None and ((priors is None and inputs.get("features") is None) or inputs.get("quiz_answers") is None):
+        raise ValueError("give votes, or quiz_answers with priors or features: it takes items and annotators")
     settings = _shared(min_success, threshold, seed, threads, progress) | {
         "method": checks.one_of("method", method, "greedy", "coverage", "optimal", "random"),
         "per_annotator": checks.count("per_annotator", per_annotator),

@@ -114,6 +114,28 @@ void bind_storage(nb::class_<Shared>& bound) {
              "Changes the rules and judges every item again.");
 }
 
+void bind_features(nb::class_<Shared>& bound) {
+    using Numbers = std::vector<float>;
+    bound
+        .def("use_features", locked(+[](Live& campaign, const std::string& name, std::size_t size) {
+                 campaign.use_features({name, size});
+             }),
+             "name"_a, "size"_a,
+             "Says where features come from, and their length. Another source drops all that there are.")
+        .def("feature_source", locked(+[](Live& campaign) {
+                 return std::pair(campaign.feature_source().name, campaign.feature_source().size);
+             }),
+             "That name and length.")
+        .def("set_features", locked_member<ItemId, Numbers>(&Live::set_features), "item"_a, "features"_a,
+             "Sets an item's features, from which full refits learn a classifier. An empty list removes them.")
+        .def("set_example_features", locked_member<ExampleId, ClassId, Numbers>(&Live::set_example_features),
+             "example"_a, "label"_a, "features"_a, "The same for an example of a class.")
+        .def("features", locked(+[](Live& campaign, ItemId item) {
+                 return Numbers(campaign.features(item).begin(), campaign.features(item).end());
+             }),
+             "item"_a, "An item's features; empty if it has none.");
+}
+
 void bind_classes(nb::class_<Shared>& bound) {
     using Examples = std::vector<ExampleId>;
     bound
@@ -348,8 +370,8 @@ void bind_campaign(nb::module_& module) {
                              "The live loop of training, tasks, votes and refits, for a back end.\n\n"
                              "Ids are whole numbers from 0, and `now` is the time on your clock. Any threads may share "
                              "it. A call that raises ValueError has changed nothing.");
-    for (const auto bind :
-         {bind_storage, bind_classes, bind_items, bind_people, bind_sessions, bind_voting, bind_judging}) {
+    for (const auto bind : {bind_storage, bind_classes, bind_features, bind_items, bind_people, bind_sessions,
+                            bind_voting, bind_judging}) {
         bind(bound);
     }
 }

@@ -123,6 +123,8 @@ Tables::Tables(const nb::dict& arrays, std::size_t threads)
     for (const auto& [name, answers] : {std::pair{"votes", &inputs_.votes},
                                         {"quiz_answers", &inputs_.quiz_answers},
                                         {"known", &inputs_.known},
+                                        {"examples", &inputs_.examples},
+                                        {"features", &inputs_.features.items},
                                         {"classes", &inputs_.classes}}) {
         if (arrays.contains(name)) {
             const nb::object table = arrays[name];
@@ -145,6 +147,12 @@ Tables::Tables(const nb::dict& arrays, std::size_t threads)
         columns.read<Code>("item", &support::PriorRow::item, item);
         columns.read<Code>("label", &support::PriorRow::label, label);
         columns.read<float>("probability", &support::PriorRow::score, std::identity());
+    }
+    if (arrays.contains("features")) {
+        const auto numbers = nb::cast<nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>>(
+            arrays["features"]["numbers"]);
+        const Eigen::Map<const Eigen::MatrixXf> by_column(numbers.data(), numbers.shape(1), numbers.shape(0));
+        inputs_.features.numbers = support::checked_features("features", by_column.transpose());
     }
     if (arrays.contains("taxonomy")) {
         const nb::object table = arrays["taxonomy"];

@@ -35,7 +35,8 @@ struct Matrix {
                     &bytes, order.data(), &rows, &columns, &close);
         if (close != ')' || columns == 0 || (bytes != 2 && bytes != 4 && bytes != 8) ||
             std::endian::native != std::endian::little) {
-            refuse(file.name(), ": this NumPy file must hold floats with a row per item and a column per class, ",
+            refuse(file.name(),
+                   ": this NumPy file must hold floats with a row per item and a column per class or feature, ",
                    "and its header is ", shown(trim(header)));
         }
         by_column = order[0] == 'T';
@@ -151,6 +152,29 @@ Rows<PriorRow> read_numpy(const std::shared_ptr<const TextFile>& file, const Arr
         }
     });
     return priors;
+}
+
+FeatureRows read_features(const std::string& path, const ArrayNames& names, Reading& reading) {
+    if (path.empty()) {
+        return {};
+    }
+    if (reading.options.shards.shards() > 1) {
+        refuse("--features works in one process only; use aggregate");
+    }
+    const std::shared_ptr<const TextFile> file = reading.open(path);
+    if (!file->is_numpy()) {
+        refuse(file->name(), ": --features must be a .npy file, as numpy.save writes it");
+    }
+    const Matrix matrix(*file);
+    FeatureRows features{{{Block<AnswerRow>{file}}}};
+    for (const Key item : name_axis(*file, matrix.rows, /*rows=*/true, names, reading)) {
+        features.items.blocks[0].rows.push_back({item});
+    }
+    features.numbers = checked_features(
+        file->name(),
+        Eigen::MatrixXf::NullaryExpr(static_cast<Eigen::Index>(matrix.rows), static_cast<Eigen::Index>(matrix.columns),
+                                     [&](Eigen::Index row, Eigen::Index column) { return matrix(row, column); }));
+    return features;
 }
 
 }  // namespace support

@@ -30,6 +30,7 @@ struct ArrayNames {
 /// An empty path gives no rows.
 Rows<AnswerRow> read_answers(std::span<const std::string> paths, const Schema& schema, Reading& reading);
 Rows<PriorRow> read_priors(const std::string& path, const ArrayNames& names, Reading& reading);
+FeatureRows read_features(const std::string& path, const ArrayNames& names, Reading& reading);
 Rows<LinkRow> read_taxonomy(const std::string& path, Reading& reading);
 
 }  // namespace support

@@ -4,6 +4,7 @@
 // no_key where a row has none. A row's `at` is its offset in the file, counted from its block's.
 
 #include <algorithm>
+#include <crowdsage/learning/features.hpp>
 #include <cstdint>
 #include <memory>
 #include <numeric>
@@ -92,6 +93,21 @@ private:
         });
     }
 };
+
+/// A matrix of features, and the item of each of its rows.
+struct FeatureRows {
+    Rows<AnswerRow> items{};
+    crowdsage::Features numbers{};
+};
+
+/// Refuses what the library does, and names the file.
+[[nodiscard]] crowdsage::Features checked_features(const std::string& file, const auto& matrix) {
+    try {
+        return crowdsage::Features(matrix);
+    } catch (const crowdsage::InvalidArgument& error) {
+        refuse(file, ": ", error.what());
+    }
+}
 
 /// The names and lists that each worker has met.
 struct Collected {

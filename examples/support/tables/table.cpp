@@ -7,7 +7,7 @@ namespace support {
 Table::Table(std::shared_ptr<const TextFile> source, const Schema& wanted, Reading& shared)
     : file(std::move(source)), schema(wanted), reading(shared) {
     if (file->is_numpy()) {
-        refuse(file->name(), ": this is a NumPy file, which only --priors takes; save the table as CSV");
+        refuse(file->name(), ": this is a NumPy file, which only --priors and --features take; save the table as CSV");
     }
     Layout(*this).find();
     if (!reading.options.raw) {

@@ -82,7 +82,8 @@ public:
     ClassId add_class(std::span<const ExampleId> examples = {});
     /// Adds examples of a class. Those that it has already change nothing.
     void add_examples(ClassId label, std::span<const ExampleId> examples);
-    /// Removes examples of a class, and ends the sessions that have yet to show one. Earlier answers to them stay.
+    /// Removes examples of a class, and ends the sessions that have yet to show one. Earlier answers to them stay,
+    /// and their features go.
     void remove_examples(ClassId label, std::span<const ExampleId> examples);
 
     /// Gives all the votes, scores, labels, examples and practice of `from` to `into`. Its id stays in use, as another
@@ -134,6 +135,25 @@ public:
     /// was trained on, or has no row for, keeps the probabilities that it has, with their own classifier's calibration.
     Update replace_classifier(const DistributionTable<Scalar>& priors, std::span<const ItemId> trained_on, double now,
                               std::size_t threads = 1);
+
+    /// The probabilities that you gave an item. Those in evidence() may have been learned from its features too.
+    [[nodiscard]] DistributionView<Scalar> given_prior(ItemId item) const;
+
+    /// Says where features come from; call it before giving any. Another source than the last drops all that there are.
+    ///
+    /// Each full refit then learns a classifier from the features, the examples, the experts' labels and the votes. An
+    /// item with features gets its scores, mixed with any that you gave. A refit is full after any change of features.
+    void use_features(const FeatureSource& source);
+    /// What use_features() last said.
+    [[nodiscard]] const FeatureSource& feature_source() const noexcept;
+    /// Sets or replaces an item's features. An empty list removes them.
+    void set_features(ItemId item, std::span<const float> features);
+    /// The same for an example of a class. It teaches the classifier whether or not questions can show it.
+    void set_example_features(ExampleId example, ClassId label, std::span<const float> features);
+    /// An item's features; empty if it has none.
+    [[nodiscard]] std::span<const float> features(ItemId item) const;
+    /// An example's features; empty if it has none.
+    [[nodiscard]] std::span<const float> example_features(ExampleId example) const;
 
     /// The session that the annotator has yet to finish, or else a new one at their level, on classes that open items
     /// need. There is none if no item wants votes, or if fewer than two classes have examples.

@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 
 namespace crowdsage {
 
@@ -111,6 +112,16 @@ struct CampaignOptions {
     options.audit_share = 0;
     return options;
 }
+
+/// Where a campaign's features come from. Those of two sources cannot be compared.
+struct FeatureSource {
+    /// Any text that changes when the features do, such as a model's name and version.
+    std::string name{};
+    /// The length of each vector, or 0 for no features.
+    std::size_t size = 0;
+
+    friend bool operator==(const FeatureSource&, const FeatureSource&) = default;
+};
 
 /// What belongs to the running process. It is not in the records, so hand it in again on restore.
 struct HostOptions {

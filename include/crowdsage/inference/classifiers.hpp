@@ -8,9 +8,11 @@
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/inference/detail/classifier_mixture.hpp>
+#include <crowdsage/inference/detail/learned_votes.hpp>
 #include <cstddef>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace crowdsage {
@@ -31,7 +33,35 @@ struct ClassifierWeights {
     std::vector<double> weights;
     /// The items that they were fitted on: those with a classifier's scores, and a known label or an unprompted vote.
     std::size_t fitted_items = 0;
+    /// The positions of those that have learned the votes. They have no say on the items that have any.
+    std::vector<std::size_t> learned_votes{};
 };
+
+namespace detail {
+
+template <class Scalar>
+struct Mixed {
+    ClassifierWeights weights;
+    DistributionTable<Scalar> priors;
+};
+
+template <class Scalar>
+[[nodiscard]] Mixed<Scalar> mix_classifiers(const Evidence<Scalar>& evidence,
+                                            std::span<const DistributionTable<Scalar>> classifiers, const Team& team) {
+    const VoteTable votes(evidence, team);
+    ClassifierWeights result;
+    for (std::size_t place = 0; place < classifiers.size(); ++place) {
+        if (has_learned_votes(classifiers[place], votes, team)) {
+            result.learned_votes.push_back(place);
+        }
+    }
+    ClassifierMixture<Scalar> mixture(classifiers, result.learned_votes, votes, evidence.sizes(), team.shards);
+    result.fitted_items = mixture.fit(evidence, team);
+    result.weights = mixture.shares();
+    return {std::move(result), mixture.table(team)};
+}
+
+}  // namespace detail
 
 /// Replaces the evidence's priors by a weighted mean of the classifiers' probabilities. The weights are fitted to the
 /// evidence's known labels and votes, so add those first. A mean is never surer than its surest part, so correlated
@@ -47,13 +77,9 @@ ClassifierWeights combine_classifiers(Evidence<Scalar>& evidence,
         detail::check_range("the number of columns of probabilities", table.classes(), 0, evidence.classes());
     }
     detail::check_shards_agree(evidence, options.communicator);
-    const auto team = detail::Team::of(options);
-    detail::ClassifierMixture<Scalar> mixture(classifiers, evidence.sizes(), team.shards);
-    ClassifierWeights result;
-    result.fitted_items = mixture.fit(evidence, team);
-    result.weights = mixture.shares();
-    evidence.set_priors(mixture.table(team));
-    return result;
+    auto [found, priors] = detail::mix_classifiers(evidence, classifiers, detail::Team::of(options));
+    evidence.set_priors(std::move(priors));
+    return found;
 }
 
 }  // namespace crowdsage

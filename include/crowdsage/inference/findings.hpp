@@ -38,6 +38,9 @@ struct Findings {
     /// Groups that cast nearly the same votes even against the crowd. Each is one person or a panel of experts, and
     /// only known labels can tell which. They stay apart, but no label of their items gets far above 0.9.
     std::vector<std::vector<AnnotatorId>> twin_accounts{};
+    /// The voters outvote the classifier far less often than they would a perfect one, so it was trained on their
+    /// votes. Its scores count only for the items that have none.
+    bool classifier_learned_votes = false;
 
     friend bool operator==(const Findings&, const Findings&) = default;
 };

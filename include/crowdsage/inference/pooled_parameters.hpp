@@ -35,6 +35,8 @@ struct PooledParameters {
     double lure_odds = 0.4;
     /// How far votes repeat the classifier. Beside one, their evidence is divided by 1 + this.
     double classifier_correlation = 0.2;
+    /// Fitted, as 0 or 1. Above 0.5 the classifier has learned the votes, and has no say on the items that have any.
+    double learned_votes = 0;
     /// Fitted. The odds that a vote repeats an earlier one on its item. Raising it makes agreement count for less.
     double repeat_odds = 0.1;
     /// The odds that a newcomer's vote just copies the classifier's best class, where no label is said to have been
@@ -71,6 +73,7 @@ struct FixedParameters {
     std::optional<double> classifier_floor{};        ///< Fixes PooledParameters::classifier_floor.
     std::optional<double> lure_odds{};               ///< Fixes PooledParameters::lure_odds.
     std::optional<double> classifier_correlation{};  ///< Fixes PooledParameters::classifier_correlation.
+    std::optional<double> learned_votes{};           ///< Fixes PooledParameters::learned_votes.
     std::optional<double> repeat_odds{};             ///< Fixes PooledParameters::repeat_odds.
     std::optional<double> copy_odds{};               ///< Fixes PooledParameters::copy_odds.
     std::optional<double> accept_odds{};             ///< Fixes PooledParameters::accept_odds.
@@ -115,6 +118,7 @@ inline constexpr auto parameter_fields = [] {
         {"classifier_floor", &P::classifier_floor, &F::classifier_floor, 1e-6, 0.99},
         {"lure_odds", &P::lure_odds, &F::lure_odds, 0, 1000},
         {"classifier_correlation", &P::classifier_correlation, &F::classifier_correlation, 0, 1},
+        {"learned_votes", &P::learned_votes, &F::learned_votes, 0, 1},
         {"repeat_odds", &P::repeat_odds, &F::repeat_odds, 0, 1000},
         {"copy_odds", &P::copy_odds, &F::copy_odds, 0, 1000},
         {"accept_odds", &P::accept_odds, &F::accept_odds, 0, 1000},

@@ -156,6 +156,9 @@ void Campaign<Scalar>::add_examples(ClassId label, std::span<const ExampleId> ex
 template <std::floating_point Scalar>
 void Campaign<Scalar>::remove_examples(ClassId label, std::span<const ExampleId> examples) {
     detail::put_removed_examples(*journal_, label, examples);
+    for (const ExampleId example : examples) {
+        detail::put_features(*journal_, example, label, {});
+    }
     journal_->commit();
 }
 
@@ -250,6 +253,50 @@ Update Campaign<Scalar>::replace_classifier(const DistributionTable<Scalar>& pri
 template <std::floating_point Scalar>
 Update Campaign<Scalar>::set_prior(ItemId item, const DistributionView<Scalar>& prior, double now) {
     return detail::replace_prior(*journal_, item, prior, now);
+}
+
+template <std::floating_point Scalar>
+DistributionView<Scalar> Campaign<Scalar>::given_prior(ItemId item) const {
+    return state().given_prior(item);
+}
+
+template <std::floating_point Scalar>
+void Campaign<Scalar>::use_features(const FeatureSource& source) {
+    if (source != feature_source()) {
+        journal_->put(detail::UseFeatures{source});
+        detail::put_revision(*journal_);
+        journal_->commit();
+    }
+}
+
+template <std::floating_point Scalar>
+const FeatureSource& Campaign<Scalar>::feature_source() const noexcept {
+    return state().learning.source;
+}
+
+template <std::floating_point Scalar>
+void Campaign<Scalar>::set_features(ItemId item, std::span<const float> features) {
+    detail::check_not_removed(state(), item);
+    detail::put_features(*journal_, item, features);
+    journal_->commit();
+}
+
+template <std::floating_point Scalar>
+void Campaign<Scalar>::set_example_features(ExampleId example, ClassId label, std::span<const float> features) {
+    detail::check_current(state(), label);
+    detail::put_features(*journal_, example, label, features);
+    journal_->commit();
+}
+
+template <std::floating_point Scalar>
+std::span<const float> Campaign<Scalar>::features(ItemId item) const {
+    detail::check_id("item", item, state().items.size());
+    return state().learning.features[index(item)];
+}
+
+template <std::floating_point Scalar>
+std::span<const float> Campaign<Scalar>::example_features(ExampleId example) const {
+    return state().learning.of(example);
 }
 
 template <std::floating_point Scalar>

@@ -2,9 +2,14 @@
 
 // The fit of campaign/refit.hpp.
 
+#include <array>
 #include <crowdsage/campaign/detail/storage/coding.hpp>
 #include <crowdsage/campaign/refit.hpp>
+#include <crowdsage/inference/classifiers.hpp>
+#include <crowdsage/learning/learn.hpp>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
 
 namespace crowdsage {
@@ -22,6 +27,33 @@ InferenceResult<Scalar> fit_fully(const Evidence<Scalar>& evidence, const RefitO
         {.fixed = order.fixed, .threads = options.threads, .executor = options.executor, .progress = options.progress});
 }
 
+/// Replaces the priors of the items that have features by what is learned from those, together with the host's priors.
+template <class Scalar>
+LearnedPriors<Scalar> learn_priors(Evidence<Scalar>& evidence, const LearningOrder<Scalar>& order,
+                                   const RefitOptions& options) {
+    for (std::uint32_t id = 0; id < order.learned.size(); ++id) {
+        if (order.learned[id]) {
+            evidence.set_prior(ItemId{id}, order.given[ItemId{id}]);
+        }
+    }
+    const LearnOptions learning{options.threads, options.executor, {}, order.unused_classes};
+    const std::array tables{evidence.priors(),
+                            learn_classifier(evidence, order.features, order.examples, learning).scores};
+    const auto& [given, scores] = tables;
+    const DistributionTable<Scalar> mixed =
+        given.listed() > 0 && scores.listed() > 0
+            ? mix_classifiers<Scalar>(evidence, tables, Team(Parallel(options.threads, options.executor))).priors
+            : scores;
+    LearnedPriors<Scalar> found{given, {evidence.items(), evidence.classes()}};
+    for (std::uint32_t id = 0; id < evidence.items(); ++id) {
+        if (const ItemId item{id}; !scores[item].listed().empty()) {
+            found.priors.set(item, mixed[item]);
+            evidence.set_prior(item, mixed[item]);
+        }
+    }
+    return found;
+}
+
 template <class Scalar>
 SetModel model_change(const Fitted<Scalar>& fitted) {
     const auto& model = fitted.result->model;
@@ -33,6 +65,7 @@ template <class Scalar>
 Fitted<Scalar> run_refit(const Evidence<Scalar>& evidence, const RefitOrder<Scalar>& order,
                          const RefitOptions& options) {
     Fitted<Scalar> fitted{order, {order.evidence, 0, {}}, order.upkeep, {}, {}};
+    fitted.order.learning.reset();
     if (!order.needed) {
         return fitted;
     }
@@ -49,7 +82,11 @@ Fitted<Scalar> run_refit(const Evidence<Scalar>& evidence, const RefitOrder<Scal
                 return !stopped;
             };
         }
-        fitted.result = fit_fully(evidence, order, watched);
+        std::optional<Evidence<Scalar>> taught;
+        if (order.learning) {
+            fitted.learned = learn_priors(taught.emplace(evidence), *order.learning, options);
+        }
+        fitted.result = fit_fully(taught ? *taught : evidence, order, watched);
         fitted.change.stops = stopped && !fitted.result->converged ? order.stops + 1 : 0;
         fitted.upkeep = {.fitted = order.amounts};
         fitted.order.start.reset();

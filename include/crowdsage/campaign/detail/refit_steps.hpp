@@ -9,10 +9,30 @@
 #include <crowdsage/inference/method.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <crowdsage/inference/result.hpp>
+#include <crowdsage/learning/features.hpp>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace crowdsage::detail {
+
+/// What a fit needs in order to learn from features. `learned` and `given` are as in LearningState.
+template <class Scalar>
+struct LearningOrder {
+    Features features;
+    LabelledFeatures examples;
+    std::vector<bool> learned;
+    DistributionTable<Scalar> given;
+    std::size_t unused_classes = 0;
+};
+
+/// The host's priors, and those that take their place. The second has no row for an item that keeps the host's.
+template <class Scalar>
+struct LearnedPriors {
+    DistributionTable<Scalar> given;
+    DistributionTable<Scalar> priors;
+};
 
 /// What a fit needs of its campaign, apart from the evidence.
 template <class Scalar>
@@ -28,6 +48,7 @@ struct RefitOrder {
     std::optional<pooled::Changes> changes{};    // Nothing if it must be a full fit.
     bool needed = false;
     bool keep_records = true;
+    std::optional<LearningOrder<Scalar>> learning{};  // Nothing if the campaign has never had features.
 };
 
 /// A SetModel or a PatchModel as bytes, since those take too long to encode while the host holds its lock.
@@ -45,6 +66,7 @@ struct Fitted {
     Upkeep upkeep;
     std::optional<InferenceResult<Scalar>> result;
     std::optional<pooled::Update<Scalar>> update;
+    LearnedPriors<Scalar> learned{};
 
     [[nodiscard]] std::optional<PooledModel<Scalar>> model() const {
         return update ? std::optional(update->model) : result->model;

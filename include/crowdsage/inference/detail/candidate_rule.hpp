@@ -1,13 +1,13 @@
 #pragma once
 
 #include <algorithm>
+#include <crowdsage/core/detail/tally.hpp>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/inference/candidates.hpp>
 #include <crowdsage/inference/detail/class_pairs.hpp>
-#include <crowdsage/inference/detail/tally.hpp>
 #include <cstddef>
 #include <iterator>
 #include <span>

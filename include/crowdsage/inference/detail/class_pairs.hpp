@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cmath>
+#include <crowdsage/core/detail/tally.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/inference/detail/class_table.hpp>
 #include <crowdsage/inference/detail/shards/mail.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
-#include <crowdsage/inference/detail/tally.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <vector>

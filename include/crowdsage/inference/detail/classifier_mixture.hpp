@@ -9,12 +9,12 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <crowdsage/core/detail/tally.hpp>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
-#include <crowdsage/inference/detail/tally.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -29,9 +29,12 @@ class ClassifierMixture {
     using Entry = ClassProbability<Scalar>;
 
 public:
-    /// It borrows the tables.
-    ClassifierMixture(std::span<const DistributionTable<Scalar>> tables, const Sizes& sizes, const Communicator& shards)
+    /// It borrows the first three. The tables at the positions `biased` have no row for an item with votes.
+    ClassifierMixture(std::span<const DistributionTable<Scalar>> tables, std::span<const std::size_t> biased,
+                      const VoteTable& votes, const Sizes& sizes, const Communicator& shards)
         : tables_(tables),
+          biased_(biased),
+          votes_(votes),
           sizes_(sizes),
           lists_(tables.size()),
           weights_(Eigen::VectorXd::Ones(parts() + noise_parts)),
@@ -51,7 +54,7 @@ public:
 
     /// Maximises the likelihood of the items' labels, and returns the number of items that it used.
     std::size_t fit(const Evidence<Scalar>& evidence, const Team& team) {
-        const Sample sample = draw_sample(evidence, VoteTable(evidence, team), team.shards);
+        const Sample sample = draw_sample(evidence, votes_, team.shards);
         std::vector<double> frequency(sizes_.classes);
         const double total = total_weight(sample.labels);
         for (const ClassTally& tally : sample.labels) {
@@ -170,7 +173,8 @@ private:
 
     /// A row as it would be if its table were grown to the evidence's sizes.
     [[nodiscard]] DistributionView<Scalar> row(std::size_t k, std::size_t item) const {
-        if (item >= tables_[k].items()) {
+        if (item >= tables_[k].items() ||
+            (std::ranges::count(biased_, k) > 0 && !votes_[static_cast<ItemId>(item)].empty())) {
             return {};
         }
         const auto own = tables_[k][static_cast<ItemId>(item)];
@@ -304,6 +308,8 @@ private:
     }
 
     std::span<const DistributionTable<Scalar>> tables_;
+    std::span<const std::size_t> biased_;
+    const VoteTable& votes_;
     Sizes sizes_;
     std::vector<std::vector<std::uint32_t>> lists_;  // By classifier and class: the shards on which it gives a score.
     Eigen::VectorXd weights_;                        // By part.

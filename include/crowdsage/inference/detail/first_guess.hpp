@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <crowdsage/core/answers.hpp>
+#include <crowdsage/core/detail/tally.hpp>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/inference/detail/slots.hpp>
-#include <crowdsage/inference/detail/tally.hpp>
 #include <cstddef>
 #include <numeric>
 #include <span>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <crowdsage/core/detail/tally.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/grouping.hpp>
-#include <crowdsage/inference/detail/tally.hpp>
 #include <cstddef>
 #include <cstdint>
 

@@ -8,7 +8,7 @@ import { playQuiz } from "./train.js";
 
 /** By the reason why there is no task: a title, and what to do. @type {Record<string, [string, string]>} */
 const waits = {
-  paused: ["The game is paused", "The server cannot reach its pictures just now. Nothing is lost; look again soon."],
+  paused: ["The game is paused", "The pictures are not ready just now. Nothing is lost; look again soon."],
   train_first: ["Train first", "You get pictures of the species that you know. A quiz takes a minute or two."],
   everything_leased: [
     "Others have the pictures just now",

@@ -83,7 +83,7 @@ export async function train(view) {
   const { session, reason } = await api("POST", "/training");
   if (reason === "paused") {
     const again = button("Look again", () => train(view, ""), { style: "primary" });
-    return show(view, "The game is paused", p("The server cannot reach its pictures just now."), row(again));
+    return show(view, "The game is paused", p("The pictures are not ready just now."), row(again));
   }
   if (!session) {
     return show(

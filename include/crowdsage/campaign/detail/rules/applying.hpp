@@ -94,8 +94,12 @@ void take_items(Settling<Scalar>& settling, const Fitted<Scalar>& fit, std::size
         const ItemId item{id};
         const bool updated = fit.update && next < fit.update->items.size() && fit.update->items[next] == item;
         next += updated ? 1 : 0;
-        if (!bereft.empty() && bereft.front() == item) {
-            settling.rescore(std::exchange(bereft, bereft.subspan(1)).first(1), Memory::dropped);
+        const bool was_informed = state.informed(item);
+        take_learned_prior(settling.journal(), fit.learned, item);
+        const bool is_bereft = !bereft.empty() && bereft.front() == item;
+        if (is_bereft || (was_informed && !state.informed(item))) {
+            bereft = bereft.subspan(is_bereft ? 1 : 0);
+            settling.rescore({&item, 1}, Memory::dropped);
             continue;
         }
         const bool outdated = state.items[id].age > fit.change.evidence.age;

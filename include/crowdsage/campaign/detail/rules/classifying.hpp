@@ -19,7 +19,7 @@ Update replace_prior(Journal<Scalar>& journal, ItemId item, const DistributionVi
     check_prior_classes(state, prior.classes());
     check_time("now", now);
     const SetPrior<Scalar> change{inherited_prior(state, item, prior)};
-    if (std::ranges::equal(state.evidence.priors()[item].listed(), change.row.listed)) {
+    if (std::ranges::equal(state.given_prior(item).listed(), change.row.listed)) {
         return {};
     }
     journal.put(change);
@@ -46,7 +46,7 @@ Update replace_classifier(Journal<Scalar>& journal, const DistributionTable<Scal
         const ItemId item{id};
         if (id < priors.items() && !priors[item].listed().empty() && !trained[id] && !state.removed(item)) {
             journal.put(SetPrior<Scalar>{inherited_prior(state, item, priors[item])});
-        } else if (!state.blind(item) && !state.evidence.calibrated(item)) {
+        } else if (!state.blind(item) && !state.evidence.calibrated(item) && !state.learning.has_learned(item)) {
             const auto kept = earlier.calibrate(Unchecked{}, item, state.evidence.priors()[item], state.taxonomy());
             journal.put(SetPrior<Scalar>{inherited_prior<Scalar>(state, item, kept)});
             journal.put(SetCalibrated{item});

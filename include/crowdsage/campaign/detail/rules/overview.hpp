@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <crowdsage/campaign/detail/state/campaign_state.hpp>
 #include <crowdsage/campaign/results.hpp>
-#include <crowdsage/inference/detail/tally.hpp>
+#include <crowdsage/core/detail/tally.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <tuple>

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <crowdsage/campaign/detail/refit_steps.hpp>
+#include <crowdsage/campaign/detail/rules/learning.hpp>
 #include <crowdsage/campaign/detail/state/campaign_state.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -94,7 +95,10 @@ RefitOrder<Scalar> order_refit(const CampaignState<Scalar>& state, bool afresh) 
                              .upkeep = state.upkeep,
                              .needed = (fresh || unfinished) && state.evidence.classes() > 0 && !state.items.empty(),
                              .keep_records = state.host.keep_records};
-    if (order.needed && state.model && !afresh && state.revised <= state.model_age) {
+    if (order.needed && state.learning.age > 0) {
+        order.learning = order_learning(state);
+    }
+    if (order.needed && state.model && !afresh && std::max(state.revised, state.learning.age) <= state.model_age) {
         order.start = state.model;
         order.changes = changes_to_patch(state, order.amounts);
     }

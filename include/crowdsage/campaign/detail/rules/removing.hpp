@@ -6,6 +6,7 @@
 #include <array>
 #include <crowdsage/campaign/detail/rules/coaching.hpp>
 #include <crowdsage/campaign/detail/rules/experts.hpp>
+#include <crowdsage/campaign/detail/rules/learning.hpp>
 #include <crowdsage/campaign/detail/rules/settling.hpp>
 #include <span>
 #include <vector>
@@ -50,6 +51,7 @@ Update remove_item(Journal<Scalar>& journal, ItemId item, double now) {
         journal.put(SetKnownGroup{item, no_group});
     }
     journal.put(SetPriority{item, 0});
+    put_features(journal, item, {});
     journal.put(SetPrior<Scalar>{{item}});
     journal.put(SetPosterior<Scalar>{{item}});
     settling.move(item, {.status = ItemStatus::removed});

@@ -85,9 +85,10 @@ private:
         const auto either = [this](const auto& value) { return this->concerns(value); };
         const auto claim = state_.claims.find(id);
         const bool plain = !item.any_told && !item.any_context && !item.any_group && item.voters <= few_voters;
-        return heirs_.has_any(state_.evidence.priors()[id]) || heirs_.has_any(state_.posterior[id]) ||
-               concerns(item.standing.taxon()) || concerns(state_.evidence.known_taxon(id)) ||
-               (claim != state_.claims.end() && concerns(claim->second)) || state_.verdicts.contains(id) ||
+        return heirs_.has_any(state_.evidence.priors()[id]) || heirs_.has_any(state_.given_prior(id)) ||
+               heirs_.has_any(state_.posterior[id]) || concerns(item.standing.taxon()) ||
+               concerns(state_.evidence.known_taxon(id)) || (claim != state_.claims.end() && concerns(claim->second)) ||
+               state_.verdicts.contains(id) ||
                std::ranges::any_of(state_.posterior[id].group_rests(), either, &GroupRest<Scalar>::group) ||
                (plain ? std::ranges::any_of(item.votes, either, &Vote::label)
                       : std::ranges::any_of(state_.vote_store.whole(id, item), either));
@@ -181,14 +182,24 @@ private:
         }
     }
 
-    void rewrite(ItemId id) {
-        if (const auto prior = state_.evidence.priors()[id]; heirs_.has_any(prior)) {
-            const bool calibrated = state_.evidence.calibrated(id);
-            journal_.put(SetPrior<Scalar>{inherited_prior(state_, id, prior)});
-            if (calibrated) {
-                journal_.put(SetCalibrated{id});
-            }
+    void rewrite_prior(ItemId id) {
+        const DistributionView<Scalar> prior = state_.evidence.priors()[id];
+        if (!heirs_.has_any(prior) && !heirs_.has_any(state_.given_prior(id))) {
+            return;
         }
+        const bool calibrated = state_.evidence.calibrated(id);
+        const bool learned = state_.learning.has_learned(id);
+        const ItemDistribution<Scalar> row = inherited_prior(state_, id, prior);
+        journal_.put(SetPrior<Scalar>{inherited_prior(state_, id, state_.given_prior(id))});
+        if (learned) {
+            journal_.put(SetLearnedPrior<Scalar>{row});
+        } else if (calibrated) {
+            journal_.put(SetCalibrated{id});
+        }
+    }
+
+    void rewrite(ItemId id) {
+        rewrite_prior(id);
         for (const SetVote& old : state_.vote_store.whole(id, state_[id])) {
             if (concerns(old)) {
                 const SetVote whole = mapped(old);

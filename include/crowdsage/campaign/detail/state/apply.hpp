@@ -4,6 +4,7 @@
 
 #include <crowdsage/campaign/detail/state/apply/classes.hpp>
 #include <crowdsage/campaign/detail/state/apply/items.hpp>
+#include <crowdsage/campaign/detail/state/apply/learning.hpp>
 #include <crowdsage/campaign/detail/state/apply/model.hpp>
 #include <crowdsage/campaign/detail/state/apply/people.hpp>
 #include <crowdsage/campaign/detail/state/apply/setup.hpp>

@@ -9,6 +9,7 @@
 #include <crowdsage/campaign/detail/state/expiries.hpp>
 #include <crowdsage/campaign/detail/state/item_index.hpp>
 #include <crowdsage/campaign/detail/state/item_state.hpp>
+#include <crowdsage/campaign/detail/state/learning_state.hpp>
 #include <crowdsage/campaign/detail/state/lineage.hpp>
 #include <crowdsage/campaign/detail/state/vote_store.hpp>
 #include <crowdsage/campaign/detail/storage/changes.hpp>
@@ -54,6 +55,7 @@ struct CampaignState {
     VoteStore vote_store;
     Buffer<AnnotatorState> annotators;
     Examples examples;
+    LearningState<Scalar> learning;
     Skills<Scalar> skills;
     std::map<ItemId, Taxon> claims;    // As in SetClaim.
     std::map<ItemId, Taxon> verdicts;  // As in SetVerdict.
@@ -103,6 +105,10 @@ struct CampaignState {
         return vote_store.contexts(id, (*this)[id], entries);
     }
 
+    /// The probabilities that the host gave, whatever has been learned since.
+    [[nodiscard]] DistributionView<Scalar> given_prior(ItemId item) const {
+        return learning.has_learned(item) ? widened(learning.given[item]) : evidence.priors()[item];
+    }
     [[nodiscard]] bool blind(ItemId item) const { return evidence.priors()[item].listed().empty(); }
     [[nodiscard]] bool informed(ItemId item) const {
         return (*this)[item].voters > 0 || !blind(item) || evidence.known_taxon(item).is_group();
@@ -170,6 +176,13 @@ struct CampaignState {
         item.age = number + 1;
         lineage.note(item.age, id, values...);
         return item;
+    }
+
+    template <class... Values>
+    LearningState<Scalar>& edit_learning(const Values&... values) {
+        learning.age = number + 1;
+        lineage.note(learning.age, values...);
+        return learning;
     }
 
     AnnotatorState& edit(AnnotatorId annotator) {

@@ -22,7 +22,10 @@ struct SnapshotWriter {
 template <class Scalar>
 void save_item(SnapshotWriter& out, const CampaignState<Scalar>& state, ItemId id) {
     const ItemState& item = state[id];
-    out.put(SetPrior<Scalar>{item_distribution(id, state.evidence.priors()[id])});
+    out.put(SetPrior<Scalar>{item_distribution(id, state.given_prior(id))});
+    if (state.learning.has_learned(id)) {
+        out.put(SetLearnedPrior<Scalar>{item_distribution(id, state.evidence.priors()[id])});
+    }
     if (state.evidence.calibrated(id)) {
         out.put(SetCalibrated{id});
     }
@@ -54,6 +57,23 @@ void save_taxonomy(SnapshotWriter& out, const CampaignState<Scalar>& state) {
     for (const auto& [label, heirs] : state.heirs.entries) {
         out.put(SetHeirs{label, heirs});
     }
+}
+
+template <class Scalar>
+void save_features(SnapshotWriter& out, const LearningState<Scalar>& learning) {
+    if (learning.age == 0) {
+        return;
+    }
+    out.put(UseFeatures{learning.source});
+    for (std::uint32_t id = 0; id < learning.features.rows(); ++id) {
+        if (!learning.features[id].empty()) {
+            out.put(SetFeatures{ItemId{id}, FeatureBits::of(learning.features[id])});
+        }
+    }
+    for (const auto& [id, example] : learning.examples) {
+        out.put(SetExampleFeatures{id, example.label, FeatureBits::of(learning.of(id))});
+    }
+    out.put(SetLearningAge{learning.age});
 }
 
 inline void save_session(SnapshotWriter& out, AnnotatorId annotator, SessionKind kind,
@@ -117,6 +137,7 @@ std::vector<Record> save_state(const CampaignState<Scalar>& state) {
         save_item(out, state, ItemId{item});
         ages.items.push_back(state.items[item].age);
     }
+    save_features(out, state.learning);
     for (const auto& claim : state.claims) {
         out.put(SetClaim::of(claim.first, claim.second));
     }

@@ -7,6 +7,7 @@
 // more, give the change a new tag, read the old one in released.hpp, and raise record_version.
 
 #include <crowdsage/campaign/detail/storage/changes/items.hpp>
+#include <crowdsage/campaign/detail/storage/changes/learning.hpp>
 #include <crowdsage/campaign/detail/storage/changes/model.hpp>
 #include <crowdsage/campaign/detail/storage/changes/people.hpp>
 #include <crowdsage/campaign/detail/storage/changes/setup.hpp>
@@ -21,6 +22,7 @@ using Changes =
                SetKnownGroup, SetClaim, SetVerdict, SetEarlierVoters, SetPriority, StartLease, EndLease, LapseLease,
                SetVote, RemoveVote, HoldVote, SetAnnotator, SetAccount, SetActivity, Credit, AddQuizAnswer,
                HoldQuizAnswers, RemoveQuizAnswers, StartSession, MarkAnswered, SetModel, AddModelPiece, JoinModelPieces,
-               PatchModel, SetUpkeep, Revise, SetAges>;
+               PatchModel, SetUpkeep, Revise, SetAges, UseFeatures, SetFeatures, SetExampleFeatures,
+               SetLearnedPrior<Scalar>, SetLearningAge>;
 
 }  // namespace crowdsage::detail

@@ -68,6 +68,7 @@ inline void judge_classifier(const Model& model, Findings& findings) {
                       .copied_share = model.counts.totals.copied.share(),
                       .linked_accounts = model.accounts.linked.lists(),
                       .twin_accounts = model.accounts.twins.lists()};
+    findings.classifier_learned_votes = model.parameters.learned_votes > 0.5;
     judge_classifier(model, findings);
     return findings;
 }

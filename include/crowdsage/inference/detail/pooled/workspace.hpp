@@ -18,7 +18,8 @@ struct Workspace {
 
     /// Readies the scorer, which borrows the arguments. The evidence has been checked, and has a taxonomy.
     template <class Scalar>
-    void load(const Model& model, ItemId id, const ItemEvidence<Scalar>& given, ClassId known = no_class) {
+    void load(const Model& model, ItemId id, const ItemEvidence<Scalar>& all, ClassId known = no_class) {
+        const ItemEvidence<Scalar> given = admitted(all, model.parameters);
         item.votes.clear();
         item.labels.clear();
         append_records(given, model.accounts.linked, model.rule.options.offered, item.votes);

@@ -23,6 +23,12 @@ template <class Scalar>
 template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const SetPrior<Scalar>& change) {
     state.edit_evidence(change.row.item, change.row.listed);
+    if (!state.learning.features[index(change.row.item)].empty()) {
+        state.edit_learning();
+    }
+    if (state.learning.has_learned(change.row.item)) {
+        state.learning.learned[index(change.row.item)] = false;
+    }
     if (change.row.listed.empty()) {
         state.evidence.set_prior(change.row.item, {});
     } else {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <crowdsage/core/detail/tally.hpp>
 #include <crowdsage/inference/detail/pooled/model/constants.hpp>
 #include <crowdsage/inference/detail/pooled/model/item.hpp>
 #include <crowdsage/inference/detail/slots.hpp>
-#include <crowdsage/inference/detail/tally.hpp>
 #include <vector>
 
 // The terms that an item adds to the counts. Counting adds them and scoring the item takes them out again, so nothing

@@ -4,6 +4,7 @@
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/inference/decision.hpp>
 #include <crowdsage/inference/detail/layout.hpp>
+#include <crowdsage/inference/detail/learned_votes.hpp>
 #include <crowdsage/inference/detail/pooled/fit/known_labels.hpp>
 #include <crowdsage/inference/detail/pooled/fit/tuning.hpp>
 #include <crowdsage/inference/detail/pooled/links/search.hpp>
@@ -61,11 +62,16 @@ private:
     };
 
     [[nodiscard]] ItemEvidence<Scalar> evidence_of(std::size_t item, std::vector<VoteContext>& contexts) const {
-        return item_evidence(evidence_, *model_.votes, static_cast<ItemId>(item), contexts);
+        return admitted(item_evidence(evidence_, *model_.votes, static_cast<ItemId>(item), contexts),
+                        model_.parameters);
     }
 
     void read_evidence() {
-        Layout layout(evidence_, VoteTable(evidence_, team_), options_.candidates, evidence_.taxonomy(), team_);
+        VoteTable votes(evidence_, team_);
+        if (!options_.fixed.learned_votes) {
+            model_.parameters.learned_votes = has_learned_votes(evidence_.priors(), votes, team_) ? 1 : 0;
+        }
+        Layout layout(evidence_, std::move(votes), options_.candidates, evidence_.taxonomy(), team_);
         model_.accounts = find_accounts(evidence_, layout.table, team_);
         model_.rule = std::move(layout.rule);
         model_.votes = std::make_shared<VoteTable>(std::move(layout.table));

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <crowdsage/core/detail/tally.hpp>
 #include <crowdsage/inference/detail/class_table.hpp>
 #include <crowdsage/inference/detail/pooled/counts/terms.hpp>
 #include <crowdsage/inference/detail/pooled/model/pool.hpp>
 #include <crowdsage/inference/detail/shards/mail.hpp>
-#include <crowdsage/inference/detail/tally.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>

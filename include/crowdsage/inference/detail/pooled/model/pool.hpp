@@ -1,8 +1,8 @@
 #pragma once
 
+#include <crowdsage/core/detail/tally.hpp>
 #include <crowdsage/inference/detail/pooled/model/by_slot.hpp>
 #include <crowdsage/inference/detail/pooled/model/constants.hpp>
-#include <crowdsage/inference/detail/tally.hpp>
 #include <type_traits>
 
 // The one estimate that the model is built from. Real is a double, or a Block where a caller says so.

@@ -28,6 +28,16 @@ template <class Scalar>
             evidence.calibrated(item)};
 }
 
+/// The evidence that counts: all of it, but for the scores of a classifier that has learned this item's votes.
+template <class Scalar>
+[[nodiscard]] ItemEvidence<Scalar> admitted(ItemEvidence<Scalar> given, const PooledParameters& parameters) {
+    if (parameters.learned_votes > 0.5 && !given.votes.empty()) {
+        given.prior = DistributionView<Scalar>(Unchecked{}, given.prior.classes(), {}, 1);
+        given.calibrated = false;
+    }
+    return given;
+}
+
 /// Knowledge::bare_share, over all shards. It starts from one bare label.
 template <class Scalar>
 [[nodiscard]] double bare_share(const DistributionTable<Scalar>& scores, const Communicator& shards) {

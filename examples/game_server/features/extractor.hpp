@@ -1,0 +1,22 @@
+#pragma once
+
+// Runs the command that turns pictures into features. docs/game.md has what such a command must do.
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "game_server/common.hpp"
+
+namespace game {
+
+struct Extracted {
+    FeatureSource source;                      // Its name is the model's identity, a space and the model's name.
+    std::vector<std::vector<float>> features;  // By picture; empty for one that it could not read.
+};
+
+/// An empty model is the command's default. It throws the last line of the command's complaint if that fails.
+[[nodiscard]] Extracted extract(const std::string& command, const std::string& model,
+                                std::span<const fs::path> pictures);
+
+}  // namespace game

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <boost/math/tools/minima.hpp>
+#include <cmath>
+#include <crowdsage/learning/detail/model.hpp>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+// Fits the settings to how teachers fare when each is left out: "Settings" in docs/learning.md.
+namespace crowdsage::detail::learning {
+
+/// The ridges that are tried.
+inline constexpr std::array ridges{1.0, 4.0, 16.0, 64.0};
+/// The default of each setting is worth this many teachers.
+inline constexpr double assumed_teachers = 10;
+/// The standard deviation of the prior of the logarithm of `sharpness`.
+inline constexpr double sharpness_spread = 1;
+
+/// Of the votes that miss as if at random, this share of all is blamed on the classifier before any is on the voters.
+inline constexpr double usual_floor = 0.05;
+/// A class with more teachers than this has no more say in the likeness, nor its examples in anything.
+inline constexpr double ample_teachers = 20;
+
+/// `sum` out of `count`, pulled towards `assumed`.
+[[nodiscard]] inline double pulled(double sum, double count, double assumed,
+                                   double strength = assumed_teachers) noexcept {
+    return (sum + strength * assumed) / (count + strength);
+}
+
+[[nodiscard]] inline double ample_share(const ClassSums& sums, const Lesson& lesson) {
+    return std::min(ample_teachers / sums.teachers_of(lesson.label), 1.0);
+}
+
+/// Teachers whose class has others. Voted ones and the rest are drawn apart, so that neither crowds the other out.
+[[nodiscard]] inline std::vector<Lesson> draw_trials(std::span<const Lesson> lessons, const ClassSums& sums) {
+    constexpr std::size_t most_scores = 2'000'000;
+    const std::size_t count = std::clamp<std::size_t>(most_scores / sums.labels.size(), 250, 2000);
+    std::vector<Lesson> trials;
+    for (const bool voted : {false, true}) {
+        const std::vector<Lesson> drawn = draw(lessons, count, [&](const Lesson& lesson) {
+            if (lesson.weight == 0 || (lesson.source == Source::votes) != voted || sums.is_alone(lesson)) {
+                return 0.0;
+            }
+            return lesson.source == Source::example ? ample_share(sums, lesson) : 1;
+        });
+        trials.insert(trials.end(), drawn.begin(), drawn.end());
+    }
+    return trials;
+}
+
+/// The settings that need no features. By Good and Turing's rule, an item is of a class without a teacher as often as a
+/// labelled one is its class's only teacher.
+[[nodiscard]] inline LearnedSettings count_settings(std::span<const Lesson> lessons, const ClassSums& sums,
+                                                    std::size_t classes) {
+    double items = 0;
+    double alone = 0;
+    for (const Lesson& lesson : lessons) {
+        items += lesson.items();
+        alone += sums.is_alone(lesson) ? lesson.items() : 0;
+    }
+    const auto all = static_cast<double>(std::max(classes, sums.labels.size()));
+    return {.unseen = pulled(alone, items, 1 - static_cast<double>(sums.slots()) / all),
+            .assumed_items = 1 + items / all};
+}
+
+/// How the trials fare under some settings.
+struct Outcome {
+    LearnedSettings settings;
+    double log_probability = 0;
+    double agreement = 0;
+};
+
+/// It borrows the model and the trials.
+class Tuning {
+public:
+    /// Fits the model's likeness: the mean product of a trial with the other teachers of its class.
+    Tuning(Model& model, std::span<const Lesson> trials) : model_(model), trials_(trials) {
+        const Eigen::MatrixXf z = model.whitening(model.scaling(trials));
+        double products = 0;
+        double weights = 0;
+        for (Eigen::Index column = 0; column < z.cols(); ++column) {
+            const Lesson& trial = trials[static_cast<std::size_t>(column)];
+            const Eigen::Index own = model.sums.slot_of(trial.label);
+            const double weight = trial.source == Source::example ? 1 : trial.weight * ample_share(model.sums, trial);
+            products += weight * z.col(column).dot(model.sums.vectors.col(own) - trial.weight * z.col(column)) /
+                        (model.sums.weights[own] - trial.weight);
+            weights += weight;
+        }
+        model.settings.likeness = std::clamp(pulled(products, weights, LearnedSettings().likeness), 1e-3, 0.99);
+        scorer_ = Scorer(model);
+        scorer_.load(trials, z);
+    }
+
+    /// At the likeliest sharpness.
+    [[nodiscard]] Outcome best() {
+        const double usual = LearnedSettings().sharpness;
+        const auto loss = [&](double step) {
+            return step * step / (2 * sharpness_spread * sharpness_spread) - at(usual * std::exp(step)).log_probability;
+        };
+        return at(usual * std::exp(boost::math::tools::brent_find_minima(loss, -4.0, 4.0, 8).first));
+    }
+
+    /// Wrong votes raise the floor, so votes have one of their own, and the voters are blamed for up to the default of
+    /// it. What is left is where the classifier's floor starts, before examples and known labels. EM fits both.
+    [[nodiscard]] Outcome at(double sharpness) {
+        constexpr int rounds = 30;
+        const auto count = std::ssize(trials_);
+        Eigen::ArrayXd own(count), weights(count), voted(count), hits(count);
+        for (Eigen::Index at = 0; at < count; ++at) {
+            const Lesson& trial = trials_[static_cast<std::size_t>(at)];
+            const Eigen::ArrayXf& odds = scorer_.odds(static_cast<std::size_t>(at), sharpness);
+            const float given = odds[model_.sums.slot_of(trial.label)];
+            own[at] = given / odds.sum();
+            hits[at] = given >= 1 ? 1 : 0;
+            weights[at] = trial.weight;
+            voted[at] = trial.source == Source::votes ? 1 : 0;
+        }
+        Outcome found{model_.settings};
+        found.settings.sharpness = sharpness;
+        double& floor = found.settings.floor;
+        double vote_floor = floor;
+        Eigen::ArrayXd probabilities;
+        for (int round = 0; round < rounds; ++round) {
+            const Eigen::ArrayXd floors = floor + (vote_floor - floor) * voted;
+            const Eigen::ArrayXd even = floors / static_cast<double>(model_.sums.slots());
+            probabilities = (1 - floors) * own + even;
+            const Eigen::ArrayXd missed = weights * even / probabilities;
+            vote_floor = pulled((missed * voted).sum(), (weights * voted).sum(), LearnedSettings().floor);
+            // It starts from two misses, since a few hundred hits do not show that there are none.
+            const double assumed = std::clamp(usual_floor, vote_floor - LearnedSettings().floor, vote_floor);
+            floor = pulled((missed * (1 - voted)).sum(), (weights * (1 - voted)).sum(), count > 0 ? assumed : floor,
+                           2 / usual_floor);
+        }
+        found.log_probability = (weights * probabilities.log()).sum();
+        found.agreement = count > 0 ? hits.mean() : 0;
+        return found;
+    }
+
+    /// Whether the features foretell the trials better than the classes' sizes do, by more than two fitted numbers
+    /// would by chance (Schwarz's criterion). Without trials they get the benefit of the doubt.
+    [[nodiscard]] bool is_useful(const Outcome& outcome) {
+        return outcome.log_probability - at(0).log_probability + 1 > std::log1p(total_weight(trials_));
+    }
+
+private:
+    const Model& model_;
+    std::span<const Lesson> trials_;
+    Scorer scorer_{model_};
+};
+
+}  // namespace crowdsage::detail::learning
