@@ -68,14 +68,14 @@ struct ClassSums {
         parallel.for_blocks(sums.labels.size(), [&](std::size_t place, std::size_t /*worker*/) {
             const std::span<const Lesson> own = by_class[index(sums.labels[place])];
             Eigen::VectorXd vector = Eigen::VectorXd::Zero(scaling.centre.size());
-            double items = 0;
+            double sampled = 0;
             for (const Lesson& lesson : own) {
                 vector += (lesson.weight * scaling({&lesson, 1})).cast<double>();
-                items += lesson.items();
+                sampled += lesson.items();
             }
             const auto slot = static_cast<Eigen::Index>(place);
             sums.weights[slot] = static_cast<float>(total_weight(own));
-            sums.items[slot] = static_cast<float>(items);
+            sums.items[slot] = static_cast<float>(sampled);
             sums.vectors.col(slot) = vector.cast<float>();
         });
         return sums;
