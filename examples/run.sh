@@ -10,7 +10,6 @@ wants_features() {
     local data='' model=''
     while (($# > 0)); do
         case $1 in
-            --features-command | --features-command=* | --backup | --backup=* | --help) return 1 ;;
             --model | --model=*) model=named ;;
             --data) data=${2:-} ;;
             --data=*) data=${1#*=} ;;
@@ -25,8 +24,8 @@ if [[ ${1:-} == game ]]; then
     [[ -x $build/examples/game_server ]] || echo "Building in $build. The first time takes a few minutes." >&2
     configure "$build" -DCROWDSAGE_BUILD_{EXAMPLES,GAME}=ON
     compile "$build" --target game_server
-    if wants_features "${@:2}"; then
-        (need_feature_packages) || echo "The packages that turn pictures into features could not be installed." >&2
+    if [[ " $*" != *" --"@(features-command|backup|help)* ]]; then
+        ! wants_features "$@" || (need_feature_packages) || echo "The packages for features could not be installed." >&2
         set -- "$@" --features-command "$(feature_command)"
     fi
     exec "$build/examples/game_server" "${@:2}"

@@ -34,7 +34,7 @@ void check_classifier(const crowdsage::Findings& findings, const support::Datase
              "class hardly more often than chance; check that its class ids and item ids are those of the votes");
     }
     if (findings.classifier_learned_votes) {
-        warn(notes, "the classifier ", support::learned_votes_warning);
+        warn(notes, "the classifier ", support::learned_votes_warning, "; if it never saw them, fix learned_votes=0");
     }
     if (!findings.lacking_classes.empty()) {
         warn(notes, "the classifier seems to lack ", counted(findings.lacking_classes.size(), "class"),

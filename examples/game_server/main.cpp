@@ -168,7 +168,7 @@ void serve(const Settings& given) {
     support::tell(join("reading ", settings.data));
     first_scan(host);
     host.store.transact(follow_options);  // Only now, since the folder could have been another project's.
-    host.embedder.start(settings.refit_seconds);
+    host.embedder.start(settings.refit_seconds, host.keeper.state().intake.has_priors);
     listen(host, [&] {
         std::printf("The project is stored in %s\n", settings.db.c_str());
         const auto no_accounts = [](const View& view) { return view.campaign.sizes().annotators == 0; };

@@ -96,7 +96,8 @@ crowdsage::DistributionTable<Scalar> learn_scores(const std::string& file, const
         warn(data.notes, file,
              " is not used: it takes examples, known labels or votes of two classes to learn from it");
     } else if (!learned.classifier) {
-        warn(data.notes, file, " is not used, since it says nothing about the labels; check the order of its rows");
+        warn(data.notes, file,
+             " is not used, since it says nothing about the labels; are its rows in the order of the items?");
     } else {
         note(data.notes, file, ": learned ", learned.taught_classes, " of ", counted(data.classes.size(), "class"),
              " from ", counted(learned.teachers, "label"),

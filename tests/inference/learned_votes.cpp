@@ -76,3 +76,19 @@ TEST_CASE("A saved model, and a mix of classifiers, leave such scores out too", 
         REQUIRE(made.evidence.priors()[ItemId{id}].top().label == ClassId{id % 50});
     }
 }
+
+TEST_CASE("A classifier that repeats lone votes is suspect, unless the voters are seen to agree as well",
+          "[learned votes]") {
+    Evidence<double> evidence({.classes = 10, .items = 1000, .annotators = 2});
+    const auto vote_on = [&](std::uint32_t first, std::uint32_t end, std::uint32_t voters) {
+        for (std::uint32_t id = first; id < end; ++id) {
+            evidence.set_prior(ItemId{id}, {{ClassId{id % 10}, 0.98}});
+            for (std::uint32_t voter = 0; voter < voters; ++voter) {
+                evidence.add_vote(ItemId{id}, AnnotatorId{voter}, ClassId{id % 10});
+            }
+        }
+        return infer_pooled(evidence).findings.classifier_learned_votes;
+    };
+    CHECK(vote_on(0, 250, 1));
+    CHECK_FALSE(vote_on(250, 400, 2));
+}

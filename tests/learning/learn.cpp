@@ -11,7 +11,7 @@ using namespace testing;
 TEST_CASE("Examples alone, or lone votes alone, give calibrated scores", "[learning]") {
     for (const bool voted : {false, true}) {
         Problem problem(1, 40, 2000, 24, 1.3);
-        voted ? problem.add_votes(AnnotatorId{0}) : problem.add_examples_of_all(8);
+        voted ? problem.add_votes() : problem.add_examples_of_all(8);
         const Learned<double> learned = problem.learn();
         double confidence = 0;
         for (std::uint32_t item = 0; item < 2000; ++item) {
@@ -59,7 +59,7 @@ TEST_CASE("Useless features give no scores, and neither does one class", "[learn
         for (std::size_t item = 0; item < 300; ++item) {
             problem.features.set(item, problem.clusters(ClassId{0}));  // For the first seed they are all the same.
         }
-        problem.add_votes(AnnotatorId{0});
+        problem.add_votes();
         const Learned<double> learned = problem.learn();
         CHECK((!learned.classifier && learned.scores.listed() == 0 && learned.scores.items() == 300));
     }
@@ -72,7 +72,7 @@ TEST_CASE("Useless features give no scores, and neither does one class", "[learn
 
 TEST_CASE("Scale, offset, constant features, order and threads change nothing", "[learning][threads]") {
     Problem problem(4, 10, 1200);
-    problem.add_votes(AnnotatorId{0});
+    problem.add_votes();
     const Learned<double> learned = problem.learn();
     CHECK(problem.learn({.threads = 3}).scores == learned.scores);
 
@@ -85,7 +85,8 @@ TEST_CASE("Scale, offset, constant features, order and threads change nothing", 
         row[2] = 7 - row[2];
         row.push_back(3);
         changed.features.set(1199 - item, row);
-        changed.evidence.add_vote(ItemId{1199 - item}, AnnotatorId{0}, votes[ItemId{item}][0].label);
+        changed.evidence.add_vote(ItemId{1199 - item}, AnnotatorId{item % Problem::voters},
+                                  votes[ItemId{item}][0].label);
     }
     const auto scores = changed.learn().scores;
     for (std::uint32_t item = 0; item < 1200; ++item) {
@@ -100,7 +101,7 @@ TEST_CASE("A single feature is enough", "[learning]") {
         problem.features.set(item, std::vector{static_cast<float>(static_cast<double>(item % 3) +
                                                                   portable::uniform(problem.random) / 2)});
     }
-    problem.add_votes(AnnotatorId{0});
+    problem.add_votes();
     CHECK(problem.accuracy(problem.learn().scores) > 0.95);
 }
 
@@ -115,7 +116,7 @@ TEST_CASE("A vote that takes the label which it was shown teaches nothing", "[le
 
 TEST_CASE("Learned scores mend lone votes, and validate few wrong ones", "[learning]") {
     Problem problem(7, 30, 1500, 24, 1.2);
-    problem.add_votes(AnnotatorId{0});
+    problem.add_votes();
     const double before = problem.accuracy(infer_pooled(problem.evidence).posterior);
     problem.evidence.set_priors(problem.learn().scores);
     const auto result = infer_pooled(problem.evidence);
@@ -131,6 +132,54 @@ TEST_CASE("Learned scores mend lone votes, and validate few wrong ones", "[learn
     }
     CHECK(validated > 300);
     CHECK(right > 0.99 * validated);
+}
+
+TEST_CASE("A voter who swaps two classes is not confirmed by their own votes on other items", "[learning]") {
+    Problem problem(9, 6, 300, 16, 0.4);
+    problem.add_examples_of_all(5);
+    for (std::uint32_t item = 0; item < 300; ++item) {
+        problem.evidence.add_vote(ItemId{item}, AnnotatorId{0}, problem.truth(item % 6 < 2 ? item ^ 1U : item));
+    }
+    problem.evidence.set_priors(problem.learn().scores);
+    const auto result = infer_pooled(problem.evidence);
+    for (std::uint32_t item = 0; item < 300; ++item) {
+        REQUIRE(result.posterior[ItemId{item}].top().probability < 0.95);
+    }
+}
+
+TEST_CASE("Learned scores are never taken to have learned the votes, however well they agree", "[learning]") {
+    Problem problem(10, 6, 900, 16, 0.3);
+    for (std::uint32_t item = 0; item < 900; ++item) {
+        problem.evidence.add_vote(ItemId{item}, AnnotatorId{item % Problem::voters}, problem.truth(item));
+    }
+    problem.evidence.set_priors(problem.learn().scores);
+    CHECK(infer_pooled(problem.evidence).posterior[ItemId{0}].top().probability > 0.99);
+}
+
+TEST_CASE("Good examples do not vouch for items whose rows are in the wrong order", "[learning]") {
+    for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+        Problem problem(seed, 60, 900, 200, 1);
+        std::vector<std::size_t> rows(900);
+        std::iota(rows.begin(), rows.end(), 0);
+        portable::shuffle(rows, problem.random);
+        problem.features = problem.features.select(rows);
+        problem.add_votes();
+        CHECK_FALSE(problem.learn().classifier);
+        problem.add_examples_of_all(5);
+        CHECK_FALSE(problem.learn().classifier);
+    }
+}
+
+TEST_CASE("A few wild rows do not spoil the others", "[learning]") {
+    Problem problem(11, 20, 400, 24, 1);
+    problem.add_examples_of_all(5);
+    const double before = problem.accuracy(problem.learn().scores);
+    for (const float factor : {1e3F, 1e6F, 1e20F}) {
+        std::vector<float> wild = problem.clusters(ClassId{0});
+        std::ranges::for_each(std::span(wild).first(12), [factor](float& number) { number *= factor; });
+        problem.features.set(static_cast<std::size_t>(std::log10(factor)), wild);
+    }
+    CHECK(problem.accuracy(problem.learn().scores) > before - 0.02);
 }
 
 TEST_CASE("Bad features and examples are refused", "[learning]") {

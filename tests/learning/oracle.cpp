@@ -19,6 +19,7 @@ public:
         const Eigen::Index rows = items_ + std::ssize(problem.examples.labels);
         Eigen::MatrixXd x(rows, problem.features.size());
         teaches_.setZero(rows, static_cast<Eigen::Index>(problem.evidence.classes()));
+        parts_ = voted_ = Eigen::MatrixXd::Zero(items_, Problem::voters);
         for (Eigen::Index row = 0; row < rows; ++row) {
             const auto place = static_cast<std::size_t>(row < items_ ? row : row - items_);
             const auto numbers = row < items_ ? problem.features[place] : problem.examples.features[place];
@@ -39,7 +40,6 @@ public:
         noise_ = std::sqrt(products_.squaredNorm() - products_.diagonal().squaredNorm()) / static_cast<double>(rows);
     }
 
-    /// 0 for a class without a teacher.
     [[nodiscard]] Eigen::ArrayXd scores_without(Eigen::Index item) const {
         Eigen::MatrixXd teaches = teaches_;
         teaches.row(item).setZero();
@@ -55,18 +55,28 @@ public:
         }
         const double taught = odds.sign().sum();
         const double seen = taught < static_cast<double>(odds.size()) ? 1 - settings_.unseen : 1;
-        return seen * ((1 - settings_.floor) * odds / odds.sum() + odds.sign() * settings_.floor / taught);
+        Eigen::ArrayXd p = seen * ((1 - settings_.floor) * odds / odds.sum() + odds.sign() * settings_.floor / taught);
+        p += (1 - odds.sign()) * (1 - seen) / std::max(static_cast<double>(odds.size()) - taught, 1.0);
+        Eigen::Index leader = 0;
+        odds.maxCoeff(&leader);
+        const Eigen::VectorXd by_voter = parts_.transpose() * teaches.col(leader).head(items_);
+        const double share = by_voter.cwiseProduct(voted_.row(item).transpose()).maxCoeff() / teaches.col(leader).sum();
+        p = p.pow(std::max(1 - share * share / 0.36, 0.01));
+        return p / p.sum();
     }
 
 private:
     void read_item(const Evidence<double>& evidence, ItemId item) {
         auto row = teaches_.row(static_cast<Eigen::Index>(item));
+        const VoteTable table(evidence);
+        for (const Vote& vote : table[item]) {
+            voted_(static_cast<Eigen::Index>(item), static_cast<Eigen::Index>(vote.annotator)) = 1;
+        }
         if (const auto known = evidence.known(item)) {
             row[static_cast<Eigen::Index>(*known)] = 1;
             return;
         }
         Eigen::VectorXd votes = Eigen::VectorXd::Zero(row.size());
-        const VoteTable table(evidence);
         for (const Vote& vote : table[item]) {
             votes[static_cast<Eigen::Index>(vote.label)] += vote.weight;
         }
@@ -75,25 +85,31 @@ private:
         const double most = votes.maxCoeff(&leader);
         votes[leader] = 0;
         row[leader] = (most - votes.maxCoeff()) / (all + 1);
+        auto parts = parts_.row(static_cast<Eigen::Index>(item));
+        for (const Vote& vote : table[item]) {
+            parts[static_cast<Eigen::Index>(vote.annotator)] += static_cast<Eigen::Index>(vote.label) == leader ? 1 : 0;
+        }
+        parts /= std::max(parts.sum(), 1.0);
     }
 
     LearnedSettings settings_;
     Eigen::Index items_;
-    Eigen::MatrixXd teaches_;   // Row x class: the weight.
-    Eigen::MatrixXd products_;  // Row x row: z . z.
+    Eigen::MatrixXd teaches_;        // Row x class: the weight.
+    Eigen::MatrixXd products_;       // Row x row: z . z.
+    Eigen::MatrixXd parts_, voted_;  // Item x annotator: their part in its lesson, and 1 if they have voted on it.
     double noise_ = 0;
 };
 
 /// Class 6 has one teacher, an item, and class 7 has none.
 Problem mixed_problem(std::uint64_t seed) {
-    Problem problem(seed, 8, 96);
+    Problem problem(seed, 8, 96, 12, 1.5);
     for (std::uint32_t item = 0; item < 96; ++item) {
         for (std::uint32_t voter = 0; voter < item % 5 && item % 8 < 6; ++voter) {
             const ClassId other = problem.truth((item % 8 + 1) % 6);
             const std::vector answer =
                 voter == 3 ? std::vector{problem.truth(item), other}
                            : std::vector{portable::uniform(problem.random) < 0.8 ? problem.truth(item) : other};
-            problem.evidence.add_vote(ItemId{item}, AnnotatorId{voter}, answer);
+            problem.evidence.add_vote(ItemId{item}, AnnotatorId{(voter + item / 8) % 5}, answer);
         }
     }
     problem.evidence.set_known(ItemId{1}, ClassId{1});

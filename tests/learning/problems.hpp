@@ -13,8 +13,12 @@ using namespace crowdsage;
 
 /// Items whose class is their id modulo the number of classes.
 struct Problem {
+    static constexpr std::uint32_t voters = 23;
+
     Problem(std::uint64_t seed, std::size_t classes, std::size_t items, std::size_t size = 12, double spread = 1)
-        : clusters(seed, size, spread), random(seed), evidence({.classes = classes, .items = items, .annotators = 4}) {
+        : clusters(seed, size, spread),
+          random(seed),
+          evidence({.classes = classes, .items = items, .annotators = voters}) {
         for (std::size_t item = 0; item < items; ++item) {
             features.set(item, clusters(truth(item)));
         }
@@ -34,10 +38,10 @@ struct Problem {
         }
     }
     /// One vote on each item, which is a guess one time in five.
-    void add_votes(AnnotatorId annotator) {
+    void add_votes() {
         for (std::uint32_t item = 0; item < evidence.items(); ++item) {
             const bool guesses = portable::uniform(random) < 0.2;
-            evidence.add_vote(ItemId{item}, annotator,
+            evidence.add_vote(ItemId{item}, AnnotatorId{item % voters},
                               truth(guesses ? portable::uniform_index(random, evidence.classes()) : item));
         }
     }

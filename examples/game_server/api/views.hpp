@@ -80,14 +80,16 @@ template <class Value>
 [[nodiscard]] inline std::vector<ClassId> offer_for(const Campaign<Scalar>& campaign, ItemId item) {
     constexpr std::size_t suggested = 6;
     constexpr std::size_t few = 24;
-    if (!campaign.evidence().priors()[item].listed().empty()) {
-        return campaign.suggestions(item, suggested);
-    }
     std::vector<ClassId> all;
     for (std::uint32_t id = 1; id < campaign.sizes().classes && all.size() <= few; ++id) {
         if (campaign.heir(ClassId{id}) == ClassId{id}) {
             all.push_back(ClassId{id});
         }
+    }
+    // Learned scores lack the species that have no teacher yet, so they only choose if there are too many for the
+    // cards.
+    if (!(all.size() <= suggested ? campaign.given_prior(item) : campaign.evidence().priors()[item]).listed().empty()) {
+        return campaign.suggestions(item, suggested);
     }
     return all.size() <= few ? all : std::vector<ClassId>();
 }

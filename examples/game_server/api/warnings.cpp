@@ -38,12 +38,16 @@ void add_upkeep(const Upkeep& upkeep, bool is_away, Warnings& warnings) {
     }
 }
 
-void add_features(const Embedder::State& state, Warnings& warnings) {
+void add_features(const Embedder::State& state, const Campaign<Scalar>& campaign, Warnings& warnings) {
     if (!state.fault.empty()) {
         warnings.push_back(
             join("New pictures get no features, so no classifier suggests species for them: ", state.fault, "."));
     } else if (state.waiting > 0) {
         warnings.push_back(join("The server has yet to find the features of ", counted(state.waiting, "picture"), "."));
+    } else if (campaign.feature_source().size > 0 && campaign.evidence().priors().listed() == 0) {
+        warnings.emplace_back(
+            "No classifier has been learned yet. That takes examples or votes of species that the model can tell "
+            "apart.");
     }
 }
 
@@ -113,8 +117,9 @@ std::vector<std::string> find_warnings(Host& host) {
     Warnings warnings;
     const Upkeep upkeep = host.keeper.state();
     add_upkeep(upkeep, host.keeper.folder_is_away(), warnings);
-    add_features(host.embedder.state(), warnings);
+    const Embedder::State features = host.embedder.state();
     host.store.read([&](const View& view) {
+        add_features(features, view.campaign, warnings);
         if (upkeep.intake.waiting == 0) {  // A picture that has yet to be read again would seem to be gone.
             add_items(view, upkeep.intake.has_priors, warnings);
         }

@@ -28,14 +28,12 @@ std::vector<float> mean_of(std::span<const std::vector<float>> rows) {
 Embedder::Embedder(Store& store, Gallery& gallery, Keeper& keeper, std::string command, std::string model)
     : store_(store), gallery_(gallery), keeper_(keeper), command_(std::move(command)), model_(std::move(model)) {}
 
-void Embedder::start(double rest) {
-    if (command_.empty()) {
+void Embedder::start(double rest, bool has_priors) {
+    const std::string used = store_.read([](const View& view) { return view.campaign.feature_source().name; });
+    if (used.empty() && (command_.empty() || (has_priors && model_.empty()))) {
         return;
     }
-    if (model_.empty()) {
-        const std::string used = store_.read([](const View& view) { return view.campaign.feature_source().name; });
-        model_ = used.substr(used.find(' ') + 1);
-    }
+    model_ = model_.empty() ? used.substr(used.find(' ') + 1) : model_;
     const Wanted wanted = find_wanted();
     set_state({wanted.examples + wanted.items, {}, wanted.examples > 0 && !wanted.any_scores});
     std::thread([this, rest] { keep(rest); }).detach();
@@ -46,13 +44,15 @@ void Embedder::keep(double rest) {
         State next = state();
         const support::Ending ending = support::attempt([&] {
             if (const Wanted wanted = find_wanted(); !checked_model || !wanted.batch.empty()) {
-                embed(wanted.batch);
+                const bool dropped = embed(wanted.batch);
                 checked_model = true;
                 const Wanted left = find_wanted();
                 next.waiting = left.examples + left.items;
                 support::tell(next.waiting > 0 ? join("features: ", counted(next.waiting, "picture"), " to go")
                                                : "features: all pictures have them");
-                if (next.holds_play && (left.items < wanted.items || next.waiting == 0)) {
+                if (dropped) {
+                    next.holds_play = left.examples > 0;
+                } else if (next.holds_play && (left.items < wanted.items || next.waiting == 0)) {
                     keeper_.refit(/*full=*/false);
                     next.holds_play = false;
                 }
@@ -102,7 +102,7 @@ Embedder::Wanted Embedder::find_wanted() {
 }
 
 /// The command gets the server's own small copies, which are upright JPEGs whatever the originals are.
-void Embedder::embed(const std::vector<Subject>& batch) {
+bool Embedder::embed(const std::vector<Subject>& batch) {
     std::vector<fs::path> files;
     for (const Subject& subject : batch) {
         for (const std::string& content : subject.photos) {
@@ -115,7 +115,11 @@ void Embedder::embed(const std::vector<Subject>& batch) {
     if (keeper_.folder_is_away()) {
         throw std::runtime_error("the pictures are not in their folder");
     }
-    store_.transact([&](Project& project) { project.campaign.use_features(found.source); });
+    const FeatureSource earlier = store_.transact([&](Project& project) {
+        FeatureSource old = project.campaign.feature_source();
+        project.campaign.use_features(found.source);
+        return old;
+    });
     std::span<const std::vector<float>> left = found.features;
     store_.change_each(batch, [&](Project& project, const Subject& subject) {
         const std::vector<float> mean =
@@ -133,6 +137,7 @@ void Embedder::embed(const std::vector<Subject>& batch) {
             project.campaign.set_features(subject.item, mean);
         }
     });
+    return earlier.size > 0 && earlier != found.source;
 }
 
 void Embedder::set_state(const State& state) {

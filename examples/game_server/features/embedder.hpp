@@ -22,8 +22,9 @@ public:
     /// An empty model is the one that the project has used so far, or else the command's default.
     Embedder(Store& store, Gallery& gallery, Keeper& keeper, std::string command, std::string model);
 
-    /// Starts its thread, if it has a command. That looks for new pictures every so many seconds.
-    void start(double rest);
+    /// Starts its thread, which looks for new pictures every so many seconds. A project that has priors gets features
+    /// only if it has had some before, or a model is named.
+    void start(double rest, bool has_priors);
 
     /// Any thread may call it.
     [[nodiscard]] State state();
@@ -44,7 +45,8 @@ private:
 
     [[noreturn]] void keep(double rest);
     [[nodiscard]] Wanted find_wanted();
-    void embed(const std::vector<Subject>& batch);
+    /// Returns whether that has dropped the features of another model.
+    bool embed(const std::vector<Subject>& batch);
     void set_state(const State& state);
 
     Store& store_;

@@ -38,6 +38,9 @@ std::string quoted(const std::string& word) {
 }  // namespace
 
 Extracted extract(const std::string& command, const std::string& model, std::span<const fs::path> pictures) {
+    if (command.empty()) {
+        throw std::runtime_error("the server was started without --features-command");
+    }
     std::string line = join(command, model.empty() ? "" : " --model=" + quoted(model), " --print");
     for (const fs::path& picture : pictures) {
         line += " " + quoted(absolute(picture));

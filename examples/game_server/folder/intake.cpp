@@ -34,7 +34,8 @@ Survey::Survey(Store& store, Gallery& gallery, fs::path folder, Listing listing)
       observations_(folder_, listing_, data_.notes),
       unmatched_(recognise(observations_, store, listing_.left_out)) {
     if (catalogue_.size() < 3) {  // One is "none of these".
-        support::refuse(folder_.native(), " names fewer than two species; give each a folder examples/SPECIES");
+        support::refuse(folder_.native(),
+                        " names fewer than two species; give each a folder examples/SPECIES, or a row in taxonomy.csv");
     }
 } catch (const WrongFolder&) {
     throw;

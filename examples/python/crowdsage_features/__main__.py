@@ -39,6 +39,8 @@ def _run() -> None:
     parser.add_argument("--model", default=models.DEFAULT, help="on Hugging Face, or a folder (default: %(default)s)")
     parser.add_argument("--threads", type=int, help="default: all cores")
     arguments = parser.parse_args()
+    if arguments.threads is not None and arguments.threads < 1:
+        parser.error("--threads must be at least 1")
     if arguments.folder:
         items, labels = folder.find_pictures(arguments.folder)
         folder.write_features(items, labels, models.load(arguments.model), arguments.output, arguments.threads)

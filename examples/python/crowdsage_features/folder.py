@@ -1,8 +1,10 @@
 """The pictures of a folder, and the files of features that are written for them."""
 
 import csv
+import glob
 import hashlib
 import io
+import os
 import sqlite3
 import sys
 from collections import defaultdict
@@ -24,6 +26,8 @@ def find_pictures(folder: Path) -> tuple[dict[Path, str], dict[str, str]]:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
     is_game = (folder / "items").is_dir()
+    if not is_game and (folder / "examples").is_dir():
+        raise InputError(f"{folder} has examples/, so put the pictures to identify in {folder / 'items'}")
     joined = _read_observations(folder / "observations.csv")
     top = folder / "items" if is_game else folder
     items = {path: joined.get(name, name) for path, name in _pictures_in(top).items()}
@@ -66,9 +70,18 @@ def write_features(
 
 def _pictures_in(folder: Path) -> dict[Path, str]:
     known = Image.registered_extensions()
-    names = {path: path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file()}
-    visible = {path: name for path, name in names.items() if "/." not in "/" + name}
-    return {path: name for path, name in visible.items() if known.get(path.suffix.lower()) in Image.OPEN}
+    found, others = {}, []
+    for name in sorted(glob.glob("**", root_dir=folder, recursive=True)):  # It follows links, and skips what is hidden.
+        if (path := folder / name).is_file() and known.get(path.suffix.lower()) in Image.OPEN:
+            found[path] = os.fsencode(name).decode(errors="backslashreplace")
+        elif path.is_file():
+            others.append(path)
+    if others:
+        print(
+            f"warning: left out {len(others)} files that are not named as pictures, such as {others[0]}",
+            file=sys.stderr,
+        )
+    return found
 
 
 def _read_observations(path: Path) -> dict[str, str]:
@@ -105,4 +118,4 @@ def _csv(rows: list[tuple[str, ...]]) -> bytes:
     text = io.StringIO()
     guarded = (["'" * cell.lstrip("'").startswith(tuple("=+-@")) + cell for cell in row] for row in rows)
     csv.writer(text, lineterminator="\n").writerows(guarded)
-    return text.getvalue().encode(errors="replace")
+    return text.getvalue().encode()

@@ -100,7 +100,7 @@ std::vector<Key> name_axis(const TextFile& file, std::size_t size, bool rows, co
         warn(reading.notes, file.name(), ": took its ", axis, " for the votes' items in order, from ", shown(names[0]),
              " to ", shown(names.back()), "; confirm that with --items FILE");
     } else {
-        refuse(file.name(), ": this NumPy file does not name its ", axis, ", and the votes have names such as ",
+        refuse(file.name(), ": this NumPy file does not name its ", axis, ", and other files have names such as ",
                shown(names[0]), " rather than numbers from 0; list them in the array's order in ",
                rows ? "--items FILE" : "--classes FILE");
     }

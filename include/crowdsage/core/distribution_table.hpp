@@ -88,6 +88,13 @@ public:
                 group_rests_[index(item)]};
     }
 
+    /// Whether it is known that no row owes anything to its own item's votes, as with learn_classifier()'s scores.
+    /// Inference then does not look for signs that the classifier has learned them. It is false at first, and is not
+    /// compared.
+    [[nodiscard]] bool held_out() const noexcept { return held_out_; }
+    /// Sets held_out().
+    void set_held_out(bool held_out) noexcept { held_out_ = held_out; }
+
     /// Raises the sizes. New classes share each row's remaining mass.
     void grow(std::size_t items, std::size_t classes) {
         detail::check_growth({.classes = classes_, .items = this->items()}, {.classes = classes, .items = items});
@@ -185,6 +192,7 @@ private:
     detail::RowStore<GroupRest<Scalar>> group_rests_;  // It has no rows until one has an entry.
     std::vector<Entry> pending_;                       // A row is checked here before it touches the table.
     std::size_t classes_ = 0;
+    bool held_out_ = false;
 };
 
 }  // namespace crowdsage

@@ -58,7 +58,9 @@ template <class Scalar>
     ClassifierMixture<Scalar> mixture(classifiers, result.learned_votes, votes, evidence.sizes(), team.shards);
     result.fitted_items = mixture.fit(evidence, team);
     result.weights = mixture.shares();
-    return {std::move(result), mixture.table(team)};
+    Mixed<Scalar> mixed{std::move(result), mixture.table(team)};
+    mixed.priors.set_held_out(true);  // Each has just been tested.
+    return mixed;
 }
 
 }  // namespace detail

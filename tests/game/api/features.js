@@ -3,9 +3,9 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { dataFolder, itemFile, newFolder, put, truthOf } from "../support/folder.js";
+import { dataFolder, itemFile, newFolder, priors, put, truthOf } from "../support/folder.js";
 import { photo } from "../support/pictures.js";
-import { eventually, serve } from "../support/server.js";
+import { eventually, played, serve } from "../support/server.js";
 
 const script = fileURLToPath(new URL("../support/features.js", import.meta.url));
 
@@ -56,6 +56,8 @@ test("features are kept across a restart, and another model replaces them all", 
     await server.start(more);
   };
   await restart({}, 1);
+  await eventually(() => runs().length === 2);
+  put(flags.data, "priors.csv", priors(1));
   await restart({ model }, 2);
   await restart({}, 3);
   await eventually(() => runs().length === 5);
@@ -77,4 +79,11 @@ test("if the command for features fails, the game says why and still plays", asy
     assert.match(server.output, why);
     assert.equal((await ann.play(1)).length, 1);
   }
+});
+
+test("a project with priors gets no features unless it names a model", async (t) => {
+  const { flags, runs } = project();
+  const { server } = await played(t, { ...flags, data: dataFolder({ items: 4 }) });
+  await server.stop();
+  assert.deepEqual(runs(), []);
 });

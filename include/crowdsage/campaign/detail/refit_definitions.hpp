@@ -2,6 +2,7 @@
 
 // The fit of campaign/refit.hpp.
 
+#include <algorithm>
 #include <array>
 #include <crowdsage/campaign/detail/storage/coding.hpp>
 #include <crowdsage/campaign/refit.hpp>
@@ -11,6 +12,7 @@
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace crowdsage {
 
@@ -45,12 +47,22 @@ LearnedPriors<Scalar> learn_priors(Evidence<Scalar>& evidence, const LearningOrd
             ? mix_classifiers<Scalar>(evidence, tables, Team(Parallel(options.threads, options.executor))).priors
             : scores;
     LearnedPriors<Scalar> found{given, {evidence.items(), evidence.classes()}};
+    if (scores.listed() == 0) {
+        return found;
+    }
+    DistributionTable<Scalar> all = given;
+    std::vector<ItemId> calibrated;
     for (std::uint32_t id = 0; id < evidence.items(); ++id) {
         if (const ItemId item{id}; !scores[item].listed().empty()) {
             found.priors.set(item, mixed[item]);
-            evidence.set_prior(item, mixed[item]);
+            all.set(item, mixed[item]);
+        } else if (evidence.calibrated(item)) {
+            calibrated.push_back(item);
         }
     }
+    all.set_held_out(true);
+    evidence.set_priors(std::move(all));
+    std::ranges::for_each(calibrated, [&](ItemId item) { evidence.set_calibrated(item, true); });
     return found;
 }
 

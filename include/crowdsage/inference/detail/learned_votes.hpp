@@ -74,19 +74,27 @@ template <class Scalar>
                                      const Team& team) {
     constexpr double margin = 4;
     constexpr double standard_errors = 3;
-    constexpr double lone_error = 0.02;  // Nothing checks a lone vote, and even experts err this often.
+    constexpr double usual_error =
+        0.05;  // Of a lone vote, unless voters differ on fewer items than that would make them.
+    if (scores.held_out()) {
+        return false;
+    }
     struct Counts {
-        double lone, outvoted, votes, hits, pairs_of_misses, coinciding;
+        double items, lone, split, outvoted, votes, hits, pairs_of_misses, coinciding;
     };
     const auto seen = sum_polls<Counts>(scores, votes, team, [](const Poll& poll) {
         const double misses = poll.votes - poll.hits;
-        return Counts{poll.votes < 1.5 ? 1.0 : 0.0,
+        const bool lone = poll.votes < 1.5;
+        return Counts{1,
+                      lone ? 1.0 : 0.0,
+                      !lone && poll.tallies.size() > 1 ? 1.0 : 0.0,
                       poll.hits < poll.most ? 1.0 : 0.0,
                       poll.votes,
                       poll.hits,
                       misses * positive(misses - 1),
                       poll.pairs_of_misses};
     });
+    const double lone_error = std::min((seen.split / 2 + 1) / (seen.items - seen.lone + 1), usual_error);
     const double accuracy = (seen.hits + 1) / (seen.votes + 2);
     const double others = std::max(static_cast<double>(scores.classes()) - 1, 1.0);
     const double rivals = std::min((seen.pairs_of_misses + others) / (seen.coinciding + 1), others);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <crowdsage/learning/detail/own_voters.hpp>
 #include <crowdsage/learning/detail/tuning.hpp>
 #include <crowdsage/learning/learn.hpp>
 #include <memory>
@@ -65,8 +66,9 @@ Learned<Scalar> learn_classifier(const Evidence<Scalar>& evidence, const Feature
     using namespace detail::learning;
     check_input(evidence, features, examples, options);
     const Parallel parallel(options.threads, options.executor);
-    const std::vector<Lesson> lessons = lessons_of(evidence, features, examples, parallel);
-    const std::vector<Lesson> sample = draw(lessons, space_sample, [](const Lesson& /*lesson*/) { return 1.0; });
+    const VoteTable votes(evidence, parallel);
+    const std::vector<Lesson> lessons = lessons_of(evidence, votes, features, examples);
+    const std::vector<Lesson> sample = draw_space_sample(lessons);
     Learned<Scalar> learned{.scores = {evidence.items(), evidence.classes()}};
     if (sample.empty()) {
         return learned;
@@ -92,6 +94,8 @@ Learned<Scalar> learn_classifier(const Evidence<Scalar>& evidence, const Feature
             model.example_labels.push_back(example.weight > 0 ? example.label : no_class);
         }
         learned.scores = score_all<Scalar>(model, std::span(lessons).first(evidence.items()), parallel);
+        flatten_for_own_voters(learned.scores, votes, lessons, model.sums);
+        learned.scores.set_held_out(true);
         learned.classifier.emplace(std::make_shared<const Model>(std::move(model)));
     }
     return learned;

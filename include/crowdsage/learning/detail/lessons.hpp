@@ -48,9 +48,8 @@ inline void learn_from_votes(std::span<const Vote> votes, std::span<const VoteCo
 
 /// One for each item, and then one for each example.
 template <class Scalar>
-[[nodiscard]] std::vector<Lesson> lessons_of(const Evidence<Scalar>& evidence, const Features& features,
-                                             const LabelledFeatures& examples, const Parallel& parallel) {
-    const VoteTable votes(evidence, parallel);
+[[nodiscard]] std::vector<Lesson> lessons_of(const Evidence<Scalar>& evidence, const VoteTable& votes,
+                                             const Features& features, const LabelledFeatures& examples) {
     std::vector<Lesson> lessons(evidence.items());
     std::vector<ClassTally> tallies;
     for (std::uint32_t id = 0; id < evidence.items(); ++id) {

@@ -8,6 +8,7 @@
 #include <crowdsage/learning/detail/lessons.hpp>
 #include <cstddef>
 #include <span>
+#include <utility>
 #include <vector>
 
 // From features to the space in which classes are compared: "The space" in docs/learning.md. No label has a say in it.
@@ -59,6 +60,24 @@ struct Scaling {
         return scaled;
     }
 };
+
+/// The vectors that make the space. A few that lie three times as far out as most would set every scale, so they are
+/// left out.
+[[nodiscard]] inline std::vector<Lesson> draw_space_sample(std::span<const Lesson> lessons) {
+    std::vector<Lesson> sample = draw(lessons, space_sample, [](const Lesson& /*lesson*/) { return 1.0; });
+    for (std::size_t before = 0; !sample.empty() && std::exchange(before, sample.size()) != sample.size();) {
+        const Scaling scaling = Scaling::of(sample);
+        const auto length = [&](const Lesson& lesson) {
+            return ((as_array(lesson.features) - scaling.centre) * scaling.factor).matrix().norm();
+        };
+        std::vector<double> lengths(sample.size());
+        std::ranges::transform(sample, lengths.begin(), length);
+        const auto usual = lengths.begin() + std::ssize(lengths) * 9 / 10;
+        std::ranges::nth_element(lengths, usual);
+        std::erase_if(sample, [&](const Lesson& lesson) { return *usual > 0 && length(lesson) > 3 * *usual; });
+    }
+    return sample;
+}
 
 /// The lower half of the mean of x x', by strips of columns.
 [[nodiscard]] inline Eigen::MatrixXf covariance_of(const Eigen::MatrixXf& scaled, const Parallel& parallel) {

@@ -71,6 +71,7 @@ struct Outcome {
     LearnedSettings settings;
     double log_probability = 0;
     double agreement = 0;
+    Eigen::ArrayXd by_trial{};  ///< The terms of log_probability.
 };
 
 /// It borrows the model and the trials.
@@ -108,7 +109,7 @@ public:
     [[nodiscard]] Outcome at(double sharpness) {
         constexpr int rounds = 30;
         const auto count = std::ssize(trials_);
-        Eigen::ArrayXd own(count), weights(count), voted(count), hits(count);
+        Eigen::ArrayXd own(count), weights(count), voted(count), known(count), hits(count);
         for (Eigen::Index at = 0; at < count; ++at) {
             const Lesson& trial = trials_[static_cast<std::size_t>(at)];
             const Eigen::ArrayXf& odds = scorer_.odds(static_cast<std::size_t>(at), sharpness);
@@ -116,6 +117,7 @@ public:
             own[at] = given / odds.sum();
             hits[at] = given >= 1 ? 1 : 0;
             weights[at] = trial.weight;
+            known[at] = trial.source == Source::known ? 1 : 0;
             voted[at] = trial.source == Source::votes ? 1 : 0;
         }
         Outcome found{model_.settings};
@@ -123,6 +125,7 @@ public:
         double& floor = found.settings.floor;
         double vote_floor = floor;
         Eigen::ArrayXd probabilities;
+        double least = 0;
         for (int round = 0; round < rounds; ++round) {
             const Eigen::ArrayXd floors = floor + (vote_floor - floor) * voted;
             const Eigen::ArrayXd even = floors / static_cast<double>(model_.sums.slots());
@@ -133,16 +136,37 @@ public:
             const double assumed = std::clamp(usual_floor, vote_floor - LearnedSettings().floor, vote_floor);
             floor = pulled((missed * (1 - voted)).sum(), (weights * (1 - voted)).sum(), count > 0 ? assumed : floor,
                            2 / usual_floor);
+            least = pulled((missed * known).sum(), known.sum(), vote_floor - LearnedSettings().floor);
         }
-        found.log_probability = (weights * probabilities.log()).sum();
+        floor = std::max(floor, least);  // Examples may be easier than the items, so they cannot clear it of that.
+        found.by_trial = weights * probabilities.log();
+        found.log_probability = found.by_trial.sum();
         found.agreement = count > 0 ? hits.mean() : 0;
         return found;
     }
 
-    /// Whether the features foretell the trials better than the classes' sizes do, by more than two fitted numbers
-    /// would by chance (Schwarz's criterion). Without trials they get the benefit of the doubt.
+    /// Whether the features foretell the trials better than chance and the classes' sizes do, by more than two fitted
+    /// numbers would by luck (Schwarz's criterion). Once there are enough trials of items, those must show it alone
+    /// too.
     [[nodiscard]] bool is_useful(const Outcome& outcome) {
-        return outcome.log_probability - at(0).log_probability + 1 > std::log1p(total_weight(trials_));
+        constexpr double enough_items = 30;
+        const Eigen::ArrayXd by_sizes = at(0).by_trial;
+        const auto passes = [&](bool with_examples, double enough) {
+            double weight = 0;
+            double found = 0;
+            double sizes = 0;
+            for (Eigen::Index at = 0; at < by_sizes.size(); ++at) {
+                if (const Lesson& trial = trials_[static_cast<std::size_t>(at)];
+                    with_examples || trial.source != Source::example) {
+                    weight += trial.weight;
+                    found += outcome.by_trial[at];
+                    sizes += by_sizes[at];
+                }
+            }
+            const double chance = -weight * std::log(static_cast<double>(model_.sums.slots()));
+            return weight < enough || found - std::max(sizes, chance) + 1 > std::log1p(weight);
+        };
+        return passes(/*with_examples=*/true, 0) && passes(/*with_examples=*/false, enough_items);
     }
 
 private:
