@@ -151,7 +151,8 @@ Tables::Tables(const nb::dict& arrays, std::size_t threads)
     if (arrays.contains("features")) {
         const auto numbers = nb::cast<nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>>(
             arrays["features"]["numbers"]);
-        const Eigen::Map<const Eigen::MatrixXf> by_column(numbers.data(), numbers.shape(1), numbers.shape(0));
+        const Eigen::Map<const Eigen::MatrixXf> by_column(numbers.data(), static_cast<Eigen::Index>(numbers.shape(1)),
+                                                          static_cast<Eigen::Index>(numbers.shape(0)));
         inputs_.features.numbers = support::checked_features("features", by_column.transpose());
     }
     if (arrays.contains("taxonomy")) {
