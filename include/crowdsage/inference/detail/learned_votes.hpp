@@ -74,8 +74,7 @@ template <class Scalar>
                                      const Team& team) {
     constexpr double margin = 4;
     constexpr double standard_errors = 3;
-    constexpr double usual_error =
-        0.05;  // Of a lone vote, unless voters differ on fewer items than that would make them.
+    constexpr double usual_error = 0.04;  // Of a lone vote, unless voters are seen to differ less.
     if (scores.held_out()) {
         return false;
     }
