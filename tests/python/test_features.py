@@ -21,7 +21,7 @@ COLOURS = {"red": (200, 30, 30), "green": (30, 200, 30), "=blue": (30, 30, 200)}
 def clusters():
     random = np.random.default_rng(1)
     truth = np.arange(120) % 4
-    matrix = (3 * random.normal(size=(4, 8))[truth] + random.normal(size=(120, 8))).astype(np.float32)
+    matrix = (3 * random.normal(size=(4, 8))[truth] + random.normal(0, 0.5, (120, 8))).astype(np.float32)
     return matrix, [f"p{row}" for row in range(120)], {f"p{row}": f"c{truth[row]}" for row in range(80, 120)}
 
 
