@@ -23,7 +23,6 @@
 #include <crowdsage/core/error.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/ids.hpp>
-#include <crowdsage/core/model_data.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/core/random.hpp>
 #include <crowdsage/core/taxon_probability.hpp>
@@ -48,6 +47,7 @@
 #include <crowdsage/inference/laplace.hpp>
 #include <crowdsage/inference/majority.hpp>
 #include <crowdsage/inference/method.hpp>
+#include <crowdsage/inference/model_data.hpp>
 #include <crowdsage/inference/pooled.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <crowdsage/inference/pooled_options.hpp>

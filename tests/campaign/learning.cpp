@@ -137,6 +137,22 @@ TEST_CASE("Learned scores supply the classes that the host's classifier lacks", 
     CHECK(campaign.evidence().priors() == given);
 }
 
+TEST_CASE("Beside learned scores, a classifier that has learned the votes is ignored on items without features too",
+          "[learning]") {
+    Collection made(400);
+    Campaign<>& campaign = made.campaign;
+    for (std::uint32_t id = 0; id < 400; ++id) {
+        const ClassId voted = Collection::truth(ItemId{id % 5 == 0 ? id + 1 : id});
+        campaign.set_prior(ItemId{id}, Distribution<double>(scene_classes, {{voted, 0.98}}), 0);
+        campaign.vote(ItemId{id}, AnnotatorId{id % 7}, voted, 0);
+    }
+    campaign.set_features(ItemId{0}, {});
+    campaign.refit(0);
+    CHECK(campaign.evidence().priors()[ItemId{0}].top().probability < 1.01 / scene_classes);
+    CHECK(campaign.given_prior(ItemId{0}).top().probability == 0.98);
+    CHECK(campaign.item(ItemId{0}).status == ItemStatus::open);
+}
+
 TEST_CASE("Features of two sources are never mixed, and bad ones change nothing", "[learning]") {
     Collection made(24);
     Campaign<>& campaign = made.campaign;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <crowdsage/core/model_data.hpp>
+#include <crowdsage/inference/model_data.hpp>
 #include <vector>
 
 // Frozen: a model of saved_evidence() in format version 1, and what it gave each class of each item.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <crowdsage/core/model_data.hpp>
+#include <crowdsage/inference/model_data.hpp>
 #include <vector>
 
 // Frozen: a model in format version 4 of saved_evidence(), with its even items calibrated already, and what it gave

@@ -40,25 +40,15 @@ void Embedder::start(double rest, bool has_priors) {
 }
 
 void Embedder::keep(double rest) {
+    Wanted wanted;
     for (bool checked_model = false;;) {
         State next = state();
         const support::Ending ending = support::attempt([&] {
-            if (const Wanted wanted = find_wanted(); !checked_model || !wanted.batch.empty()) {
-                const bool dropped = embed(wanted.batch);
-                checked_model = true;
-                const Wanted left = find_wanted();
-                next.waiting = left.examples + left.items;
-                support::tell(next.waiting > 0 ? join("features: ", counted(next.waiting, "picture"), " to go")
-                                               : "features: all pictures have them");
-                if (dropped) {
-                    next.holds_play = left.examples > 0;
-                } else if (next.holds_play && (left.items < wanted.items || next.waiting == 0)) {
-                    keeper_.refit(/*full=*/false);
-                    next.holds_play = false;
-                }
-            } else {
-                next = {};
+            if (wanted.batch.empty()) {
+                wanted = find_wanted();
             }
+            next = checked_model && wanted.batch.empty() ? State() : advance(wanted, next);
+            checked_model = true;
         });
         if (std::exchange(next.fault, ending.message) != ending.message && ending.code != 0) {
             support::tell(
@@ -69,6 +59,22 @@ void Embedder::keep(double rest) {
         const double pause = ending.code != 0 ? seconds_after_fault : (next.waiting > 0 ? 0 : rest);
         std::this_thread::sleep_for(std::chrono::duration<double>(pause));
     }
+}
+
+Embedder::State Embedder::advance(Wanted& wanted, State state) {
+    const Wanted before = std::exchange(wanted, {});
+    const bool model_changed = embed(before.batch);
+    wanted = find_wanted();
+    state.waiting = wanted.examples + wanted.items;
+    support::tell(state.waiting > 0 ? join("features: ", counted(state.waiting, "picture"), " to go")
+                                    : "features: all pictures have them");
+    if (model_changed) {
+        state.holds_play = wanted.examples > 0;
+    } else if (state.holds_play && (wanted.items < before.items || state.waiting == 0)) {
+        keeper_.refit(/*full=*/false);
+        state.holds_play = false;
+    }
+    return state;
 }
 
 Embedder::Wanted Embedder::find_wanted() {

@@ -44,6 +44,8 @@ private:
     };
 
     [[noreturn]] void keep(double rest);
+    /// Embeds the batch, and finds the next. Play is held from a change of model until the first items have scores.
+    [[nodiscard]] State advance(Wanted& wanted, State state);
     [[nodiscard]] Wanted find_wanted();
     /// Returns whether that has dropped the features of another model.
     bool embed(const std::vector<Subject>& batch);

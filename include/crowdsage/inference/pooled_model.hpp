@@ -5,12 +5,12 @@
 #include <crowdsage/core/communicator.hpp>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/ids.hpp>
-#include <crowdsage/core/model_data.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/core/vote_context.hpp>
 #include <crowdsage/inference/candidates.hpp>
 #include <crowdsage/inference/findings.hpp>
 #include <crowdsage/inference/item_evidence.hpp>
+#include <crowdsage/inference/model_data.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <cstddef>
 #include <memory>

@@ -5,8 +5,8 @@
 #include <concepts>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/distribution_table.hpp>
-#include <crowdsage/core/model_data.hpp>
 #include <crowdsage/core/parallel.hpp>
+#include <crowdsage/inference/model_data.hpp>
 #include <crowdsage/learning/features.hpp>
 #include <crowdsage/learning/settings.hpp>
 #include <cstddef>

@@ -66,6 +66,20 @@ test("features are kept across a restart, and another model replaces them all", 
   await eventually(async () => (await labelsOf(admin)) === truths(12));
 });
 
+test("play is paused from a change of model until the new scores are there", async (t) => {
+  const { flags, log } = project();
+  const server = await serve(t, flags);
+  const ann = await server.signUp("ann");
+  const reason = async () => (await ann.post("/api/task")).reason;
+  await eventually(async () => (await reason()) === "train_first");
+  await server.stop();
+  writeFileSync(`${log}.wait`, "");
+  await server.start({ model: "other" });
+  await eventually(async () => (await reason()) === "paused");
+  rmSync(`${log}.wait`);
+  await eventually(async () => (await reason()) === "train_first");
+});
+
 test("if the command for features fails, the game says why and still plays", async (t) => {
   for (const [command, why] of [
     ["sh -c 'echo loading >&2; echo no network >&2; exit 2'", /get no features.*: no network/],

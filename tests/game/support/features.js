@@ -1,5 +1,5 @@
 // Takes the place of crowdsage-features for the tests' pictures, whose colour gives their species.
-// Usage: features.js LOG [--model=NAME] --print PICTURE... It adds a line to LOG, and waits while LOG.wait exists.
+// Usage: features.js LOG [--model=NAME] --print PICTURE... It adds a line to LOG, and its pictures wait while LOG.wait exists.
 
 import { createHash } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
@@ -9,7 +9,7 @@ import { speciesIn, trees } from "./pictures.js";
 const [log, ...words] = process.argv.slice(2);
 const model = words[0].startsWith("--model=") ? words.shift().slice("--model=".length) : "plain";
 const size = model === "plain" ? trees.length : trees.length + 1;
-while (existsSync(`${log}.wait`)) {
+while (words.length > 1 && existsSync(`${log}.wait`)) {
   await sleep(20);
 }
 const features = words.slice(1).map((path) => {

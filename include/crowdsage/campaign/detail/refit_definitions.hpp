@@ -2,7 +2,6 @@
 
 // The fit of campaign/refit.hpp.
 
-#include <algorithm>
 #include <array>
 #include <crowdsage/campaign/detail/storage/coding.hpp>
 #include <crowdsage/campaign/refit.hpp>
@@ -11,22 +10,22 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
-#include <vector>
 
 namespace crowdsage {
 
 namespace detail {
 
 template <class Scalar>
-InferenceResult<Scalar> fit_fully(const Evidence<Scalar>& evidence, const RefitOrder<Scalar>& order,
+InferenceResult<Scalar> fit_fully(const Evidence<Scalar>& evidence, Method method, const FixedParameters& fixed,
                                   const RefitOptions& options) {
-    if (order.method != Method::pooled) {
-        return infer(evidence, {order.method, options.threads, options.executor, options.progress});
+    if (method != Method::pooled) {
+        return infer(evidence, {method, options.threads, options.executor, options.progress});
     }
     return infer_pooled(
         evidence,
-        {.fixed = order.fixed, .threads = options.threads, .executor = options.executor, .progress = options.progress});
+        {.fixed = fixed, .threads = options.threads, .executor = options.executor, .progress = options.progress});
 }
 
 /// Replaces the priors of the items that have features by what is learned from those, together with the host's priors.
@@ -42,27 +41,26 @@ LearnedPriors<Scalar> learn_priors(Evidence<Scalar>& evidence, const LearningOrd
     const std::array tables{evidence.priors(),
                             learn_classifier(evidence, order.features, order.examples, learning).scores};
     const auto& [given, scores] = tables;
-    const DistributionTable<Scalar> mixed =
-        given.listed() > 0 && scores.listed() > 0
-            ? mix_classifiers<Scalar>(evidence, tables, Team(Parallel(options.threads, options.executor))).priors
-            : scores;
     LearnedPriors<Scalar> found{given, {evidence.items(), evidence.classes()}};
     if (scores.listed() == 0) {
         return found;
     }
-    DistributionTable<Scalar> all = given;
-    std::vector<ItemId> calibrated;
+    const Team team(Parallel(options.threads, options.executor));
+    const DistributionTable<Scalar> mixed =
+        given.listed() > 0 ? mix_classifiers<Scalar>(evidence, tables, team).priors : scores;
     for (std::uint32_t id = 0; id < evidence.items(); ++id) {
-        if (const ItemId item{id}; !scores[item].listed().empty()) {
+        const ItemId item{id};
+        if (!scores[item].listed().empty()) {
             found.priors.set(item, mixed[item]);
-            all.set(item, mixed[item]);
-        } else if (evidence.calibrated(item)) {
-            calibrated.push_back(item);
+        } else if (mixed[item].listed().empty() && !given[item].listed().empty()) {
+            // The host's classifier has learned this item's votes. An empty row would bring its scores back.
+            const ClassProbability<Scalar> even{given[item].top().label, 1 / static_cast<Scalar>(evidence.classes())};
+            found.priors.set(item, std::span(&even, 1));
+        } else {
+            continue;
         }
+        evidence.set_prior(item, found.priors[item]);
     }
-    all.set_held_out(true);
-    evidence.set_priors(std::move(all));
-    std::ranges::for_each(calibrated, [&](ItemId item) { evidence.set_calibrated(item, true); });
     return found;
 }
 
@@ -98,7 +96,11 @@ Fitted<Scalar> run_refit(const Evidence<Scalar>& evidence, const RefitOrder<Scal
         if (order.learning) {
             fitted.learned = learn_priors(taught.emplace(evidence), *order.learning, options);
         }
-        fitted.result = fit_fully(taught ? *taught : evidence, order, watched);
+        FixedParameters fixed = order.fixed;
+        if (fitted.learned.priors.listed() > 0) {
+            fixed.learned_votes = fixed.learned_votes.value_or(0);  // learn_priors() has seen to that.
+        }
+        fitted.result = fit_fully(taught ? *taught : evidence, order.method, fixed, watched);
         fitted.change.stops = stopped && !fitted.result->converged ? order.stops + 1 : 0;
         fitted.upkeep = {.fitted = order.amounts};
         fitted.order.start.reset();

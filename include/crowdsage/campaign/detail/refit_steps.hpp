@@ -12,6 +12,7 @@
 #include <crowdsage/learning/features.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -48,7 +49,7 @@ struct RefitOrder {
     std::optional<pooled::Changes> changes{};    // Nothing if it must be a full fit.
     bool needed = false;
     bool keep_records = true;
-    std::optional<LearningOrder<Scalar>> learning{};  // Nothing if the campaign has never had features.
+    std::shared_ptr<const LearningOrder<Scalar>> learning{};  // Null if the campaign has never had features.
 };
 
 /// A SetModel or a PatchModel as bytes, since those take too long to encode while the host holds its lock.

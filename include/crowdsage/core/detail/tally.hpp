@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <span>
 #include <tuple>
+#include <type_traits>
 #include <vector>
 
 // Adding up weights: by class, and by right and wrong.
@@ -18,6 +19,15 @@ namespace crowdsage::detail {
 template <std::floating_point Real>
 [[nodiscard]] Real positive(Real value) noexcept {
     return (value + std::abs(value)) / 2;
+}
+
+template <class Real>
+using Given = const std::type_identity_t<Real>&;
+
+/// `part` out of `whole`, pulled towards the level above it as if that were `strength` more observations.
+template <class Real = double, class Strength>
+[[nodiscard]] Real pool(Given<Real> part, Given<Real> whole, Given<Real> above, const Strength& strength) noexcept {
+    return (part + strength * above) / (whole + strength);
 }
 
 /// The weight of right answers and of wrong ones.

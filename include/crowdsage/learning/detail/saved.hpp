@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <crowdsage/core/model_data.hpp>
+#include <crowdsage/inference/model_data.hpp>
 #include <crowdsage/learning/detail/model.hpp>
 #include <cstddef>
 #include <cstdint>

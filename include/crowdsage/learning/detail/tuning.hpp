@@ -24,12 +24,6 @@ inline constexpr double usual_floor = 0.05;
 /// A class with more teachers than this has no more say in the likeness, nor its examples in anything.
 inline constexpr double ample_teachers = 20;
 
-/// `sum` out of `count`, pulled towards `assumed`.
-[[nodiscard]] inline double pulled(double sum, double count, double assumed,
-                                   double strength = assumed_teachers) noexcept {
-    return (sum + strength * assumed) / (count + strength);
-}
-
 [[nodiscard]] inline double ample_share(const ClassSums& sums, const Lesson& lesson) {
     return std::min(ample_teachers / sums.teachers_of(lesson.label), 1.0);
 }
@@ -62,7 +56,7 @@ inline constexpr double ample_teachers = 20;
         alone += sums.is_alone(lesson) ? lesson.items() : 0;
     }
     const auto all = static_cast<double>(std::max(classes, sums.labels.size()));
-    return {.unseen = pulled(alone, items, 1 - static_cast<double>(sums.slots()) / all),
+    return {.unseen = pool(alone, items, 1 - static_cast<double>(sums.slots()) / all, assumed_teachers),
             .assumed_items = 1 + items / all};
 }
 
@@ -90,7 +84,8 @@ public:
                         (model.sums.weights[own] - trial.weight);
             weights += weight;
         }
-        model.settings.likeness = std::clamp(pulled(products, weights, LearnedSettings().likeness), 1e-3, 0.99);
+        model.settings.likeness =
+            std::clamp(pool(products, weights, LearnedSettings().likeness, assumed_teachers), 1e-3, 0.99);
         scorer_ = Scorer(model);
         scorer_.load(trials, z);
     }
@@ -131,12 +126,13 @@ public:
             const Eigen::ArrayXd even = floors / static_cast<double>(model_.sums.slots());
             probabilities = (1 - floors) * own + even;
             const Eigen::ArrayXd missed = weights * even / probabilities;
-            vote_floor = pulled((missed * voted).sum(), (weights * voted).sum(), LearnedSettings().floor);
+            vote_floor =
+                pool((missed * voted).sum(), (weights * voted).sum(), LearnedSettings().floor, assumed_teachers);
             // It starts from two misses, since a few hundred hits do not show that there are none.
             const double assumed = std::clamp(usual_floor, vote_floor - LearnedSettings().floor, vote_floor);
-            floor = pulled((missed * (1 - voted)).sum(), (weights * (1 - voted)).sum(), count > 0 ? assumed : floor,
-                           2 / usual_floor);
-            least = pulled((missed * known).sum(), known.sum(), vote_floor - LearnedSettings().floor);
+            floor = pool((missed * (1 - voted)).sum(), (weights * (1 - voted)).sum(), count > 0 ? assumed : floor,
+                         2 / usual_floor);
+            least = pool((missed * known).sum(), known.sum(), vote_floor - LearnedSettings().floor, assumed_teachers);
         }
         floor = std::max(floor, least);  // Examples may be easier than the items, so they cannot clear it of that.
         found.by_trial = weights * probabilities.log();

@@ -8,6 +8,7 @@
 #include <crowdsage/campaign/detail/state/campaign_state.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -96,7 +97,7 @@ RefitOrder<Scalar> order_refit(const CampaignState<Scalar>& state, bool afresh) 
                              .needed = (fresh || unfinished) && state.evidence.classes() > 0 && !state.items.empty(),
                              .keep_records = state.host.keep_records};
     if (order.needed && state.learning.age > 0) {
-        order.learning = order_learning(state);
+        order.learning = std::make_shared<const LearningOrder<Scalar>>(order_learning(state));
     }
     if (order.needed && state.model && !afresh && std::max(state.revised, state.learning.age) <= state.model_age) {
         order.start = state.model;

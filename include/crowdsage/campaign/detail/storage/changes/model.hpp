@@ -4,7 +4,7 @@
 
 #include <crowdsage/campaign/detail/storage/bytes.hpp>
 #include <crowdsage/campaign/detail/storage/values.hpp>
-#include <crowdsage/core/model_data.hpp>
+#include <crowdsage/inference/model_data.hpp>
 #include <cstdint>
 #include <vector>
 

@@ -3,21 +3,11 @@
 #include <crowdsage/core/detail/tally.hpp>
 #include <crowdsage/inference/detail/pooled/model/by_slot.hpp>
 #include <crowdsage/inference/detail/pooled/model/constants.hpp>
-#include <type_traits>
 
-// The one estimate that the model is built from. Real is a double, or a Block where a caller says so.
+// The estimates that the model is built from. Real is a double, or a Block where a caller says so.
 namespace crowdsage::detail::pooled {
 
-template <class Real>
-using Given = const std::type_identity_t<Real>&;
-
-/// `part` out of `whole`, pulled towards the level above it as if that were `strength` more observations.
-template <class Real = double, class Strength>
-[[nodiscard]] Real pool(Given<Real> part, Given<Real> whole, Given<Real> above, const Strength& strength) noexcept {
-    return (part + strength * above) / (whole + strength);
-}
-
-/// The same for a share of right answers. The pull fades on a record that is far out of line, so that one vandal is
+/// pool() for a share of right answers. The pull fades on a record that is far out of line, so that one vandal is
 /// found out in a crowd of equals. With z its distance from the level above in standard deviations, the strength is
 /// divided by 1 + (z / outlier_distance)^4.
 template <class Real = double>

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <concepts>
 #include <crowdsage/core/error.hpp>
-#include <crowdsage/core/model_data.hpp>
+#include <crowdsage/inference/model_data.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
