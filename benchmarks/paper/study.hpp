@@ -33,6 +33,8 @@ inline void describe_runs(CLI::App& app, Arguments& arguments) {
     app.add_option("--shared-error", arguments.crowd.shared_error,
                    "How strongly the classifier's mistakes draw people too")
         ->transform(within<double>(0, 100));
+    app.add_option("--learning-rate", arguments.crowd.learning_rate, "How much one example teaches")
+        ->transform(within<double>(0, 100));
 }
 
 inline void describe(CLI::App& app, Arguments& arguments) {

@@ -65,6 +65,7 @@
 #include <crowdsage/training/difficulty.hpp>
 #include <crowdsage/training/examples.hpp>
 #include <crowdsage/training/inclusion.hpp>
+#include <crowdsage/training/mastery.hpp>
 #include <crowdsage/training/progression.hpp>
 #include <crowdsage/training/quiz.hpp>
 #include <crowdsage/training/session.hpp>

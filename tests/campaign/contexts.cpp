@@ -64,6 +64,7 @@ TEST_CASE("A context is part of its vote, and is replaced with it", "[contexts]"
 TEST_CASE("A bad context is refused and changes nothing", "[contexts]") {
     auto campaign = scene({.max_votes = 1});
     const ItemId item = campaign.add_item().item;
+    teach(campaign, {bob}, {oak});
     REQUIRE(campaign.next_task(bob, 0).task);
     const double late = 1e9;  // A good vote would end Bob's expired lease.
     const ClassId unknown{scene_classes};

@@ -118,4 +118,15 @@ inline std::string describe(crowdsage::Campaign<> campaign) {
     return out.str() + '\n';
 }
 
+/// Three annotators of the fixture of version 5 have no unfinished session, so describe() has new ones drawn for them,
+/// on item 30. Those were never stored, and each release draws them in its own way.
+inline std::string without_new_sessions(const std::string& description) {
+    std::istringstream lines(description);
+    std::string kept;
+    for (std::string line; std::getline(lines, line);) {
+        kept += line.find(" item 30 choices ") == std::string::npos ? line + '\n' : "";
+    }
+    return kept;
+}
+
 }  // namespace testing

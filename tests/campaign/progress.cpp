@@ -15,7 +15,7 @@ struct Players {
     double accuracy = 1;
     Random random{1};
     double now = 0;
-    std::size_t most_sessions_in_a_row = 0;
+    std::size_t most_answers_in_a_row = 0;
 
     ClassId answer(ClassId right, std::span<const ClassId> choices) {
         return portable::uniform(random) < accuracy ? right : choices[portable::uniform_index(random, choices.size())];
@@ -35,10 +35,10 @@ struct Players {
     /// Returns whether they voted.
     bool play(AnnotatorId player, const TaskFilter& filter = {}) {
         TaskOffer offer = campaign.next_task(player, now, filter);
-        for (std::size_t sessions = 1; offer.reason == NoTask::train_first; ++sessions) {
-            REQUIRE(sessions < 20);
-            most_sessions_in_a_row = std::max(most_sessions_in_a_row, sessions);
+        for (const std::size_t before = campaign.evidence().quiz_answers(); offer.reason == NoTask::train_first;) {
             train(player, filter);
+            most_answers_in_a_row = std::max(most_answers_in_a_row, campaign.evidence().quiz_answers() - before);
+            REQUIRE(most_answers_in_a_row < 400);
             offer = campaign.next_task(player, now, filter);
         }
         if (offer.task) {
@@ -97,7 +97,7 @@ TEST_CASE("Any willing crowd leaves no item open, and training always leads to a
         }
     }
     CHECK(campaign.counts().open == 0);
-    CHECK(players.most_sessions_in_a_row <= 3);
+    CHECK(players.most_answers_in_a_row <= 60);
 }
 
 TEST_CASE("An item waits for whoever is still here, and then goes to the experts and stays on offer", "[progress]") {

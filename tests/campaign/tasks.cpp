@@ -118,6 +118,7 @@ TEST_CASE("The host's f decides what a chance of success is worth", "[tasks]") {
     const auto utility = [steep](double success) { return steep && success < 0.9 ? 0 : success; };
     auto campaign = scene({.inference = Method::vibcc2}, {.utility = utility});
     teach(campaign, {ann}, {oak});
+    campaign.add_quiz_answer({ann, elm, {oak}, {oak, elm}}, 0);  // She has met it, and not learned it.
     const ItemId doubtful = add_between(campaign, oak, elm, 0.6);
     const ItemId safe = add_between(campaign, oak, elm, 0.95);
     CHECK(campaign.next_task(ann, 0).task.value().item == (steep ? safe : doubtful));
@@ -158,8 +159,9 @@ TEST_CASE("Someone who has seen nearly every item is still given the last few", 
 }
 
 TEST_CASE("Nobody is told to train when training cannot help", "[tasks]") {
-    SECTION("the item has no classifier probabilities") {
+    SECTION("the item has no classifier probabilities, and they have learned something") {
         auto campaign = scene();
+        teach(campaign, {ann, bob}, {yew});
         add_between(campaign, oak, elm);
         const ItemId blind = campaign.add_item().item;
         CHECK(campaign.next_task(ann, 0).task.value().item == blind);

@@ -32,8 +32,10 @@ TEMPLATE_TEST_CASE("A session teaches what open items need, and unlocks them", "
     REQUIRE(session.quizzes.size() == 3);
     CHECK(session.quizzes[2].choices.size() == 10);
     CHECK(play(campaign, ann, session).finished);
-    CHECK(campaign.annotator(ann) == AnnotatorStanding{ann, Expertise::beginner, 90 * points_per_answer, 1, 90, 0});
-    CHECK(campaign.evidence().quiz_answer(89).choices.size() == 10);
+    const std::size_t asked = campaign.options().training == SessionChoice::random ? 90 : 8;
+    CHECK(campaign.annotator(ann) ==
+          AnnotatorStanding{ann, Expertise::beginner, asked * points_per_answer, 1, asked, 0});
+    CHECK(campaign.evidence().quiz_answer(asked - 1).choices.size() == 10);
     CHECK(campaign.next_task(ann, 0).task.value().item == item);
     CHECK(campaign.next_session(ann, 0).value().number == 2);
 }
@@ -57,7 +59,7 @@ TEST_CASE("The useful session is the one that unlocks items; the paper's is any"
 }
 
 TEST_CASE("The first answer stands, and an unfinished session resumes", "[training]") {
-    auto campaign = scene();
+    auto campaign = scene({.training = SessionChoice::random});
     add_between(campaign, oak, elm);
     Session session = campaign.next_session(ann, 0).value();
     const SessionQuiz& quiz = session.quizzes[1];
@@ -66,6 +68,7 @@ TEST_CASE("The first answer stands, and an unfinished session resumes", "[traini
     const QuestionId question{session.number, 1, 4};
     CHECK(campaign.answer(ann, question, std::vector{wrong, truth}, 0) == AnswerFeedback{truth, points_per_answer / 2});
     session.answered[1][4] = true;
+    session.points[1][4] = points_per_answer / 2;
     ClassId unoffered{};
     while (detail::contains(quiz.choices, unoffered)) {
         unoffered = static_cast<ClassId>(index(unoffered) + 1);
@@ -92,7 +95,7 @@ TEST_CASE("Retraining is for an assigned item and leaves the session alone", "[t
     CHECK(detail::contains(refresher.quizzes[0].choices, ash));
     CHECK(campaign.retrain(item, ann) == refresher);
     CHECK(play(campaign, ann, refresher).finished);
-    CHECK(campaign.skills().skill(ann, ash) > 0.7);
+    CHECK(detail::find_label(campaign.skills().practice(ann), ash)->right == 2);
     CHECK(campaign.next_session(ann, 0) == session);
 }
 

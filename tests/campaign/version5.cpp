@@ -23,8 +23,9 @@ TEST_CASE("A campaign of version 5 with every kind of change restores whole, and
     const auto snapshot = GENERATE(frozen_records(frozen_text("campaign_5_snapshot")), std::vector<Record>());
     auto log = frozen_records(frozen_text("campaign_5_log"));
     auto campaign = Campaign<>::restore(snapshot, log);
-    CHECK(describe(campaign) == frozen_text("campaign_5_state"));
-    CHECK(describe(Campaign<>::restore(campaign.snapshot(), {})) == frozen_text("campaign_5_state"));
+    CHECK(without_new_sessions(describe(campaign)) == without_new_sessions(frozen_text("campaign_5_state")));
+    CHECK(without_new_sessions(describe(Campaign<>::restore(campaign.snapshot(), {}))) ==
+          without_new_sessions(frozen_text("campaign_5_state")));
 
     campaign.lift_ban(AnnotatorId{6}, 5000);
     campaign.refit(5000);

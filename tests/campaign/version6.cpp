@@ -11,7 +11,8 @@ using namespace testing;
 TEST_CASE("A snapshot of version 6 restores whole", "[records]") {
     const auto snapshot = frozen_records(frozen_text("campaign_6_snapshot"));
     CHECK(snapshot.at(0).version == 6);
-    CHECK(describe(Campaign<>::restore(snapshot, {})) == frozen_text("campaign_5_state"));
+    CHECK(without_new_sessions(describe(Campaign<>::restore(snapshot, {}))) ==
+          without_new_sessions(frozen_text("campaign_5_state")));
 }
 
 TEST_CASE("Records of version 6 follow those of version 5, with every change that is new", "[records]") {
@@ -44,4 +45,13 @@ TEST_CASE("Records of version 6 keep features, and both learned and given scores
     CHECK(campaign.given_prior(ItemId{0}) == Distribution<double>(2, {{ClassId{0}, 0.75}}));
     CHECK(campaign.suggestions(ItemId{1}, 2) == std::vector{ClassId{1}, ClassId{0}});
     CHECK_FALSE(campaign.begin_refit().needed());
+}
+
+TEST_CASE("Records of version 6 keep a question that has come back", "[records]") {
+    const std::string log = frozen_text("campaign_6_repeat_log");
+    CHECK(tags_in(log).contains(60));
+    const Session session = Campaign<>::restore({}, frozen_records(log)).next_session(AnnotatorId{0}, 0).value();
+    const std::vector<Question>& questions = session.quizzes.at(0).questions;
+    CHECK((questions.size() == 7 && questions.back().true_class == questions.front().true_class));
+    CHECK(session.answered.at(0) == std::vector{true, false, false, false, false, false, false});
 }

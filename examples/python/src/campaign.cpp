@@ -222,8 +222,11 @@ void bind_sessions(nb::class_<Shared>& bound) {
              }),
              "annotator"_a, "now"_a, nb::kw_only(), "among"_a = nb::none(),
              "The session that they have yet to finish, or a new one for the items that want votes, or None.")
-        .def("retrain", locked_member<ItemId, AnnotatorId>(&Live::retrain), "item"_a, "annotator"_a,
-             "A short quiz on an item that they were given.")
+        .def("mastered", locked_member<AnnotatorId>(&Live::mastered), "annotator"_a,
+             "The classes that they have learned.")
+        .def("retrain", locked_member<ItemId, AnnotatorId, Labels>(&Live::retrain), "item"_a, "annotator"_a,
+             "cards"_a = Labels(),
+             "A short quiz for an item that they were given, on its cards or else its suggestions.")
         .def("answer",
              locked(+[](Live& campaign, AnnotatorId annotator, std::uint64_t session, std::size_t quiz,
                         std::size_t question, const Answer& label, double now) {
@@ -369,7 +372,7 @@ void bind_judging(nb::class_<Shared>& bound) {
 void bind_campaign(nb::module_& module) {
     nb::class_<Shared> bound(module, "Campaign",
                              "The live loop of training, tasks, votes and refits, for a back end.\n\n"
-                             "Ids are whole numbers from 0, and `now` is the time on your clock. Any threads may share "
+                             "Ids are whole numbers from 0, and `now` is the time in seconds. Any threads may share "
                              "it. A call that raises ValueError has changed nothing.");
     for (const auto bind : {bind_storage, bind_classes, bind_features, bind_items, bind_people, bind_sessions,
                             bind_voting, bind_judging}) {

@@ -246,12 +246,14 @@ void bind_play(nb::module_& module) {
         .member("number", &Session::number)
         .member("item", &Session::item)
         .member("quizzes", &Session::quizzes)
-        .member("answered", &Session::answered);
+        .member("answered", &Session::answered)
+        .member("points", &Session::points);
     Plain<AnswerFeedback>(module, "AnswerFeedback", "What to tell someone who has answered a question.")
         .member("true_class", &AnswerFeedback::true_class)
         .member("points", &AnswerFeedback::points)
         .member("repeated", &AnswerFeedback::repeated)
-        .member("finished", &AnswerFeedback::finished);
+        .member("finished", &AnswerFeedback::finished)
+        .member("comes_back", &AnswerFeedback::comes_back);
 }
 
 void bind_reports(nb::module_& module) {

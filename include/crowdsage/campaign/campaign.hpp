@@ -32,7 +32,7 @@ class Journal;
 }  // namespace detail
 
 /// The live loop of the paper's Figs. 1 and 2, for a back end to call from its request handlers. It does no I/O; `now`
-/// is the time on the caller's clock, in any unit, and may step backwards.
+/// is the time in seconds on the caller's clock, which may step backwards.
 ///
 /// A call that throws InvalidArgument, or whose callback throws, has changed nothing. After std::bad_alloc, restore
 /// the campaign from its records.
@@ -159,9 +159,13 @@ public:
     /// need. There is none if no item wants votes, or if fewer than two classes have examples.
     /// Only the items that pass the filter count.
     std::optional<Session> next_session(AnnotatorId annotator, double now, const TaskFilter& filter = {});
-    /// A short quiz on an item that the annotator was given. It leaves their training session as it is.
-    std::optional<Session> retrain(ItemId item, AnnotatorId annotator);
-    /// Records an answer to a question, in any order, and returns the right one. The first answer stands.
+    /// A short quiz for an item that the annotator was given, on the `cards` that they see with it, or else on the
+    /// classes that the classifier suggests. It gives no vote away, and leaves their training session as it is.
+    std::optional<Session> retrain(ItemId item, AnnotatorId annotator, std::span<const ClassId> cards = {});
+    /// The classes that the annotator has learned, from quizzes and settled votes, in rising order.
+    [[nodiscard]] std::vector<ClassId> mastered(AnnotatorId annotator) const;
+    /// Records an answer to a question, in any order, and returns the right one. The first answer stands. A miss may
+    /// add a question to the session.
     AnswerFeedback answer(AnnotatorId annotator, const QuestionId& question, ClassId label, double now) {
         return answer(annotator, question, std::span(&label, 1), now);
     }

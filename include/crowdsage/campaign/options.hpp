@@ -47,16 +47,16 @@ struct CampaignOptions {
     AssignmentMethod assignment = AssignmentMethod::coverage;
     /// The least chance of success of a task. Raising it gives better votes and asks for more training. Where an item's
     /// probability is spread too thin for anyone to reach it, it is enough to know the likeliest class. It is waived
-    /// where training cannot help: for an item without classifier probabilities, for one whose likeliest class has no
-    /// examples or whose listed classes without examples hold 1 - min_success of its probability, and while fewer than
-    /// two classes have examples.
+    /// where training cannot help: for an item without classifier probabilities once the annotator has learned any
+    /// class, for one whose likeliest class has no examples or whose listed classes without examples hold 1 -
+    /// min_success of its probability, and while fewer than two classes have examples.
     double min_success = 0.5;
     /// The most tasks that one annotator holds at once.
     std::size_t per_annotator = 20;
     /// The most annotators who hold one item at once. Lowering it wastes fewer votes on items that the first vote
     /// settles, and more often leaves everything leased.
     std::size_t per_item = 3;
-    /// How long a task is held, in the units of the caller's clock. Raising it keeps abandoned items from others.
+    /// How long a task is held, in seconds. Raising it keeps abandoned items from others.
     double lease_time = 600;
     /// About how many items next_task() weighs. More find better tasks, in proportionally more time.
     std::size_t search_limit = 512;
@@ -98,7 +98,7 @@ struct CampaignOptions {
     /// After this many quiz answers that led to no task, every ten more earn one whatever min_success says. Raising it
     /// keeps weak annotators in training for longer.
     std::size_t training_patience = 180;
-    /// Someone who has done nothing for this long has left, and items do not wait for them. On the caller's clock.
+    /// Someone who has done nothing for so many seconds has left, and items do not wait for them.
     double idle_time = 604'800;
 
     friend bool operator==(const CampaignOptions&, const CampaignOptions&) = default;

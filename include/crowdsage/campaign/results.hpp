@@ -170,7 +170,7 @@ struct Task {
     ItemId item{};
     /// Who holds it.
     AnnotatorId annotator{};
-    /// On the caller's clock. From then on, others can take the place.
+    /// In seconds. From then on, others can take the place.
     double expires = 0;
     /// Their chance of being right, when it was given.
     double success = 0;
@@ -208,6 +208,8 @@ struct Session {
     std::vector<SessionQuiz> quizzes{};
     /// For each quiz, which of its questions have been answered.
     std::vector<std::vector<bool>> answered{};
+    /// For each quiz, the points that each answer earned; 0 for a question that has yet to be answered.
+    std::vector<std::vector<std::uint32_t>> points{};
 
     friend bool operator==(const Session&, const Session&) = default;
 };
@@ -231,6 +233,8 @@ struct AnswerFeedback {
     bool repeated = false;
     /// The session has no more questions to answer.
     bool finished = false;
+    /// The class was missed, so another question on it now ends the quiz. Ask for the session again to get it.
+    bool comes_back = false;
 
     friend bool operator==(const AnswerFeedback&, const AnswerFeedback&) = default;
 };

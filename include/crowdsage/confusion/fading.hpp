@@ -17,7 +17,7 @@ struct Practice {
     double right = 0;
     /// The weight of all their answers to examples and items of this class.
     double answered = 0;
-    /// When they last practised it, on the caller's clock.
+    /// When they last practised it, in seconds.
     double time = 0;
 
     friend bool operator==(const Practice&, const Practice&) = default;
@@ -29,7 +29,7 @@ struct Practice {
 using Fading = std::function<double(const Practice& practice, double elapsed)>;
 
 /// Forgetting at a steady rate, which is slower for a class that was answered rightly more often:
-/// the half-life is `half_life * (1 + right)^consolidation`, in the units of the caller's clock.
+/// the half-life is `half_life * (1 + right)^consolidation`, in seconds.
 [[nodiscard]] inline Fading exponential_fading(double half_life, double consolidation = 1) {
     detail::check_positive("half_life", half_life);
     detail::check_at_least("consolidation", consolidation, 0);

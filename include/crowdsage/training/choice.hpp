@@ -7,14 +7,17 @@
 #include <crowdsage/confusion/skills.hpp>
 #include <crowdsage/confusion/success.hpp>
 #include <crowdsage/confusion/tensor.hpp>
+#include <crowdsage/core/detail/tally.hpp>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/random.hpp>
 #include <crowdsage/training/difficulty.hpp>
 #include <crowdsage/training/examples.hpp>
+#include <crowdsage/training/mastery.hpp>
 #include <crowdsage/training/quiz.hpp>
 #include <crowdsage/training/session.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <utility>
@@ -24,9 +27,10 @@ namespace crowdsage {
 
 /// How a session is chosen among those that are easy enough.
 enum class SessionChoice : std::uint8_t {
-    /// The one that would let the annotator take on the most open items, above all doubtful ones that few others can.
+    /// The one that teaches most of what doubtful items need and few others know. It asks only what the annotator has
+    /// yet to learn or is due to be asked again, and in a campaign a class that they miss comes back.
     useful,
-    /// At random, as in the paper.
+    /// At random and of a fixed length, as in the paper.
     random
 };
 
@@ -35,7 +39,7 @@ struct TrainingOptions {
     /// Whether to seek the most useful candidate, or to take any that is easy enough.
     SessionChoice choice = SessionChoice::useful;
     /// How many sessions are drawn to choose from. More find better ones, in proportionally more time.
-    std::size_t candidates = 32;
+    std::size_t candidates = 64;
     /// How many open items are looked at to judge usefulness. More judge rare classes better, and take longer.
     std::size_t sample = 512;
     /// The chance of success from which an annotator can take on an item. Use assignment's min_success.
@@ -82,77 +86,40 @@ inline void check_options(const TrainingOptions& options, const Examples& exampl
     check_options(options.difficulty);
 }
 
-/// Open items that one annotator cannot take on yet, indexed by the classes that would help.
+/// What teaching each class to one annotator is worth, judged on the open items that they cannot take on yet.
 template <class Scalar>
-class Prospects {
+class ClassWorth {
 public:
-    Prospects(const DistributionTable<Scalar>& probabilities, std::span<const ItemId> items,
-              const Skills<Scalar>& skills, const Trainee& trainee, double min_success) {
-        std::optional<Chances<Scalar>> chances;  // With a taxonomy, reading someone's skills is worth doing once.
-        if (skills.taxonomy().groups() > 0) {
-            chances.emplace(skills, trainee.annotator, trainee.now);
-        }
+    /// Knowing a class mends the items that are of it and labelled otherwise. Knowing an item's leading class only
+    /// helps to tell that from the others, so that counts less. A share of the class's items falls as one over its
+    /// learners, so what one more learner adds falls as the square of that. Else everyone would be taught the
+    /// commonest.
+    ClassWorth(const DistributionTable<Scalar>& probabilities, std::span<const ItemId> items,
+               const Skills<Scalar>& skills, const Trainee& trainee, double min_success) {
+        Chances<Scalar> chances(skills, trainee.annotator, trainee.now);
         for (const ItemId item : items) {
             const auto distribution = probabilities[item];
             check_same_classes("the distribution", distribution.classes(), "the skills", skills.classes());
-            const double missing =
-                min_success - (chances ? chances->success(distribution)
-                                       : success_probability(distribution, skills, trainee.annotator, trainee.now));
-            if (missing <= 0) {
+            if (chances.success(distribution) >= min_success) {
                 continue;
             }
-            // An item is shared with those who have already practised its likeliest class. Without this, everyone
-            // would be taught the commonest classes.
-            const auto rivals = static_cast<double>(skills.learners(distribution.top().label).size());
-            for (const auto& entry : distribution.listed()) {
-                if (entry.probability >= negligible) {
-                    const double unlearned = chances ? 1 - chances->skill(entry.label)
-                                                     : 1 - skills.skill(trainee.annotator, entry.label, trainee.now);
-                    steps_.push_back({entry.label, worth_.size(), entry.probability * unlearned / missing});
-                }
+            const ClassId leader = distribution.top().label;
+            for (const auto& [label, probability] : distribution.listed()) {
+                const double mends = probability * (label == leader ? (1 - probability) / 2 : 1);
+                const auto rivals = static_cast<double>(skills.learners(label).size());
+                worth_.push_back({label, mends * (1 - chances.skill(label)) / ((1 + rivals) * (1 + rivals))});
             }
-            worth_.push_back((1 + negligible - distribution.top().probability) / (1 + rivals));
         }
-        std::sort(steps_.begin(), steps_.end(), by_label);
+        merge_tallies(worth_);
     }
 
-    /// The worth of the items that mastering the session's classes would bring within reach. One that would only come
-    /// closer counts in part, and steeply less with the distance left.
-    [[nodiscard]] double value(const TrainingSession& session) const {
-        std::vector<ClassId> taught;
-        for (const SessionQuiz& quiz : session.quizzes) {
-            taught.insert(taught.end(), quiz.choices.begin(), quiz.choices.end());
-        }
-        std::sort(taught.begin(), taught.end());
-        taught.erase(std::unique(taught.begin(), taught.end()), taught.end());
-        std::vector<double> progress(worth_.size());
-        for (const ClassId label : taught) {
-            for (const Step* step = find_label(steps_, label);
-                 step != nullptr && step != steps_.data() + steps_.size() && step->label == label; ++step) {
-                progress[step->item] += step->share;
-            }
-        }
-        double sum = 0;
-        for (std::size_t item = 0; item < worth_.size(); ++item) {
-            const double reached = std::min(progress[item], 1.0);
-            sum += worth_[item] * reached * reached * reached;
-        }
-        return sum;
+    [[nodiscard]] double operator[](ClassId label) const {
+        const ClassTally* found = find_label(worth_, label);
+        return found != nullptr ? found->weight : 0;
     }
 
 private:
-    /// A class this unlikely is no reason to teach it. A sure item keeps this much worth, so that such items still
-    /// rank.
-    static constexpr double negligible = 0.005;
-
-    struct Step {
-        ClassId label;
-        std::size_t item;
-        double share;  // Of the success that the item lacks.
-    };
-
-    std::vector<Step> steps_;
-    std::vector<double> worth_;
+    std::vector<ClassTally> worth_;
 };
 
 /// All the items if there are no more than `count`, and otherwise that many drawn with replacement.
@@ -183,6 +150,97 @@ ItemId doubtful_item(const DistributionTable<Scalar>& probabilities, std::span<c
     return best;
 }
 
+/// Draws the sessions of choose_session(). It borrows all its arguments.
+template <class Scalar, RandomBits Generator>
+struct SessionDraw {
+    const Trainee& trainee;
+    const DistributionTable<Scalar>& probabilities;
+    std::span<const ItemId> open_items;
+    const ConfusionTensor<Scalar>& confusion;
+    const Skills<Scalar>& skills;
+    const Examples& examples;
+    Generator& generator;
+    const TrainingOptions& options;
+
+    /// Those of some sessions that are easy enough. Each is drawn for the most doubtful of `items_each` items.
+    [[nodiscard]] std::vector<ChosenSession<Scalar>> outlines(int items_each) const {
+        std::vector<ChosenSession<Scalar>> all(options.candidates);
+        for (auto& one : all) {
+            one.item = doubtful_item(probabilities, open_items, items_each, generator);
+            const auto distribution = probabilities[one.item];
+            one.session = outline_session(distribution, examples, skills.taxonomy(), options.session, generator);
+            for (const SessionQuiz& quiz : one.session.quizzes) {
+                one.expected_success += expected_success(quiz.choices, distribution, confusion, options.difficulty);
+            }
+            one.expected_success /= static_cast<Scalar>(one.session.quizzes.size());
+        }
+        std::vector<ChosenSession<Scalar>> allowed;
+        for (const std::size_t position : easy_enough(all, trainee.threshold)) {
+            allowed.push_back(std::move(all[position]));
+        }
+        return allowed;
+    }
+
+    [[nodiscard]] ChosenSession<Scalar> at_random() const {
+        ChosenSession<Scalar> chosen = random_element(outlines(1), generator);
+        write_questions(chosen.session, examples, options.session.questions, generator);
+        return chosen;
+    }
+
+    /// The one whose questions are worth most. Those on a class are spread over the quizzes that have it.
+    [[nodiscard]] ChosenSession<Scalar> by_need() const {
+        constexpr int items_each = 30;  // So sessions are mostly drawn for the most doubtful tenth of the items.
+        const ClassWorth<Scalar> worth(probabilities, sample_items(open_items, options.sample, generator), skills,
+                                       trainee, options.min_success);
+        const auto merit = [&](const ChosenSession<Scalar>& outline) {
+            const std::map<ClassId, std::size_t> needed = needs(outline);
+            double sum = 0;
+            std::ranges::for_each(needed, [&](const auto& need) { sum += worth[need.first]; });
+            return std::pair(sum, needed.size());
+        };
+        ChosenSession<Scalar> chosen = std::ranges::max(outlines(items_each), {}, merit);
+        std::vector<SessionQuiz>& quizzes = chosen.session.quizzes;
+        std::map<ClassId, std::size_t> left = needs(chosen);
+        if (left.empty()) {  // They have learned all that is wanted, and still ask to play.
+            std::ranges::for_each(quizzes.front().choices, [&](ClassId label) { left[label] = 1; });
+        }
+        for (auto quiz = quizzes.begin(); quiz != quizzes.end(); ++quiz) {
+            std::vector<std::size_t> counts;
+            for (const ClassId label : quiz->choices) {
+                const auto has_it = [label](const SessionQuiz& later) {
+                    return std::ranges::count(later.choices, label) > 0;
+                };
+                const auto chances = static_cast<std::size_t>(std::count_if(quiz, quizzes.end(), has_it));
+                counts.push_back((left[label] + chances - 1) / chances);
+                left[label] -= counts.back();
+            }
+            write_needed_questions(*quiz, examples, counts, options.session.questions, generator);
+        }
+        std::erase_if(quizzes, [](const SessionQuiz& quiz) { return quiz.questions.empty(); });
+        return chosen;
+    }
+
+private:
+    /// The questions that a session's classes need. An unrelated class that only fills a quiz up needs none. Relatives
+    /// do, since the classifier may lack them.
+    [[nodiscard]] std::map<ClassId, std::size_t> needs(const ChosenSession<Scalar>& outline) const {
+        constexpr double least_odds = 0.02;  // Against the item's leading class.
+        const auto distribution = probabilities[outline.item];
+        const auto [leader, most] = distribution.top();
+        const double least = skills.taxonomy().parent(leader) != no_group ? 0 : least_odds * most;
+        std::map<ClassId, std::size_t> needed;
+        for (const SessionQuiz& quiz : outline.session.quizzes) {
+            for (const ClassId label : quiz.choices) {
+                if (const std::size_t count = questions_needed(skills, trainee.annotator, label, trainee.now);
+                    count > 0 && distribution[label] >= least) {
+                    needed[label] = count;
+                }
+            }
+        }
+        return needed;
+    }
+};
+
 }  // namespace detail
 
 /// The next session for an annotator. Candidates are drawn from random open items, those that meet the annotator's
@@ -201,37 +259,12 @@ template <class Scalar, RandomBits Generator>
         return std::nullopt;
     }
     detail::check_options(options, examples);
-    // A useful candidate is drawn for the most doubtful of this many items, so mostly for the most doubtful quarter.
-    constexpr int items_per_candidate = 8;
     Generator draws = generator;  // A refused call leaves the caller's generator as it was.
-    std::vector<ChosenSession<Scalar>> candidates(options.candidates);
-    for (auto& candidate : candidates) {
-        candidate.item = detail::doubtful_item(
-            probabilities, open_items, options.choice == SessionChoice::useful ? items_per_candidate : 1, draws);
-        const auto distribution = probabilities[candidate.item];
-        candidate.session = detail::outline_session(distribution, examples, skills.taxonomy(), options.session, draws);
-        for (const SessionQuiz& quiz : candidate.session.quizzes) {
-            candidate.expected_success += expected_success(quiz.choices, distribution, confusion, options.difficulty);
-        }
-        candidate.expected_success /= static_cast<Scalar>(candidate.session.quizzes.size());
-    }
-    const auto allowed = detail::easy_enough(candidates, trainee.threshold);
-    std::size_t chosen = detail::random_element(allowed, draws);
-    if (options.choice == SessionChoice::useful) {
-        const detail::Prospects<Scalar> prospects(probabilities,
-                                                  detail::sample_items(open_items, options.sample, draws), skills,
-                                                  trainee, options.min_success);
-        double best = 0;
-        for (const std::size_t position : allowed) {
-            if (const double value = prospects.value(candidates[position].session); value > best) {
-                best = value;
-                chosen = position;
-            }
-        }
-    }
-    detail::write_questions(candidates[chosen].session, examples, options.session.questions, draws);
+    const detail::SessionDraw<Scalar, Generator> draw{trainee, probabilities, open_items, confusion,
+                                                      skills,  examples,      draws,      options};
+    ChosenSession<Scalar> chosen = options.choice == SessionChoice::useful ? draw.by_need() : draw.at_random();
     generator = draws;
-    return std::move(candidates[chosen]);
+    return chosen;
 }
 
 }  // namespace crowdsage

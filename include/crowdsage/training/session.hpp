@@ -8,6 +8,7 @@
 #include <crowdsage/training/examples.hpp>
 #include <crowdsage/training/wallenius.hpp>
 #include <cstddef>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -43,7 +44,8 @@ struct TrainingSession {
 struct SessionOptions {
     /// The number of choices in each quiz. Growing sizes keep people from learning shortcuts that only work in one.
     std::vector<std::size_t> sizes{6, 8, 10};
-    /// The number of questions in each quiz. More teach better, measure skill better and take longer.
+    /// The number of questions in each quiz, or with SessionChoice::useful the most that it starts with. More teach
+    /// better and take longer.
     std::size_t questions = 30;
 
     friend bool operator==(const SessionOptions&, const SessionOptions&) = default;
@@ -53,7 +55,7 @@ struct SessionOptions {
 struct RetrainingOptions {
     /// The number of choices. More are likelier to hold the item's true class, and each gets fewer questions.
     std::size_t size = 6;
-    /// The number of questions.
+    /// The number of questions, or in a campaign with SessionChoice::useful the most that it starts with.
     std::size_t questions = 18;
 
     friend bool operator==(const RetrainingOptions&, const RetrainingOptions&) = default;
@@ -93,21 +95,41 @@ TrainingSession outline_session(const DistributionView<Scalar>& distribution, co
     return session;
 }
 
+/// Asks for each choice count_of(its position) times, and puts the questions and the choices in a random order.
+template <RandomBits Generator>
+void write_questions(SessionQuiz& quiz, const Examples& examples, const auto& count_of, Generator& generator) {
+    for (std::size_t place = 0; place < quiz.choices.size(); ++place) {
+        const std::size_t count = count_of(place);
+        const auto shown = distinct_examples(examples[quiz.choices[place]], count, generator);
+        for (std::size_t asked = 0; asked < count; ++asked) {
+            quiz.questions.push_back({shown[asked % shown.size()], quiz.choices[place]});
+        }
+    }
+    shuffle(quiz.questions, generator);
+    shuffle(quiz.choices, generator);
+}
+
+/// So many questions for each quiz, spread evenly over its choices.
 template <RandomBits Generator>
 void write_questions(TrainingSession& session, const Examples& examples, std::size_t questions, Generator& generator) {
     for (SessionQuiz& quiz : session.quizzes) {
         const std::size_t size = quiz.choices.size();
         shuffle(quiz.choices, generator);  // This one decides who gets the odd questions.
-        for (std::size_t i = 0; i < size; ++i) {
-            const std::size_t count = questions / size + (i < questions % size ? 1 : 0);
-            const auto shown = distinct_examples(examples[quiz.choices[i]], count, generator);
-            for (std::size_t asked = 0; asked < count; ++asked) {
-                quiz.questions.push_back({shown[asked % shown.size()], quiz.choices[i]});
-            }
-        }
-        shuffle(quiz.questions, generator);
-        shuffle(quiz.choices, generator);
+        write_questions(
+            quiz, examples, [&](std::size_t place) { return questions / size + (place < questions % size ? 1 : 0); },
+            generator);
     }
+}
+
+/// The questions that each choice needs, and `most` in all. The first choices are the last to lose theirs.
+template <RandomBits Generator>
+void write_needed_questions(SessionQuiz& quiz, const Examples& examples, std::vector<std::size_t> needed,
+                            std::size_t most, Generator& generator) {
+    while (std::reduce(needed.begin(), needed.end()) > most) {
+        --*std::max_element(needed.rbegin(), needed.rend());
+    }
+    write_questions(
+        quiz, examples, [&](std::size_t place) { return needed[place]; }, generator);
 }
 
 }  // namespace detail

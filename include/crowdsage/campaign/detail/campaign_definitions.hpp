@@ -305,8 +305,18 @@ std::optional<Session> Campaign<Scalar>::next_session(AnnotatorId annotator, dou
 }
 
 template <std::floating_point Scalar>
-std::optional<Session> Campaign<Scalar>::retrain(ItemId item, AnnotatorId annotator) {
-    return detail::retrain_for(*journal_, item, annotator);
+std::optional<Session> Campaign<Scalar>::retrain(ItemId item, AnnotatorId annotator, std::span<const ClassId> cards) {
+    return detail::retrain_for(*journal_, item, annotator, cards);
+}
+
+template <std::floating_point Scalar>
+std::vector<ClassId> Campaign<Scalar>::mastered(AnnotatorId annotator) const {
+    std::vector<ClassId> labels;
+    for (const Practice& practice : skills().practice(annotator)) {
+        labels.insert(labels.end(), is_mastered(practice, skills()) && !state().heirs.has(practice.label) ? 1 : 0,
+                      practice.label);
+    }
+    return labels;
 }
 
 template <std::floating_point Scalar>

@@ -121,13 +121,13 @@ private:
         return session.has_value();
     }
 
-    /// Returns which answers were right.
-    std::vector<bool> sit(AnnotatorId annotator, const Session& session) {
+    /// Returns which answers were right. A session is retraining if it is for a task.
+    std::vector<bool> sit(AnnotatorId annotator, Session session, std::optional<ItemId> task = {}) {
         Person& person = behind(annotator);
         std::vector<bool> right;
         for (std::size_t quiz = 0; quiz < session.quizzes.size(); ++quiz) {
-            const auto& [choices, questions] = session.quizzes[quiz];
-            for (std::size_t place = 0; place < questions.size(); ++place) {
+            for (std::size_t place = 0; place < session.quizzes[quiz].questions.size(); ++place) {
+                const auto& [choices, questions] = session.quizzes[quiz];
                 const auto [example, truth] = questions[place];
                 const ClassId answer =
                     person.answer(photo(truth, world_.items() + static_cast<std::uint64_t>(example)), choices, now_);
@@ -136,7 +136,12 @@ private:
                 if (const std::size_t seen = person.examples_seen(truth); seen < result_.by_examples_seen.size()) {
                     result_.by_examples_seen[seen].add(right.back());
                 }
-                person.learn(campaign_.answer(annotator, {session.number, quiz, place}, answer, now_).true_class, now_);
+                const AnswerFeedback feedback =
+                    campaign_.answer(annotator, {session.number, quiz, place}, answer, now_);
+                person.learn(feedback.true_class, now_);
+                if (feedback.comes_back) {
+                    session = *(task ? campaign_.retrain(*task, annotator) : campaign_.next_session(annotator, now_));
+                }
             }
         }
         return right;
@@ -186,7 +191,7 @@ private:
                                 ? campaign_.retrain(task.item, task.annotator)
                                 : std::nullopt;
         if (lesson) {
-            sit(task.annotator, *lesson);
+            sit(task.annotator, *lesson, task.item);
             label = person.identify(shown, campaign_.taxonomy(), now_);
         }
         if (label.empty() && person.skips()) {

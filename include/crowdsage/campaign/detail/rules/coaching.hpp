@@ -23,8 +23,10 @@ namespace crowdsage::detail {
     auto points = state.points.begin();
     for (const SessionQuiz& quiz : state.quizzes) {
         auto& answered = session.answered.emplace_back();
-        while (answered.size() < quiz.questions.size()) {
-            answered.push_back(*points++ != SessionState::unanswered);
+        auto& earned = session.points.emplace_back();
+        for (; answered.size() < quiz.questions.size(); ++points) {
+            answered.push_back(*points != SessionState::unanswered);
+            earned.push_back(answered.back() ? *points : 0);
         }
     }
     return session;
@@ -123,12 +125,27 @@ std::optional<Session> continue_training(Journal<Scalar>& journal, AnnotatorId a
     return start_session(journal, annotator, SessionKind::training, chosen->item, std::move(chosen->session), random);
 }
 
+/// What practice for an item is drawn from if the host names no cards: the classifier's scores, or else its validated
+/// group. No vote shows through.
 template <class Scalar>
-std::optional<Session> retrain_for(Journal<Scalar>& journal, ItemId item, AnnotatorId annotator) {
+Distribution<Scalar> public_hints(const CampaignState<Scalar>& state, ItemId item) {
+    if (const GroupId group = state[item].standing.group; state.blind(item) && group != no_group) {
+        return {Unchecked{}, state.evidence.classes(), {}, 1, {{group, 1}}};
+    }
+    return Distribution<Scalar>(state.evidence.priors()[item]);
+}
+
+template <class Scalar>
+std::optional<Session> retrain_for(Journal<Scalar>& journal, ItemId item, AnnotatorId annotator,
+                                   std::span<const ClassId> cards) {
     const CampaignState<Scalar>& state = journal.state();
-    const auto posterior = state.posterior[item];
+    check_id("item", item, state.items.size());
+    check_class_list("card", cards, state.evidence.classes());
+    SessionQuiz quiz{state.heirs.classes(cards)};
+    std::erase_if(quiz.choices, [&](ClassId label) { return state.examples[label].empty(); });
     const SessionState& current = session_of(state[annotator], SessionKind::retraining);
-    if (!current.finished() && current.item == item) {
+    if (!current.finished() && current.item == item &&
+        (quiz.choices.size() < 2 || std::ranges::is_permutation(quiz.choices, current.quizzes[0].choices))) {
         return session_report(current);
     }
     if (!state.active(annotator) || state.removed(item)) {
@@ -144,8 +161,19 @@ std::optional<Session> retrain_for(Journal<Scalar>& journal, ItemId item, Annota
         return std::nullopt;
     }
     Random random = state.random;
-    TrainingSession session = make_retraining(posterior, state.examples, state.taxonomy(), random, options);
-    return start_session(journal, annotator, SessionKind::retraining, item, std::move(session), random);
+    const bool is_fixed = state.options.training == SessionChoice::random;
+    if (quiz.choices.size() < 2) {
+        quiz.choices =
+            sample_classes(public_hints(state, item), options.size, state.examples, state.taxonomy(), random);
+    }
+    std::vector<std::size_t> counts;
+    for (const ClassId label : quiz.choices) {
+        const Practice* practice = find_label(state.skills.practice(annotator), label);
+        counts.push_back(is_fixed ? options.questions
+                                  : (practice != nullptr && is_mastered(*practice, state.skills) ? 1 : 2));
+    }
+    write_needed_questions(quiz, state.examples, counts, options.questions, random);
+    return start_session(journal, annotator, SessionKind::retraining, item, {{std::move(quiz)}}, random);
 }
 
 /// Puts a checked quiz answer, and returns its points.
@@ -174,6 +202,30 @@ void take_quiz_answer(Journal<Scalar>& journal, const QuizAnswer& given, double 
     }
 }
 
+/// A class that has been missed comes back at the end of its quiz, with another example if it has one. That stops at
+/// twice the questions that a quiz may start with, or once it is plain that more would not help today. Returns whether
+/// it does.
+template <class Scalar>
+bool put_repeat(Journal<Scalar>& journal, AnnotatorId annotator, SessionKind kind, std::size_t place, ClassId missed) {
+    constexpr std::size_t most_of_one_class = 6;
+    const CampaignState<Scalar>& state = journal.state();
+    const std::vector<Question>& questions = session_of(state[annotator], kind).quizzes[place].questions;
+    const auto asked = static_cast<std::size_t>(std::ranges::count(questions, missed, &Question::true_class));
+    const std::size_t most =
+        kind == SessionKind::training ? state.options.session.questions : state.options.retraining.questions;
+    if (state.options.training != SessionChoice::useful || asked >= most_of_one_class || questions.size() >= 2 * most) {
+        return false;
+    }
+    Random random = state.random;
+    const std::vector<ExampleId> some = distinct_examples(state.examples[missed], asked + 1, random);
+    const auto times_shown = [&](ExampleId example) {
+        return std::ranges::count(questions, example, &Question::example);
+    };
+    journal.put(SetRandom{random.state()});
+    journal.put(AddQuestion{annotator, kind, place, {std::ranges::min(some, {}, times_shown), missed}});
+    return true;
+}
+
 template <class Scalar>
 AnswerFeedback answer_question(Journal<Scalar>& journal, AnnotatorId annotator, const QuestionId& id,
                                std::span<const ClassId> answer, double now) {
@@ -185,7 +237,8 @@ AnswerFeedback answer_question(Journal<Scalar>& journal, AnnotatorId annotator, 
         fail("session is ", id.session, "; it must be annotator ", annotator, "'s latest training or retraining");
     }
     if (session.quizzes.empty()) {
-        fail("session ", id.session, " was ended by a ban, or by a change to its classes or examples; ask for another");
+        fail("session ", id.session, " has been ended",
+             journal.state().active(annotator) ? "; ask for another" : " by a ban");
     }
     check_range("quiz", id.quiz, 0, session.quizzes.size() - 1);
     const SessionQuiz& quiz = session.quizzes[id.quiz];
@@ -195,17 +248,16 @@ AnswerFeedback answer_question(Journal<Scalar>& journal, AnnotatorId annotator, 
     check_quiz_answer(view(given), journal.state().evidence.sizes());
     std::sort(given.choices.begin(), given.choices.end());  // Evidence shares sorted choices between questions.
 
-    std::size_t position = id.question;
-    for (std::size_t earlier = 0; earlier < id.quiz; ++earlier) {
-        position += session.quizzes[earlier].questions.size();
-    }
+    const std::size_t position = session.start_of(id.quiz) + id.question;
+    bool comes_back = false;
     const bool repeated = session.points[position] != SessionState::unanswered;
     if (!repeated) {
         const auto points = static_cast<std::uint32_t>(put_quiz_answer(journal, given, now));
         journal.put(MarkAnswered{annotator, kind, position, points});
+        comes_back = points < points_per_answer && put_repeat(journal, annotator, kind, id.quiz, given.true_class);
         journal.commit();
     }
-    return {given.true_class, session.points[position], repeated, session.finished()};
+    return {given.true_class, session.points[position], repeated, session.finished(), comes_back};
 }
 
 }  // namespace crowdsage::detail

@@ -30,8 +30,9 @@ double uncovered(const CampaignState<Scalar>& state, ItemId id) {
 }
 
 using Worth = std::tuple<double, double>;
-/// The greater is the better task: first by the item's priority, and then by the method of assignment.
-using Merit = std::tuple<std::uint8_t, Worth>;
+/// The greater is the better task: first by the item's priority, then by how familiar it is to a newcomer, and then by
+/// the method of assignment.
+using Merit = std::tuple<std::uint8_t, double, Worth>;
 
 template <class Scalar>
 class Merits {
@@ -44,10 +45,25 @@ public:
 
     [[nodiscard]] double success(ItemId id) { return chances_.success(state_.posterior[id]); }
     [[nodiscard]] Merit operator()(ItemId id, double success) const {
-        return {state_[id].priority, by_method(id, success)};
+        return {state_[id].priority, familiarity(id), by_method(id, success)};
     }
 
 private:
+    /// Newcomers start on items that they can win. It is the probability of the classes that they have met, up to what
+    /// is enough, and 0 for everyone else.
+    [[nodiscard]] double familiarity(ItemId id) const {
+        constexpr std::uint32_t first_votes = 10;
+        constexpr double enough = 0.85;
+        if (state_[annotator_].votes >= first_votes || state_.options.assignment != AssignmentMethod::coverage) {
+            return 0;
+        }
+        double met = 0;
+        for (const auto& [label, probability] : state_.posterior[id].listed()) {
+            met += find_label(state_.skills.practice(annotator_), label) != nullptr ? probability : 0;
+        }
+        return std::min(met, enough);
+    }
+
     /// The chance that their vote will say more than the group that the item has already.
     [[nodiscard]] double goes_deeper(const ItemState& item) const {
         const bool asked = state_.model && item.standing.group != no_group && !item.standing.settled();
@@ -57,11 +73,9 @@ private:
     /// First the chance that the vote is right where the label is wrong, since someone who knows only the leading class
     /// can confirm it but never correct it; then the doubt that is left.
     [[nodiscard]] Worth by_coverage(ItemId id, double success) const {
-        constexpr double overturns = 0.1;  // About how often a wrong vote spoils a right label.
         const ItemState& item = state_[id];
         const auto top = state_.posterior[id].top();
-        const double skill = chances_.skill(top.label);
-        const double corrects = success - top.probability * (skill + overturns * (1 - skill));
+        const double corrects = success - top.probability * chances_.skill(top.label);
         const double least = least_doubt(state_, item, top.probability);
         const double worth = utility(rules_, success) * all_tasks_fail(item) * goes_deeper(item) *
                              (state_.options.budget > 0 ? unspent_share(item.voters) : 1);

@@ -46,6 +46,7 @@ public:
           merits_(state, annotator, now) {
         std::set<GroupId> groups;
         for (const Practice& practice : state.skills.practice(annotator)) {
+            novice_ = novice_ && !is_mastered(practice, state.skills);
             // Success is a mean of skills, so an item that qualifies has some class whose skill does.
             if (const double skill = state.skills.skill(practice, now);
                 skill >= least_success(state) && skill > state.skills.untrained()) {
@@ -240,7 +241,7 @@ private:
         }
         for (const ItemId item : picked_) {
             if (const double success = merits_.success(item);
-                success >= usual || success >= least_success(state_, item)) {
+                success >= usual || (success >= least_success(state_, item) && !(novice_ && state_.blind(item)))) {
                 if (const Merit merit = merits_(item, success); !best_ || merit > best_merit_) {
                     best_ = {item, annotator_, now_ + state_.options.lease_time, success};
                     best_merit_ = merit;
@@ -258,7 +259,8 @@ private:
     const TaskFilter& filter_;
     Waterline<Scalar> afforded_;
     Merits<Scalar> merits_;
-    bool gated_ = true;                               // Whether a task needs its least chance of success.
+    bool novice_ = true;  // They have learned no class, so not even an item without scores is theirs.
+    bool gated_ = true;   // Whether a task needs its least chance of success.
     std::vector<TaxonProbability<double>> mastered_;  // Classes with their skills, and the groups above them.
     std::vector<ItemId> picked_;
     std::size_t weighed_ = 0;

@@ -21,6 +21,14 @@ struct SessionState {
     std::vector<SessionQuiz> quizzes;
     std::vector<std::uint32_t> points;  // By position among all the questions.
 
+    /// The position of a quiz's first question.
+    [[nodiscard]] std::size_t start_of(std::size_t quiz) const {
+        std::size_t position = 0;
+        while (quiz > 0) {
+            position += quizzes.at(--quiz).questions.size();
+        }
+        return position;
+    }
     [[nodiscard]] bool finished() const noexcept { return std::ranges::count(points, unanswered) == 0; }
 };
 

@@ -21,8 +21,8 @@ using Changes =
                SetTransfer, SetHeirs, SetPrior<Scalar>, SetCalibrated, SetPosterior<Scalar>, SetStanding, SetWaiting,
                SetKnownGroup, SetClaim, SetVerdict, SetEarlierVoters, SetPriority, StartLease, EndLease, LapseLease,
                SetVote, RemoveVote, HoldVote, SetAnnotator, SetAccount, SetActivity, Credit, AddQuizAnswer,
-               HoldQuizAnswers, RemoveQuizAnswers, StartSession, MarkAnswered, SetModel, AddModelPiece, JoinModelPieces,
-               PatchModel, SetUpkeep, Revise, SetAges, UseFeatures, SetFeatures, SetExampleFeatures,
+               HoldQuizAnswers, RemoveQuizAnswers, StartSession, AddQuestion, MarkAnswered, SetModel, AddModelPiece,
+               JoinModelPieces, PatchModel, SetUpkeep, Revise, SetAges, UseFeatures, SetFeatures, SetExampleFeatures,
                SetLearnedPrior<Scalar>, SetLearningAge>;
 
 }  // namespace crowdsage::detail

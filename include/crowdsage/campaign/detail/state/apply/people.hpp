@@ -101,6 +101,14 @@ void apply_change(CampaignState<Scalar>& state, const StartSession& change) {
 }
 
 template <class Scalar>
+void apply_change(CampaignState<Scalar>& state, const AddQuestion& change) {
+    SessionState& session = state.edit(change.annotator).sessions.at(static_cast<std::size_t>(change.kind));
+    const auto end = static_cast<std::ptrdiff_t>(session.start_of(change.quiz + 1));
+    session.quizzes.at(change.quiz).questions.push_back(change.question);
+    session.points.insert(session.points.begin() + end, SessionState::unanswered);
+}
+
+template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const MarkAnswered& change) {
     state.edit(change.annotator).sessions.at(static_cast<std::size_t>(change.kind)).points.at(change.position) =
         change.points;

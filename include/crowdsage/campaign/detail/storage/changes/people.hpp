@@ -83,6 +83,16 @@ struct StartSession {
     }
 };
 
+/// At the end of its quiz.
+struct AddQuestion {
+    static constexpr std::uint32_t tag = 60;
+    AnnotatorId annotator;
+    SessionKind kind;
+    std::size_t quiz;
+    Question question;
+    static void fields(auto& self, auto& visit) { visit(self.annotator, self.kind, self.quiz, self.question); }
+};
+
 struct MarkAnswered {
     static constexpr std::uint32_t tag = 16;
     AnnotatorId annotator;
