@@ -67,6 +67,21 @@ export class Client {
     return JSON.parse((await this.bytes(method, path, body)).toString());
   }
 
+  /** Plays the next quiz to its end. @param {(picture: string, choices: Card[]) => Promise<number[]>} choose */
+  async quiz(choose) {
+    /** @returns {Promise<{session: Session}>} */
+    const ask = () => this.json("POST", "/api/training");
+    let { session } = await ask();
+    const quiz = session.quizzes.findIndex(({ questions }) => !questions[0].answered);
+    for (let question = 0; question < session.quizzes[quiz].questions.length; ++question) {
+      const { choices, questions } = session.quizzes[quiz];
+      const species = await choose(questions[question].picture, choices);
+      /** @type {{comes_back: boolean}} */
+      const reply = await this.json("POST", "/api/answers", { session: session.number, quiz, question, species });
+      session = reply.comes_back ? (await ask()).session : session;
+    }
+  }
+
   /** Signs up, or logs in if there is a password. @param {string} name */
   async enter(name, password = "") {
     const path = password ? "/api/login" : "/api/accounts";

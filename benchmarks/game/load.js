@@ -93,27 +93,12 @@ class PacedPlayer extends Client {
     ];
   }
 
-  async quiz() {
-    /** @type {{session: Session}} */
-    const { session } = await this.json("POST", "/api/training");
-    const quiz = session.quizzes.findIndex(({ questions }) => !questions[0].answered);
-    const { choices, questions } = session.quizzes[quiz];
-    for (const [question, { picture }] of questions.entries()) {
-      await this.json("POST", "/api/answers", {
-        session: session.number,
-        quiz,
-        question,
-        species: await this.look(picture, choices),
-      });
-    }
-  }
-
   async play() {
     for (this.due = performance.now() + gap * random(); playing;) {
       /** @type {{task: Puzzle | null}} */
       const { task } = await this.json("POST", "/api/task");
       if (!task) {
-        await this.quiz();
+        await this.quiz(this.look.bind(this));
         continue;
       }
       const species = await this.look(task.pictures[0], task.suggestions);

@@ -10,7 +10,7 @@ import { Client, randomNumbers, scratchFolder, startServer, takeIn } from "./har
 
 const [program, data] = process.argv.slice(2);
 const crowdSize = 20;
-const budgets = [0, 1, 2, 4, 8]; // Votes for each item.
+const budgets = [0, 1, 2, 3, 4, 8]; // Votes for each item.
 
 const rows = (/** @type {string} */ csv) =>
   csv
@@ -47,6 +47,8 @@ class SimulatedPlayer extends Client {
   /** @type {Map<string, number>} */
   lessons = new Map();
   answers = 0;
+  /** For each of their tasks, whether they had met its species. @type {boolean[]} */
+  met = [];
 
   /** @param {string} url @param {() => number} random */
   constructor(url, random) {
@@ -75,17 +77,12 @@ class SimulatedPlayer extends Client {
     return { species, named, id: found.find(({ name }) => name === named)?.id ?? 0 };
   }
 
-  async quiz() {
-    /** @type {{session: Session}} */
-    const { session } = await this.json("POST", "/api/training");
-    const quiz = session.quizzes.findIndex(({ questions }) => !questions[0].answered);
-    const { choices, questions } = session.quizzes[quiz];
-    for (const [question, { picture }] of questions.entries()) {
-      const { species, id } = await this.look(picture, choices);
-      await this.json("POST", "/api/answers", { session: session.number, quiz, question, species: [id] });
-      this.lessons.set(species, (this.lessons.get(species) ?? 0) + 1);
-      ++this.answers;
-    }
+  /** @param {string} picture @param {Card[]} choices */
+  async study(picture, choices) {
+    const { species, id } = await this.look(picture, choices);
+    this.lessons.set(species, (this.lessons.get(species) ?? 0) + 1);
+    ++this.answers;
+    return [id];
   }
 
   /** Trains if told to, and votes once. Resolves to whether the vote was right, or null if there is no task. @returns {Promise<boolean | null>} */
@@ -93,9 +90,10 @@ class SimulatedPlayer extends Client {
     /** @type {{task: Puzzle | null, reason: string}} */
     const { task, reason } = await this.json("POST", "/api/task");
     if (!task) {
-      return reason === "train_first" ? this.quiz().then(() => this.turn()) : null;
+      return reason === "train_first" ? this.quiz(this.study.bind(this)).then(() => this.turn()) : null;
     }
     const { species, named, id } = await this.look(task.pictures[0], task.suggestions);
+    this.met.push(this.lessons.has(species));
     await this.json("PUT", `/api/items/${task.item}/vote`, {
       species: [id],
       offered: task.suggestions.map((card) => card.id),
@@ -103,6 +101,9 @@ class SimulatedPlayer extends Client {
     return named === species;
   }
 }
+
+/** Whether each player had met the species of their first ten pictures. @type {boolean[]} */
+const firstPictures = [];
 
 /** Plays one project, and returns the figures at each budget. @param {number} seed */
 async function run(seed) {
@@ -142,12 +143,16 @@ async function run(seed) {
       right(validated),
     ]);
   }
+  firstPictures.push(...crowd.flatMap(({ met }) => met.slice(0, 10)));
   await server.stop();
   return figures;
 }
 
 const runs = [await run(1), await run(2), await run(3)];
 console.log(`${crowdSize} simulated players on ${truth.size} items; ${runs.length} runs, pooled.`);
+console.log(
+  `They had met ${firstPictures.filter(Boolean).length} of their first ${firstPictures.length} pictures' species.`,
+);
 console.table(
   budgets.map((_, stage) => {
     const [votes, rightVotes, answers, right, validated, rightValidated] = runs[0][stage].map((_, column) =>

@@ -21,8 +21,9 @@ namespace {
 void describe(CLI::App& app, Settings& settings) {
     using support::within;
     app.add_option("--data", settings.data,
-                   "A folder with items/, examples/SPECIES/, and optionally priors.csv, taxonomy.csv and "
+                   "A folder with items/, examples/SPECIES/, and optionally priors.csv, taxonomy.csv, species.csv and "
                    "observations.csv; without it, a demo");
+    app.add_option("--title", settings.title, "The project's name on the page; at first The Species Game");
     app.add_option("--db", settings.db,
                    "The project's database; by default NAME.game.db here, where NAME is the folder's");
     app.add_option("--backup", settings.backup, "Copy the database to this new file and stop; a server may be running");
@@ -39,8 +40,10 @@ void describe(CLI::App& app, Settings& settings) {
         ->transform(within<double>(0.51, 1));
     app.add_option("--max-votes", settings.max_votes, "Votes after which a picture needs an expert; at first 8")
         ->transform(within(0, 1000));
-    app.add_option("--questions", settings.questions, "Questions in each of a session's three quizzes; at first 15")
+    app.add_option("--questions", settings.questions, "The most questions that a quiz starts with; at first 15")
         ->transform(within(0, 1000));
+    app.add_option("--task-seconds", settings.task_seconds, "How long a picture is kept for its player; at first 600")
+        ->transform(within<double>(0, 604'800));
     app.add_option("--features-command", settings.features_command,
                    "Turns pictures into features, from which a classifier is learned; examples/run.sh sets it");
     app.add_option("--model", settings.model, "For that command: a name on Hugging Face, or a folder");
@@ -58,6 +61,12 @@ Settings completed(Settings settings) {
     }
     if (settings.demo) {
         settings.data = settings.db + ".pictures";
+    }
+    if (settings.title) {
+        settings.title = std::string(support::trim(support::normalise(*settings.title)));
+        if (settings.title->empty() || support::characters(*settings.title).size() > 60) {
+            support::refuse("--title must have 1 to 60 characters");
+        }
     }
     if (settings.origin.ends_with('/')) {
         settings.origin.pop_back();
@@ -85,6 +94,7 @@ void set_rules(Project& project, const Settings& settings) {
         Taxonomy tree(1);
         tree.set_outside(none_of_these);
         project.publish(campaign.set_taxonomy(tree, now()));
+        set_project_title(project.db, settings.demo ? "The Plant Game" : "The Species Game");
         rules.votes_need_task = true;
         rules.session.questions = 15;
         rules.threshold = settings.demo ? 0.9 : rules.threshold;  // So that one player can settle pictures alone.
@@ -92,6 +102,10 @@ void set_rules(Project& project, const Settings& settings) {
     rules.threshold = settings.threshold.value_or(rules.threshold);
     rules.max_votes = settings.max_votes > 0 ? settings.max_votes : rules.max_votes;
     rules.session.questions = settings.questions > 0 ? settings.questions : rules.session.questions;
+    rules.lease_time = settings.task_seconds > 0 ? settings.task_seconds : rules.lease_time;
+    if (settings.title) {
+        set_project_title(project.db, *settings.title);
+    }
     if (rules != campaign.options()) {
         project.publish(campaign.set_options(rules, now()));
     }
@@ -165,6 +179,7 @@ void serve(const Settings& given) {
     if (host.store.read([](const View& view) { return view.campaign.sizes().classes == 0; })) {
         host.store.transact(follow_options);
     }
+    host.store.transact([](Project& project) { carry_points_over(project); });
     support::tell(join("reading ", settings.data));
     first_scan(host);
     host.store.transact(follow_options);  // Only now, since the folder could have been another project's.

@@ -14,6 +14,7 @@ import "./api/identity.js";
 import "./api/manage.js";
 import "./api/pictures.js";
 import "./api/play.js";
+import "./api/rewards.js";
 import "./api/storage.js";
 import { operations, succeeded } from "./support/client.js";
 

@@ -111,9 +111,21 @@ Json log_out(Call& call, Project& project) {
 }
 
 Json show_me(Call& call, const View& view) {
+    constexpr std::size_t most_announced = 5;  // A client that never says it has shown them gets them every time.
     Json me = account_view(find_account(view.db, call.player).value());
     me.update(record_view(view.campaign.annotator(call.player)));
-    me["unread"] = count_unread(view.db, call.player);
+    const Score score = score_of(view.db, call.player);
+    const UnreadNews unread = count_unread(view.db, call.player);
+    std::vector<ClassId> fresh;
+    std::ranges::set_difference(collection(view.campaign, call.player), announced_to(view.db, call.player),
+                                std::back_inserter(fresh));
+    fresh.resize(std::min(fresh.size(), most_announced));
+    me.update({{"points", score.points},
+               {"rank", score.rank},
+               {"unread", unread.labelled},
+               {"updates", unread.entries},
+               {"lost", unread.lost},
+               {"new_species", cards(view, fresh)}});
     return me;
 }
 

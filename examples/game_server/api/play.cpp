@@ -18,10 +18,11 @@ Json session_view(Project& project, const std::optional<Session>& session) {
     for (std::size_t quiz = 0; quiz < session->quizzes.size(); ++quiz) {
         Json questions = Json::array();
         for (const Question& question : session->quizzes[quiz].questions) {
-            const bool answered = session->answered[quiz][questions.size()];
+            const std::size_t place = questions.size();
             questions.push_back(
                 {{"picture", "/api/questions/" + seal(static_cast<std::uint64_t>(question.example), key)},
-                 {"answered", answered}});
+                 {"answered", static_cast<bool>(session->answered[quiz][place])},
+                 {"points", session->points[quiz][place]}});
         }
         quizzes.push_back({{"choices", cards(project, session->quizzes[quiz].choices)}, {"questions", questions}});
     }
@@ -52,7 +53,16 @@ Json deal(const Call& call, Project& project) {
         return {{"task", nullptr}, {"reason", reasons.at(static_cast<std::size_t>(offer.reason.value_or(NoTask{})))}};
     }
     note_dealt(project.db, call.player, offer.task->item);
-    return {{"task", puzzle(project, offer.task->item)}, {"reason", nullptr}};
+    return {{"task", puzzle(project, offer.task->item, call.player)}, {"reason", nullptr}};
+}
+
+/// What has become of the caller's vote on the item in the path.
+News own_news(const Call& call, const View& view) {
+    const std::optional<News> news = find_news(view.db, path_item(call, view), call.player);
+    if (!news) {
+        deny(404, "there is no vote of yours on this picture");
+    }
+    return *news;
 }
 
 }  // namespace
@@ -67,17 +77,29 @@ Reply train(Call& call) {
 }
 
 Json retrain(Call& call, Project& project) {
-    return session_view(project, project.campaign.retrain(path_item(call, project), call.player));
+    const ItemId item = path_item(call, project);
+    const std::vector<ClassId> given = species_field(call, project, "species");
+    const std::vector<ClassId> labels = given.empty() ? offer_for(project.campaign, item, call.player) : given;
+    return session_view(project, project.campaign.retrain(item, call.player, labels));
 }
 
 Json answer_question(Call& call, Project& project) {
     const QuestionId question{whole_field(call, "session"), whole_field(call, "quiz"), whole_field(call, "question")};
     const AnswerFeedback feedback =
         project.campaign.answer(call.player, question, species_field(call, project, "species"), now());
-    return {{"truth", feedback.true_class},
-            {"points", feedback.points},
-            {"repeated", feedback.repeated},
-            {"finished", feedback.finished}};
+    add_points(project.db, call.player, feedback.repeated ? 0 : static_cast<std::int64_t>(feedback.points));
+    return {{"truth", feedback.true_class},  {"points", feedback.points},         {"repeated", feedback.repeated},
+            {"finished", feedback.finished}, {"comes_back", feedback.comes_back}, {"account", show_me(call, project)}};
+}
+
+/// The order of one species' pictures does not tell whether the question is of that species.
+Json compare_question(Call& call, const View& view) {
+    const std::optional<std::uint64_t> example = unseal(call.argument, project_key(view.db));
+    if (!example) {
+        deny(404, "there is no such question");
+    }
+    const ClassId label = as_species(view, or_null(query_number(call, "species")), "species");
+    return card(view, label, view.campaign.example_features(static_cast<ExampleId>(*example)));
 }
 
 Reply take_task(Call& call) {
@@ -103,12 +125,35 @@ Json cast_vote(Call& call, Project& project) {
         context.shown = shown.is_null() ? offered.front() : as_species(project, shown, "shown");
     }
     Campaign<Scalar>& campaign = project.campaign;
+    // Someone who changes their answer after hearing how it fared is no longer an independent witness.
+    const std::vector<Taxon> taxa = answer.group != no_group
+                                        ? std::vector<Taxon>{answer.group}
+                                        : std::vector<Taxon>(answer.species.begin(), answer.species.end());
+    const bool is_new = votes_by_player(campaign, item)[call.player] != taxa;
+    context.exposed = is_new && find_news(project.db, item, call.player).value_or(News()).told;
     const VoteResult result = answer.group != no_group
                                   ? campaign.vote(item, call.player, answer.group, now(), context)
                                   : campaign.vote(item, call.player, answer.species, now(), context);
     check_counted(result.status);
     project.publish(result.update);
     put_offer(project.db, item, call.player, offered);
+    if (is_new) {
+        credit_vote(project, item, call.player, context.exposed);
+    }
+    return {{"account", show_me(call, project)}, {"news", news_view(project, own_news(call, project))}};
+}
+
+Json show_vote(Call& call, const View& view) {
+    const News news = own_news(call, view);
+    return {{"task", puzzle(view, news.item, call.player)}, {"news", news_view(view, news)}};
+}
+
+Json undo_vote(Call& call, Project& project) {
+    const News news = own_news(call, project);
+    if (news.told) {
+        deny(409, "you have been told how this answer fared, so it can no longer be taken back");
+    }
+    take_back_vote(project, news);
     return {{"account", show_me(call, project)}};
 }
 
@@ -117,27 +162,11 @@ Reply skip_item(Call& call) {
     const bool paused = call.host.keeper.folder_is_away();
     call.host.store.transact([&](Project& project) {
         const ItemId item = path_item(call, project);
-        if (!paused && std::ranges::count(project.campaign.tasks(call.player, now()), item, &Task::item) > 0) {
+        if (!paused && was_dealt(project.db, call.player, item)) {
             project.campaign.skip(item, call.player);
         }
     });
     return Json::object();
-}
-
-Json search_names(Call& call, const View& view) {
-    constexpr std::size_t longest = 100;
-    const std::string typed = query_text(call, "q");
-    if (typed.size() > longest) {
-        deny(400, "a search may have ", longest, " bytes");
-    }
-    Json found = Json::array();
-    for (const Taxon taxon : search_taxa(view.db, typed)) {
-        const bool emptied = taxon.is_group() && view.campaign.taxonomy().size(taxon) == 0;
-        if (Json shown = card(view, taxon); !emptied && std::find(found.begin(), found.end(), shown) == found.end()) {
-            found.push_back(std::move(shown));
-        }
-    }
-    return {{"found", found}};
 }
 
 }  // namespace game

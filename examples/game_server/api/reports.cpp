@@ -49,7 +49,7 @@ Json rate_players(const Campaign<Scalar>& campaign) {
                                      {"low", report.accuracy_low},
                                      {"high", report.accuracy_high},
                                      {"quiz_right", report.quiz_right},
-                                     {"mastered", std::ranges::count_if(campaign.skills().practice(id), is_mastered)},
+                                     {"mastered", collection(campaign, id).size()},
                                      {"inattention", or_null(report.inattention)},
                                      {"linked", companions(result.findings.linked_accounts, id)},
                                      {"twins", companions(result.findings.twin_accounts, id)}};
@@ -129,6 +129,11 @@ Reply show_players(Call& call) {
     const std::vector<Account> accounts = all_accounts(call.host.store.tables());
     Json rated = call.host.store.on_copy(rate_players);
     Store::Tables db = call.host.store.tables();
+    for (const Score& score : best_scores(db, max_count)) {
+        if (index(score.player) < rated.size()) {
+            rated[index(score.player)].update({{"points", score.points}, {"rank", score.rank}});
+        }
+    }
     Json players = Json::array();
     for (const Account& account : accounts) {
         Json& player = players.emplace_back(std::move(rated.at(index(account.id))));

@@ -25,16 +25,23 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/api/answers", Role::player, answer_question},
     {"POST", "/api/task", Role::player, take_task},
     {"PUT", "/api/items/{id}/vote", Role::player, cast_vote},
+    {"GET", "/api/items/{id}/vote", Role::player, show_vote},
+    {"DELETE", "/api/items/{id}/vote", Role::player, undo_vote},
     {"POST", "/api/items/{id}/skip", Role::player, skip_item},
     {"POST", "/api/items/{id}/retraining", Role::player, retrain},
     {"GET", "/api/search", Role::player, search_names},
+    {"GET", "/api/gallery", Role::player, show_gallery},
     {"GET", "/api/items/{id}/picture", Role::player, item_picture, Lane::pictures},
     {"GET", "/api/references/{id}", Role::player, reference_picture, Lane::pictures},
     {"GET", "/api/questions/{key}", Role::player, question_picture, Lane::pictures},
+    {"GET", "/api/questions/{key}/card", Role::player, compare_question},
+    {"GET", "/api/overview", Role::player, show_overview},
+    {"GET", "/api/history", Role::player, show_history},
     {"GET", "/api/news", Role::player, show_news},
     {"PUT", "/api/news/read", Role::player, read_news},
     {"GET", "/api/ranking", Role::player, show_ranking},
     {"GET", "/api/skills", Role::player, show_skills},
+    {"PUT", "/api/skills/announced", Role::player, note_announced},
 
     {"GET", "/api/queue", Role::expert, show_queue},
     {"POST", "/api/queue/next", Role::expert, hold_next},
@@ -79,7 +86,7 @@ Reply list_routes(Call& call) {
                        {"path", route.path},
                        {"role", role_names.at(static_cast<std::size_t>(route.role))}});
     }
-    return Json{{"routes", all}, {"demo", call.host.settings.demo}};
+    return Json{{"routes", all}, {"demo", call.host.settings.demo}, {"title", project_title(call.host.store.tables())}};
 }
 
 bool matches(std::string_view pattern, std::string_view path, std::string& argument) {

@@ -37,13 +37,15 @@ Writes log_out, ban_player, give_role, erase_player;
 Reads show_me;
 // play.cpp
 Free train, take_task, skip_item;
-Writes answer_question, cast_vote, retrain;
-Reads search_names;
+Writes answer_question, cast_vote, undo_vote, retrain;
+Reads show_vote, compare_question;
+// search.cpp
+Reads search_names, show_gallery;
 // picture_files.cpp
 Free item_picture, reference_picture, question_picture;
 // rewards.cpp
-Writes read_news;
-Reads show_news, show_ranking, show_skills;
+Writes read_news, note_announced;
+Reads show_news, show_history, show_overview, show_ranking, show_skills;
 // experts.cpp
 Writes hold_next, hold_item, label_item, resume_item;
 Reads show_queue, explain_item;

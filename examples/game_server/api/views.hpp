@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <crowdsage/inference/annotator_report.hpp>
+#include <cmath>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <vector>
@@ -41,23 +42,61 @@ template <class Value>
             {"name", taxon_name(db, taxon)}};
 }
 
-/// A taxon with its parent and its reference pictures. A merged species is shown as the one that it went into.
-[[nodiscard]] inline Json card(const View& view, Taxon taxon) {
+/// Whether players can name the species: it is on the project's list, and has not been merged into another.
+[[nodiscard]] inline bool is_listed(const Campaign<Scalar>& campaign, ClassId label) {
+    return label != none_of_these && campaign.heir(label) == label;
+}
+
+[[nodiscard]] inline std::size_t count_species(const Campaign<Scalar>& campaign) {
+    std::size_t count = 0;
+    for (std::uint32_t id = 0; id < campaign.sizes().classes; ++id) {
+        count += is_listed(campaign, ClassId{id}) ? 1U : 0U;
+    }
+    return count;
+}
+
+/// The species that a player has mastered, in rising order.
+[[nodiscard]] inline std::vector<ClassId> collection(const Campaign<Scalar>& campaign, AnnotatorId player) {
+    std::vector<ClassId> labels = campaign.mastered(player);
+    std::erase_if(labels, [&](ClassId label) { return !is_listed(campaign, label); });
+    return labels;
+}
+
+/// The cosine of the angle between two pictures' features, or -1 if either has none.
+[[nodiscard]] inline double likeness(std::span<const float> a, std::span<const float> b) {
+    const auto dot = [](auto x, auto y) { return std::inner_product(x.begin(), x.end(), y.begin(), 0.0); };
+    const double lengths = std::sqrt(dot(a, a) * dot(b, b));
+    return lengths > 0 ? dot(a, b) / lengths : -1;
+}
+
+/// A taxon with its parent, its description and its reference pictures, those most like the features `like` first.
+/// A merged species is shown as the one that it went into.
+[[nodiscard]] inline Json card(const View& view, Taxon taxon, std::span<const float> like = {}) {
     taxon = taxon.is_class() ? view.campaign.heir(taxon.label()) : taxon;
+    const Taxonomy& tree = view.campaign.taxonomy();
+    const GroupId parent = tree.parent(taxon);
+    const Description description = description_of(view.db, taxon.label());
+    std::vector<std::uint64_t> references = references_of(view.db, taxon.label());
+    std::ranges::stable_sort(references, std::greater(), [&](std::uint64_t id) {
+        return like.empty() ? 0 : likeness(like, view.campaign.example_features(static_cast<ExampleId>(id)));
+    });
     Json shown = named(view.db, taxon);
-    shown["parent"] = named(view.db, view.campaign.taxonomy().parent(taxon));
-    shown["references"] = Json::array();
-    for (const std::uint64_t id : references_of(view.db, taxon.label())) {
+    shown.update({{"parent", named(view.db, parent)},
+                  {"relatives", parent != no_group ? tree.size(parent) - tree.size(taxon) : 0},
+                  {"common_name", description.common_name},
+                  {"note", description.note},
+                  {"references", Json::array()}});
+    for (const std::uint64_t id : references) {
         shown["references"].push_back(join("/api/references/", id));
     }
     return shown;
 }
 
 /// In the order of their names, which says nothing of which is likeliest.
-[[nodiscard]] inline Json cards(const View& view, std::span<const ClassId> labels) {
+[[nodiscard]] inline Json cards(const View& view, std::span<const ClassId> labels, std::span<const float> like = {}) {
     Json all = Json::array();
     for (const ClassId label : labels) {
-        all.push_back(card(view, label));
+        all.push_back(card(view, label, like));
     }
     std::sort(all.begin(), all.end(), [](const Json& a, const Json& b) { return a["name"] < b["name"]; });
     return all;
@@ -75,23 +114,30 @@ template <class Value>
     return shown;
 }
 
+[[nodiscard]] inline bool is_scored(const Campaign<Scalar>& campaign, ItemId item) {
+    return !campaign.evidence().priors()[item].listed().empty();
+}
+
 /// The classifier's likeliest species. For an item that it has not scored, Campaign::suggestions() would let earlier
-/// votes show through, so that gets all species if they are few, and otherwise none.
-[[nodiscard]] inline std::vector<ClassId> offer_for(const Campaign<Scalar>& campaign, ItemId item) {
+/// votes show through. That gets the species that the player has mastered, or else all species if they are few.
+[[nodiscard]] inline std::vector<ClassId> offer_for(const Campaign<Scalar>& campaign, ItemId item, AnnotatorId player) {
     constexpr std::size_t suggested = 6;
     constexpr std::size_t few = 24;
-    std::vector<ClassId> all;
-    for (std::uint32_t id = 1; id < campaign.sizes().classes && all.size() <= few; ++id) {
-        if (campaign.heir(ClassId{id}) == ClassId{id}) {
-            all.push_back(ClassId{id});
-        }
-    }
+    constexpr std::size_t most_mastered = 48;  // A vote can list no more than 50 as offered.
+    const bool scored = is_scored(campaign, item);
     // Learned scores lack the species that have no teacher yet, so they only choose if there are too many for the
     // cards.
-    if (!(all.size() <= suggested ? campaign.given_prior(item) : campaign.evidence().priors()[item]).listed().empty()) {
+    if (scored && (!campaign.given_prior(item).listed().empty() || count_species(campaign) > suggested)) {
         return campaign.suggestions(item, suggested);
     }
-    return all.size() <= few ? all : std::vector<ClassId>();
+    std::vector<ClassId> offer = !scored && player != nobody ? collection(campaign, player) : std::vector<ClassId>();
+    offer.resize(std::min(offer.size(), most_mastered));
+    if (offer.empty() && count_species(campaign) <= few) {
+        for (std::uint32_t id = 0; id < campaign.sizes().classes; ++id) {
+            offer.insert(offer.end(), is_listed(campaign, ClassId{id}) ? 1 : 0, ClassId{id});
+        }
+    }
+    return offer;
 }
 
 /// What a settled item has been settled as, or no taxon.
@@ -102,8 +148,33 @@ template <class Value>
 }
 
 /// An item for someone who is to name it. It shows no vote and no label.
-[[nodiscard]] inline Json puzzle(const View& view, ItemId item) {
-    return with_pictures(view.db, item, {{"suggestions", cards(view, offer_for(view.campaign, item))}});
+[[nodiscard]] inline Json puzzle(const View& view, ItemId item, AnnotatorId player = nobody) {
+    const Campaign<Scalar>& campaign = view.campaign;
+    return with_pictures(view.db, item,
+                         {{"suggestions", cards(view, offer_for(campaign, item, player), campaign.features(item))},
+                          {"scored", is_scored(campaign, item)}});
+}
+
+/// What has become of a vote, for its voter.
+[[nodiscard]] inline Json news_view(const View& view, const News& news) {
+    Json vote = Json::array();
+    auto votes = votes_by_player(view.campaign, news.item);
+    for (const Taxon taxon : votes[news.player]) {
+        vote.push_back(named(view.db, taxon));
+    }
+    const Taxon label = stored_taxon(news.is_group, news.taxon);
+    return with_pictures(view.db, news.item,
+                         {{"id", news.id},
+                          {"time", news.time},
+                          {"fate", fate_names.at(static_cast<std::size_t>(news.fate))},
+                          {"label", news.has_label() ? card(view, label, view.campaign.features(news.item)) : Json()},
+                          {"vote", vote},
+                          {"points", news.points},
+                          {"credit", news.credit},
+                          {"lost", news.lost},
+                          {"withdrawn", news.withdrawn},
+                          {"unread", news.unread},
+                          {"can_undo", !news.told}});
 }
 
 /// An item as it stands, for experts.
@@ -153,12 +224,6 @@ template <class Value>
             {"validated_group", counts.validated_group},
             {"needs_expert", counts.needs_expert},
             {"known", counts.known}};
-}
-
-[[nodiscard]] inline bool is_mastered(const Practice& practice) {
-    const AnnotatorReportOptions rule;
-    return practice.label != none_of_these && practice.answered >= rule.mastery_answers &&
-           practice.right >= rule.mastery * practice.answered;
 }
 
 [[nodiscard]] inline Json account_view(const Account& account) {

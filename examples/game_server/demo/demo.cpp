@@ -36,6 +36,18 @@ std::vector<InventedSpecies> invent_species() {
     return all;
 }
 
+/// The cells common_name and note of species.csv.
+std::string description(const LeafKind& kind) {
+    constexpr std::array<const char*, LeafKind::outlines> nouns{"eggleaf",  "lance",     "arrowleaf",
+                                                                "waveleaf", "spoonleaf", "kiteleaf"};
+    constexpr std::array<const char*, LeafKind::outlines> shapes{
+        "oval", "narrow", "triangular", "lobed", "widest near the tip", "a diamond"};
+    constexpr std::array<const char*, LeafKind::margins> edges{"smooth", "toothed", "scalloped"};
+    return support::join(kind.many_veins ? "Ribbed " : "Plain ", edges.at(kind.margin), " ", nouns.at(kind.outline),
+                         ",It is ", shapes.at(kind.outline), " with a ", edges.at(kind.margin), " edge and ",
+                         kind.many_veins ? "about ten" : "three to five", " pairs of veins.");
+}
+
 /// The simulated classifier sees the outline well, and the details poorly.
 std::vector<double> classify(const LeafKind& seen, const std::vector<InventedSpecies>& all, crowdsage::Random& random) {
     std::normal_distribution noise(0.0, 1.0);
@@ -69,7 +81,9 @@ void draw_demo(const std::filesystem::path& folder) {
     const std::vector<InventedSpecies> all = invent_species();
     crowdsage::Random random(1);
     std::string taxonomy = "label,parent\n";
+    std::string descriptions = "label,common_name,note\n";
     for (const auto& [genus, name, kind] : all) {
+        descriptions += support::join(name, ",", description(kind), "\n");
         taxonomy += support::join(name, ",", genus, "\n");
         for (int example = 0; example < examples_each; ++example) {
             save(draft / "examples" / name / support::join(example, ".svg"), draw_leaf(kind, random));
@@ -90,6 +104,7 @@ void draw_demo(const std::filesystem::path& folder) {
         }
     }
     save(draft / "taxonomy.csv", taxonomy);
+    save(draft / "species.csv", descriptions);
     save(draft / "priors.csv", priors);
     save(draft / "truth.csv", truth);
     rename(draft, folder);

@@ -31,6 +31,7 @@ Survey::Survey(Store& store, Gallery& gallery, fs::path folder, Listing listing)
       data_(read_tables(folder_)),
       examples_(listing_, store.tables()),
       catalogue_(store, listing_, examples_, data_),
+      descriptions_(folder_, data_.notes),
       observations_(folder_, listing_, data_.notes),
       unmatched_(recognise(observations_, store, listing_.left_out)) {
     if (catalogue_.size() < 3) {  // One is "none of these".
@@ -54,6 +55,7 @@ Intake Survey::apply() {
     store_.transact([&](Project& project) {
         done.species = catalogue_.add_species(project);
         catalogue_.follow_taxonomy(project, data_);
+        descriptions_.apply(project.db, catalogue_.species(), done.notes);
     });
     done.examples = examples_.apply(store_, catalogue_.species());
     scores_.emplace(data_, catalogue_.species(), observations_.all, store_);

@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "game_server/folder/catalogue.hpp"
+#include "game_server/folder/descriptions.hpp"
 #include "game_server/folder/recognise.hpp"
 #include "game_server/folder/scores.hpp"
 
@@ -39,7 +40,8 @@ public:
     /// Reads and checks everything, so that a faulty file changes nothing.
     Survey(Store& store, Gallery& gallery, fs::path folder, Listing listing);
 
-    /// Follows the folder's species, examples, items and taxonomy, and gives scores to the items that have none.
+    /// Follows the folder's species, examples, items, taxonomy and descriptions, and gives scores to the items that
+    /// have none.
     Intake apply();
 
     /// After apply(): takes priors.csv as the output of a new classifier.
@@ -57,6 +59,7 @@ private:
     support::Dataset data_;
     Examples examples_;
     Catalogue catalogue_;
+    Descriptions descriptions_;
     Observations observations_;
     Unmatched unmatched_;
     std::optional<Scores> scores_;  // Once the species have their ids.

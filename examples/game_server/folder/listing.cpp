@@ -135,7 +135,7 @@ std::string as_name(std::string path) {
 
 Listing::Listing(const fs::path& folder) {
     Walk walk(folder, *this);
-    for (const char* name : {"examples", "items", "priors.csv", "taxonomy.csv", "observations.csv"}) {
+    for (const char* name : {"examples", "items", "priors.csv", "taxonomy.csv", "observations.csv", "species.csv"}) {
         walk.visit(name);
     }
     std::ranges::sort(files, {}, &File::path);

@@ -29,6 +29,8 @@ struct Settings {
     std::optional<double> threshold{};
     std::size_t max_votes = 0;
     std::size_t questions = 0;
+    double task_seconds = 0;
+    std::optional<std::string> title{};
     bool reset_admin = false;
     std::string features_command{};
     std::string model{};

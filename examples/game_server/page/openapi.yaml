@@ -13,7 +13,7 @@ paths:
   /api:
     get:
       operationId: listRoutes
-      summary: List the routes
+      summary: List the routes, and name the project
       x-role: anyone
       security: []
       responses:
@@ -23,7 +23,7 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [routes, demo]
+                required: [routes, demo, title]
                 properties:
                   routes:
                     type: array
@@ -32,6 +32,7 @@ paths:
                       required: [method, path, role]
                       properties: { method: { type: string }, path: { type: string }, role: { type: string } }
                   demo: { type: boolean }
+                  title: { type: string, description: The project's. }
         default: { $ref: "#/components/responses/Refusal" }
   /api/accounts:
     post:
@@ -145,17 +146,21 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [truth, points, repeated, finished]
+                required: [truth, points, repeated, finished, comes_back, account]
                 properties:
                   truth: { type: integer }
                   points: { type: integer }
                   repeated: { type: boolean }
                   finished: { type: boolean }
+                  comes_back:
+                    type: boolean
+                    description: "The missed species has a new question at the end of this quiz, so ask for the session again."
+                  account: { $ref: "#/components/schemas/Account" }
         default: { $ref: "#/components/responses/Refusal" }
   /api/task:
     post:
       operationId: takeTask
-      summary: "The picture that you hold, or a new one for ten minutes, or the reason why there is none"
+      summary: "The picture that you hold, or a new one, or the reason why there is none"
       x-role: player
       responses:
         "200":
@@ -197,8 +202,35 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [account]
-                properties: { account: { $ref: "#/components/schemas/Account" } }
+                required: [account, news]
+                properties:
+                  account: { $ref: "#/components/schemas/Account" }
+                  news: { $ref: "#/components/schemas/News" }
+        default: { $ref: "#/components/responses/Refusal" }
+    get:
+      operationId: showVote
+      summary: "What has become of your vote, with its picture as a task, to answer it again"
+      x-role: player
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [task, news]
+                properties:
+                  task: { $ref: "#/components/schemas/Puzzle" }
+                  news: { $ref: "#/components/schemas/News" }
+        default: { $ref: "#/components/responses/Refusal" }
+    delete:
+      operationId: undoVote
+      summary: "Take your vote back while its news says can_undo. You do not get the picture again"
+      x-role: player
+      parameters: [{ $ref: "#/components/parameters/id" }]
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Updated" } } } }
         default: { $ref: "#/components/responses/Refusal" }
   "/api/items/{id}/skip":
     post:
@@ -212,31 +244,45 @@ paths:
   "/api/items/{id}/retraining":
     post:
       operationId: retrain
-      summary: A short quiz on a task's likely species
+      summary: A short quiz on a task's cards, or the rest of it
       x-role: player
       parameters: [{ $ref: "#/components/parameters/id" }]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                species:
+                  type: array
+                  items: { type: integer }
+                  maxItems: 50
+                  description: "The cards on screen, by default the task's suggestions."
       responses:
         "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Training" } } } }
         default: { $ref: "#/components/responses/Refusal" }
   /api/search:
     get:
       operationId: search
-      summary: Up to 20 species and groups
+      summary: "Up to 20 species and groups, by name or common name. Groups of one species are left out"
       x-role: player
       parameters:
         - name: q
           in: query
           description: "The starts of words of the name, in at most 100 bytes. Case and accents do not count."
           schema: { type: string }
+        - { $ref: "#/components/parameters/from" }
       responses:
-        "200":
-          description: OK
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [found]
-                properties: { found: { type: array, items: { $ref: "#/components/schemas/Card" } } }
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Found" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/gallery:
+    get:
+      operationId: gallery
+      summary: "Up to 60 of all species, by name"
+      x-role: player
+      parameters: [{ $ref: "#/components/parameters/from" }]
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Found" } } } }
         default: { $ref: "#/components/responses/Refusal" }
   "/api/items/{id}/picture":
     get:
@@ -268,11 +314,27 @@ paths:
       responses:
         "200": { description: OK, content: { image/jpeg: { schema: { type: string } } } }
         default: { $ref: "#/components/responses/Refusal" }
-  /api/news:
+  "/api/questions/{key}/card":
     get:
-      operationId: news
-      summary: "The last 50 of your pictures to be settled, the newest first"
+      operationId: questionCard
+      summary: "A species' card, with the references that are most like a question's picture first"
       x-role: player
+      parameters:
+        - { $ref: "#/components/parameters/key" }
+        - { name: species, in: query, required: true, schema: { type: integer } }
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Card" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/overview:
+    get:
+      operationId: overview
+      summary: "Your day, and the project's progress"
+      x-role: player
+      parameters:
+        - name: midnight
+          in: query
+          description: When the player's day began. By default it is the day in UTC.
+          schema: { type: integer }
       responses:
         "200":
           description: OK
@@ -280,39 +342,89 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [news]
+                required: [today, pictures, settled, helped, species, mastered, showcase]
                 properties:
-                  news:
-                    type: array
-                    items:
-                      type: object
-                      required: [id, time, item, picture, pictures, label, vote, points, withdrawn, unread]
-                      properties:
-                        id: { type: integer }
-                        time: { type: number }
-                        item: { type: integer }
-                        picture: { type: string }
-                        pictures: { $ref: "#/components/schemas/Pictures" }
-                        label: { $ref: "#/components/schemas/Card" }
-                        vote: { type: array, items: { $ref: "#/components/schemas/Name" } }
-                        points: { type: integer }
-                        withdrawn: { type: boolean }
-                        unread: { type: boolean }
+                  today:
+                    type: object
+                    required: [goal, votes, points, streak, last]
+                    properties:
+                      goal: { type: integer, description: The votes to aim for in a day. }
+                      votes: { type: integer }
+                      points: { type: integer, description: What those votes have earned so far. }
+                      streak: { type: integer, description: "The days in a row with the goal met, up to today or yesterday." }
+                      last: { oneOf: [{ $ref: "#/components/schemas/News" }, { type: "null" }] }
+                  pictures: { type: integer }
+                  settled: { type: integer }
+                  helped: { type: integer, description: The settled pictures that you voted on. }
+                  species: { type: integer }
+                  mastered: { type: integer }
+                  showcase: { type: array, items: { type: string }, description: The addresses of up to five references. }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/history:
+    get:
+      operationId: history
+      summary: "Up to 50 of your votes, those with the latest news first"
+      x-role: player
+      parameters:
+        - { $ref: "#/components/parameters/before" }
+        - { name: only, in: query, schema: { oneOf: [{ $ref: "#/components/schemas/Fate" }, { const: unread }] } }
+        - { name: since, in: query, description: Only votes that were cast from this time on., schema: { type: integer } }
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [news, next, counts]
+                properties:
+                  news: { type: array, items: { $ref: "#/components/schemas/News" } }
+                  next: { $ref: "#/components/schemas/Next" }
+                  counts:
+                    type: object
+                    description: All of your votes by their fate.
+                    required: [waiting, agreed, disputed, expert, validated, removed]
+                    properties:
+                      waiting: { type: integer }
+                      agreed: { type: integer }
+                      disputed: { type: integer }
+                      expert: { type: integer }
+                      validated: { type: integer }
+                      removed: { type: integer }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/news:
+    get:
+      operationId: news
+      summary: "As the history, with only the votes whose picture has had a label"
+      x-role: player
+      parameters: [{ $ref: "#/components/parameters/before" }]
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [news, next]
+                properties:
+                  news: { type: array, items: { $ref: "#/components/schemas/News" } }
+                  next: { $ref: "#/components/schemas/Next" }
         default: { $ref: "#/components/responses/Refusal" }
   /api/news/read:
     put:
       operationId: readNews
-      summary: Mark the news up to an id as read
+      summary: "Mark news as read"
       x-role: player
       requestBody:
         content:
           application/json:
             schema:
               type: object
-              required: [id]
-              properties: { id: { type: integer } }
+              properties:
+                ids: { type: array, items: { type: integer }, maxItems: 50, description: The entries that were shown. }
+                id: { type: integer, description: "Or all entries up to this one." }
       responses:
-        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Updated" } } } }
         default: { $ref: "#/components/responses/Refusal" }
   /api/ranking:
     get:
@@ -352,8 +464,9 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [skills]
+                required: [skills, species]
                 properties:
+                  species: { type: integer, description: How many the project has. }
                   skills:
                     type: array
                     items:
@@ -364,6 +477,22 @@ paths:
                         right: { type: number }
                         answered: { type: number }
                         mastered: { type: boolean }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/skills/announced:
+    put:
+      operationId: noteAnnounced
+      summary: "Say that the player has been shown these of their account's new_species"
+      x-role: player
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [species]
+              properties:
+                species: { type: array, items: { type: integer }, maxItems: 50 }
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { $ref: "#/components/schemas/Done" } } } }
         default: { $ref: "#/components/responses/Refusal" }
   /api/queue:
     get:
@@ -931,6 +1060,8 @@ components:
   parameters:
     id: { name: id, in: path, required: true, schema: { type: integer } }
     key: { name: key, in: path, required: true, schema: { type: string } }
+    from: { name: from, in: query, description: How many to pass over., schema: { type: integer } }
+    before: { name: before, in: query, description: The last reply's `next`., schema: { type: integer } }
     size:
       name: size
       in: query
@@ -952,6 +1083,42 @@ components:
       enum: [open, validated, validated_group, needs_expert, known]
       description: "known is an expert's label, and validated_group a genus where no more can be said."
     Done: { type: object, maxProperties: 0 }
+    Updated:
+      type: object
+      required: [account]
+      properties: { account: { $ref: "#/components/schemas/Account" } }
+    Found:
+      type: object
+      required: [found, total]
+      properties:
+        found: { type: array, items: { $ref: "#/components/schemas/Card" } }
+        total: { type: integer, description: How many there are in all. }
+    Next:
+      oneOf: [{ type: integer }, { type: "null" }]
+      description: Give it as `before` for the older entries. It is null if there are none.
+    Fate:
+      enum: [waiting, agreed, disputed, expert, validated, removed]
+      description: "Other players back an agreed vote and oppose a disputed one. The other fates are the picture's: in the experts' queue, settled as `label`, or removed."
+    News:
+      type: object
+      required: [id, time, item, picture, pictures, fate, label, vote, points, credit, lost, withdrawn, unread, can_undo]
+      properties:
+        id: { type: integer, description: It grows whenever the entry changes. }
+        time: { type: number }
+        item: { type: integer }
+        picture: { type: string }
+        pictures: { $ref: "#/components/schemas/Pictures" }
+        fate: { $ref: "#/components/schemas/Fate" }
+        label:
+          oneOf: [{ $ref: "#/components/schemas/Card" }, { type: "null" }]
+          description: "What the picture is settled as, or was if that is withdrawn."
+        vote: { type: array, items: { $ref: "#/components/schemas/Name" } }
+        points: { type: integer, description: What the vote earned when its picture was settled. }
+        credit: { type: integer, description: What it earns until then. }
+        lost: { type: integer, description: The points that this news took back. }
+        withdrawn: { type: boolean }
+        unread: { type: boolean }
+        can_undo: { type: boolean, description: The voter has heard of no label and no other vote. }
     Pictures:
       type: array
       items: { type: string }
@@ -999,19 +1166,22 @@ components:
       description: "Species and groups count their ids apart. Species 0 is \"none of these\"."
     Card:
       type: object
-      required: [kind, id, name, parent, references]
+      required: [kind, id, name, parent, relatives, common_name, note, references]
       properties:
         kind: { enum: [species, group] }
         id: { type: integer }
         name: { type: string }
         parent: { oneOf: [{ $ref: "#/components/schemas/Name" }, { type: "null" }] }
+        relatives: { type: integer, description: How many other species its parent holds. }
+        common_name: { type: string, description: It may be empty. }
+        note: { type: string, description: How to tell it from its look-alikes. It may be empty. }
         references:
           type: array
           items: { type: string }
-          description: The addresses of up to three pictures of a species.
+          description: "The addresses of up to three pictures of a species. Where there are features, those most like the picture in question come first."
     Account:
       type: object
-      required: [id, name, role, banned, expertise, points, rank, votes, quiz_answers, unread]
+      required: [id, name, role, banned, expertise, points, rank, votes, quiz_answers, unread, updates, lost, new_species]
       properties:
         id: { type: integer }
         name: { type: string }
@@ -1023,6 +1193,12 @@ components:
         votes: { type: integer }
         quiz_answers: { type: integer }
         unread: { type: integer, description: How many entries of their news are unread. }
+        updates: { type: integer, description: How many entries of their history are. }
+        lost: { type: integer, description: The points that those took back. }
+        new_species:
+          type: array
+          items: { $ref: "#/components/schemas/Card" }
+          description: Up to five mastered species that have not been announced.
     Login:
       type: object
       required: [token, expires, account]
@@ -1052,12 +1228,15 @@ components:
                         type: array
                         items:
                           type: object
-                          required: [picture, answered]
-                          properties: { picture: { type: string }, answered: { type: boolean } }
+                          required: [picture, answered, points]
+                          properties:
+                            picture: { type: string }
+                            answered: { type: boolean }
+                            points: { type: integer, description: What its answer earned. A right one earns 10. }
             - type: "null"
     Puzzle:
       type: object
-      required: [item, picture, pictures, suggestions]
+      required: [item, picture, pictures, suggestions, scored]
       properties:
         item: { type: integer }
         picture: { type: string }
@@ -1065,7 +1244,8 @@ components:
         suggestions:
           type: array
           items: { $ref: "#/components/schemas/Card" }
-          description: "Up to six of the classifier's likeliest species, by name. If it has no scores, all of up to 24 species, or none."
+          description: "Up to six of the classifier's likeliest species, by name. Without scores, up to 48 that the player has mastered, or else all of up to 24 species, or none."
+        scored: { type: boolean, description: The classifier has scored it. }
     Standing:
       type: object
       required: [item, file, picture, pictures, status, label, probability, taxon, voters, by_expert, gone, version]

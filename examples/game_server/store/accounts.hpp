@@ -5,7 +5,7 @@
 #include <array>
 #include <string>
 
-#include "game_server/store/project.hpp"
+#include "game_server/store/credit.hpp"
 #include "support/text/unicode.hpp"
 
 namespace game {
@@ -72,6 +72,9 @@ inline bool set_banned(Project& project, AnnotatorId id, bool banned) {
         project.db.run("UPDATE accounts SET banned = ?1 WHERE id = ?2 AND banned != ?1", banned, id) > 0;
     if (changed) {
         project.publish(banned ? project.campaign.ban(id, now()) : project.campaign.lift_ban(id, now()));
+        for (const ItemId item : unsettled_votes(project.db, id)) {
+            compare_votes(project, item);
+        }
     }
     return changed;
 }
@@ -85,10 +88,13 @@ inline void set_password(Database& db, AnnotatorId id, const std::string& hash) 
 /// The keeper's next snapshot clears the campaign's log of the account.
 inline void erase_account(Project& project, AnnotatorId id) {
     project.publish(project.campaign.erase_annotator(id, now()));
+    for (const ItemId item : unsettled_votes(project.db, id)) {
+        compare_votes(project, item);
+    }
     for (const char* sql : {"DELETE FROM accounts WHERE id = ?", "DELETE FROM logins WHERE account = ?",
                             "DELETE FROM offers WHERE account = ?", "DELETE FROM dealt WHERE account = ?",
                             "DELETE FROM news WHERE account = ?", "DELETE FROM spot_checks WHERE account = ?",
-                            "DELETE FROM holds WHERE account = ?"}) {
+                            "DELETE FROM holds WHERE account = ?", "DELETE FROM announced WHERE account = ?"}) {
         project.db.run(sql, id);
     }
     project.db.run("UPDATE project SET erased = ?", project.campaign.last_record());

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "game_server/store/project.hpp"
+#include "game_server/store/credit.hpp"
 #include "support/text/cells.hpp"
 
 namespace game {
@@ -123,7 +123,7 @@ inline void put_item(Database& db, const Item& item) {
 /// The item's row stays, so that the next scan does not take its pictures for new ones.
 inline void remove_item(Project& project, ItemId item) {
     project.publish(project.campaign.remove_item(item, now()));
-    project.db.run("DELETE FROM news WHERE item = ?", item);
+    cancel_votes(project.db, item);
     project.db.run("DELETE FROM offers WHERE item = ?", item);
     project.db.run("DELETE FROM dealt WHERE item = ?", item);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// What players were given, what they saw when they voted, their news, and how the project has grown.
+// What players were given, what they saw when they voted, which species they have been told they know, and
+// how the project has grown.
 
 #include <span>
 #include <string>
@@ -39,36 +40,13 @@ inline void put_offer(Database& db, ItemId item, AnnotatorId player, std::span<c
     return db.one<int>("SELECT 1 FROM offers WHERE item = ?", item).has_value();
 }
 
-/// Project::publish() writes these.
-struct News {
-    std::int64_t id;
-    double time;
-    ItemId item;
-    bool is_group;
-    std::uint32_t taxon;
-    std::uint64_t points;
-    bool withdrawn;
-    bool unread;
-};
-
-[[nodiscard]] inline std::vector<News> latest_news(Database& db, AnnotatorId player) {
-    return db.all<News>(
-        "SELECT id, time, item, is_group, taxon, points, withdrawn, id > (SELECT news_read FROM accounts WHERE id = "
-        "?1) "
-        "FROM news WHERE account = ?1 ORDER BY id DESC LIMIT 50",
-        player);
+/// In rising order.
+[[nodiscard]] inline std::vector<ClassId> announced_to(Database& db, AnnotatorId player) {
+    return db.all<ClassId>("SELECT species FROM announced WHERE account = ? ORDER BY species", player);
 }
 
-[[nodiscard]] inline std::size_t count_unread(Database& db, AnnotatorId player) {
-    return *db.one<std::size_t>(
-        "SELECT count(*) FROM news WHERE account = ?1 AND id > (SELECT news_read FROM accounts WHERE id = ?1)", player);
-}
-
-inline void mark_read(Database& db, AnnotatorId player, std::uint64_t last) {
-    db.run(
-        "UPDATE accounts SET news_read = max(news_read, (SELECT ifnull(max(id), 0) FROM news WHERE account = ?1 "
-        "AND id <= ?2)) WHERE id = ?1",
-        player, last);
+inline void put_announced(Database& db, AnnotatorId player, ClassId label) {
+    db.run("INSERT OR IGNORE INTO announced VALUES (?, ?)", player, label);
 }
 
 struct Moment {

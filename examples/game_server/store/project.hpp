@@ -34,18 +34,8 @@ struct Project {
 
     operator View() { return {db, campaign, absent}; }
 
-    /// Turns what a call did to items into news for their voters. Pass it every Update.
-    void publish(const Update& update) {
-        for (const ItemId item : update.reopened) {
-            db.run("UPDATE news SET withdrawn = 1, points = 0 WHERE item = ?", item);
-        }
-        for (const Feedback& feedback : update.feedback) {
-            const bool is_group = feedback.group != no_group;
-            db.run("REPLACE INTO news (item, account, time, is_group, taxon, points) VALUES (?, ?, ?, ?, ?, ?)",
-                   feedback.item, feedback.annotator, now(), is_group,
-                   is_group ? index(feedback.group) : index(feedback.label), feedback.points);
-        }
-    }
+    /// Turns what a call did to items into news for their voters. Pass it every Update. It is in credit.cpp.
+    void publish(const Update& update);
 
     [[nodiscard]] TaskFilter playable() const {
         const DistributionTable<Scalar>& priors = campaign.evidence().priors();
@@ -62,6 +52,14 @@ struct Project {
 /// The key that seals the addresses of questions' pictures.
 [[nodiscard]] inline std::string project_key(Database& db) {
     return db.one<std::string>("SELECT key FROM project").value();
+}
+
+[[nodiscard]] inline std::string project_title(Database& db) {
+    return db.one<std::string>("SELECT title FROM project").value();
+}
+
+inline void set_project_title(Database& db, const std::string& title) {
+    db.run("UPDATE project SET title = ?1 WHERE title != ?1", title);
 }
 
 /// Where the data folder was at the last scan. It is empty before the first.

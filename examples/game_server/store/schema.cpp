@@ -95,6 +95,33 @@ constexpr std::array schema_steps{R"(
         time REAL NOT NULL, account INTEGER NOT NULL, verb TEXT NOT NULL,
         item INTEGER NOT NULL, player INTEGER NOT NULL, detail TEXT NOT NULL);
     CREATE INDEX actions_by_item ON actions (item, id);
+
+    ALTER TABLE project ADD COLUMN title TEXT NOT NULL DEFAULT 'The Plant Game';
+    CREATE VIRTUAL TABLE descriptions USING fts5(  -- From species.csv. Its rowid is the species.
+        common_name, note UNINDEXED, tokenize = 'unicode61 remove_diacritics 2');
+    CREATE TABLE announced (                  -- The species that a player has been told they have mastered.
+        account INTEGER NOT NULL, species INTEGER NOT NULL, PRIMARY KEY (account, species)) WITHOUT ROWID;
+
+    -- Each vote has a row in news. Its taxon and points are those of its item's label, once that has had one.
+    ALTER TABLE news ADD COLUMN fate INTEGER NOT NULL DEFAULT 0;     -- As in news.hpp.
+    ALTER TABLE news ADD COLUMN voted REAL NOT NULL DEFAULT 0;
+    ALTER TABLE news ADD COLUMN advance INTEGER NOT NULL DEFAULT 0;  -- What the vote earned when it was cast.
+    ALTER TABLE news ADD COLUMN credit INTEGER NOT NULL DEFAULT 0;   -- What it earns now, if its item is not settled.
+    ALTER TABLE news ADD COLUMN lost INTEGER NOT NULL DEFAULT 0;     -- The points that its latest news took back.
+    ALTER TABLE news ADD COLUMN unread INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE news ADD COLUMN told INTEGER NOT NULL DEFAULT 0;     -- Its voter has heard of a label or of other votes.
+    UPDATE news SET fate = iif(withdrawn, 0, 4), told = 1,
+        voted = ifnull((SELECT time FROM offers WHERE (item, account) = (news.item, news.account)), time),
+        unread = ifnull(id > (SELECT news_read FROM accounts WHERE id = news.account), 0);
+    INSERT OR IGNORE INTO news (item, account, time, voted, is_group, taxon, points)
+        SELECT item, account, time, time, 0, 0, 0 FROM offers ORDER BY time;
+    CREATE INDEX news_by_fate ON news (account, fate);
+    CREATE INDEX news_by_day ON news (account, voted);
+    CREATE INDEX unread_news ON news (account) WHERE unread;
+    ALTER TABLE accounts DROP COLUMN news_read;
+    ALTER TABLE accounts ADD COLUMN points INTEGER DEFAULT 0;        -- Those of its quiz answers and its news.
+    UPDATE accounts SET points = NULL;                               -- Until carry_points_over() has run.
+    CREATE INDEX accounts_by_points ON accounts (points DESC, id) WHERE NOT banned;
 )"};
 
 }  // namespace

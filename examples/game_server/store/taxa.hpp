@@ -3,6 +3,7 @@
 // The names of species and groups, which have the campaign's ids.
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -24,6 +25,10 @@ namespace game {
 
 [[nodiscard]] inline std::vector<Named<ClassId>> all_species(Database& db) {
     return db.all<Named<ClassId>>("SELECT id, name FROM species ORDER BY id");
+}
+
+[[nodiscard]] inline std::vector<ClassId> species_by_name(Database& db) {
+    return db.all<ClassId>("SELECT id FROM species ORDER BY name");
 }
 
 [[nodiscard]] inline std::vector<Named<GroupId>> all_groups(Database& db) {
@@ -49,7 +54,35 @@ inline void rename_species(Database& db, ClassId label, const std::string& name)
     add_name(db, label, name);
 }
 
-/// Up to 20 taxa with a name, old or new, in which a word starts with each of the typed ones. Groups come first.
+/// What species.csv says of a species. Either text may be empty.
+struct Description {
+    std::string common_name;
+    std::string note;
+
+    friend bool operator==(const Description&, const Description&) = default;
+};
+
+[[nodiscard]] inline Description description_of(Database& db, ClassId label) {
+    return db.one<Description>("SELECT common_name, note FROM descriptions WHERE rowid = ?", label)
+        .value_or(Description());
+}
+
+/// Writes only the rows that differ.
+inline void set_descriptions(Database& db, const std::map<ClassId, Description>& all) {
+    for (const ClassId label : db.all<ClassId>("SELECT rowid FROM descriptions")) {
+        if (!all.contains(label)) {
+            db.run("DELETE FROM descriptions WHERE rowid = ?", label);
+        }
+    }
+    for (const auto& [label, description] : all) {
+        if (description != description_of(db, label)) {
+            db.run("REPLACE INTO descriptions (rowid, common_name, note) VALUES (?, ?, ?)", label,
+                   description.common_name, description.note);
+        }
+    }
+}
+
+/// The taxa with a name, old, new or common, in which a word starts with each of the typed ones. Groups come first.
 [[nodiscard]] inline std::vector<Taxon> search_taxa(Database& db, const std::string& typed) {
     struct Row {
         bool is_group;
@@ -65,7 +98,8 @@ inline void rename_species(Database& db, ClassId label, const std::string& name)
     std::vector<Taxon> found;
     if (!query.empty()) {
         db.each<Row>(
-            "SELECT is_group, id FROM search WHERE search MATCH ? ORDER BY is_group DESC, name LIMIT 20",
+            "SELECT is_group, id, name FROM search WHERE search MATCH ?1 UNION ALL "
+            "SELECT 0, rowid, common_name FROM descriptions WHERE descriptions MATCH ?1 ORDER BY 1 DESC, 3",
             [&](Row row) { found.push_back(stored_taxon(row.is_group, row.id)); }, query);
     }
     return found;

@@ -26,7 +26,7 @@ test("idle connections keep nobody waiting, even past the limit on open files", 
 test("a request for a range gets the whole reply, and HEAD gets none of its body", async (t) => {
   const server = await serve(t);
   const admin = await server.admin();
-  for (const path of ["/style.css", "/api/items/0/picture", "/api/export/labels.csv", "/api/me"]) {
+  for (const path of ["/css/base.css", "/api/items/0/picture", "/api/export/labels.csv", "/api/me"]) {
     const get = async (headers, method = "GET") => {
       const reply = await fetch(server.url + path, {
         method,

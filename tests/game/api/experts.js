@@ -40,7 +40,7 @@ test("the explanation is of an expert's label, even against the votes", async (t
     ["Tilia cordata", truthOf(0), "Tilia cordata", "admin"],
   );
   assert.ok(why.votes[0].log_odds < 0);
-  await admin.put("/api/items/0/label", { group: (await admin.find("Tilia")).id });
+  await admin.put("/api/items/0/label", { group: (await admin.find("Tilia cordata")).parent.id });
   const { explanation: genus } = await admin.get("/api/items/0");
   assert.deepEqual(
     [genus.expert.name, genus.winner.name, Math.abs(genus.prior) < 10],

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { dataFolder, itemFile, newFolder, priors, put, truthOf } from "../support/folder.js";
-import { photo } from "../support/pictures.js";
+import { photo, speciesIn } from "../support/pictures.js";
 import { eventually, played, serve } from "../support/server.js";
 
 const script = fileURLToPath(new URL("../support/features.js", import.meta.url));
@@ -100,4 +100,30 @@ test("a project with priors gets no features unless it names a model", async (t)
   const { server } = await played(t, { ...flags, data: dataFolder({ items: 4 }) });
   await server.stop();
   assert.deepEqual(runs(), []);
+});
+
+test("a card's references come in the order of their likeness to the picture in question", async (t) => {
+  const { flags } = project();
+  // The sixth example is the second reference, and looks like a lime.
+  put(flags.data, "examples/Acer rubrum/4.jpg", photo("Acer rubrum", 100));
+  put(flags.data, "examples/Acer rubrum/5.jpg", photo("Tilia cordata", 101));
+  const admin = await (await serve(t, flags)).admin();
+  await eventually(async () => (await labelsOf(admin)) === truths(12));
+  const { id } = await admin.find("Acer rubrum");
+  const seen = new Set();
+  for (const { picture } of (await admin.post("/api/training")).session.quizzes.flatMap((quiz) => quiz.questions)) {
+    const asked = speciesIn(await admin.get(picture));
+    const { references } = await admin.get(`${picture}/card?species=${id}`);
+    seen.add(`${asked} is like ${speciesIn(await admin.get(references[0]))}`);
+  }
+  for (const { truth, item, suggestions } of await admin.play()) {
+    const maple = suggestions.find((card) => card.id === id);
+    if (maple && (truth === id || truthOf(item) === "Tilia cordata")) {
+      assert.equal(speciesIn(await admin.get(maple.references[0])), truthOf(item));
+      seen.add("a task");
+    }
+  }
+  for (const pair of ["Acer rubrum is like Acer rubrum", "Tilia cordata is like Tilia cordata", "a task"]) {
+    assert.ok(seen.has(pair), pair);
+  }
 });

@@ -10,7 +10,7 @@ test("pictures, species and scores that come later are picked up", async (t) => 
   const data = dataFolder({ items: 4, classified: false });
   const server = await serve(t, { data, "refit-seconds": 0.05 });
   const admin = await server.admin();
-  assert.equal((await admin.post("/api/task")).task.suggestions.length, 6);
+  assert.equal((await admin.task()).suggestions.length, 6);
   put(data, "examples/Zelkova serrata/1.jpg", photo("Zelkova serrata", 1));
   put(data, `items/${itemFile(4)}`, photo(truthOf(4), 8));
   put(data, "priors.csv", priors(5));
@@ -147,11 +147,14 @@ test("without a classifier, no vote shows through to a player or a spot check", 
   const server = await serve(t, { data: dataFolder({ items: 1, species, classified: false }), threshold: 0.6 });
   const admin = await server.admin();
   for (const name of ["ann", "bob", "cat"]) {
-    const tasks = await (await server.signUp(name)).play();
+    const player = await server.signUp(name);
+    const task = await player.task();
+    const known = (await player.get("/api/skills")).skills.filter(({ mastered }) => mastered);
     assert.deepEqual(
-      tasks.flatMap(({ suggestions }) => suggestions),
-      [],
+      (task?.suggestions ?? []).map((card) => card.name),
+      task ? known.map((skill) => skill.species.name).sort() : [],
     );
+    await player.play();
   }
   await admin.post("/api/refit");
   assert.deepEqual((await admin.post("/api/spot-check")).task.suggestions, []);

@@ -5,18 +5,21 @@ import { played, serve } from "../support/server.js";
 
 test("the reports show progress, confusions and quality", async (t) => {
   const { server, admin } = await played(t, { threshold: 0.99 });
+  const { species } = await admin.get("/api/species");
+  assert.deepEqual(
+    species.slice(1).map(({ items, examples }) => [items.open + items.validated + items.needs_expert, examples]),
+    Array(6).fill([4, 3]),
+  );
   const [rubrum, opalus] = [(await admin.find("Acer rubrum")).id, (await admin.find("Acer opalus")).id];
-  await (await server.signUp("bob")).train((right) => [right === rubrum ? opalus : right]);
+  const muddler = await server.signUp("bob");
+  for (let session = 0; session < 5; ++session) {
+    await muddler.train((right) => [right === rubrum ? opalus : right]);
+  }
   await admin.post("/api/refit");
   const progress = await admin.get("/api/progress");
   assert.deepEqual(
     [progress.players, progress.votes, progress.history.at(-1).settled],
     [2, 24, progress.items.validated],
-  );
-  const { species } = await admin.get("/api/species");
-  assert.deepEqual(
-    species.slice(1).map(({ items, examples }) => [items.open + items.validated + items.needs_expert, examples]),
-    Array(6).fill([4, 3]),
   );
   assert.deepEqual(
     (await admin.get("/api/confusions")).confusions[0].species.map(({ id }) => id),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { dataFolder, itemFile, truthOf } from "../support/folder.js";
+import { dataFolder, itemFile, put, truthOf } from "../support/folder.js";
 import { trees } from "../support/pictures.js";
 import { serve } from "../support/server.js";
 
@@ -11,10 +11,13 @@ test("a newcomer trains, identifies, and hears of it", async (t) => {
   const feedback = await ann.train();
   assert.deepEqual(
     feedback.map(({ finished }) => finished),
-    [...Array(35).fill(false), true],
+    [...Array(feedback.length - 1).fill(false), true],
   );
-  assert.equal((await ann.get("/api/me")).points, 360);
-  assert.equal((await ann.get("/api/skills")).skills.filter(({ mastered }) => mastered).length, trees.length);
+  assert.equal((await ann.get("/api/me")).points, 10 * feedback.length);
+  assert.deepEqual(
+    (await ann.get("/api/skills")).skills.map(({ species, mastered }) => [species.id, mastered]),
+    [...new Set(feedback.map(({ truth }) => truth))].sort().map((id) => [id, true]),
+  );
 
   await ann.play();
   await (await server.signUp("bob")).play();
@@ -31,8 +34,9 @@ test("a newcomer trains, identifies, and hears of it", async (t) => {
   }
   await ann.put("/api/news/read", { id: news[2].id });
   assert.equal((await ann.get("/api/me")).unread, 2);
+  const credit = (await ann.get("/api/history")).news.reduce((sum, entry) => sum + entry.credit, 0);
   const [leader] = (await ann.get("/api/ranking")).ranking;
-  assert.deepEqual([leader.name, leader.points], ["ann", 360 + 50 * news.length]);
+  assert.deepEqual([leader.name, leader.points], ["ann", 10 * feedback.length + 50 * news.length + credit]);
 });
 
 test("the first answer stands, hesitation shares its points, and a mistake earns none", async (t) => {
@@ -78,14 +82,19 @@ test("each kind of vote is recorded with what was on offer", async (t) => {
   await ann.refused(409, /not your task/, "PUT", `/api/items/${item ^ 1}/vote`, { species: [ilex] });
 });
 
-test("a task stays until it is skipped, and retraining leaves the session as it is", async (t) => {
+test("a task stays until it is skipped, and practice on its cards leaves the session as it is", async (t) => {
   const ann = await (await serve(t, { data: dataFolder({ items: 2 }) })).signUp("ann");
-  const { item, truth } = await ann.task();
+  const { item, suggestions } = await ann.task();
   await ann.post(`/api/items/${item ^ 1}/skip`);
   const training = (await ann.post("/api/training")).session;
-  const { session } = await ann.post(`/api/items/${item}/retraining`);
-  assert.ok(session.quizzes[0].choices.some(({ id }) => id === truth));
-  await ann.train(undefined, session);
+  const practise = (body) => ann.post(`/api/items/${item}/retraining`, body);
+  const taught = async (body) => (await practise(body)).session.quizzes[0].choices.map(({ id }) => id);
+  assert.deepEqual(
+    await taught(),
+    suggestions.map(({ id }) => id),
+  );
+  assert.deepEqual((await taught({ species: [1, 4, 6] })).sort(), [1, 4, 6]);
+  await ann.train(undefined, practise);
   assert.equal((await ann.post("/api/training")).session.number, training.number);
   assert.equal((await ann.task()).item, item);
   await ann.post(`/api/items/${item}/skip`);
@@ -106,4 +115,43 @@ test("a search takes the starts of words, and no syntax", async (t) => {
     assert.deepEqual(await names(typed), [], typed);
   }
   await ann.refused(400, /100 bytes/, "GET", `/api/search?q=${"a".repeat(101)}`);
+});
+
+test("species.csv gives common names and notes, and its faults are named", async (t) => {
+  const data = dataFolder({ items: 2 });
+  put(
+    data,
+    "species.csv",
+    'label,common_name,note\nAcer rubrum,Red maple,"Three lobes, or five."\nTilia cordata,,\nUlmus,Elm,\n',
+  );
+  const admin = await (await serve(t, { data })).admin();
+  const maples = async () =>
+    (await admin.get("/api/search?q=maple")).found.map(({ name, common_name, note }) => [name, common_name, note]);
+  assert.deepEqual(await maples(), [["Acer rubrum", "Red maple", "Three lobes, or five."]]);
+  assert.match((await admin.warnings()).join(), /species.csv has 1 name that the project lacks, such as "Ulmus"/);
+  for (const [text, fault] of [
+    ["label,colour\nAcer opalus,green\n", /no column common_name or note/],
+    [`label,note\nAcer opalus,${"long ".repeat(90)}\n`, /a note 400/],
+    ["label,note\nAcer opalus,One.\nAcer opalus,Two.\n", /another row above/],
+  ]) {
+    put(data, "species.csv", text);
+    await admin.refused(422, fault, "POST", "/api/scan");
+  }
+  put(data, "species.csv", "species,vernacularName\nAcer opalus,Italian maple\n");
+  await admin.post("/api/scan");
+  assert.deepEqual(await maples(), [["Acer opalus", "Italian maple", ""]]);
+  assert.deepEqual(
+    (await admin.get("/api/gallery?from=5")).found.map(({ name }) => name),
+    ["Érable à sucre"],
+  );
+});
+
+test("a project keeps its title", async (t) => {
+  const server = await serve(t);
+  const title = async (flags) =>
+    (await server.stop(), await server.start(flags), await server.visitor.get("/api")).title;
+  assert.equal(await title({}), "The Species Game");
+  assert.equal(await title({ title: "Moths of Kent" }), "Moths of Kent");
+  assert.equal(await title({}), "Moths of Kent");
+  await assert.rejects(title({ title: " " }), /--title must have 1 to 60/);
 });

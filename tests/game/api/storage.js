@@ -116,7 +116,17 @@ test("reading takes no write lock, and reports leave no memory behind", async (t
   t.after(() => writer.kill());
   writer.stdin.write("BEGIN IMMEDIATE; SELECT 1;\n");
   await once(writer.stdout, "data");
-  for (const path of ["me", "news", "ranking", "skills", "search?q=acer", `items/${task.item}/picture`]) {
+  for (const path of [
+    "me",
+    "news",
+    "history",
+    "overview",
+    "gallery",
+    "ranking",
+    "skills",
+    "search?q=acer",
+    `items/${task.item}/picture`,
+  ]) {
     await ann.get(`/api/${path}`);
   }
   for (const path of ["progress", "queue", "items", "items/1", "log", "species", "confusions", "export/votes.csv"]) {
@@ -161,6 +171,7 @@ test("no file keeps a password, a token, or an erased player's name and log", as
       (file) => !file.endsWith(".cache") && readFileSync(join(dirname(db), file)).includes(text),
     );
   await leaver.play(3);
+  await leaver.put("/api/skills/announced", { species: [1] });
   await spammer.play(3);
   assert.deepEqual([leaver.name, password, leaver.token].map(onDisk), [true, false, false]);
   assert.equal(statSync(db).mode & 0o077, 0);
@@ -176,6 +187,7 @@ test("no file keeps a password, a token, or an erased player's name and log", as
   await eventually(() => sqlite(db, "SELECT erased FROM project") === "0");
   await server.stop();
   assert.equal(sqlite(db, `SELECT count(*) FROM log WHERE number <= ${logged}; SELECT count(*) FROM offers`), "0\n0");
+  assert.equal(sqlite(db, "SELECT count(*) FROM news; SELECT count(*) FROM announced"), "0\n0");
 });
 
 // Projects hold databases like this one, so it is never written again: a release that cannot open it is wrong.
@@ -199,6 +211,7 @@ test("a database of version 1 opens whole", async (t) => {
   for (const { item, picture } of (await ann.get("/api/news")).news) {
     assert.equal(speciesIn(await ann.get(picture)), truthOf(item));
   }
+  assert.deepEqual([(await admin.get("/api")).title, (await ann.get("/api/me")).unread], ["The Plant Game", 5]);
   assert.equal((await admin.post("/api/spot-check")).task.item, 1);
   assert.deepEqual((await admin.find("Acer opalus")).references, ["/api/references/1"]);
   assert.deepEqual(await admin.warnings(), []);

@@ -92,12 +92,13 @@ export class Client {
     return (await this.get(`/api/search?q=${encodeURIComponent(name)}`)).found.find((card) => card.name === name);
   }
 
-  /** Answers a session's open questions. `pick` gets the right choice and a wrong one. */
-  async train(pick = (right) => [right], session = null) {
-    session ??= (await this.post("/api/training")).session;
+  /** Answers a session's open questions, and those that come back. `pick` gets the right choice and a wrong one. */
+  async train(pick = (right) => [right], ask = () => this.post("/api/training")) {
+    let { session } = await ask();
     const feedback = [];
-    for (const [quiz, { choices, questions }] of session.quizzes.entries()) {
-      for (const [question, { picture, answered }] of questions.entries()) {
+    for (const [quiz, { choices }] of session.quizzes.entries()) {
+      for (let question = 0; question < session.quizzes[quiz].questions.length; ++question) {
+        const { picture, answered } = session.quizzes[quiz].questions[question];
         const name = speciesIn(await this.get(picture));
         const [right, wrong] = [true, false].map((is) => choices.find((card) => (card.name === name) === is).id);
         if (!answered) {
@@ -105,6 +106,7 @@ export class Client {
             await this.post("/api/answers", { session: session.number, quiz, question, species: pick(right, wrong) }),
           );
           assert.equal(feedback.at(-1).truth, right);
+          session = feedback.at(-1).comes_back ? (await ask()).session : session;
         }
       }
     }

@@ -20,5 +20,5 @@ export async function everything(admin, ann) {
     replies[path] = await admin.get(`/api/${path}`);
   }
   const { precision, warnings } = await admin.get("/api/progress");
-  return { ...replies, precision, warnings, me: await ann.get("/api/me"), news: await ann.get("/api/news") };
+  return { ...replies, precision, warnings, me: await ann.get("/api/me"), news: await ann.get("/api/history") };
 }

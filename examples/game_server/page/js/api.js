@@ -30,6 +30,9 @@ export async function api(method, path, body = {}) {
   return reply;
 }
 
+/** Its title, and whether it is the demo. The frame fills it in. */
+export const about = { title: "", demo: false };
+
 /** @type {Account | null} */
 export let me = null;
 

@@ -1,7 +1,7 @@
-// The frame: which screen an address shows, the menus and the shortcuts.
+// The frame: which screen an address shows, and the menus.
 
-import { fetchMe, me } from "./api.js";
-import { button, counted, fill, h, p, row, sentence, show } from "./dom.js";
+import { about, api, fetchMe, me } from "./api.js";
+import { button, fill, h, p, row, sentence, show } from "./dom.js";
 import { pictures } from "./manage/browse.js";
 import { log } from "./manage/log.js";
 import { onePicture } from "./manage/picture.js";
@@ -9,19 +9,31 @@ import { players } from "./manage/players.js";
 import { bySpecies, confusions, progress } from "./manage/progress.js";
 import { project } from "./manage/project.js";
 import { queue, spotCheck } from "./manage/review.js";
+import { icon } from "./parts/icons.js";
 import { account } from "./play/account.js";
-import { identify } from "./play/identify.js";
-import { news, ranking, skills } from "./play/rewards.js";
-import { train } from "./play/train.js";
+import { announce } from "./play/announce.js";
+import { collection } from "./play/collection.js";
+import { home, summary } from "./play/home.js";
+import { change, identify } from "./play/identify.js";
+import { answers } from "./play/answers.js";
+import { ranking } from "./play/ranking.js";
+import { practise, train } from "./play/train.js";
 import { welcome } from "./play/welcome.js";
 
-/** Those without a title are in no menu. @type {{path: string, title?: string, role: Role, view: View}[]} */
+/**
+ * Those without a title are in no menu.
+ * @type {{path: string, title?: string, sign?: Parameters<typeof icon>[0], role: Role, view: View}[]}
+ */
 const screens = [
-  { path: "identify", title: "Identify", role: "player", view: identify },
-  { path: "train", title: "Train", role: "player", view: train },
-  { path: "news", title: "News", role: "player", view: news },
-  { path: "ranking", title: "Ranking", role: "player", view: ranking },
-  { path: "skills", title: "Species", role: "player", view: skills },
+  { path: "home", title: "Home", sign: "home", role: "player", view: home },
+  { path: "identify", title: "Identify", sign: "identify", role: "player", view: identify },
+  { path: "train", title: "Train", sign: "train", role: "player", view: train },
+  { path: "news", title: "Answers", sign: "answers", role: "player", view: answers },
+  { path: "skills", title: "Collection", sign: "star", role: "player", view: collection },
+  { path: "change", role: "player", view: change },
+  { path: "practise", role: "player", view: practise },
+  { path: "summary", role: "player", view: summary },
+  { path: "ranking", role: "player", view: ranking },
   { path: "account", role: "player", view: account },
   { path: "progress", title: "Progress", role: "admin", view: progress },
   { path: "queue", title: "Queue", role: "expert", view: queue },
@@ -58,23 +70,39 @@ function drawHeader() {
   const playing = allowed().filter(({ role, title }) => role === "player" && title);
   fill(
     find("header nav"),
-    playing.map(({ path, title = "" }) =>
-      entry(path, [title, path === "news" && me?.unread ? ` (${me.unread})` : ""], path === screen.path),
-    ),
+    playing.map(({ path, title = "", sign = "home" }) => {
+      const badge =
+        path === "news" && me?.updates
+          ? h("b", { class: "badge" }, me.updates, h("span", { class: "unseen" }, " new"))
+          : null;
+      return entry(path, [icon(sign), title, badge], path === screen.path);
+    }),
     managing()
       .slice(0, 1)
-      .map(({ path }) => entry(path, "Manage", screen.role !== "player")),
+      .map(({ path }) => entry(path, [icon("manage"), "Manage"], screen.role !== "player")),
   );
-  fill(find("#me"), me && [counted(me.points, "point"), " · ", h("bdi", {}, me.name)]);
-  find("#me").hidden = !me;
+  fill(find(".brand span"), about.title);
+  fill(
+    find("#points"),
+    me && [icon("points"), me.points.toLocaleString("en"), h("span", { class: "unseen" }, " points")],
+  );
+  fill(find("#me"), me && [...me.name][0].toUpperCase());
+  for (const part of ["#points", "#me", "header nav"]) {
+    find(part).hidden = !me;
+  }
 }
 
 /** A screen has its own element, so one that is still loading cannot draw over the next. */
 async function drawScreen(known = false) {
-  const view = h("div", {}, p("Loading…"));
-  document.querySelector("dialog")?.close();
+  const view = h("div", {}, h("p", { class: "loading" }, "Loading…"));
+  document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
   fill(find("main"), view);
   try {
+    if (!about.title) {
+      /** @type {typeof about} */
+      const { title, demo } = await api("GET", "");
+      Object.assign(about, { title, demo });
+    }
     const loggedIn = known ? me !== null : await fetchMe();
     const { screen, argument } = current();
     if (!view.isConnected) {
@@ -102,29 +130,9 @@ async function drawScreen(known = false) {
   }
 }
 
-/** A key presses whichever control names it in aria-keyshortcuts. @param {KeyboardEvent} event */
-function shortcut(event) {
-  const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
-  if (
-    typing ||
-    event.repeat ||
-    event.ctrlKey ||
-    event.metaKey ||
-    event.altKey ||
-    localStorage.getItem("shortcuts") === "off"
-  ) {
-    return;
-  }
-  const control = (document.querySelector("dialog") ?? document).querySelector(
-    `[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`,
-  );
-  if (control instanceof HTMLElement) {
-    event.preventDefault();
-    control[control instanceof HTMLInputElement ? "focus" : "click"]();
-  }
-}
-
-addEventListener("keydown", shortcut);
 addEventListener("hashchange", () => drawScreen());
-addEventListener("account", (event) => (/** @type {CustomEvent} */ (event).detail ? drawScreen(true) : drawHeader()));
+addEventListener("account", (event) => {
+  announce();
+  return /** @type {CustomEvent} */ (event).detail ? drawScreen(true) : drawHeader();
+});
 drawScreen();

@@ -1,5 +1,8 @@
 // Building elements. Text only ever goes in as text, never as markup.
 
+import { about } from "./api.js";
+import { pauseInput } from "./input.js";
+
 /** @param {Child[]} children @returns {(Node | string)[]} */
 function nodes(children) {
   return children.flatMap((child) => {
@@ -30,26 +33,32 @@ export function fill(element, ...children) {
   element.replaceChildren(...nodes(children));
 }
 
-/** Fills a screen, and takes the focus to its title. @param {HTMLElement} view @param {string} title @param {Child[]} children */
-export function show(view, title, ...children) {
-  const heading = h("h1", { tabindex: -1 }, title);
-  fill(view, heading, children);
-  if (view.isConnected) {
-    document.title = `${title} · The Plant Game`;
-    heading.focus({ preventScroll: true });
+/** Fills a screen that has a heading(), and takes the focus there. @param {HTMLElement} view @param {Child[]} children */
+export function present(view, ...children) {
+  fill(view, children);
+  const title = view.querySelector("h1");
+  if (view.isConnected && title) {
+    document.title = `${title.textContent} · ${about.title}`;
+    title.focus({ preventScroll: true });
     scrollTo(0, 0);
+    pauseInput();
   }
 }
 
-let noticeTimer = 0;
+/** @param {Child[]} children */
+export const heading = (...children) => h("h1", { tabindex: -1 }, children);
 
-/** Shows a message for a moment, and has screen readers say it. @param {string} text */
-export function notify(text, bad = false) {
-  const notice = /** @type {HTMLElement} */ (document.getElementById("notice"));
-  notice.textContent = text;
-  notice.className = bad ? "bad" : "";
-  clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => notice.replaceChildren(), 1200 + text.length * (bad ? 120 : 50));
+/** Presents a screen that starts with its title. @param {HTMLElement} view @param {string} title @param {Child[]} children */
+export const show = (view, title, ...children) => present(view, heading(title), children);
+
+/** Shows a message for a moment, below any others, and has screen readers say it. @param {Child} message */
+export function notify(message, style = "") {
+  const notices = /** @type {HTMLElement} */ (document.getElementById("notices"));
+  const notice = h("p", { class: style }, message);
+  const text = notice.textContent ?? "";
+  [...notices.children].filter((other) => other.textContent === text).forEach((other) => other.remove());
+  notices.append(notice);
+  setTimeout(() => notice.remove(), 1500 + text.length * (style === "bad" ? 100 : 50));
 }
 
 /** @param {unknown} error */
@@ -59,7 +68,7 @@ export function sentence(error) {
 }
 
 /** A handler that ignores a second click while it runs, and reports its error. @param {() => unknown} action */
-export function guarded(action, report = (/** @type {string} */ text) => notify(text, true)) {
+export function guarded(action, report = (/** @type {string} */ text) => notify(text, "bad")) {
   let running = false;
   return async () => {
     if (running) {
@@ -76,18 +85,23 @@ export function guarded(action, report = (/** @type {string} */ text) => notify(
   };
 }
 
-/** `key` is its shortcut. @param {Child} label @param {() => unknown} action @param {{key?: string, style?: string}} options */
-export function button(label, action, { key, style = "" } = {}) {
+/**
+ * `key` is its shortcut, and `name` is for a button that shows no words.
+ * @param {Child} label @param {() => unknown} action @param {{key?: string, style?: string, name?: string}} options
+ */
+export function button(label, action, { key, style = "", name } = {}) {
   const made = h("button", { type: "button", class: style }, label);
+  if (name) {
+    made.ariaLabel = name;
+  }
   if (key) {
     made.setAttribute("aria-keyshortcuts", key);
-    made.append(h("kbd", { "aria-hidden": "true" }, key.toUpperCase()));
   }
   made.addEventListener("click", guarded(action));
   return made;
 }
 
-/** @param {string} label @param {string} href */
+/** @param {Child} label @param {string} href */
 export const link = (label, href, style = "") => h("a", { href, class: `button ${style}` }, label);
 /** @param {Child[]} children */
 export const row = (...children) => h("div", { class: "row" }, children);
@@ -97,6 +111,8 @@ export const p = (...children) => h("p", {}, children);
 export const panel = (title, ...children) => h("section", { class: "panel" }, h("h2", {}, title), children);
 /** @param {Name} taxon */
 export const nameOf = (taxon) => h("span", { class: "species" }, taxon.name);
+/** @param {number} value @param {number} max @param {string} label */
+export const bar = (value, max, label) => h("progress", { value, max: Math.max(max, 1), "aria-label": label });
 /** It never rounds a doubt away. @param {number} share */
 export const percent = (share) =>
   `${share > 0.99 && share < 1 ? Math.floor(1000 * share) / 10 : Math.round(100 * share)}%`;

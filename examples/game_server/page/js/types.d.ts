@@ -5,6 +5,7 @@ type View = (view: HTMLElement, argument: string) => Promise<void>;
 type Role = "player" | "expert" | "admin";
 type Status = "open" | "validated" | "validated_group" | "needs_expert" | "known";
 type Counts = Record<Status, number>;
+type Fate = "waiting" | "agreed" | "disputed" | "expert" | "validated" | "removed";
 type Naming = { species?: number[]; group?: number };
 
 interface Name {
@@ -14,16 +15,20 @@ interface Name {
 }
 interface Card extends Name {
   parent: Name | null;
+  relatives: number;
+  common_name: string;
+  note: string;
   references: string[];
 }
 interface Puzzle {
   item: number;
   pictures: string[];
   suggestions: Card[];
+  scored: boolean;
 }
 interface Quiz {
   choices: Card[];
-  questions: { picture: string; answered: boolean }[];
+  questions: { picture: string; answered: boolean; points: number }[];
 }
 interface Session {
   number: number;
@@ -39,17 +44,45 @@ interface Account {
   rank: number;
   votes: number;
   quiz_answers: number;
-  unread: number;
+  updates: number;
+  lost: number;
+  new_species: Card[];
 }
 interface News {
   id: number;
   time: number;
+  item: number;
   pictures: string[];
-  label: Card;
+  fate: Fate;
+  label: Card | null;
   vote: Name[];
   points: number;
+  credit: number;
+  lost: number;
   withdrawn: boolean;
   unread: boolean;
+  can_undo: boolean;
+}
+interface PastVotes {
+  news: News[];
+  next: number | null;
+  counts: Record<Fate, number>;
+}
+interface Day {
+  goal: number;
+  votes: number;
+  points: number;
+  streak: number;
+  last: News | null;
+}
+interface Overview {
+  today: Day;
+  pictures: number;
+  settled: number;
+  helped: number;
+  species: number;
+  mastered: number;
+  showcase: string[];
 }
 interface Skill {
   species: Card;

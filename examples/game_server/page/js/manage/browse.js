@@ -3,7 +3,7 @@
 import { api } from "../api.js";
 import { button, counted, h, link, nameOf, p, percent, row, show } from "../dom.js";
 import { form, select } from "../parts/forms.js";
-import { sized } from "../parts/pictures.js";
+import { thumbnail } from "../parts/pictures.js";
 import { searchBox } from "../parts/search.js";
 
 /** @type {Record<Status, string>} */
@@ -32,7 +32,7 @@ export function tiles(items) {
     h(
       "a",
       { class: "tile", href: `#/picture/${item}` },
-      h("img", { loading: "lazy", src: sized(pictures[0], "card"), alt: "" }),
+      thumbnail(pictures),
       label ? [nameOf(label), ` ${percent(probability)}`] : "No clue yet",
       h("small", {}, `${gone ? "Gone" : statuses[status]}, ${counted(voters, "vote")}`),
       h("small", {}, file, pictures.length > 1 && `, ${pictures.length} photos`),

@@ -62,8 +62,7 @@ export async function onePicture(view, item) {
       api("DELETE", path).then(() => location.assign("#/pictures")),
     );
   const cards = candidates.map(({ species }) => species);
-  const chooser = new Chooser(cards, queued ? "Save and next" : "Set the label", label).widen(cards);
-  chooser.mode = "one";
+  const chooser = new Chooser(cards, standing.pictures, queued ? "Save and next" : "Set the label", label);
   const odds = candidates
     .filter(({ probability }) => probability >= 0.005)
     .map(({ species, probability }, place) => [place > 0 && ", ", nameOf(species), ` ${percent(probability)}`]);
@@ -79,6 +78,7 @@ export async function onePicture(view, item) {
       chooser.element,
       actions(
         chooser.send,
+        chooser.searchButton("Search"),
         queued && button("Later", () => openNext(standing.item)),
         queued && button("Back to the players", () => change("POST", "resume", {})),
         standing.by_expert && button("Withdraw it", () => label({})),

@@ -123,8 +123,8 @@ function mergePanel() {
   };
   return panel(
     "Merge two species",
-    searchBox("The name that goes", (from) => choose({ from }), false),
-    searchBox("The name that stays", (into) => choose({ into }), false),
+    searchBox("The name that goes", (from) => choose({ from }), { groups: false }),
+    searchBox("The name that stays", (into) => choose({ into }), { groups: false }),
     said,
   );
 }

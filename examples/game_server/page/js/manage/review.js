@@ -78,8 +78,7 @@ export async function spotCheck(view) {
         : `Its label was ${claimed.name}.${agreed === null ? "" : " Yours replaces it."}`,
     );
   };
-  const chooser = new Chooser(task.suggestions, "Send", send).widen(task.suggestions);
-  chooser.mode = "one";
+  const chooser = new Chooser(task.suggestions, task.pictures, "Send", send);
   show(
     view,
     "Spot check",
@@ -94,6 +93,7 @@ export async function spotCheck(view) {
       p(measured(precision)),
       actions(
         chooser.send,
+        chooser.searchButton("Search"),
         button("I cannot tell", () => send({ unsure: true })),
       ),
     ),

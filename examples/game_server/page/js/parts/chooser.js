@@ -1,97 +1,152 @@
 // Picking an answer among species' cards, with the mouse, a finger or the number keys.
 
 import { button, h, nameOf, row } from "../dom.js";
-import { sized, zoom } from "./pictures.js";
+import { doubleTap, pauseInput } from "../input.js";
+import { sheet } from "./forms.js";
+import { icon } from "./icons.js";
+import { caption, photos, thumbnail } from "./pictures.js";
 import { searchBox } from "./search.js";
+import { compare } from "./zoom.js";
 
 /** The species that stands for whatever is not on the project's list. @type {Name} */
 const noneOfThese = { kind: "species", id: 0, name: "none of these" };
+
+const keyOf = (/** @type {Name} */ taxon) => `${taxon.kind} ${taxon.id}`;
+/** Such an answer goes with no other. */
+const isAlone = (/** @type {Name} */ taxon) => taxon.kind === "group" || taxon.id === noneOfThese.id;
 
 export class Chooser {
   /** @type {Map<string, {taxon: Name, toggle: HTMLButtonElement}>} */
   #options = new Map();
   /** @type {Name[]} */
   #picked = [];
-  #cards = h("div", { class: "choices" });
-  #chips = row();
+  #several = false;
+  #atOnce = false;
+  #cards;
+  #sources;
 
-  /** @type {"at once" | "one" | "several"} How many can be picked before they are sent. */
-  mode = "several";
+  element = h("div", { class: "choices" });
+  /** Gives a card with its references in the order to compare them in. @type {(card: Card) => Promise<Card> | Card} */
+  sorted = (card) => card;
 
-  /** @param {Card[]} cards @param {string} label @param {(answer: Naming) => unknown} send */
-  constructor(cards, label, send) {
-    this.send = button(label, () => send(this.#answer()), { style: "primary" });
+  /** @param {Card[]} cards @param {string[]} sources The photos in question. @param {string} label @param {(answer: Naming) => unknown} send */
+  constructor(cards, sources, label, send) {
+    this.#cards = cards;
+    this.#sources = sources;
+    this.send = button(label, () => send(this.#answer()), { style: "primary", key: "Enter" });
     this.send.disabled = true;
-    this.element = h("div", {}, this.#cards, this.#chips);
     cards.forEach((card) => this.#add(card));
   }
 
-  /** Adds the ways to go beyond the cards: their genera, "none of these" and a search. @param {Card[]} cards */
-  widen(cards) {
-    for (const { parent } of cards) {
-      if (parent) {
-        this.#add(parent);
-      }
-    }
-    this.#add(noneOfThese);
-    const take = (/** @type {Card} */ card) => {
-      this.#add(card);
-      this.#pick(card, true);
-    };
-    this.element.append(searchBox("Another species or genus", take));
-    return this;
+  /** The ids of the species that have a card. */
+  get species() {
+    return [...this.#options.values()].flatMap(({ taxon }) => (isAlone(taxon) ? [] : [taxon.id]));
   }
 
-  /** @param {Name} taxon */
-  static #key = (taxon) => `${taxon.kind} ${taxon.id}`;
-  /** Such an answer goes with no other. @param {Name} taxon */
-  static #isAlone = (taxon) => taxon.kind === "group" || taxon.id === noneOfThese.id;
+  /** Has a single pick sent without a press on the button. */
+  sendAtOnce() {
+    this.#atOnce = this.send.hidden = true;
+  }
+
+  /** The switch that lets several cards be picked. */
+  severalButton() {
+    const flip = () => {
+      this.#several = !this.#several;
+      made.ariaPressed = String(this.#several);
+      this.send.hidden = this.#atOnce && !this.#several;
+      this.#mark(this.#picked.slice(this.#atOnce ? this.#picked.length : -1));
+      pauseInput();
+    };
+    const made = button("Not sure? Pick several", flip, { style: "chip" });
+    made.ariaPressed = "false";
+    return made;
+  }
+
+  /** Opens the ways to go beyond the cards: a search, their genera, "none of these" and all species. @param {string} label */
+  searchButton(label, style = "") {
+    const open = () => {
+      const take = (/** @type {Name} */ taxon) => {
+        opened.close();
+        this.#add(taxon);
+        this.#pick(taxon, true);
+      };
+      const genera = new Map(
+        this.#cards.flatMap(({ parent, relatives }) => (parent && relatives > 0 ? [[parent.id, parent]] : [])),
+      );
+      const chips = row(
+        [...genera.values()]
+          .slice(0, 6)
+          .map((genus) => button(["Any ", nameOf(genus)], () => take(genus), { style: "chip" })),
+        button("Not a species of this project", () => take(noneOfThese), { style: "chip" }),
+      );
+      const search = searchBox("Name of a species or genus", take, { gallery: chips });
+      const opened = sheet("All species", h("div", { class: "finder" }, photos(this.#sources), search));
+      // After a tap, a phone's keyboard would cover the gallery.
+      if (!byFinger) {
+        search.querySelector("input")?.focus();
+      }
+    };
+    let byFinger = false;
+    const made = button([icon("search"), label], open, { key: "/", style });
+    made.addEventListener(
+      "click",
+      (event) => (byFinger = /** @type {PointerEvent} */ (event).pointerType === "touch"),
+      { capture: true },
+    );
+    return made;
+  }
 
   /** @param {Name | Card} taxon */
   #add(taxon) {
-    if (this.#options.has(Chooser.#key(taxon))) {
+    if (this.#options.has(keyOf(taxon))) {
       return;
     }
-    const flip = (/** @type {Event} */ event) => this.#pick(taxon, toggle.ariaPressed !== "true", !event.isTrusted);
-    const toggle = h("button", { type: "button", "aria-pressed": "false" });
-    toggle.addEventListener("click", flip);
-    this.#options.set(Chooser.#key(taxon), { taxon, toggle });
-    if (Chooser.#isAlone(taxon) || !("references" in taxon)) {
-      toggle.append(...(taxon.kind === "group" ? ["Some ", nameOf(taxon)] : ["None of these: not in this project"]));
-      this.#chips.append(toggle);
-      return;
-    }
-    const { name, references } = taxon;
-    toggle.append(
-      references.length > 0
-        ? h("img", { src: sized(references[0], "card"), alt: "" })
-        : h("span", { class: "blank" }, "No picture"),
-      nameOf(taxon),
-    );
-    const key = "1234567890"[this.#cards.children.length];
+    const card = "references" in taxon && !isAlone(taxon) ? taxon : null;
+    const face = card
+      ? thumbnail(card.references)
+      : h("span", { class: "blank" }, taxon.kind === "group" ? "Any species" : "Not in this project");
+    const toggle = h("button", { type: "button", "aria-pressed": "false" }, face, caption(taxon));
+    let tapped = -Infinity;
+    toggle.addEventListener("click", ({ timeStamp }) => {
+      if (timeStamp - tapped > doubleTap) {
+        tapped = timeStamp;
+        this.#pick(taxon, toggle.ariaPressed !== "true");
+      }
+    });
+    const key = "1234567890"[this.#options.size];
     if (key) {
       toggle.setAttribute("aria-keyshortcuts", key);
       toggle.append(h("kbd", { "aria-hidden": "true" }, key));
     }
-    const more = button("⤢", () => zoom(name, references), { style: "more" });
-    more.setAttribute("aria-label", `Pictures of ${name}`);
-    this.#cards.append(h("div", { class: "choice" }, toggle, references.length > 0 && more));
+    this.#options.set(keyOf(taxon), { taxon, toggle });
+    const enlarge = async () => card && compare(await this.sorted(card), this.#sources, () => this.#pick(taxon, true));
+    const more = button(icon("enlarge"), enlarge, { style: "more", name: `Compare with ${taxon.name}` });
+    this.element.append(h("div", { class: "choice" }, toggle, card !== null && card.references.length > 0 && more));
   }
 
-  /** After a shortcut or a search, Enter sends. @param {Name} taxon @param {boolean} on */
-  #pick(taxon, on, focusSend = true) {
+  /** @param {Name} taxon @param {boolean} on */
+  #pick(taxon, on) {
+    const sends = this.#atOnce && !this.#several;
     const stays = (/** @type {Name} */ other) =>
-      this.mode === "several" && !Chooser.#isAlone(taxon) && !Chooser.#isAlone(other) && other.id !== taxon.id;
-    this.#picked = this.#picked.filter(stays).concat(on || this.mode === "at once" ? [taxon] : []);
-    for (const [key, { toggle }] of this.#options) {
-      toggle.setAttribute("aria-pressed", String(this.#picked.some((picked) => Chooser.#key(picked) === key)));
+      this.#several && !isAlone(taxon) && !isAlone(other) && other.id !== taxon.id;
+    this.#mark(this.#picked.filter(stays).concat(on || sends ? [taxon] : []));
+    this.#options.get(keyOf(taxon))?.toggle.scrollIntoView({ block: "nearest" });
+    // Wherever the pick came from, Enter now sends it and the space bar presses nothing else.
+    if (!this.element.querySelector("[aria-pressed]:focus")) {
+      document.querySelector("h1")?.focus({ preventScroll: true });
     }
-    this.send.disabled = this.#picked.length === 0;
-    if (this.mode === "at once") {
+    if (sends) {
       this.send.click();
-    } else if (focusSend) {
-      this.send.focus({ preventScroll: true });
     }
+  }
+
+  /** @param {Name[]} picked */
+  #mark(picked) {
+    this.#picked = picked;
+    for (const [key, { toggle }] of this.#options) {
+      toggle.ariaPressed = String(picked.some((taxon) => keyOf(taxon) === key));
+    }
+    this.send.disabled = picked.length === 0;
   }
 
   /** @returns {Naming} */

@@ -1,6 +1,8 @@
 // Forms, dialogs and tables.
 
 import { button, fill, guarded, h, row } from "../dom.js";
+import { openDialog } from "../input.js";
+import { icon } from "./icons.js";
 
 /** @param {string} label @param {Record<string, string | number>} attributes */
 export const input = (label, attributes) => h("label", {}, label, h("input", { required: "", ...attributes }));
@@ -38,10 +40,15 @@ export function dialog(title, content, buttons = null, closing = "Close") {
       buttons,
     ),
   );
-  made.addEventListener("close", () => made.remove());
-  document.body.append(made);
-  made.showModal();
-  return made;
+  return openDialog(made);
+}
+
+/** A dialog for pictures, which fills a phone's screen. @param {string} title @param {Child[]} children */
+export function sheet(title, ...children) {
+  const close = button(icon("close"), () => made.close(), { style: "round", name: "Close" });
+  const top = h("div", { class: "top" }, h("h2", {}, title), close);
+  const made = h("dialog", { class: "sheet", "aria-label": title }, top, children);
+  return openDialog(made);
 }
 
 /** Asks before a change that is hard to undo. @param {string} title @param {Child} text @param {() => unknown} action */

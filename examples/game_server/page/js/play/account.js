@@ -11,6 +11,12 @@ function shortcutSwitch() {
   return h("label", {}, box, "Use single keys as shortcuts");
 }
 
+/** Whoever logs in next starts at the beginning. */
+function leave() {
+  history.replaceState(null, "", "#/");
+  setMe(null);
+}
+
 /** @type {View} */
 export async function account(view) {
   if (!me) {
@@ -31,7 +37,7 @@ export async function account(view) {
   };
   const erase = async (/** @type {object} */ values) => {
     await api("POST", "/me/deletion", values);
-    setMe(null);
+    leave();
     notify("Your account is deleted.");
   };
   show(
@@ -43,13 +49,13 @@ export async function account(view) {
       h("b", {}, h("bdi", {}, me.name)),
       `, ${me.role}: ${counted(me.quiz_answers, "quiz answer")} and ${counted(me.votes, "picture")} named.`,
     ),
-    row(button("Log out", () => api("POST", "/logout").then(() => setMe(null)))),
+    row(button("Log out", () => api("POST", "/logout").then(leave))),
     h(
       "div",
       { class: "columns" },
       panel(
         "Keyboard",
-        p("Numbers pick a species and Enter sends. Z zooms, / searches, S skips, P practises and H hesitates."),
+        p("Numbers pick a card and Enter sends. Type a name to search for it. + and − zoom, and Delete skips."),
         shortcutSwitch(),
       ),
       panel("Password", form([password("Current password"), newPassword], "Change password", change, "")),
