@@ -91,8 +91,11 @@ Curve simulate_trials(std::uint64_t seed) {
     // The classifier is unsure and the threshold out of reach, so that every item stays open.
     const plant_game::World world(
         {.items = learners * lesson_length, .classes = species, .tail = 0, .overconfidence = -0.3, .seed = seed});
-    const CampaignOptions policy{
-        .threshold = 1, .min_success = 0, .session = {.sizes = {species}, .questions = lesson_length}, .seed = seed};
+    const CampaignOptions policy{.threshold = 1,
+                                 .min_success = 0,
+                                 .training = SessionChoice::random,
+                                 .session = {.sizes = {species}, .questions = lesson_length},
+                                 .seed = seed};
     // The real learners saw no classifier, and had to pick one of the five.
     const CrowdOptions crowd{.annotators = learners,
                              .visits = 1,

@@ -125,12 +125,18 @@ Json cast_vote(Call& call, Project& project) {
         context.shown = shown.is_null() ? offered.front() : as_species(project, shown, "shown");
     }
     Campaign<Scalar>& campaign = project.campaign;
-    // Someone who changes their answer after hearing how it fared is no longer an independent witness.
     const std::vector<Taxon> taxa = answer.group != no_group
                                         ? std::vector<Taxon>{answer.group}
                                         : std::vector<Taxon>(answer.species.begin(), answer.species.end());
     const bool is_new = votes_by_player(campaign, item)[call.player] != taxa;
-    context.exposed = is_new && find_news(project.db, item, call.player).value_or(News()).told;
+    // Whoever could try one answer after another would find the one that validates the picture.
+    const std::optional<News> earlier = find_news(project.db, item, call.player);
+    if (is_new && earlier && earlier->is_final) {
+        deny(409, "an answer can be changed once, and only until you are told how it fared");
+    }
+    if (!earlier && was_taken_back(project.db, call.player, item)) {
+        deny(409, "you have taken your answer to this picture back");
+    }
     const VoteResult result = answer.group != no_group
                                   ? campaign.vote(item, call.player, answer.group, now(), context)
                                   : campaign.vote(item, call.player, answer.species, now(), context);
@@ -138,7 +144,7 @@ Json cast_vote(Call& call, Project& project) {
     project.publish(result.update);
     put_offer(project.db, item, call.player, offered);
     if (is_new) {
-        credit_vote(project, item, call.player, context.exposed);
+        credit_vote(project, item, call.player);
     }
     return {{"account", show_me(call, project)}, {"news", news_view(project, own_news(call, project))}};
 }
@@ -150,7 +156,7 @@ Json show_vote(Call& call, const View& view) {
 
 Json undo_vote(Call& call, Project& project) {
     const News news = own_news(call, project);
-    if (news.told) {
+    if (!news.can_undo()) {
         deny(409, "you have been told how this answer fared, so it can no longer be taken back");
     }
     take_back_vote(project, news);

@@ -98,7 +98,7 @@ Json show_overview(Call& call, const View& view) {
     return {{"today", day_view(view, call.player, midnight)},
             {"pictures", settled + counts.open + counts.needs_expert},
             {"settled", settled},
-            {"helped", count_news(view.db, call.player, Fate::validated)},
+            {"helped", count_helped(view.db, call.player)},
             {"species", count_species(view.campaign)},
             {"mastered", collection(view.campaign, call.player).size()},
             {"showcase", showcase(view, midnight)}};

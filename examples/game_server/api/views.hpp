@@ -119,23 +119,30 @@ template <class Value>
 }
 
 /// The classifier's likeliest species. For an item that it has not scored, Campaign::suggestions() would let earlier
-/// votes show through. That gets the species that the player has mastered, or else all species if they are few.
+/// votes show through. That gets all species if they are few, or else those that the player knows best.
 [[nodiscard]] inline std::vector<ClassId> offer_for(const Campaign<Scalar>& campaign, ItemId item, AnnotatorId player) {
     constexpr std::size_t suggested = 6;
     constexpr std::size_t few = 24;
-    constexpr std::size_t most_mastered = 48;  // A vote can list no more than 50 as offered.
+    constexpr std::size_t most_known = 48;  // A vote can list no more than 50 as offered.
     const bool scored = is_scored(campaign, item);
     // Learned scores lack the species that have no teacher yet, so they only choose if there are too many for the
     // cards.
     if (scored && (!campaign.given_prior(item).listed().empty() || count_species(campaign) > suggested)) {
         return campaign.suggestions(item, suggested);
     }
-    std::vector<ClassId> offer = !scored && player != nobody ? collection(campaign, player) : std::vector<ClassId>();
-    offer.resize(std::min(offer.size(), most_mastered));
-    if (offer.empty() && count_species(campaign) <= few) {
+    std::vector<ClassId> offer;
+    if (count_species(campaign) <= few) {
         for (std::uint32_t id = 0; id < campaign.sizes().classes; ++id) {
             offer.insert(offer.end(), is_listed(campaign, ClassId{id}) ? 1 : 0, ClassId{id});
         }
+    } else if (player != nobody) {
+        for (const Practice& practice : campaign.skills().practice(player)) {
+            offer.insert(offer.end(), practice.right >= 2 && is_listed(campaign, practice.label) ? 1 : 0,
+                         practice.label);
+        }
+        std::ranges::stable_sort(offer, std::greater(),
+                                 [&](ClassId label) { return campaign.skills().skill(player, label); });
+        offer.resize(std::min(offer.size(), most_known));
     }
     return offer;
 }
@@ -174,7 +181,8 @@ template <class Value>
                           {"lost", news.lost},
                           {"withdrawn", news.withdrawn},
                           {"unread", news.unread},
-                          {"can_undo", !news.told}});
+                          {"can_change", !news.is_final},
+                          {"can_undo", news.can_undo()}});
 }
 
 /// An item as it stands, for experts.

@@ -31,11 +31,13 @@ Descriptions::Descriptions(const fs::path& folder, support::Notes& notes) {
         const auto text = [&](support::Role role) { return std::string(support::trim(table.cell(cells, role))); };
         const std::string name = text(support::Role::label);
         const Description row{text(support::Role::mark), text(support::Role::reference)};
-        if (support::characters(row.common_name).size() > longest_name ||
-            support::characters(row.note).size() > longest_note) {
-            table.file->refuse_at(offset, "a common name may have ", longest_name, " characters, and a note ",
-                                  longest_note);
-        }
+        const auto check_length = [&](const char* what, const std::string& cell, std::size_t most) {
+            if (const std::size_t length = support::characters(cell).size(); length > most) {
+                table.file->refuse_at(offset, "the ", what, " has ", length, " characters, and may have ", most);
+            }
+        };
+        check_length("common name", row.common_name, longest_name);
+        check_length("note", row.note, longest_note);
         if (by_name_.emplace(name, row).first->second != row) {
             table.file->refuse_at(offset, support::shown(name), " has another row above");
         }

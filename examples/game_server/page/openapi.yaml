@@ -355,7 +355,7 @@ paths:
                       last: { oneOf: [{ $ref: "#/components/schemas/News" }, { type: "null" }] }
                   pictures: { type: integer }
                   settled: { type: integer }
-                  helped: { type: integer, description: The settled pictures that you voted on. }
+                  helped: { type: integer, description: The settled pictures that you got right. }
                   species: { type: integer }
                   mastered: { type: integer }
                   showcase: { type: array, items: { type: string }, description: The addresses of up to five references. }
@@ -1101,7 +1101,7 @@ components:
       description: "Other players back an agreed vote and oppose a disputed one. The other fates are the picture's: in the experts' queue, settled as `label`, or removed."
     News:
       type: object
-      required: [id, time, item, picture, pictures, fate, label, vote, points, credit, lost, withdrawn, unread, can_undo]
+      required: [id, time, item, picture, pictures, fate, label, vote, points, credit, lost, withdrawn, unread, can_change, can_undo]
       properties:
         id: { type: integer, description: It grows whenever the entry changes. }
         time: { type: number }
@@ -1118,7 +1118,8 @@ components:
         lost: { type: integer, description: The points that this news took back. }
         withdrawn: { type: boolean }
         unread: { type: boolean }
-        can_undo: { type: boolean, description: The voter has heard of no label and no other vote. }
+        can_change: { type: boolean, description: "The vote is the first, and the voter has not heard how it fared." }
+        can_undo: { type: boolean, description: "It can be changed, or else it has earned points and is under five minutes old." }
     Pictures:
       type: array
       items: { type: string }

@@ -94,7 +94,8 @@ inline void erase_account(Project& project, AnnotatorId id) {
     for (const char* sql : {"DELETE FROM accounts WHERE id = ?", "DELETE FROM logins WHERE account = ?",
                             "DELETE FROM offers WHERE account = ?", "DELETE FROM dealt WHERE account = ?",
                             "DELETE FROM news WHERE account = ?", "DELETE FROM spot_checks WHERE account = ?",
-                            "DELETE FROM holds WHERE account = ?", "DELETE FROM announced WHERE account = ?"}) {
+                            "DELETE FROM holds WHERE account = ?", "DELETE FROM announced WHERE account = ?",
+                            "DELETE FROM taken_back WHERE account = ?"}) {
         project.db.run(sql, id);
     }
     project.db.run("UPDATE project SET erased = ?", project.campaign.last_record());

@@ -8,12 +8,15 @@ namespace {
 
 using Votes = std::map<AnnotatorId, std::vector<Taxon>>;
 
-/// 20 a², where a is the player's share of right answers in quizzes and on settled items. A quiz answer is worth 10 a,
+/// 20 a², where a is the player's share of right answers in quizzes and on settled items, where an agreed vote counts
+/// as right and a disputed one as wrong. A quiz answer is worth 10 a,
 /// so a vote pays better for whoever is right more than half the time, and next to nothing for whoever guesses.
 /// Hesitation shares the advance, and a group earns the same part of it as of a settled item's points.
-std::uint64_t advance_for(const Campaign<Scalar>& campaign, AnnotatorId player, const std::vector<Taxon>& vote) {
-    double right = 0.5;
-    double answered = 1;
+std::uint64_t advance_for(Project& project, AnnotatorId player, const std::vector<Taxon>& vote) {
+    const Campaign<Scalar>& campaign = project.campaign;
+    const auto agreed = static_cast<double>(count_news(project.db, player, Fate::agreed));
+    double right = 0.5 + agreed;
+    double answered = 1 + agreed + static_cast<double>(count_news(project.db, player, Fate::disputed));
     for (const Practice& practice : campaign.skills().practice(player)) {
         right += practice.right;
         answered += practice.answered;
@@ -50,7 +53,7 @@ Fate among_others(const Taxonomy& tree, const Votes& votes, AnnotatorId player) 
 News with_standing(const Campaign<Scalar>& campaign, News news, Fate standing) {
     news.fate = campaign.item(news.item).status == ItemStatus::needs_expert ? Fate::expert : standing;
     news.credit = standing == Fate::disputed ? 0 : news.advance * (standing == Fate::agreed ? 2 : 1);
-    news.told = news.told || standing != Fate::waiting;
+    news.is_final = news.is_final || standing != Fate::waiting;
     return news;
 }
 
@@ -101,7 +104,7 @@ void Project::publish(const Update& update) {
         news.points = feedback.points;
         news.credit = 0;
         news.withdrawn = false;
-        news.unread = news.told = true;
+        news.unread = news.is_final = true;
         put_news(db, news);
     }
     for (const std::vector<ItemId>* items : {&update.reopened, &update.needs_expert, &update.resumed}) {
@@ -111,14 +114,18 @@ void Project::publish(const Update& update) {
     }
 }
 
-/// The voter hears at once only that others agree with their first answer. So a slip can be undone before they have
-/// learned anything, and trying one answer after another does not show what the others said.
-void credit_vote(Project& project, ItemId item, AnnotatorId player, bool informed) {
+/// The voter hears at once only that others agree with their first answer. So a slip can be changed before they have
+/// learned anything. They hear the rest with their next vote.
+void credit_vote(Project& project, ItemId item, AnnotatorId player) {
+    if (const std::optional<News> last = last_vote(project.db, player, 0); last && last->item != item) {
+        compare_votes(project, last->item);
+    }
     const Campaign<Scalar>& campaign = project.campaign;
     const Votes votes = votes_by_player(campaign, item);
     const std::optional<News> old = find_news(project.db, item, player);
     News news = old.value_or(News{.item = item, .player = player, .voted = now()});
-    news.advance = informed ? 0 : advance_for(campaign, player, votes.at(player));
+    news.advance = advance_for(project, player, votes.at(player));
+    news.is_final = old.has_value();
     if (news.fate != Fate::validated) {
         const bool agreed = !old && among_others(campaign.taxonomy(), votes, player) == Fate::agreed;
         news = with_standing(campaign, news, agreed ? Fate::agreed : Fate::waiting);
@@ -129,6 +136,7 @@ void credit_vote(Project& project, ItemId item, AnnotatorId player, bool informe
 
 void take_back_vote(Project& project, const News& news) {
     delete_news(project.db, news);
+    project.db.run("INSERT OR IGNORE INTO taken_back VALUES (?, ?)", news.player, news.item);
     project.db.run("DELETE FROM offers WHERE item = ? AND account = ?", news.item, news.player);
     project.publish(project.campaign.withdraw_vote(news.item, news.player, now()));
     compare_votes(project, news.item);
@@ -149,7 +157,7 @@ void cancel_votes(Database& db, ItemId item) {
                       .fate = Fate::removed,
                       .voted = news.voted,
                       .unread = true,
-                      .told = true});
+                      .is_final = true});
     }
 }
 

@@ -15,8 +15,7 @@ namespace game {
 [[nodiscard]] std::map<AnnotatorId, std::vector<Taxon>> votes_by_player(const Campaign<Scalar>& campaign, ItemId item);
 
 /// Gives a new or changed vote its advance, and compares the item's votes. Publish the vote's Update first.
-/// `informed` is for a change by someone who had been told how their vote fared. It earns no credit.
-void credit_vote(Project& project, ItemId item, AnnotatorId player, bool informed);
+void credit_vote(Project& project, ItemId item, AnnotatorId player);
 
 /// Withdraws a vote, with its credit.
 void take_back_vote(Project& project, const News& news);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "game_server/common.hpp"
 #include "game_server/store/database.hpp"
 
 namespace game {
@@ -37,10 +38,13 @@ struct News {
     std::uint64_t credit = 0;
     std::uint64_t lost = 0;
     bool unread = false;
-    bool told = false;
+    bool is_final = false;
 
     [[nodiscard]] std::uint64_t earned() const { return points + credit; }
     [[nodiscard]] bool has_label() const { return fate == Fate::validated || withdrawn; }
+    /// A slip can be taken back for five minutes even if it was agreed or validated. One that was found wrong stays,
+    /// or it would leave its voter's record.
+    [[nodiscard]] bool can_undo() const { return !is_final || (earned() > 0 && now() - voted < 300); }
 
     friend bool operator==(const News&, const News&) = default;
 };
@@ -64,7 +68,7 @@ inline void put_news(Database& db, const News& news) {
     const std::int64_t lost = static_cast<std::int64_t>(old.unread ? old.lost : 0) - gain;
     db.run("REPLACE INTO news VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", news.item, news.player, now(),
            news.is_group, news.taxon, news.points, news.withdrawn, news.fate, news.voted, news.advance, news.credit,
-           news.unread && lost > 0 ? lost : 0, news.unread, news.told);
+           news.unread && lost > 0 ? lost : 0, news.unread, news.is_final);
     add_points(db, news.player, gain);
 }
 
@@ -117,6 +121,12 @@ struct Tally {
 
 [[nodiscard]] inline std::size_t count_news(Database& db, AnnotatorId player, Fate fate) {
     return *db.one<std::size_t>("SELECT count(*) FROM news WHERE account = ? AND fate = ?", player, fate);
+}
+
+/// The settled pictures that the player got right.
+[[nodiscard]] inline std::size_t count_helped(Database& db, AnnotatorId player) {
+    return *db.one<std::size_t>("SELECT count(*) FROM news WHERE account = ? AND fate = ? AND points > 0", player,
+                                Fate::validated);
 }
 
 struct UnreadNews {

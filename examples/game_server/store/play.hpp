@@ -19,6 +19,10 @@ inline void note_dealt(Database& db, AnnotatorId player, ItemId item) {
     return db.one<int>("SELECT 1 FROM dealt WHERE account = ? AND item = ?", player, item).has_value();
 }
 
+[[nodiscard]] inline bool was_taken_back(Database& db, AnnotatorId player, ItemId item) {
+    return db.one<int>("SELECT 1 FROM taken_back WHERE account = ? AND item = ?", player, item).has_value();
+}
+
 /// The species that were on screen with a vote.
 struct Offer {
     std::string listed;  // As a JSON array.

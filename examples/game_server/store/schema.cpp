@@ -109,8 +109,8 @@ constexpr std::array schema_steps{R"(
     ALTER TABLE news ADD COLUMN credit INTEGER NOT NULL DEFAULT 0;   -- What it earns now, if its item is not settled.
     ALTER TABLE news ADD COLUMN lost INTEGER NOT NULL DEFAULT 0;     -- The points that its latest news took back.
     ALTER TABLE news ADD COLUMN unread INTEGER NOT NULL DEFAULT 0;
-    ALTER TABLE news ADD COLUMN told INTEGER NOT NULL DEFAULT 0;     -- Its voter has heard of a label or of other votes.
-    UPDATE news SET fate = iif(withdrawn, 0, 4), told = 1,
+    ALTER TABLE news ADD COLUMN is_final INTEGER NOT NULL DEFAULT 0; -- Its voter has changed it, or heard how it fared.
+    UPDATE news SET fate = iif(withdrawn, 0, 4), is_final = 1,
         voted = ifnull((SELECT time FROM offers WHERE (item, account) = (news.item, news.account)), time),
         unread = ifnull(id > (SELECT news_read FROM accounts WHERE id = news.account), 0);
     INSERT OR IGNORE INTO news (item, account, time, voted, is_group, taxon, points)
@@ -118,6 +118,7 @@ constexpr std::array schema_steps{R"(
     CREATE INDEX news_by_fate ON news (account, fate);
     CREATE INDEX news_by_day ON news (account, voted);
     CREATE INDEX unread_news ON news (account) WHERE unread;
+    CREATE TABLE taken_back (account INTEGER NOT NULL, item INTEGER NOT NULL, PRIMARY KEY (account, item)) WITHOUT ROWID;
     ALTER TABLE accounts DROP COLUMN news_read;
     ALTER TABLE accounts ADD COLUMN points INTEGER DEFAULT 0;        -- Those of its quiz answers and its news.
     UPDATE accounts SET points = NULL;                               -- Until carry_points_over() has run.

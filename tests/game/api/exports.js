@@ -56,15 +56,11 @@ test("the project's archive gives aggregate the game's own labels", async (t) =>
   for (const [skill, name] of ["ann", "bob", "cat", "dan"].entries()) {
     const player = await server.signUp(name);
     await player.train((right, wrong) => ((right + skill) % 4 ? [right] : [right, wrong]));
-    const tasks = await player.play(70, ({ item, truth, suggestions }) => {
+    await player.play(70, ({ item, truth, suggestions }) => {
       const odd = [{ species: [1 + (truth % 6)] }, { species: [truth, 1 + (truth % 6)] }, { species: [0] }];
       return [...odd, { group: suggestions[0].parent.id }][(item * (skill + 2) + skill) % 13] ?? { species: [truth] };
     });
     await admin.post("/api/refit");
-    // A vote that is changed after its news is exposed.
-    for (const { item } of (await player.get("/api/news")).news.slice(0, 3)) {
-      await player.put(`/api/items/${item}/vote`, { species: [tasks.find((task) => task.item === item).truth] });
-    }
   }
   await admin.put("/api/items/1/label", { species: [(await admin.find("Tilia cordata")).id] });
   await admin.put("/api/items/2/label", { group: (await admin.find("Acer")).id });
@@ -80,7 +76,6 @@ test("the project's archive gives aggregate the game's own labels", async (t) =>
   put(cwd, "project.zip", await admin.get("/api/export/project.zip"));
   execSync("unzip project.zip", { cwd });
   const read = (name) => readFileSync(join(cwd, name), "utf8");
-  assert.match(read("votes.csv"), /,true$/m);
   const command = read("README.txt").match(/^aggregate .*/m)[0];
   const rows = (csv) =>
     csv

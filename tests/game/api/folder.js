@@ -149,7 +149,7 @@ test("without a classifier, no vote shows through to a player or a spot check", 
   for (const name of ["ann", "bob", "cat"]) {
     const player = await server.signUp(name);
     const task = await player.task();
-    const known = (await player.get("/api/skills")).skills.filter(({ mastered }) => mastered);
+    const known = (await player.get("/api/skills")).skills.filter(({ right }) => right >= 2);
     assert.deepEqual(
       (task?.suggestions ?? []).map((card) => card.name),
       task ? known.map((skill) => skill.species.name).sort() : [],

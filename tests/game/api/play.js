@@ -57,12 +57,14 @@ test("the first answer stands, hesitation shares its points, and a mistake earns
 test("each kind of vote is recorded with what was on offer", async (t) => {
   const server = await serve(t, { threshold: 1 });
   const [admin, ann] = [await server.admin(), await server.signUp("ann")];
-  const { item } = await ann.task();
   const [rubrum, opalus, ilex] = await Promise.all(trees.slice(0, 3).map(async (name) => (await ann.find(name)).id));
   const recorded = async (vote) => {
-    await ann.put(`/api/items/${item}/vote`, vote);
+    const path = `/api/items/${(await ann.task()).item}/vote`;
+    await ann.put(path, { species: [opalus] });
+    await ann.put(path, vote);
     const [{ label, choices, shown, on_screen }, ...others] = await admin.sheet("votes");
     assert.deepEqual(others, []);
+    await ann.ok("DELETE", path);
     return [label, choices, shown, on_screen];
   };
   const [offered, both] = [[rubrum, opalus], "Acer opalus|Acer rubrum"];
@@ -77,9 +79,10 @@ test("each kind of vote is recorded with what was on offer", async (t) => {
   ]);
   assert.deepEqual(await recorded({ group: (await ann.find("Acer")).id, offered }), ["Acer", "", "", both]);
   assert.deepEqual(await recorded({ species: [0], offered }), ["none of these", "", "", both]);
+  const { item } = await ann.task();
   await ann.refused(400, /must name/, "PUT", `/api/items/${item}/vote`, {});
   await ann.refused(400, /not both/, "PUT", `/api/items/${item}/vote`, { species: [ilex], group: 0 });
-  await ann.refused(409, /not your task/, "PUT", `/api/items/${item ^ 1}/vote`, { species: [ilex] });
+  await admin.refused(409, /not your task/, "PUT", `/api/items/${item}/vote`, { species: [ilex] });
 });
 
 test("a task stays until it is skipped, and practice on its cards leaves the session as it is", async (t) => {
@@ -131,7 +134,7 @@ test("species.csv gives common names and notes, and its faults are named", async
   assert.match((await admin.warnings()).join(), /species.csv has 1 name that the project lacks, such as "Ulmus"/);
   for (const [text, fault] of [
     ["label,colour\nAcer opalus,green\n", /no column common_name or note/],
-    [`label,note\nAcer opalus,${"long ".repeat(90)}\n`, /a note 400/],
+    [`label,note\nAcer opalus,${"long ".repeat(90)}\n`, /the note has 449 characters, and may have 400/],
     ["label,note\nAcer opalus,One.\nAcer opalus,Two.\n", /another row above/],
   ]) {
     put(data, "species.csv", text);

@@ -72,23 +72,31 @@ test("guessing earns next to nothing, and hedging no more than one pick", async 
   assert.ok((await clicker.put(`/api/items/${task.item}/vote`, { species: [1] })).news.credit <= 1);
 });
 
-test("trying one answer after another shows no other vote, and a change after news earns nothing", async (t) => {
-  const [admin, ann, bob, cat] = await atOnePicture(t, ["ann", "bob", "cat"]);
+test("an answer can be changed once, so trying one after another shows no other vote", async (t) => {
+  const [, ann, bob, cat] = await atOnePicture(t, ["ann", "bob", "cat"]);
+  const refused = (who, why) => who.refused(409, why, "PUT", "/api/items/0/vote", { species: [3] });
   await ann.vote({ species: [2] });
   const { credit } = await bob.vote({ species: [2] });
   const first = await cat.vote({ species: [1] });
   const second = await cat.vote({ species: [2] });
-  assert.deepEqual(
-    [first.fate, second.fate, second.credit, second.can_undo],
-    ["waiting", "waiting", first.credit, true],
-  );
+  assert.deepEqual([first.fate, first.can_change, second.fate, second.can_change], ["waiting", true, "waiting", false]);
+  assert.equal(second.credit, first.credit);
   assert.equal((await bob.vote({ species: [2] })).credit, credit);
+  await refused(cat, /changed once/);
+  await refused(bob, /until you are told/);
+  await bob.ok("DELETE", "/api/items/0/vote");
+  await refused(bob, /taken your answer to this picture back/);
+});
+
+test("a validated slip can be taken back, and a vote that was found wrong cannot", async (t) => {
+  const [admin, ann, bob] = await atOnePicture(t, ["ann", "bob"]);
+  await ann.vote({ species: [2] });
+  await bob.vote({ species: [1] });
+  await admin.put("/api/items/0/label", { species: [2] });
+  assert.deepEqual([(await ann.get("/api/overview")).helped, (await bob.get("/api/overview")).helped], [1, 0]);
   await bob.refused(409, /no longer be taken back/, "DELETE", "/api/items/0/vote");
-  assert.equal((await bob.vote({ species: [1] })).credit, 0);
-  assert.deepEqual(
-    (await admin.sheet("votes")).map(({ exposed }) => exposed),
-    ["false", "true", "false"],
-  );
+  const { points } = await ann.get("/api/me");
+  assert.equal((await ann.ok("DELETE", "/api/items/0/vote")).account.points, points - 50);
 });
 
 test("a vote that is taken back, banned or erased takes its credit and its agreement along", async (t) => {

@@ -159,7 +159,7 @@ test("each newly mastered species is announced once", async (t) => {
   const known = (await ann.get("/api/skills")).skills.filter(({ mastered }) => mastered);
   assert.equal(new_species.length, known.length - 1);
   await you.opens("skills");
-  await you.sees(`${new_species.map(({ name }) => name).join(", ")} join your collection`);
+  await you.sees(`${new_species[0].name} and ${new_species.length - 1} more join your collection`);
   await you.sees(`${known.length} of 6 species mastered`);
   await you.settles();
   assert.deepEqual((await ann.get("/api/me")).new_species, []);
@@ -170,7 +170,7 @@ test("without scores, the cards are the species that the player knows, and the g
   const server = await serve(t, { data: dataFolder({ items: 3, species, classified: false }) });
   const [admin, ann] = [await server.admin(), await server.signUp("ann")];
   await ann.task();
-  const known = (await ann.get("/api/skills")).skills.filter(({ mastered }) => mastered);
+  const known = (await ann.get("/api/skills")).skills.filter(({ right }) => right >= 2);
   const you = await Visitor.as(t, ann, "identify");
   await you.inspects("Name this picture");
   assert.deepEqual(

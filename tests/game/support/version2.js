@@ -20,5 +20,7 @@ export async function everything(admin, ann) {
     replies[path] = await admin.get(`/api/${path}`);
   }
   const { precision, warnings } = await admin.get("/api/progress");
-  return { ...replies, precision, warnings, me: await ann.get("/api/me"), news: await ann.get("/api/history") };
+  const news = await ann.get("/api/history");
+  news.news.forEach((entry) => delete entry.can_undo); // It changes with the time.
+  return { ...replies, precision, warnings, me: await ann.get("/api/me"), news };
 }

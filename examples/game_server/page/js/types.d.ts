@@ -61,6 +61,7 @@ interface News {
   lost: number;
   withdrawn: boolean;
   unread: boolean;
+  can_change: boolean;
   can_undo: boolean;
 }
 interface PastVotes {

@@ -30,8 +30,10 @@ export function caption(card, before = null) {
     h("span", {}, before, nameOf(card)),
     common !== "" && [" ", h("small", {}, common)],
   );
-  const longest = Math.max(...`${card.name} ${common}`.split(/[\s-]/).map((word) => word.length));
-  made.style.setProperty("--letters", String(longest));
+  const longest = (/** @type {string} */ name) =>
+    String(Math.max(1, ...name.split(/[\s-]/).map((word) => word.length)));
+  made.style.setProperty("--letters", longest(card.name));
+  made.style.setProperty("--common-letters", longest(common));
   return made;
 }
 

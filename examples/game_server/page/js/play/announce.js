@@ -19,8 +19,8 @@ export function takeNewSpecies(account) {
 
 /** @param {Card[]} cards */
 export const joined = (cards) => [
-  cards.map((card, place) => [place > 0 && ", ", nameOf(card)]),
-  cards.length > 1 ? " join" : " joins",
+  nameOf(cards[0]),
+  cards.length > 1 ? ` and ${cards.length - 1} more join` : " joins",
   " your collection",
 ];
 

@@ -69,7 +69,7 @@ export function entry(news) {
     settled &&
       settled.references.length > 0 &&
       picture(settled.name, settled.references, () => compare(settled, pictures)),
-    can_undo && link("Change", `#/change/${item}`, "chip"),
+    can_undo && link(news.can_change ? "Change" : "Undo", `#/change/${item}`, "chip"),
   );
 }
 

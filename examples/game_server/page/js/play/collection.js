@@ -15,7 +15,7 @@ export function skillTiles(skills) {
       species,
       mastered
         ? h("span", { class: "seal", role: "img", "aria-label": "Mastered" }, icon("star"))
-        : h("small", {}, `${+right.toFixed(1)} of ${+answered.toFixed(1)} right`),
+        : h("small", {}, `${Math.floor(right)} of ${Math.round(answered)} right`),
     );
   return h(
     "div",
@@ -38,7 +38,11 @@ export async function collection(view) {
       { class: "panel gold" },
       p(h("b", {}, `${known.length} of ${species} species mastered`)),
       bar(known.length, species, "Species mastered"),
-      h("p", { class: "faint" }, "A species joins your collection once you name it reliably."),
+      h(
+        "p",
+        { class: "faint" },
+        "A species joins your collection after four right answers. Each mistake takes four more.",
+      ),
       row(link(skills.length > 0 ? "Learn more species" : "Learn your first species", "#/train", "primary")),
     ),
     section("Mastered", known),

@@ -13,14 +13,14 @@ import { fetchOverview } from "./home.js";
 /** By the reason why there is no task: a title, and what to do. @type {Record<string, [string, string]>} */
 const waits = {
   paused: ["The game is paused", "The pictures are not ready just now. Nothing is lost; look again soon."],
-  train_first: ["Train first", "You get pictures of the species that you know. A quiz takes a minute or two."],
+  train_first: ["Train first", "Learn a few species, and then help to name them. A quiz takes a minute or two."],
   everything_leased: [
     "Others have the pictures just now",
     "Some may come free in a few minutes. Meanwhile you can learn more species.",
   ],
   all_seen: [
     "You have seen them all",
-    "Every picture that still needs a name has had your answer. Come back when there are new ones.",
+    "You have answered or passed every picture that still needs a name. Come back when there are new ones.",
   ],
   nothing_open: [
     "Every picture has been dealt with",
@@ -150,6 +150,11 @@ export async function change(view, item) {
     notify("Your answer is taken back.");
     next();
   };
+  if (!news.can_change) {
+    const text = p("It can no longer be changed, but you can take it back with its points.");
+    const buttons = [button("Keep it", next, { style: "primary" }), button("Take it back", withdraw)];
+    return interlude(view, "undo", "Was this a slip?", [text, lastAnswer({ ...news, can_undo: false })], buttons);
+  }
   const { chooser, search, parts } = ballot(task, next);
   stage(view, task.pictures, {
     ...parts,

@@ -27,13 +27,14 @@ const likest = (source, card) => api("GET", `${source.slice("/api".length)}/card
 const progress = ({ questions }, place, { exit }) =>
   meter(exit, place, questions.length, `${place + 1} of ${questions.length}`);
 
-/** The right species beside those that the picture was taken for. @param {string} source @param {Card[]} cards The right one first. */
-function lesson(source, cards) {
+/** The right species beside one that was picked. @param {string} source @param {Card[]} cards The right one first. @param {number} picks */
+function lesson(source, cards, picks) {
+  const picked = picks > 1 ? "One of your picks" : "Your answer";
   const side = (/** @type {Card} */ card, /** @type {number} */ place) =>
     h(
       "div",
       { class: place === 0 ? "right" : "wrong" },
-      h("b", {}, icon(place === 0 ? "check" : "close"), place === 0 ? "The right answer" : "Your answer"),
+      h("b", {}, icon(place === 0 ? "check" : "close"), place === 0 ? "The right answer" : picked),
       specimen(card, null, () => compare(card, [source])),
       card.note !== "" && h("p", {}, card.note),
     );
@@ -103,7 +104,7 @@ export function playQuiz(view, session, number, course, last = null) {
       ),
       title: ["That was ", nameOf(card)],
       hint: comes_back ? "Spot the difference. This species will come back." : "Spot the difference.",
-      cards: lesson(source, cards),
+      cards: lesson(source, cards, species.length),
       actions: button("Next", () => next(), { style: "primary", key: "Enter" }),
     });
   };
