@@ -4,10 +4,11 @@
 #   benchmarks/run.sh accuracy DATA                    see docs/accuracy.md
 #   benchmarks/run.sh taxonomy DATA                    see docs/taxonomy.md
 #   benchmarks/run.sh learning [DATA/labelme...]       see docs/learning.md
+#   benchmarks/run.sh audit DATA/esc50...              see docs/audit.md
 #   benchmarks/run.sh replay DATA/imagenet16h          see docs/steering.md
 #   benchmarks/run.sh players DATA/leaves              see docs/game.md
 #   benchmarks/run.sh load | photos                    see docs/game.md
-# The plots need matplotlib, and the peers DuckDB, pandas, cleanlab and scikit-learn.
+# The plots need matplotlib, and the peers DuckDB, pandas, cleanlab, ppi-python and scikit-learn.
 # Set PYTHON to an interpreter that has them.
 set -euo pipefail
 source "$(dirname -- "${BASH_SOURCE[0]}")/../.cmake/setup.sh"
@@ -18,10 +19,11 @@ case ${1:-} in
     accuracy) script=accuracy.py targets=(inference_accuracy) ;;
     taxonomy) script=taxonomy.py targets=(taxonomy_accuracy taxonomy_speed) output=() ;;
     learning) script=learning.py targets=(aggregate learning_campaign learning_speed) output=() ;;
+    audit) script=audit.py targets=(aggregate audit_quality) output=() ;;
     replay) targets=(campaign_replay) ;;
     players | photos) targets=(game_server) ;;
     load) targets=(game_server game_seed) ;;
-    *) sed -n '2,11s/^# //p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
+    *) sed -n '2,12s/^# //p' "${BASH_SOURCE[0]}" >&2 && exit 2 ;;
 esac
 if [[ ${targets[0]} == game_server ]]; then
     need_packages "${game_packages[@]}" nodejs:node libvips-tools:vips

@@ -56,7 +56,7 @@ function(add_topic topic)
   endforeach()
 endfunction()
 
-foreach(topic core confusion learning training assignment inference evaluation campaign simulation)
+foreach(topic core confusion learning training assignment inference audit evaluation campaign simulation)
   add_topic(${topic})
 endforeach()
 

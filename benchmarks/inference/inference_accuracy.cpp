@@ -62,7 +62,7 @@ int main(int argc, char** argv) {
     }
     try {
         score_all(
-            {.votes = {argv[1]}, .priors = {argv[2]}, .quiz_answers = argv[3], .known = argv[4], .truth = argv[5]});
+            {.votes = {argv[1]}, .priors = {argv[2]}, .quiz_answers = argv[3], .known = {argv[4]}, .truth = argv[5]});
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';
         return 2;

@@ -22,6 +22,12 @@ struct Weight {
     double sum;
 };
 
+/// A number of items, and the decimals that a file gives it.
+struct Amount {
+    std::optional<double> value;
+    int decimals;
+};
+
 /// A row for each item.
 void label_columns(const Outcome& outcome, const auto& add) {
     using Probability = std::optional<support::Scalar>;
@@ -69,6 +75,29 @@ void annotator_columns(const Outcome& outcome, const std::vector<crowdsage::Anno
         member("group_votes", &Report::group_votes, std::size_t());
         member("group_accuracy", &Report::group_accuracy, Share());
     }
+}
+
+/// A row for each drawn item. Its label is left for the expert.
+void audit_columns(std::span<const crowdsage::DrawnItem> drawn, const auto& add) {
+    add("item", [drawn](std::size_t row) { return drawn[row].item; });
+    add("label", [](std::size_t /*row*/) { return crowdsage::Taxon(); });
+    add("chance", [drawn](std::size_t row) { return std::optional(static_cast<float>(drawn[row].chance)); });
+}
+
+/// A row for each count. The caller puts the strata's columns first.
+void count_columns(std::span<const crowdsage::TaxonCount> counts, const auto& add) {
+    add("label", [counts](std::size_t row) { return counts[row].taxon; });
+    add("count", [counts](std::size_t row) { return Amount{counts[row].count, 2}; });
+    add("low", [counts](std::size_t row) { return Amount{counts[row].low, 0}; });
+    add("high", [counts](std::size_t row) { return Amount{counts[row].high, 0}; });
+}
+
+/// A row for each queued item.
+void queue_columns(std::span<const Queued> queue, const auto& add) {
+    add("item", [queue](std::size_t row) { return queue[row].item; });
+    add("for_expert",
+        [queue](std::size_t row) { return std::optional(static_cast<float>(queue[row].worth.for_expert)); });
+    add("for_vote", [queue](std::size_t row) { return std::optional(static_cast<float>(queue[row].worth.for_vote)); });
 }
 
 /// One row of an explanation. Only a vote has an annotator.

@@ -3,6 +3,9 @@
 #include "aggregate/command.hpp"
 
 #include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <functional>
 #include <list>
 #include <optional>
 #include <string>
@@ -24,6 +27,14 @@ struct Arguments {
     std::string explain;
     std::string probabilities;
     std::string report;
+    std::string audit;
+    std::size_t audit_size = 0;
+    std::uint64_t seed = 0;
+    std::string counts;
+    std::string strata;
+    std::string queue;
+    std::string previous;
+    std::string changes;
 };
 
 void describe(CLI::App& app, Arguments& arguments, const Processes& processes) {
@@ -44,16 +55,42 @@ void describe(CLI::App& app, Arguments& arguments, const Processes& processes) {
     app.add_option("--report", arguments.report,
                    "A web page on the labels, the annotators and what an expert should see first")
         ->group(support::output_files);
+    CLI::Option* audit = app.add_option("--audit", arguments.audit,
+                                        "item,label,chance: items for an expert to label, to give back as --known")
+                             ->group(support::output_files);
+    CLI::Option* counts = app.add_option("--counts", arguments.counts,
+                                         "label,count,low,high for each class and group; the intervals take an audit")
+                              ->group(support::output_files);
+    app.add_option("--strata", arguments.strata,
+                   "item and any further columns, such as site and year, to give --counts by")
+        ->group(support::input_files)
+        ->needs(counts);
+    app.add_option("--queue", arguments.queue, "item,for_expert,for_vote: what more work on each open item is worth")
+        ->group(support::output_files);
+    CLI::Option* changes = app.add_option("--changes", arguments.changes,
+                                          "The rows of the items whose label differs from that in --previous")
+                               ->group(support::output_files);
+    changes->needs(app.add_option("--previous", arguments.previous, "An earlier --output")
+                       ->group(support::input_files)
+                       ->needs(changes));
+    app.add_option("--audit-size", arguments.audit_size,
+                   "The items to draw; without it, as many as are likely to be needed")
+        ->transform(within(1, crowdsage::max_count))
+        ->default_str("")
+        ->needs(audit);
+    support::add_seed(app, arguments.seed);
     app.add_option("--method", arguments.labelling.method, "How to combine the evidence")
         ->check(support::one_of({"majority", "vibcc", "vibcc2", "pooled"}));
     app.add_option("--threshold", arguments.labelling.threshold, "The probability at which an item is validated")
         ->transform(within<double>(0, 1));
     app.add_option("--precision", arguments.measuring.precision,
-                   "Validate at the lowest threshold that --known shows to have this precision")
+                   "Validate the largest set that an audit shows to have this precision, and aim --audit at it")
         ->transform(within<double>(0.000001, 0.999999));
     app.add_option("--folds", arguments.measuring.folds,
                    "Measure the precision on --known with this many refits; pooled needs none")
         ->transform(within(0, 1000));
+    app.add_flag("--calibrate-on-any", arguments.measuring.calibrate_on_any,
+                 "Let known labels that are no random sample calibrate the probabilities, as a campaign does");
     app.add_option("--fix", arguments.labelling.fix, "pooled: use these values instead of fitting them")
         ->type_name("NAME=VALUE,...")
         ->delimiter(',');
@@ -74,25 +111,31 @@ void check_options(const Arguments& arguments) {
     if (!arguments.explain.empty() && arguments.labelling.method != "pooled") {
         support::refuse("--explain needs --method pooled; ", arguments.labelling.method, " cannot explain its labels");
     }
-    if (arguments.measuring.precision && arguments.files.known.empty()) {
-        support::refuse("--precision needs --known, with labels that were sampled at random");
+    if (arguments.measuring.precision && arguments.files.known.empty() && arguments.audit.empty()) {
+        support::refuse("--precision needs --known, with the labels of an audit; draw one with --audit FILE");
+    }
+    if (arguments.reading.shards.shards() > 1 &&
+        !(arguments.audit + arguments.counts + arguments.queue + arguments.changes).empty()) {
+        support::refuse("--audit, --counts, --queue and --changes work in one process only; use aggregate");
     }
     int printed = support::is_standard_output(arguments.output) ? 1 : 0;
     for (const std::string& report :
-         {arguments.annotators, arguments.explain, arguments.probabilities, arguments.report}) {
+         {arguments.annotators, arguments.explain, arguments.probabilities, arguments.report, arguments.audit,
+          arguments.counts, arguments.queue, arguments.changes}) {
         printed += !report.empty() && support::is_standard_output(report) ? 1 : 0;
     }
     if (printed > 1) {
-        support::refuse(
-            "only one of --output, --annotators, --explain, --probabilities and --report can be standard output");
+        support::refuse("only one of --output and the other files can be standard output");
     }
 }
 
 /// A file that was asked for. Only the first process opens it.
 struct Output {
-    using Write = void (*)(support::OutputFile&, const Outcome&, bool);
+    using Write = std::function<void(support::OutputFile&, const Outcome&, bool)>;
     Output(const std::string& path, Write writer, const crowdsage::Communicator& shards)
-        : file(shards.shard() == 0 ? path : "/dev/null"), write(writer), direct(!shards.any(!file.is_direct())) {}
+        : file(shards.shard() == 0 ? path : "/dev/null"),
+          write(std::move(writer)),
+          direct(!shards.any(!file.is_direct())) {}
 
     support::OutputFile file;
     Write write;
@@ -114,13 +157,57 @@ void write_all(std::list<Output>& outputs, const Outcome& outcome, bool raw) {
     }
 }
 
+/// An expert's work must outlive the same command run again, so an audit that has any label is copied before it is
+/// replaced.
+void keep_filled_audit(const std::string& path, support::Notes& notes) {
+    if (!std::filesystem::is_regular_file(path)) {
+        return;
+    }
+    std::ifstream file(path);
+    std::string line;
+    for (std::getline(file, line); std::getline(file, line) && line.find(",,") != std::string::npos;) {
+    }
+    for (int number = 1; file; ++number) {
+        if (const std::string copy = support::join(path, ".", number);
+            std::filesystem::copy_file(path, copy, std::filesystem::copy_options::skip_existing)) {
+            return support::warn(notes, path, " had labels in it, which are kept as ", copy);
+        }
+    }
+}
+
 void run(const Arguments& arguments) {
     check_options(arguments);
+    support::Notes notes;
+    support::Strata strata;
+    std::vector<std::optional<std::string>> previous;
+    const auto audit = [&](support::OutputFile& file, const Outcome& outcome, bool raw) {
+        const crowdsage::AuditOptions aim{arguments.audit_size, arguments.measuring.precision,
+                                          !arguments.counts.empty()};
+        const auto drawn = draw_round(outcome, aim, arguments.seed);
+        write_audit(file, outcome, raw, drawn);
+        keep_filled_audit(arguments.audit, notes);
+        notes.push_back(
+            support::join("audit: drew ", support::counted(drawn.size(), "item"),
+                          "; have an expert fill in their labels, and add the file to this command as --known"));
+    };
+    const auto counts = [&](support::OutputFile& file, const Outcome& outcome, bool raw) {
+        write_counts(file, outcome, raw, count_items(outcome, strata.by_item, notes), strata);
+    };
+    const auto changes = [&](support::OutputFile& file, const Outcome& outcome, bool raw) {
+        write_changes(file, outcome, raw, previous);
+    };
+    const auto report = [](support::OutputFile& file, const Outcome& outcome, bool /*raw*/) {
+        file.write(report_page(outcome));
+    };
     std::list<Output> outputs;
-    for (const auto& [path, write] : {std::pair{arguments.annotators, &write_annotators},
-                                      {arguments.explain, &write_explanations},
-                                      {arguments.probabilities, &write_probabilities},
-                                      {arguments.report, &write_report}}) {
+    for (const auto& [path, write] : {std::pair<std::string, Output::Write>{arguments.annotators, write_annotators},
+                                      {arguments.explain, write_explanations},
+                                      {arguments.probabilities, write_probabilities},
+                                      {arguments.report, report},
+                                      {arguments.counts, counts},
+                                      {arguments.queue, write_queue},
+                                      {arguments.changes, changes},
+                                      {arguments.audit, audit}}) {
         if (!path.empty()) {
             outputs.emplace_back(path, write, arguments.reading.shards);
         }
@@ -129,10 +216,14 @@ void run(const Arguments& arguments) {
     Outcome outcome{.options = arguments.labelling,
                     .parallel = crowdsage::Parallel(arguments.reading.threads),
                     .data = support::load_and_tell(arguments.files, arguments.reading)};
-    label_items(outcome, !arguments.files.taxonomy.empty(),
-                arguments.files.known.empty() ? std::nullopt : std::optional(arguments.measuring));
+    strata = read_strata(arguments.strata, arguments.reading, outcome.data, notes);
+    if (!arguments.previous.empty()) {
+        previous = read_previous(arguments.previous, arguments.reading, outcome.data, notes);
+    }
+    label_items(outcome, !arguments.files.taxonomy.empty(), arguments.measuring);
     write_all(outputs, outcome, arguments.reading.raw);
     tell_summary(outcome);
+    std::ranges::for_each(notes, support::tell);
     if (!arguments.files.truth.empty()) {
         tell_scores(outcome);
     }

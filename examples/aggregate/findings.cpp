@@ -128,7 +128,7 @@ void check_reach(const Outcome& outcome, support::Notes& notes) {
         }));
     };
     const auto labels = count(0);
-    if (!outcome.inference.model || data.votes == 0 || outcome.options.threshold <= 0.95 ||
+    if (!outcome.inference.model || outcome.claim || data.votes == 0 || outcome.options.threshold <= 0.95 ||
         2 * count(outcome.options.threshold) >= labels) {
         return;
     }
@@ -142,7 +142,7 @@ void check_reach(const Outcome& outcome, support::Notes& notes) {
     }
     note(notes, "", reached, "What would lift them: ",
          data.classified ? "" : "a classifier's scores (--priors), since voters alone can all make one mistake; ",
-         outcome.hidden.empty() ? "a few hundred labels from an expert, on items picked at random (--known); " : "",
+         outcome.hidden.empty() ? "a few hundred labels from an expert, on items that --audit draws; " : "",
          "more votes on the open items, from people who know their classes");
 }
 

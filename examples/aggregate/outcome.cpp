@@ -23,17 +23,19 @@ crowdsage::ClassId rival(crowdsage::ClassId known, std::span<const crowdsage::Vo
 
 }  // namespace
 
-void label_items(Outcome& outcome, bool with_taxa, std::optional<Measuring> measuring) {
+void label_items(Outcome& outcome, bool with_taxa, const Measuring& measuring) {
+    set_up_audit(outcome, measuring);
     outcome.inference = support::infer_labels(outcome.data.evidence, outcome.options, outcome.parallel.threads());
-    if (measuring) {
-        measure_precision(outcome, *measuring);
-    }
     const double threshold = outcome.options.threshold;
     outcome.decisions = decide_all(outcome.data, outcome.inference.posterior, threshold, outcome.parallel);
     if (with_taxa) {
         outcome.taxa = decide_taxa(outcome.data, outcome.inference.posterior, threshold, outcome.parallel);
     }
     complete_decisions(outcome);
+    if (measuring.precision) {
+        validate_by_audit(outcome, whole_audit(outcome), *measuring.precision);
+    }
+    measure_precision(outcome, measuring);
     outcome.findings = find_warnings(outcome);
 }
 
@@ -58,6 +60,18 @@ std::array<std::size_t, 4> count_statuses(const Outcome& outcome) {
     }
     std::ranges::for_each(counts, [&](std::size_t& count) { count = outcome.data.shards.sum(count); });
     return counts;
+}
+
+std::vector<Queued> queue_items(const Outcome& outcome) {
+    std::vector<Queued> queue;
+    for (std::uint32_t id = 0; id < outcome.decisions.size(); ++id) {
+        if (const crowdsage::ItemId item{id};
+            !support::is_settled(outcome.decisions[id]) && (outcome.removed.empty() || !outcome.removed[id])) {
+            queue.push_back({item, label_worth(outcome.inference.posterior[item], count_votes(outcome, item).voters)});
+        }
+    }
+    std::ranges::stable_sort(queue, std::greater(), [](const Queued& each) { return each.worth.for_expert; });
+    return queue;
 }
 
 VoteCount count_votes(const Outcome& outcome, crowdsage::ItemId item) {

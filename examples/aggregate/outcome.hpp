@@ -1,6 +1,9 @@
 #pragma once
 
 #include <array>
+#include <crowdsage/assignment/worth.hpp>
+#include <crowdsage/audit/counts.hpp>
+#include <crowdsage/audit/draw.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/core/taxon_probability.hpp>
 #include <crowdsage/core/vote_table.hpp>
@@ -10,6 +13,7 @@
 #include <vector>
 
 #include "support/dataset.hpp"
+#include "support/item_tables.hpp"
 #include "support/labelling.hpp"
 #include "support/output/output_file.hpp"
 
@@ -33,30 +37,72 @@ struct Outcome {
     support::Notes findings{};
     /// By item, if the items are a campaign's: those that it has removed, which get no row.
     std::vector<bool> removed{};
+    /// If there are known labels: the probabilities from inference without any, and the audit of those over all shards.
+    /// Its rounds are those of Dataset::drawn, or else the known labels if they can pass for a random sample.
+    std::optional<crowdsage::DistributionTable<support::Scalar>> blind{};
+    crowdsage::Audit audit{};
+    /// If a precision was asked for. Its items, which have ids over all shards, are then the validated ones.
+    std::optional<crowdsage::PrecisionClaim> claim{};
+    /// Whether experts' labels have measured how often the validated labels are right.
+    bool measured = false;
 };
 
 /// How the known labels are to measure the precision. Each member is the command-line option of that name.
 struct Measuring {
     std::size_t folds = 0;
     std::optional<double> precision{};
+    bool calibrate_on_any = false;
 };
 
-/// Runs inference, and fills in the rest. Give `measuring` if there is a table of known labels.
-void label_items(Outcome& outcome, bool with_taxa, std::optional<Measuring> measuring);
+/// Runs inference, and fills in the rest.
+void label_items(Outcome& outcome, bool with_taxa, const Measuring& measuring);
 
 /// Fills in `votes`, and completes the `decisions`: an item with no evidence has no label, and a known one has a rival.
 void complete_decisions(Outcome& outcome);
 
-/// Fills in `hidden` and `precision` after inference. If the known labels show some threshold to reach the wanted
-/// precision, it puts that threshold in the options.
+/// Fills in `blind` and `audit` before inference. Known labels that plainly differ from the other items are marked as
+/// picked.
+void set_up_audit(Outcome& outcome, const Measuring& measuring);
+/// Fills in `hidden`, `measured` and `precision` once there are decisions.
 void measure_precision(Outcome& outcome, const Measuring& measuring);
+/// The audit of the labels that inference gave, whether or not there are known labels.
+[[nodiscard]] crowdsage::Audit whole_audit(const Outcome& outcome);
+/// Fills in `claim`, and validates its items and no others.
+void validate_by_audit(Outcome& outcome, const crowdsage::Audit& audit, double precision);
+/// The claim as sentences for a paper, or else why there is none. Then what a further round would give.
+[[nodiscard]] std::string describe_claim(const crowdsage::PrecisionClaim& claim, std::size_t items);
+[[nodiscard]] std::string describe_next_round(const crowdsage::PrecisionClaim& claim);
+
+/// The next round of the audit.
+[[nodiscard]] std::vector<crowdsage::DrawnItem> draw_round(const Outcome& outcome,
+                                                           const crowdsage::AuditOptions& options, std::uint64_t seed);
+/// The counts, with intervals if the audit allows. `notes` gets a line that says which.
+[[nodiscard]] std::vector<crowdsage::TaxonCount> count_items(const Outcome& outcome,
+                                                             std::span<const std::uint32_t> strata,
+                                                             support::Notes& notes);
+/// This shard's open and tied items, those where an expert's label is worth most first.
+struct Queued {
+    crowdsage::ItemId item;
+    crowdsage::LabelWorth worth;
+};
+[[nodiscard]] std::vector<Queued> queue_items(const Outcome& outcome);
 
 /// Each writes a whole file and does not commit the file.
 void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw);
 void write_annotators(support::OutputFile& file, const Outcome& outcome, bool raw);
 void write_explanations(support::OutputFile& file, const Outcome& outcome, bool raw);
 void write_probabilities(support::OutputFile& file, const Outcome& outcome, bool raw);
-void write_report(support::OutputFile& file, const Outcome& outcome, bool raw);
+void write_queue(support::OutputFile& file, const Outcome& outcome, bool raw);
+void write_audit(support::OutputFile& file, const Outcome& outcome, bool raw,
+                 std::span<const crowdsage::DrawnItem> drawn);
+void write_counts(support::OutputFile& file, const Outcome& outcome, bool raw,
+                  std::span<const crowdsage::TaxonCount> counts, const support::Strata& strata = {});
+/// `previous` has each item's earlier label, or nothing if it had no row.
+void write_changes(support::OutputFile& file, const Outcome& outcome, bool raw,
+                   std::span<const std::optional<std::string>> previous);
+
+/// The whole web page.
+[[nodiscard]] std::string report_page(const Outcome& outcome);
 
 /// An item's voters, those for groups included, and the weight of the votes for its label.
 struct VoteCount {

@@ -28,20 +28,6 @@ std::string describe_estimate(const PrecisionEstimate& estimate, std::size_t kno
                 estimate.right, " right of ", estimate.validated, " known labels validated while hidden");
 }
 
-std::string describe_advice(const crowdsage::ThresholdAdvice& advice, double wanted, double fallback) {
-    using Result = crowdsage::ThresholdAdvice::Outcome;
-    if (advice.outcome == Result::found) {
-        return join("--precision ", wanted, " is reached at the threshold ",
-                    static_cast<support::Scalar>(advice.estimate.threshold), ", which is the one used");
-    }
-    const std::string cause = advice.outcome == Result::too_few
-                                  ? join("too few known labels to tell which threshold reaches it; it takes at least ",
-                                         advice.needed, " that are validated and right")
-                                  : join("no threshold reaches it; even the surest ", advice.estimate.validated,
-                                         " labels have a ", interval(advice.estimate));
-    return join("warning: --precision ", wanted, ": ", cause, "; the threshold stays ", fallback);
-}
-
 /// Says why a threshold cannot be had, and gives the highest round one at which the known labels are as often right.
 std::string describe_shortfall(const std::vector<crowdsage::HeldOutLabel>& hidden, const PrecisionEstimate& estimate,
                                double threshold) {
@@ -60,55 +46,74 @@ std::string describe_shortfall(const std::vector<crowdsage::HeldOutLabel>& hidde
     return join("warning: the known labels do not bear out the threshold ", threshold, ": ", cause, "; ", remedy);
 }
 
+/// Where there is an audit, only its items measure anything, and those that got no class count as wrong.
+void keep_drawn(Outcome& outcome) {
+    const support::Dataset& data = outcome.data;
+    std::vector<crowdsage::HeldOutLabel> kept;
+    for (const auto& [item, chance] : data.drawn) {
+        const auto found = std::ranges::lower_bound(outcome.hidden, item, {}, &crowdsage::HeldOutLabel::item);
+        kept.push_back(data.evidence.known(item)
+                           ? *found
+                           : crowdsage::HeldOutLabel{item, outcome.decisions[index(item)].probability});
+    }
+    if (!kept.empty()) {
+        outcome.hidden = std::move(kept);
+    }
+}
+
 }  // namespace
 
 void measure_precision(Outcome& outcome, const Measuring& measuring) {
-    const std::optional<double> wanted = measuring.precision;
+    const support::Dataset& data = outcome.data;
     const bool pooled = outcome.inference.model.has_value();
-    // Only pooled can hide a label without a refit.
-    const std::size_t folds = measuring.folds == 0 && !pooled && wanted ? 5 : measuring.folds;
-    if (folds == 0 && !pooled) {
-        return;
-    }
-    const auto& evidence = outcome.data.evidence;
-    std::size_t known = 0;
-    for (std::size_t item = 0; item < evidence.items(); ++item) {
-        known += evidence.known(static_cast<crowdsage::ItemId>(item)) ? 1 : 0;
-    }
-    const crowdsage::Communicator& shards = outcome.data.shards;
-    known = shards.sum(known);
+    const double threshold = outcome.options.threshold;
     std::vector<crowdsage::HeldOutLabel>& hidden = outcome.hidden;
-    std::size_t refits = 0;
-    if (known >= PrecisionEstimate::fewest) {
+    const std::size_t sample = outcome.audit.drawn.size();
+    // Only pooled can hide a label without a refit.
+    if (sample >= PrecisionEstimate::fewest && (pooled || measuring.folds > 0) &&
+        (data.drawn.empty() || covers_all_items(outcome.audit))) {
         const auto refit = [&](const crowdsage::Evidence<support::Scalar>& part) {
-            ++refits;
             return support::infer_labels(part, outcome.options, outcome.parallel.threads());
         };
-        hidden = shards.gather(folds > 0 ? hold_out_known(evidence, refit, folds, shards) : outcome.inference.held_out);
+        hidden =
+            data.shards.gather(measuring.folds > 0 ? hold_out_known(data.evidence, refit, measuring.folds, data.shards)
+                                                   : outcome.inference.held_out);
+        keep_drawn(outcome);
     }
-    double& threshold = outcome.options.threshold;
-    if (wanted) {
-        const crowdsage::ThresholdAdvice advice = crowdsage::threshold_for_precision(hidden, *wanted);
-        outcome.precision.push_back(describe_advice(advice, *wanted, threshold));
-        threshold =
-            advice.outcome == crowdsage::ThresholdAdvice::Outcome::found ? advice.estimate.threshold : threshold;
-    }
-    if (hidden.empty()) {
-        outcome.precision.push_back(join("precision of validated items: too few to tell from ",
-                                         counted(known, "known label"), "; it takes at least ",
-                                         PrecisionEstimate::fewest, ", sampled at random"));
+    const std::string proviso = join("note: this measure holds only if the known labels were sampled at random",
+                                     measuring.folds > 0 && !hidden.empty()
+                                         ? "; it cost " + counted(std::min(measuring.folds, hidden.size()), "refit")
+                                         : "");
+    if (const auto& claim = outcome.claim) {
+        outcome.measured = !claim->items.empty();
+        outcome.precision.push_back(join(outcome.measured ? "measured: " : "warning: nothing is validated. ",
+                                         describe_claim(*claim, data.all_items)));
+        outcome.precision.push_back(describe_next_round(*claim));
+        outcome.precision.insert(outcome.precision.end(), outcome.measured && data.drawn.empty() ? 1 : 0, proviso);
         return;
     }
     // Labels are validated by comparing in Scalar.
     const auto estimate = crowdsage::estimate_precision(hidden, static_cast<support::Scalar>(threshold));
-    outcome.precision.push_back(describe_estimate(estimate, known));
-    // A threshold that --precision chose stands for that precision, and the other methods make no such claim.
-    constexpr std::size_t telling = 5 * PrecisionEstimate::fewest;  // With fewer, it says nothing that few reach it.
-    if (!wanted && pooled && (estimate.precision ? estimate.high < threshold : known >= telling)) {
-        outcome.precision.push_back(describe_shortfall(hidden, estimate, threshold));
+    outcome.measured = estimate.precision.has_value();
+    if (!hidden.empty()) {
+        outcome.precision.push_back(describe_estimate(estimate, hidden.size()));
+        constexpr std::size_t telling =
+            5 * PrecisionEstimate::fewest;  // With fewer, it says nothing that few reach it.
+        if (pooled && (estimate.precision ? estimate.high < threshold : hidden.size() >= telling)) {
+            outcome.precision.push_back(describe_shortfall(hidden, estimate, threshold));
+        }
+        outcome.precision.insert(outcome.precision.end(), data.drawn.empty() ? 1 : 0, proviso);
+    } else if (sample > 0 && sample < PrecisionEstimate::fewest) {
+        outcome.precision.push_back(join("precision of validated items: too few to tell from ",
+                                         counted(sample, "known label"), "; it takes at least ",
+                                         PrecisionEstimate::fewest, ", sampled at random"));
     }
-    outcome.precision.push_back(join("note: this measure holds only if the known labels were sampled at random",
-                                     refits > 0 ? join("; it cost ", counted(refits, "refit")) : ""));
+    if (!outcome.measured) {
+        outcome.precision.push_back(join("the ", static_cast<support::Scalar>(threshold),
+                                         " is only modelled, and not measured; ",
+                                         data.drawn.empty() ? "--audit draws the items for an expert to measure it on"
+                                                            : "give --precision to see what the audit shows"));
+    }
 }
 
 }  // namespace aggregate

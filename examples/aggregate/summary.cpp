@@ -59,8 +59,10 @@ void tell_summary(const Outcome& outcome) {
         tell_fitted_values(inference.model->parameters(), outcome.data.groups.size() > 0);
     }
     const auto [validated, open, tied, known] = count_statuses(outcome);
-    tell(join(validated, " validated at ", static_cast<support::Scalar>(outcome.options.threshold), ", ", open,
-              " open, ", tied, " tied, ", known, " known"));
+    tell(join(validated,
+              outcome.claim ? join(" validated for a precision of ", outcome.claim->precision)
+                            : join(" validated at ", static_cast<support::Scalar>(outcome.options.threshold)),
+              ", ", open, " open, ", tied, " tied, ", known, " known"));
     if (outcome.taxa) {
         tell_taxa(outcome);
     }

@@ -29,6 +29,8 @@ struct CellWriter {
     }
     void operator()(std::size_t count) const { row.number(count); }
     void operator()(Weight weight) const { row.weight(weight.sum); }
+    void operator()(Amount amount) const { row.rounded(amount.value, amount.decimals); }
+    void operator()(const std::string& text) const { row.text(text); }
     void operator()(std::optional<support::Scalar> probability) const {
         probability ? row.number(*probability) : row.text("");
     }
@@ -47,10 +49,10 @@ struct CellWriter {
 /// Writes the columns that describe(add) names, in the rows that pass wanted(row).
 void write_columns(support::OutputFile& file, const Outcome& outcome, bool raw, std::size_t rows, const auto& wanted,
                    const auto& describe) {
-    std::string header;
+    support::CsvWriter header(raw);
     std::vector<std::function<void(std::size_t, const CellWriter&)>> columns;
     describe([&](const char* name, auto cell) {
-        header += support::join(header.empty() ? "" : ",", name);
+        header.text(name);
         columns.emplace_back([cell](std::size_t id, const CellWriter& write) { write(cell(id)); });
     });
     const auto format = [&](std::size_t id, support::CsvWriter& row) {
@@ -59,7 +61,12 @@ void write_columns(support::OutputFile& file, const Outcome& outcome, bool raw, 
             row.end_row();
         }
     };
-    support::write_csv(file, header, rows, raw, outcome.parallel, format, outcome.data.shards);
+    support::write_csv(file, std::string_view(header.str()).substr(0, header.str().size() - 1), rows, raw,
+                       outcome.parallel, format, outcome.data.shards);
+}
+
+bool every_row(std::size_t /*row*/) {
+    return true;
 }
 
 }  // namespace
@@ -68,6 +75,42 @@ void write_labels(support::OutputFile& file, const Outcome& outcome, bool raw) {
     const auto wanted = [&](std::size_t item) { return outcome.removed.empty() || !outcome.removed[item]; };
     write_columns(file, outcome, raw, outcome.data.items.size(), wanted,
                   [&](const auto& add) { label_columns(outcome, add); });
+}
+
+void write_queue(support::OutputFile& file, const Outcome& outcome, bool raw) {
+    const std::vector<Queued> queue = queue_items(outcome);
+    write_columns(file, outcome, raw, queue.size(), every_row, [&](const auto& add) { queue_columns(queue, add); });
+}
+
+void write_audit(support::OutputFile& file, const Outcome& outcome, bool raw,
+                 std::span<const crowdsage::DrawnItem> drawn) {
+    write_columns(file, outcome, raw, drawn.size(), every_row, [&](const auto& add) { audit_columns(drawn, add); });
+}
+
+void write_counts(support::OutputFile& file, const Outcome& outcome, bool raw,
+                  std::span<const crowdsage::TaxonCount> counts, const support::Strata& strata) {
+    write_columns(file, outcome, raw, counts.size(), every_row, [&](const auto& add) {
+        for (std::size_t column = 0; column < strata.columns.size(); ++column) {
+            add(strata.columns[column].c_str(),
+                [&, column](std::size_t row) { return strata.cells[counts[row].stratum][column]; });
+        }
+        count_columns(counts, add);
+    });
+}
+
+void write_changes(support::OutputFile& file, const Outcome& outcome, bool raw,
+                   std::span<const std::optional<std::string>> previous) {
+    const auto has_changed = [&](std::size_t item) {
+        return previous[item] && *previous[item] != outcome.data.name(outcome.decisions[item].label);
+    };
+    write_columns(file, outcome, raw, previous.size(), has_changed, [&](const auto& add) {
+        label_columns(outcome, [&](const char* name, auto cell) {
+            add(name, cell);
+            if (std::string_view(name) == "item") {
+                add("previous", [&](std::size_t item) { return *previous[item]; });
+            }
+        });
+    });
 }
 
 void write_probabilities(support::OutputFile& file, const Outcome& outcome, bool raw) {
@@ -98,7 +141,6 @@ void write_annotators(support::OutputFile& file, const Outcome& outcome, bool ra
     const auto reports = report_annotators(outcome.inference, data.evidence,
                                            {.threads = outcome.parallel.threads(), .communicator = data.shards});
     const std::uint64_t first = data.shards.sum_before(reports.size());
-    const auto every_row = [](std::size_t /*row*/) { return true; };
     write_columns(file, outcome, raw, reports.size(), every_row, [&](const auto& add) {
         add("annotator", [first](std::size_t row) { return static_cast<crowdsage::AnnotatorId>(first + row); });
         annotator_columns(outcome, reports, add);

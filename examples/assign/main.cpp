@@ -21,13 +21,18 @@ void describe(CLI::App& app, Arguments& arguments) {
     add_inputs(app, arguments.files);
     app.add_option("--output", arguments.output, "The assignments; without it they go to standard output")
         ->group(support::output_files);
-    app.add_option("--method", arguments.method, "How items are matched with annotators")
+    app.add_option("--method", arguments.method,
+                   "How items are matched with annotators. Without it, votes go where they are worth most")
         ->check(support::one_of(assign::methods()));
+    app.add_option("--budget", arguments.budget,
+                   "The most votes in all; without it and --method, as many as there are open items")
+        ->transform(within(1, crowdsage::max_count));
     app.add_option("--per-annotator", options.per_annotator, "The most items that an annotator gets")
         ->transform(within(0, crowdsage::max_count));
     app.add_option("--per-item", options.per_item, "The most annotators that an item gets")
         ->transform(within(0, crowdsage::max_count));
-    app.add_option("--min-success", options.min_success, "The least chance of a right vote; random ignores it")
+    app.add_option("--min-success", arguments.min_success,
+                   "The least chance of a right vote: 0, or 0.9 with --method alone; random ignores it")
         ->transform(within<double>(0, 1));
     app.add_option("--threshold", arguments.labelling.threshold, "The probability at which an item is no longer open")
         ->transform(within<double>(0, 1));

@@ -1,7 +1,7 @@
 #include "assign/match.hpp"
 
 #include <algorithm>
-#include <crowdsage/assignment/assign.hpp>
+#include <crowdsage/assignment/worth.hpp>
 #include <crowdsage/confusion/skills.hpp>
 #include <crowdsage/confusion/tensor.hpp>
 #include <crowdsage/confusion/transfer.hpp>
@@ -24,7 +24,7 @@ std::size_t items_in(const Result& result) {
     return items;
 }
 
-void sum_up(const Result& result, std::size_t open, const crowdsage::AssignmentOptions& options,
+void sum_up(const Result& result, std::size_t open, const crowdsage::AssignmentOptions& options, bool by_worth,
             support::Notes& notes) {
     const std::size_t items = items_in(result);
     notes.push_back(join(counted(result.assignments.size(), "assignment"), " for ", items, " of ",
@@ -32,6 +32,9 @@ void sum_up(const Result& result, std::size_t open, const crowdsage::AssignmentO
                          " right votes expected"));
     if (open == 0) {
         notes.emplace_back("note: no item is open, since each is validated or known; a higher --threshold opens more");
+    } else if (by_worth) {
+        notes.emplace_back(
+            "note: they go where a vote is worth most, as far as --budget, --per-annotator and --per-item allow");
     } else if (items > 0 && items < open && options.method != crowdsage::AssignmentMethod::random) {
         notes.push_back(join("note: for ", counted(open - items, "item"), " nobody with room reaches --min-success ",
                              options.min_success, "; train more classes, lower it or raise --per-annotator"));
@@ -88,15 +91,19 @@ Result match(const support::Dataset& data, const Request& request, std::size_t t
     }
     crowdsage::AssignmentOptions options = request.assignment;
     const std::vector<std::string> names = methods();
-    options.method =
-        static_cast<crowdsage::AssignmentMethod>(std::find(names.begin(), names.end(), request.method) - names.begin());
+    options.method = static_cast<crowdsage::AssignmentMethod>(
+        std::ranges::find(names, request.method.value_or("coverage")) - names.begin());
+    const bool by_worth = request.budget || !request.method;
+    options.min_success = request.min_success.value_or(by_worth ? 0 : options.min_success);
     options.threads = threads;
     auto try_with = [&, options](double min_success) mutable {
         options.min_success = min_success;
-        return crowdsage::assign(standing.probabilities, standing.open, votes, skills, options);
+        return by_worth ? assign_budget(standing.probabilities, standing.open, votes, skills,
+                                        request.budget.value_or(standing.open.size()), options)
+                        : crowdsage::assign(standing.probabilities, standing.open, votes, skills, options);
     };
     Result result = try_with(options.min_success);
-    sum_up(result, standing.open.size(), options, notes);
+    sum_up(result, standing.open.size(), options, by_worth, notes);
     if (result.assignments.empty() && !standing.open.empty()) {
         find_remedy(data, standing.open.size(), options, try_with, notes);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <crowdsage/assignment/problem.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,11 @@ using Result = crowdsage::AssignmentResult<support::Scalar>;
 struct Request {
     crowdsage::AssignmentOptions assignment{};
     support::LabellingOptions labelling{};
-    std::string method = "greedy";
+    /// Without a method, or with a budget, the votes go where they are worth most.
+    std::optional<std::string> method{};
+    std::optional<std::size_t> budget{};
+    /// In place of that of `assignment`.
+    std::optional<double> min_success{};
 };
 
 /// Gives the open items to annotators. Adds a summary to the notes, and says why if nothing is given.

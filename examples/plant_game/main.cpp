@@ -79,7 +79,7 @@ World real_world(const Arguments& arguments, support::Names& classes) {
     }
     // Read as known labels, the true classes exist even where the classifier never lists them.
     support::Dataset data = support::load_and_tell(
-        {.priors = {arguments.files.priors}, .known = arguments.files.truth, .taxonomy = arguments.files.taxonomy},
+        {.priors = {arguments.files.priors}, .known = {arguments.files.truth}, .taxonomy = arguments.files.taxonomy},
         arguments.reading);
     Table priors(0, data.evidence.classes());
     std::vector<crowdsage::ClassId> truth;

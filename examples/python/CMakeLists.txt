@@ -23,7 +23,8 @@ endif()
 # The programs' own steps from rows to results, without their files and options. nanobind brings robin-map.
 set(steps support/add_answers support/add_evidence support/build_taxonomy support/compare_files support/give_ids
     support/labelling support/learn_scores support/shards/dealing support/tabulate support/tables/names support/text/messages
-    aggregate/findings aggregate/outcome aggregate/precision assign/match quiz/draw)
+    aggregate/audit aggregate/findings aggregate/outcome aggregate/precision aggregate/report/counts aggregate/report/crowd
+    aggregate/report/labels aggregate/report/page aggregate/report/reliability html/page html/plot assign/match quiz/draw)
 list(TRANSFORM steps REPLACE "(.+)" "${root}/examples/\\1.cpp")
 add_library(steps OBJECT ${steps})
 target_include_directories(steps PUBLIC ${root}/examples)

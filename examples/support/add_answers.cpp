@@ -1,3 +1,5 @@
+#include <map>
+
 #include "support/inputs.hpp"
 
 namespace support {
@@ -83,6 +85,28 @@ void add_votes(const Inputs& inputs, const std::string& duplicates, Dataset& dat
     }
 }
 
+/// A row that was drawn stays so, whatever other rows say of its item.
+void add_draws(const Rows<AnswerRow>& known, Dataset& data) {
+    std::map<Key, const AnswerRow*> drawn;
+    known.for_each([&](const AnswerRow& row) {
+        if (row.mark != 0 || row.chance() == 0) {
+            return;
+        }
+        if (const auto [first, is_new] = drawn.emplace(row.item, &row); is_new) {
+            data.drawn.push_back({crowdsage::ItemId{row.item}, row.chance()});
+        } else if (first->second->chance() != row.chance()) {
+            refuse(known.place(row), ": item ", shown(data.items[row.item]), " has another chance on ",
+                   known.line(*first->second, row),
+                   ", so these are two audits; give the earlier rounds as --known when you draw the next");
+        }
+    });
+    known.for_each([&](const AnswerRow& row) {
+        if (row.mark != 0 && !drawn.contains(row.item)) {
+            data.evidence.set_picked(crowdsage::ItemId{row.item}, true);
+        }
+    });
+}
+
 }  // namespace
 
 void add_answers(const Inputs& inputs, const ReadOptions& options, Dataset& data, Notes& notes) {
@@ -100,6 +124,7 @@ void add_answers(const Inputs& inputs, const ReadOptions& options, Dataset& data
     for_each_label(
         inputs.known, data.items, [&](Key id) { return data.name(data.taxon(id)); },
         [&](crowdsage::ItemId item, Key id) { data.evidence.set_known_taxon(item, data.taxon(id)); });
+    add_draws(inputs.known, data);
 }
 
 }  // namespace support

@@ -68,7 +68,8 @@ void add_inputs(CLI::App& app, InputFiles& files) {
     app.add_option("--priors", files.priors,
                    "A classifier's item,label,probability, a wide or top-k table, or .npy. Several are combined");
     app.add_option("--quiz-answers", files.quiz_answers, "annotator,truth,answer,choices");
-    app.add_option("--known", files.known, "item,label: true labels that inference may use");
+    app.add_option("--known", files.known,
+                   "item,label: true labels that inference may use, such as a filled-in --audit. It takes several");
     app.add_option("--classes", files.classes,
                    "label: classes that the other files may lack, and the columns of a .npy file");
     app.add_option("--items", files.items, "item: the rows of a .npy file, or items that no other file has");

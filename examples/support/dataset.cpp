@@ -23,8 +23,13 @@ Inputs read_inputs(const InputFiles& files, Reading& reading, Dataset& data) {
     inputs.features = read_features(
         files.features, {inputs.others, inputs.classes, files.votes.empty() ? inputs.examples : inputs.votes}, reading);
     inputs.quiz_answers = read_answers({&files.quiz_answers, 1}, quiz_schema, reading);
-    inputs.known = read_answers({&files.known, 1}, known_schema, reading);
+    inputs.known = read_answers(files.known, audit_schema, reading);
     inputs.links = read_taxonomy(files.taxonomy, reading);
+    bool drawn = false;
+    inputs.known.for_each([&](const AnswerRow& row) { drawn = drawn || row.chance() > 0; });
+    if (data.shards.shards() > 1 && data.shards.any(drawn)) {
+        refuse("an audit's chances work in one process only; use aggregate");
+    }
     give_ids(reading, reading.parallel, inputs, data);
     return inputs;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <crowdsage/audit/audit.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <crowdsage/learning/features.hpp>
@@ -40,6 +41,8 @@ struct Dataset {
     /// By item.
     crowdsage::Features features;
     crowdsage::LabelledFeatures examples;
+    /// The known labels' rows that have a chance, in the order of the files. Their labels may be blank.
+    std::vector<crowdsage::DrawnItem> drawn;
 
     /// In the rows of files, the groups are numbered after the classes.
     [[nodiscard]] crowdsage::Taxon taxon(Key id) const noexcept {

@@ -109,18 +109,22 @@ void for_each_item(const Rows<Row>& all, std::size_t items, Key Row::*order, con
     }
 }
 
-/// Calls visit(item, id) once for each item of a file of true labels. name(id) is for messages.
+/// Calls visit(item, id) once for each item that has a label in a file of true labels. name(id) is for messages.
 void for_each_label(const Rows<AnswerRow>& labels, const Names& items, const auto& name, const auto& visit) {
     for_each_item(labels, items.size(), &AnswerRow::item,
                   [&](crowdsage::ItemId item, std::span<const AnswerRow*> rows) {
+                      const AnswerRow* first = nullptr;
                       for (const AnswerRow* row : rows) {
-                          if (row->label != rows[0]->label) {
+                          first = first == nullptr && row->label != no_key ? row : first;
+                          if (row->label != no_key && row->label != first->label) {
                               refuse(labels.place(*row), ": item ", shown(items[item]), " has the label ",
-                                     shown(name(row->label)), " here and ", shown(name(rows[0]->label)), " on ",
-                                     labels.line(*rows[0], *row));
+                                     shown(name(row->label)), " here and ", shown(name(first->label)), " on ",
+                                     labels.line(*first, *row));
                           }
                       }
-                      visit(item, rows[0]->label);
+                      if (first != nullptr) {
+                          visit(item, first->label);
+                      }
                   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <crowdsage/learning/learn.hpp>
 
+#include "support/hidden_labels.hpp"
 #include "support/inputs.hpp"
 
 namespace support {
@@ -91,6 +92,10 @@ void set_examples_apart(Inputs& inputs, Dataset& data) {
 
 crowdsage::DistributionTable<Scalar> learn_scores(const std::string& file, const ReadOptions& options, Dataset& data) {
     warn_of_items_without_features(file, data);
+    // An audit's labels must have no say in the order of the items that it tests.
+    std::vector<crowdsage::ItemId> drawn;
+    std::ranges::transform(data.drawn, std::back_inserter(drawn), &crowdsage::DrawnItem::item);
+    const HiddenLabels hidden(data.evidence, drawn);
     auto learned = learn_classifier(data.evidence, data.features, data.examples, {.threads = options.threads});
     if (learned.taught_classes < 2) {
         warn(data.notes, file,

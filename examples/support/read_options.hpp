@@ -22,7 +22,7 @@ struct InputFiles {
     /// One for each classifier.
     std::vector<std::string> priors{};
     std::string quiz_answers{};
-    std::string known{};
+    std::vector<std::string> known{};
     std::string truth{};
     std::string classes{};
     std::string taxonomy{};

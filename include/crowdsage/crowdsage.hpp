@@ -4,6 +4,11 @@
 
 #include <crowdsage/assignment/assign.hpp>
 #include <crowdsage/assignment/problem.hpp>
+#include <crowdsage/assignment/worth.hpp>
+#include <crowdsage/audit/audit.hpp>
+#include <crowdsage/audit/claim.hpp>
+#include <crowdsage/audit/counts.hpp>
+#include <crowdsage/audit/draw.hpp>
 #include <crowdsage/campaign/campaign.hpp>
 #include <crowdsage/campaign/options.hpp>
 #include <crowdsage/campaign/record.hpp>

@@ -122,7 +122,7 @@ void check_reader(std::string_view bytes) {
     const std::array<support::InputFiles, 6> kinds{{{.votes = {path}},
                                                     {.priors = {path}},
                                                     {.quiz_answers = path},
-                                                    {.known = path},
+                                                    {.known = {path}},
                                                     {.classes = path},
                                                     {.taxonomy = path}}};
     const support::InputFiles& files = kinds[(kind - '0') % kinds.size()];

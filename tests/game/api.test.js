@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import "./api/accounts.js";
+import "./api/audit.js";
 import "./api/backup.js";
 import "./api/connections.js";
 import "./api/experts.js";

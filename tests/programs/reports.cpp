@@ -193,12 +193,15 @@ TEST_CASE("known labels give the precision, or too few say so") {
                says("0.9000 (95% interval 0.7634 to 0.9721)") && says("at random") && says("5 refits"));
     CHECK_THAT(summary(""), !says("precision"));
     CHECK_THAT(run_ok("aggregate --threshold 0.6", files).err, says("95% interval") && !says("refit"));
-    CHECK_THAT(summary("--precision 0.85"), says("reached at the threshold 0.642857") && says("76 right of 80"));
-    CHECK_THAT(summary("--precision 0.99"), says("too few known labels") && says("at least 368") && says("stays 0.9"));
     CHECK_THAT(run_ok("aggregate", settled_items(20)).err, says("too few to tell from 20 known labels"));
 
-    files["votes"] += "new,ann,elm\nnew,bo,elm\nnew,cy,oak\n";
-    CHECK(run_ok("aggregate --method majority --precision 0.85", files).item("new").at("status") == "validated");
+    for (int item = 0; item < 400; ++item) {
+        const std::string label = item % 2 == 0 ? "oak" : "elm";
+        files["votes"] +=
+            support::join("n", item, ",ann,", label, "\nn", item, ",bo,", label, "\nn", item, ",cy,oak\n");
+    }
+    CHECK_THAT(summary("--precision 0.8"), says("at least 80% of the 400 validated labels") && says("at random"));
+    CHECK_THAT(summary("--precision 0.99"), says("nothing is validated") && says("4 of those labels were wrong"));
 }
 
 }  // namespace

@@ -87,13 +87,13 @@ TEST_CASE("aggregate runs on priors alone, and quiz on votes alone") {
 
 TEST_CASE("when assign finds nothing, the --min-success that it names does") {
     for (const Files& files : {sample({"priors", "quiz-answers"}), sample({"votes"}), sample({"votes", "priors"})}) {
-        const Run none = run_ok("assign", files);
+        const Run none = run_ok("assign --method greedy", files);
         REQUIRE(none.rows().empty());
         const std::size_t end = none.err.find(" would give out ");
         REQUIRE(end != std::string::npos);
         const std::size_t begin = none.err.rfind("--min-success", end);
         std::set<std::string> items;
-        for (const Row& pair : run_ok("assign " + none.err.substr(begin, end - begin), files).rows()) {
+        for (const Row& pair : run_ok("assign --method greedy " + none.err.substr(begin, end - begin), files).rows()) {
             items.insert(pair.at("item"));
         }
         CHECK(items.size() > 100);

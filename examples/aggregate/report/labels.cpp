@@ -73,12 +73,16 @@ std::string evidence_table(const Outcome& outcome) {
 
 /// What true labels, or else the method alone, say of the validated ones. It expects `doubt` of those to be wrong.
 std::string verdict(const Outcome& outcome, std::size_t validated, double doubt) {
+    if (const auto& claim = outcome.claim) {
+        return paragraph(outcome.measured ? "This is measured. " : "", describe_claim(*claim, outcome.data.all_items),
+                         " ", describe_next_round(*claim));
+    }
     std::string measured;
     const auto measure = [&](const std::vector<crowdsage::HeldOutLabel>& labels, std::string_view which) {
         const auto test =
             crowdsage::estimate_precision(labels, static_cast<support::Scalar>(outcome.options.threshold));
         if (test.precision) {
-            measured += paragraph("Of the ", number(test.validated), which, ", ", number(test.right),
+            measured += paragraph("This is measured. Of the ", number(test.validated), which, ", ", number(test.right),
                                   " were right: a precision of ", share(test.right, test.validated), " (95% interval ",
                                   html::percent(test.low), " to ", html::percent(test.high), ").");
         }
@@ -89,7 +93,7 @@ std::string verdict(const Outcome& outcome, std::size_t validated, double doubt)
         return measured;
     }
     return paragraph(
-        "The method expects about ", support::fixed(doubt, doubt < 10 ? 1 : 0),
+        "This is only modelled. The method expects about ", support::fixed(doubt, doubt < 10 ? 1 : 0),
         " of the validated labels to be wrong. ",
         "Too few true labels, or none, have tested that, and voters who share a mistake can make it too sure.");
 }
@@ -106,9 +110,10 @@ std::string trust(const Outcome& outcome) {
     const std::size_t items = outcome.data.all_items;
     std::string section = support::join(
         html::heading("How many labels can be trusted"), "<p><strong>", number(validated), " of ", number(items),
-        " labels", items > 0 ? " (" + share(validated, items) + ")" : "", " are validated</strong> at the threshold ",
-        html::percent(outcome.options.threshold), ". Of the rest, ", number(known), " are known, ", number(open),
-        " open and ", number(tied), " tied.</p>\n", verdict(outcome, validated, doubt));
+        " labels", items > 0 ? " (" + share(validated, items) + ")" : "", " are validated</strong> ",
+        outcome.claim ? "by the audit" : "at the threshold " + html::percent(outcome.options.threshold),
+        ". Of the rest, ", number(known), " are known, ", number(open), " open and ", number(tied), " tied.</p>\n",
+        verdict(outcome, validated, doubt));
     if (outcome.taxa) {
         const auto groups =
             std::ranges::count_if(*outcome.taxa, [](const auto& named) { return named.taxon.is_group(); });
@@ -120,28 +125,21 @@ std::string trust(const Outcome& outcome) {
 
 std::string expert_items(const Outcome& outcome) {
     constexpr std::size_t most = 20;
-    std::vector<std::pair<double, ItemId>> doubts;
-    for (std::size_t id = 0; id < outcome.decisions.size(); ++id) {
-        const auto item = static_cast<ItemId>(id);
-        if (const support::Decision& decision = outcome.decisions[id];
-            !support::is_settled(decision) && outcome.data.evidence.has_evidence(item)) {
-            doubts.emplace_back((1 - decision.probability) * static_cast<double>(1 + count_votes(outcome, item).voters),
-                                item);
-        }
-    }
+    std::vector<Queued> queue = queue_items(outcome);
     const support::Dataset& data = outcome.data;
-    const std::size_t unsettled = data.shards.sum(doubts.size());
-    keep_best(doubts, most, &std::pair<double, ItemId>::first);
+    std::erase_if(queue, [&](const Queued& each) { return !data.evidence.has_evidence(each.item); });
+    const std::size_t unsettled = data.shards.sum(queue.size());
+    queue.resize(std::min(queue.size(), most));
     std::vector<double> merits;
     std::vector<std::string> cells;
-    for (const auto& [doubt, item] : doubts) {
+    for (const auto& [item, worth] : queue) {
         const support::Decision& decision = outcome.decisions[index(item)];
         const auto [voters, for_label] = count_votes(outcome, item);
         // Of the classes that the item does not list, none is likelier than another.
         const auto listed = outcome.inference.posterior[item].listed();
         const bool is_named =
             std::ranges::any_of(listed, [&](const auto& entry) { return entry.label == decision.runner_up.label; });
-        merits.push_back(doubt);
+        merits.push_back(worth.for_expert);
         cells.insert(cells.end(),
                      {name(data.items, index(item)), name(data.classes, index(decision.label)),
                       is_named ? name(data.classes, index(decision.runner_up.label)) : "",
@@ -165,14 +163,11 @@ std::string expert_items(const Outcome& outcome) {
         std::ranges::for_each(rows, [](html::Row& row) { row.erase(row.begin() + 3); });
     }
     return html::heading("What an expert should see first") +
-           (rows.empty() ? paragraph("No item with any evidence is open.")
-                         : paragraph("The first ", rows.size(), " of ", number(unsettled),
-                                     " open or tied items. An item ranks by the chance that its label is wrong, times "
-                                     "one more than its votes, ",
-                                     "since more votes help least where many have left doubt. Give the expert's "
-                                     "answers back with --known, but mind that ",
-                                     "such hard items are no random sample: the precision that is measured on them "
-                                     "will be too low.")) +
+           (rows.empty()
+                ? paragraph("No item with any evidence is open.")
+                : paragraph("The first ", rows.size(), " of ", number(unsettled),
+                            " open or tied items, those most likely to be wrong first. --queue lists them all. Give "
+                            "the expert's answers back with --known, and a column picked that is true.")) +
            html::table(header, rows, header.size() - 2);
 }
 

@@ -1,7 +1,6 @@
 // The report as a whole, with its warnings and terms.
 
 #include "aggregate/report/sections.hpp"
-#include "support/text/unicode.hpp"
 
 namespace aggregate {
 namespace report {
@@ -50,7 +49,9 @@ std::string terms() {
         {"Probability",
          "The method's own estimate of the chance that a label is right. Only true labels can check it."},
         {"Threshold, validated",
-         "A label is validated if its probability reaches the threshold, which --threshold or --precision sets."},
+         "A label is validated if its probability reaches the threshold. With --precision, an audit decides instead."},
+        {"Audit",
+         "Items that were drawn at random, with known chances, for an expert to label. Only that measures anything."},
         {"Open, tied", "An open label is not validated. A tied one is no likelier than its runner-up."},
         {"Known label, hidden",
          "A true label that was given with --known. To test the method, each is hidden from it in turn. The test "
@@ -74,14 +75,6 @@ std::string terms() {
 
 }  // namespace
 
-std::string number(std::size_t count) {
-    std::string digits = std::to_string(count);
-    for (std::size_t end = digits.size(); end > 3; end -= 3) {
-        digits.insert(end - 3, 1, ',');
-    }
-    return digits;
-}
-
 std::string share(std::size_t part, std::size_t whole) {
     return whole > 0 ? html::percent(static_cast<double>(part) / static_cast<double>(whole)) : "";
 }
@@ -89,19 +82,23 @@ std::string share(std::size_t part, std::size_t whole) {
 std::string name(const support::Names& names, std::size_t id) {
     constexpr std::size_t longest = 200;
     const std::string whole = id < names.size() ? names[id] : "";
-    const std::string_view start = std::string_view(whole).substr(0, longest);
-    return whole.size() > longest ? support::join(start.substr(0, support::first_invalid(start)), "...") : whole;
+    std::size_t end = std::min(longest, whole.size());
+    while (end < whole.size() && (static_cast<unsigned char>(whole[end]) & 0xC0U) == 0x80U) {  // Within a character.
+        --end;
+    }
+    return end < whole.size() ? whole.substr(0, end) + "..." : whole;
 }
 
 }  // namespace report
 
-void write_report(support::OutputFile& file, const Outcome& outcome, bool /*raw*/) {
+std::string report_page(const Outcome& outcome) {
     using namespace report;
     std::string body;
-    for (const auto section : {overview, trust, warnings, reliability, expert_items, confused_pairs, annotators}) {
+    for (const auto section :
+         {overview, trust, warnings, reliability, counts, expert_items, confused_pairs, annotators}) {
         body += section(outcome);
     }
-    file.write(html::page("Your labels", body + terms()));
+    return html::page("Your labels", body + terms());
 }
 
 }  // namespace aggregate

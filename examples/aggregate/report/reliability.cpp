@@ -88,15 +88,16 @@ std::string reliability(const Outcome& outcome) {
     const std::vector<HeldOutLabel>& labels = by_truth ? truth : outcome.hidden;
     if (labels.empty()) {
         return html::heading("Reliability") +
-               html::paragraph(
-                   "It was not measured. That takes ", crowdsage::PrecisionEstimate::fewest,
-                   " or more known labels, and with another method than pooled --folds too. ",
-                   "Have an expert label a few hundred items that are picked at random, and give those with --known.");
+               html::paragraph("It was not measured. That takes ", crowdsage::PrecisionEstimate::fewest,
+                               " or more known labels, and with another method than pooled --folds too. ",
+                               "Draw an --audit for counts, have an expert label it, and give that with --known.");
     }
     return html::heading("Reliability") +
            html::paragraph("Measured on ", number(labels.size()),
                            by_truth ? " true labels from --truth." : " known labels, each while it was hidden.",
-                           " In all, the label was right for ", right_among(labels), ".") +
+                           by_truth || outcome.data.drawn.empty()
+                               ? " In all, the label was right for " + right_among(labels) + "."
+                               : "") +
            bands(labels) + thresholds(outcome, labels);
 }
 

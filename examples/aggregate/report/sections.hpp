@@ -15,6 +15,7 @@ namespace aggregate::report {
 
 [[nodiscard]] std::string trust(const Outcome& outcome);
 [[nodiscard]] std::string reliability(const Outcome& outcome);
+[[nodiscard]] std::string counts(const Outcome& outcome);
 [[nodiscard]] std::string expert_items(const Outcome& outcome);
 [[nodiscard]] std::string confused_pairs(const Outcome& outcome);
 [[nodiscard]] std::string annotators(const Outcome& outcome);
@@ -22,8 +23,7 @@ namespace aggregate::report {
 /// The labels that --truth has and --known has not.
 [[nodiscard]] std::vector<crowdsage::HeldOutLabel> scored_by_truth(const Outcome& outcome);
 
-/// "12,345".
-[[nodiscard]] std::string number(std::size_t count);
+inline constexpr auto number = support::with_commas;
 /// "12.3%".
 [[nodiscard]] std::string share(std::size_t part, std::size_t whole);
 /// A name from the user's files, cut short if it would fill the page.

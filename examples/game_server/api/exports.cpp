@@ -21,9 +21,10 @@ Reply download(Call& call, const std::string& name, const char* type, const auto
     return reply;
 }
 
-Reply download_table(Call& call, const char* name, Table* write) {
+Reply download_table(Call& call, const char* name, const std::function<Table>& write,
+                     const Results::Reader& also = {}) {
     return download(call, name, "text/csv; charset=utf-8", [&](const fs::path& path) {
-        Results results(call.host.store);
+        Results results(call.host.store, also);
         support::OutputFile file(path);
         write(file, results);
         file.commit();
@@ -34,6 +35,43 @@ Reply download_table(Call& call, const char* name, Table* write) {
 
 Reply export_labels(Call& call) {
     return download_table(call, "labels.csv", write_labels);
+}
+
+Reply export_audited_labels(Call& call) {
+    Audit audit;
+    double precision = 0;
+    const auto read = [&](const Campaign<Scalar>& campaign) {
+        if (!campaign.drawn_audit().precision) {
+            deny(409, "no audit has been drawn for a precision");
+        }
+        audit = campaign.audit();
+        precision = *campaign.drawn_audit().precision;
+    };
+    const auto write = [&](support::OutputFile& file, Results& results) {
+        validate_by_audit(results.outcome, audit, precision);
+        write_labels(file, results);
+    };
+    return download_table(call, "audited-labels.csv", write, read);
+}
+
+Reply export_counts(Call& call) {
+    std::vector<TaxonCount> counts;
+    const auto read = [&](const Campaign<Scalar>& campaign) {
+        counts = campaign.count_taxa();
+        std::erase_if(counts, [&](const TaxonCount& each) {
+            return each.taxon.is_class() && campaign.heir(each.taxon.label()) != each.taxon;
+        });
+    };
+    const auto write = [&](support::OutputFile& file, Results& results) {
+        write_counts(file, results.outcome, /*raw=*/false, counts);
+    };
+    return download_table(call, "counts.csv", write, read);
+}
+
+Reply export_queue(Call& call) {
+    return download_table(call, "queue.csv", [](support::OutputFile& file, Results& results) {
+        write_queue(file, results.outcome, /*raw=*/false);
+    });
 }
 
 Reply export_soft_labels(Call& call) {

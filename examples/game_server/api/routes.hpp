@@ -60,7 +60,11 @@ Free preview_ban, preview_merge;
 // upkeep.cpp
 Writes merge_species, delete_item;
 Free change_classifier, scan_folder, run_refit, take_snapshot;
+// audit.cpp
+Free show_audit;
+Writes draw_audit_round, end_audit;
 // exports.cpp
+Free export_audited_labels, export_counts, export_queue;
 Free export_labels, export_soft_labels, export_votes, export_identifications, export_project, send_backup;
 
 }  // namespace game

@@ -185,6 +185,18 @@ template <class Value>
                           {"can_undo", news.can_undo()}});
 }
 
+/// The audit's items that no expert has answered yet, and that can be shown.
+[[nodiscard]] inline std::vector<ItemId> unanswered_audit(const View& view) {
+    std::vector<ItemId> items;
+    for (const auto& [item, chance] : view.campaign.drawn_audit().drawn) {
+        if (view.campaign.evidence().known_taxon(item).empty() && !view.absent.contains(item) &&
+            view.campaign.item(item).status != ItemStatus::removed && !has_spot_answer(view.db, item)) {
+            items.push_back(item);
+        }
+    }
+    return items;
+}
+
 /// An item as it stands, for experts.
 [[nodiscard]] inline Json standing(const View& view, ItemId item) {
     const auto report = view.campaign.item(item);

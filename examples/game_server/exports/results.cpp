@@ -33,11 +33,14 @@ void read_names(Database& db, support::Dataset& data) {
 
 }  // namespace
 
-Results::Results(Store& store) : job_(store.large_job()), tables(store) {
+Results::Results(Store& store, const Reader& also) : job_(store.large_job()), tables(store) {
     const Evidence<Scalar>& evidence = outcome.data.evidence;
     auto& taxa = outcome.taxa.emplace();
     store.read(tables, [&](const View& view) {
         const Campaign<Scalar>& campaign = view.campaign;
+        if (also) {
+            also(campaign);
+        }
         outcome.options.threshold = campaign.options().threshold;
         outcome.data.evidence = campaign.evidence();
         outcome.inference.posterior = campaign.posteriors();

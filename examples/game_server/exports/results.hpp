@@ -10,7 +10,9 @@ namespace game {
 /// It holds Store::large_job().
 class Results {
 public:
-    explicit Results(Store& store);
+    /// `also` reads more of the campaign at the same moment.
+    using Reader = std::function<void(const Campaign<Scalar>&)>;
+    explicit Results(Store& store, const Reader& also = {});
 
     [[nodiscard]] bool has(ItemId item) const { return !outcome.removed[index(item)]; }
 

@@ -659,7 +659,7 @@ paths:
   /api/spot-check:
     post:
       operationId: drawSpotCheck
-      summary: "A validated picture, drawn at random and without its label. It stays the same until you answer it"
+      summary: "A picture of the audit, or else a random validated one, without its label. It stays the same until you answer it"
       x-role: expert
       responses:
         "200":
@@ -668,8 +668,9 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [task, precision]
+                required: [task, waiting, precision]
                 properties:
+                  waiting: { type: integer, description: The audit's pictures that no expert has answered. }
                   task: { oneOf: [{ $ref: "#/components/schemas/Puzzle" }, { type: "null" }] }
                   precision: { $ref: "#/components/schemas/Precision" }
         default: { $ref: "#/components/responses/Refusal" }
@@ -697,7 +698,7 @@ paths:
                 type: object
                 required: [claimed, agreed, precision]
                 properties:
-                  claimed: { $ref: "#/components/schemas/Name" }
+                  claimed: { oneOf: [{ $ref: "#/components/schemas/Name" }, { type: "null" }] }
                   agreed:
                     oneOf: [{ type: boolean }, { type: "null" }]
                     description: "Null if you were unsure, or named a group that holds the label."
@@ -1015,6 +1016,86 @@ paths:
       responses:
         "200": { description: OK, content: { text/csv: { schema: { type: string } } } }
         default: { $ref: "#/components/responses/Refusal" }
+  /api/export/audited-labels.csv:
+    get:
+      operationId: exportAuditedLabels
+      summary: "The labels, of which only those that the audit's claim covers are validated"
+      x-role: admin
+      responses:
+        "200": { description: OK, content: { text/csv: { schema: { type: string } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/export/counts.csv:
+    get:
+      operationId: exportCounts
+      summary: "The pictures of each species and group, with intervals after an audit for counts"
+      x-role: admin
+      responses:
+        "200": { description: OK, content: { text/csv: { schema: { type: string } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/export/queue.csv:
+    get:
+      operationId: exportQueue
+      summary: "The open pictures, with what an expert's label and one more vote are worth"
+      x-role: admin
+      responses:
+        "200": { description: OK, content: { text/csv: { schema: { type: string } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  /api/audit:
+    get:
+      operationId: showAudit
+      summary: What the audit has drawn, and what it shows
+      x-role: admin
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [drawn, waiting, precision, has_intervals, claim]
+                properties:
+                  drawn: { type: integer }
+                  waiting: { type: integer, description: The drawn pictures that no expert has answered. }
+                  precision: { oneOf: [{ type: number }, { type: "null" }] }
+                  has_intervals: { type: boolean, description: Whether the counts have intervals. }
+                  claim:
+                    oneOf:
+                      - type: object
+                        required: [labels, sentence, advice, more_labels]
+                        properties:
+                          labels: { type: integer, description: The labels that have the precision. }
+                          sentence: { type: string }
+                          advice: { type: string }
+                          more_labels: { type: integer }
+                      - type: "null"
+        default: { $ref: "#/components/responses/Refusal" }
+    post:
+      operationId: drawAuditRound
+      summary: "Draw a round, which experts then get as spot checks. Without a precision it is for counts"
+      x-role: admin
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                size: { type: integer, description: "Without it, as many as are likely to be needed." }
+                precision: { type: number }
+                counts: { type: boolean, description: Whether counts are wanted beside the precision. }
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema: { type: object, required: [drawn], properties: { drawn: { type: integer } } }
+        default: { $ref: "#/components/responses/Refusal" }
+    delete:
+      operationId: endAudit
+      summary: "Forget the audit. The experts' labels stay"
+      x-role: admin
+      responses:
+        "200": { description: OK, content: { application/json: { schema: { type: object } } } }
+        default: { $ref: "#/components/responses/Refusal" }
   /api/export/soft-labels.csv:
     get:
       operationId: exportSoftLabels
@@ -1155,7 +1236,7 @@ components:
           oneOf: [{ type: string }, { type: "null" }]
           description: "Null for an erased account, and for the renaming of a folder."
         action:
-          enum: [label, withdraw, resume, spot_check, remove, ban, lift_ban, role, password, erase, merge, rename, classifier]
+          enum: [label, withdraw, resume, spot_check, remove, ban, lift_ban, role, password, erase, merge, rename, classifier, audit]
         item: { oneOf: [{ type: integer }, { type: "null" }] }
         file: { oneOf: [{ type: string }, { type: "null" }] }
         player: { oneOf: [{ type: string }, { type: "null" }] }

@@ -34,14 +34,13 @@ inline void end_spot_check(Database& db, AnnotatorId expert) {
     db.run("DELETE FROM spot_checks WHERE account = ?", expert);
 }
 
-/// Whether an expert has drawn the item as a spot check, or has answered it.
-[[nodiscard]] inline bool is_spot_checked(Database& db, ItemId item) {
-    return db
-        .one<int>(
-            "SELECT 1 FROM spot_checks WHERE item = ?1 UNION ALL "
-            "SELECT 1 FROM actions WHERE item = ?1 AND verb = 'spot_check'",
-            item)
-        .has_value();
+/// Whether an expert has drawn the item as a spot check, and has yet to answer.
+[[nodiscard]] inline bool is_being_checked(Database& db, ItemId item) {
+    return db.one<int>("SELECT 1 FROM spot_checks WHERE item = ?", item).has_value();
+}
+
+[[nodiscard]] inline bool has_spot_answer(Database& db, ItemId item) {
+    return db.one<int>("SELECT 1 FROM actions WHERE item = ? AND verb = 'spot_check'", item).has_value();
 }
 
 /// It names accounts by their ids alone, so an erased one leaves no name in the log.

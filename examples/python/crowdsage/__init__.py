@@ -13,6 +13,7 @@ from crowdsage._core import (
     Campaign,
     CampaignOptions,
     ClassProgress,
+    DrawnItem,
     Expertise,
     ExpertTask,
     Feedback,
@@ -24,6 +25,7 @@ from crowdsage._core import (
     ItemStatus,
     Method,
     NoTask,
+    PrecisionClaim,
     Question,
     Record,
     Selection,
@@ -35,6 +37,7 @@ from crowdsage._core import (
     SpotChecks,
     Task,
     TaskOffer,
+    TaxonCount,
     TaxonNews,
     Taxonomy,
     Update,
@@ -43,6 +46,7 @@ from crowdsage._core import (
     VoteStatus,
 )
 from crowdsage._messages import CrowdsageWarning
+from crowdsage._results import Claim, changes
 from crowdsage._training import assign, quizzes
 
 __all__ = [
@@ -53,9 +57,11 @@ __all__ = [
     "AssignmentMethod",
     "Campaign",
     "CampaignOptions",
+    "Claim",
     "ClassProgress",
     "CrowdsageWarning",
     "DawidSkene",
+    "DrawnItem",
     "ExpertTask",
     "Expertise",
     "Feedback",
@@ -68,6 +74,7 @@ __all__ = [
     "Method",
     "NoTask",
     "Precision",
+    "PrecisionClaim",
     "Question",
     "Record",
     "Selection",
@@ -79,6 +86,7 @@ __all__ = [
     "SpotChecks",
     "Task",
     "TaskOffer",
+    "TaxonCount",
     "TaxonNews",
     "Taxonomy",
     "Update",
@@ -87,5 +95,6 @@ __all__ = [
     "VoteStatus",
     "aggregate",
     "assign",
+    "changes",
     "quizzes",
 ]

@@ -1,6 +1,8 @@
 """From votes to labels."""
 
+import os
 from collections.abc import Hashable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,6 +11,7 @@ import scipy.sparse
 
 from crowdsage import _core
 from crowdsage._messages import Progress, as_callback, count, one_of, refusals, share, tell, thread_count
+from crowdsage._results import Claim, number_strata
 from crowdsage._tables import Tables, for_extension
 from crowdsage._values import take
 
@@ -48,7 +51,7 @@ class Aggregator:
     Args:
         method: "pooled", "majority", "vibcc" or "vibcc2".
         threshold: The probability at which an item is validated.
-        precision: Use the lowest threshold at which the known labels show this precision.
+        precision: Validate the largest set that an audit shows to have this precision. Until then none is validated.
         folds: Measure the precision on known labels with this many refits. `pooled` needs none.
         fixed: Values of `pooled`'s parameters to use instead of fitting them.
         max_iterations: Stop here if the method has not converged.
@@ -86,8 +89,6 @@ class Aggregator:
         """Infer the labels. The arguments are the inputs of `crowdsage.aggregate`."""
         if votes is None and priors is None and inputs.get("features") is None:
             raise ValueError("give votes, priors or features")
-        if self._settings["precision"] is not None and inputs.get("known") is None:
-            raise ValueError("precision needs known labels that were picked at random")
         tables = Tables(votes, priors, **inputs)
         with refusals():
             fit = _core.Fit(for_extension(tables.arrays, tables.values), self._settings, self._progress)
@@ -99,7 +100,9 @@ class Aggregator:
         if not summary["converged"]:
             summary["notes"].append(f"warning: {self._settings['method']} had not converged when it stopped")
         summary["notes"] = tell(summary["notes"])
-        self._fitted = _Fitted(tables.arrays, tables.values, pd.DataFrame(columns, index, copy=False), summary, [fit])
+        result = pd.DataFrame(columns, index, copy=False)
+        result.attrs["measured"] = summary["measured"]
+        self._fitted = _Fitted(tables.arrays, tables.values, result, summary, [fit])
         return self
 
     def fit_predict(self, votes: object = None, priors: object = None, **inputs: Any) -> pd.Series:
@@ -157,9 +160,57 @@ class Aggregator:
         return None if measured is None else Precision(*measured)
 
     @property
+    def claim_(self) -> Claim | None:
+        """What the audit shows, or None if no `precision` was asked for."""
+        claim = self._state().summary.get("claim")
+        return None if claim is None else Claim(*claim)
+
+    @property
     def notes_(self) -> list[str]:
         """The warnings and notes on the inputs, the classifier and the voters."""
         return list(self._state().summary["notes"])
+
+    def audit(self, size: int | None = None, *, counts: bool = False, seed: int = 0) -> pd.DataFrame:
+        """Draw items for an expert, as item, label and chance. Fill in the labels, and fit again with it as `known`.
+
+        It aims at `precision` if that was given, and otherwise at counts; `counts=True` aims at both. Without a size it
+        draws as many as are likely to be needed. For a further round, give the earlier ones in their order.
+        """
+        state = self._state()
+        aim = 0 if size is None else count("size", size, 1), self._settings["precision"], bool(counts)
+        columns = self._fit(state).audit(*aim, count("seed", seed, 0, 2**64 - 1))
+        items = take(state.values["items"], columns["item"])
+        return pd.DataFrame({self._item: items, "label": None, "chance": columns["chance"].astype(float)})
+
+    def counts(self, strata: object = None) -> pd.DataFrame:
+        """Each class's and group's label, count, low and high. The 95% interval is missing without an audit for counts.
+
+        `strata` is a series or a data frame by item, or with the column item. Its other columns then come first.
+        """
+        state = self._state()
+        numbers, cells = number_strata(strata, state.result.index)
+        columns = self._fit(state).counts(numbers)
+        notes, stratum = columns.pop("notes"), columns.pop("stratum")
+        columns["label"] = take(state.values["labels"], columns["label"])
+        frame = pd.DataFrame(columns)
+        if cells is not None:
+            frame = pd.concat([cells.take(stratum).reset_index(drop=True), frame], axis=1)
+        frame.attrs["note"] = tell(notes)[0]
+        return frame
+
+    def queue(self) -> pd.DataFrame:
+        """The open items, with the wrong labels that an expert's label and one more vote are expected to mend."""
+        state = self._state()
+        columns = self._fit(state).queue()
+        items = take(state.values["items"], columns.pop("item"))
+        return pd.DataFrame(columns, pd.Index(items, name=self._item, tupleize_cols=False))
+
+    def report(self, path: str | os.PathLike[str] | None = None) -> str:
+        """The web page that `aggregate --report` writes. With a path, it is saved there too."""
+        page = str(self._fit(self._state()).report())
+        if path is not None:
+            Path(path).write_text(page, encoding="utf-8")
+        return page
 
     def sparse_probabilities(self) -> scipy.sparse.csr_array:
         """The leading classes, with rows as `labels_` and columns as `classes_`. The rest of 1 is the others'."""
@@ -198,7 +249,7 @@ class Aggregator:
     def _fit(self, state: "_Fitted") -> Any:
         """The extension's fit. After unpickling it is made again from the inputs, which gives the same."""
         if not state.fit:
-            settings = self._settings | {"folds": 0, "precision": None, "threads": thread_count(None)}
+            settings = self._settings | {"folds": 0, "threads": thread_count(None)}
             state.fit.append(_core.Fit(for_extension(state.arrays, state.values), settings, None))
         return state.fit[0]
 
@@ -305,7 +356,8 @@ def aggregate(
         priors: A classifier's probabilities: a data frame with the columns item, label and probability, or with a
             row per item and a column per class; or such a NumPy array or SciPy sparse matrix. A list combines several.
         quiz_answers: A data frame with the columns annotator, truth and answer, and optionally choices.
-        known: True labels that hold against any votes: a data frame with item and label, a series or a dict.
+        known: True labels that hold against any votes: a data frame with item and label, a series or a dict. A
+            column chance marks those of `Aggregator.audit`, and a true in a column picked those that measure nothing.
         features: A matrix or a data frame with a row of numbers for each item and example, to learn a classifier from.
         examples: The labels of rows of features that only teach, given as `known` is. They are no items.
         taxonomy: A data frame with label and parent, or with ranks such as species and genus; or a dict of parents.
@@ -321,11 +373,14 @@ def aggregate(
 
     Returns:
         A data frame indexed by item, with label, probability, status, votes_for, votes_total, runner_up and
-        runner_up_probability, and with a taxonomy also taxon and taxon_probability.
+        runner_up_probability, and with a taxonomy also taxon and taxon_probability. Its `attrs["measured"]` says
+        whether experts' labels have measured the precision of the validated ones, or it is only modelled.
 
     Raises:
         ValueError: For bad input, naming the table, the row's position and the column.
     """
+    if precision is not None and known is None:
+        raise ValueError("precision needs known labels; Aggregator.audit draws the items for them")
     model = Aggregator(
         method, threshold=threshold, precision=precision, folds=folds, fixed=fixed, threads=threads, progress=progress
     )

@@ -30,6 +30,19 @@ Table = dict[str, Any]
 _RANKS = ("species", "subgenus", "genus", "tribe", "subfamily", "family", "order", "class", "phylum", "kingdom")
 
 
+def _with_draws(table: Table, known: pd.DataFrame, items: Codes) -> Table:
+    """Adds which known labels were drawn or picked. A drawn row stays although its label is blank."""
+    labels = np.full(len(known), -1, np.int64)
+    labels[table["row"]] = table["label"]
+    chances = np.nan_to_num(as_numbers(known["chance"], "known")) if "chance" in known else np.zeros(len(known))
+    if (wrong := (chances < 0) | (chances > 1)).any():
+        raise ValueError(f"known, row {np.argmax(wrong)}: the chance must be from 0 to 1, as audit() gave it")
+    picked = known["picked"].astype("boolean").to_numpy(bool, na_value=False) if "picked" in known else chances < 0
+    rows = np.flatnonzero((labels != -1) | (chances > 0))
+    table = table | {"row": rows, "item": items[rows], "label": labels[rows], "exposed": np.flatnonzero(picked[rows])}
+    return table | ({"chance": chances[rows]} if "chance" in known else {})
+
+
 class Tables:
     """All the inputs of one call. The arguments are those of `crowdsage.aggregate`."""
 
@@ -170,7 +183,10 @@ class Tables:
         items = add(self._items, item, argument, np.arange(len(label)))
         rows, label = self._without_skips(label)
         labels = add(self._labels, label, argument, rows)
-        return {"name": argument, "row": rows, "item": items[rows], "label": labels}
+        table = {"name": argument, "row": rows, "item": items[rows], "label": labels}
+        if argument == "known" and isinstance(known, pd.DataFrame) and {"chance", "picked"} & set(known.columns):
+            return _with_draws(table, known, items)
+        return table
 
     def _features(self, features: Any) -> Table:
         if isinstance(features, pd.DataFrame):

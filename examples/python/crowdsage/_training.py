@@ -76,10 +76,11 @@ def assign(
     votes: object = None,
     priors: object = None,
     *,
-    method: str = "greedy",
+    budget: int | None = None,
+    method: str | None = None,
     per_annotator: int = 20,
     per_item: int = 3,
-    min_success: float = 0.9,
+    min_success: float | None = None,
     threshold: float = 0.99,
     seed: int = 0,
     threads: int | None = None,
@@ -90,10 +91,11 @@ def assign(
 
     Args:
         votes, priors, **inputs: The inputs of `crowdsage.aggregate`. It takes votes, or quiz_answers and scores.
-        method: "greedy", "coverage", "optimal" or "random".
+        budget: The most votes in all, which go where they are worth most. By default, as many as there are open items.
+        method: "greedy", "coverage", "optimal" or "random". Without a budget, it alone chooses the items too.
         per_annotator: The most items that an annotator gets.
         per_item: The most annotators that an item gets.
-        min_success: The least chance of a right vote.
+        min_success: The least chance of a right vote: 0, or 0.9 with a method and no budget.
         threshold: The probability at which an item is no longer open.
         seed: The same seed gives the same result.
 
@@ -102,8 +104,12 @@ def assign(
     """
     if votes is None and ((priors is None and inputs.get("features") is None) or inputs.get("quiz_answers") is None):
         raise ValueError("give votes, or quiz_answers with priors or features: it takes items and annotators")
-    settings = _shared(min_success, threshold, seed, threads, progress) | {
-        "method": checks.one_of("method", method, "greedy", "coverage", "optimal", "random"),
+    settings = _shared(min_success or 0, threshold, seed, threads, progress) | {
+        "method": None
+        if method is None
+        else checks.one_of("method", method, "greedy", "coverage", "optimal", "random"),
+        "budget": None if budget is None else checks.count("budget", budget, 1),
+        "min_success": min_success,
         "per_annotator": checks.count("per_annotator", per_annotator),
         "per_item": checks.count("per_item", per_item),
     }

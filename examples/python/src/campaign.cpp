@@ -137,6 +137,26 @@ void bind_features(nb::class_<Shared>& bound) {
              "item"_a, "An item's features; empty if it has none.");
 }
 
+void bind_audit(nb::class_<Shared>& bound) {
+    bound
+        .def("draw_audit", locked(+[](Live& campaign, std::size_t size, std::optional<double> precision, bool counts) {
+                 return campaign.draw_audit({size, precision, counts});
+             }),
+             "size"_a = 0, nb::kw_only(), "precision"_a = nb::none(), "counts"_a = false,
+             "Draws a round of an audit, for experts to label with set_expert_label.")
+        .def("end_audit", locked_member<>(&Live::end_audit), "Forgets the audit. The experts' labels stay.")
+        .def("drawn_audit", locked(+[](Live& campaign) { return campaign.drawn_audit().drawn; }),
+             "The items of all its rounds.")
+        .def("claim_precision", locked(+[](Live& campaign) {
+                 const std::optional<double> aim = campaign.drawn_audit().precision;
+                 return aim ? std::optional(claim_precision(campaign.audit(), *aim)) : std::nullopt;
+             }),
+             "What the audit shows, or None if no round was drawn for a precision.")
+        .def("count_taxa", locked_member<std::vector<std::uint32_t>>(&Live::count_taxa),
+             "strata"_a = std::vector<std::uint32_t>(),
+             "The counts of classes and groups. `strata` has a number for each item.");
+}
+
 void bind_classes(nb::class_<Shared>& bound) {
     using Examples = std::vector<ExampleId>;
     bound
@@ -375,7 +395,7 @@ void bind_campaign(nb::module_& module) {
                              "Ids are whole numbers from 0, and `now` is the time in seconds. Any threads may share "
                              "it. A call that raises ValueError has changed nothing.");
     for (const auto bind : {bind_storage, bind_classes, bind_features, bind_items, bind_people, bind_sessions,
-                            bind_voting, bind_judging}) {
+                            bind_voting, bind_judging, bind_audit}) {
         bind(bound);
     }
 }

@@ -315,11 +315,33 @@ void bind_reports(nb::module_& module) {
         .member("undecided", &SpotChecks::undecided);
 }
 
+void bind_audit(nb::module_& module) {
+    Plain<DrawnItem>(module, "DrawnItem", "An item of an audit.")
+        .member("item", &DrawnItem::item)
+        .member("chance", &DrawnItem::chance);
+    Plain<PrecisionClaim>(module, "PrecisionClaim", "The items that an audit shows to have a precision.")
+        .member("precision", &PrecisionClaim::precision)
+        .member("confidence", &PrecisionClaim::confidence)
+        .member("items", &PrecisionClaim::items)
+        .member("audited", &PrecisionClaim::audited)
+        .member("wrong", &PrecisionClaim::wrong)
+        .member("undecided", &PrecisionClaim::undecided)
+        .member("displaced", &PrecisionClaim::displaced)
+        .member("more_labels", &PrecisionClaim::more_labels)
+        .member("more_items", &PrecisionClaim::more_items);
+    Plain<TaxonCount>(module, "TaxonCount", "The items of a class or group, with a 95% interval if audited.")
+        .member("stratum", &TaxonCount::stratum)
+        .member("taxon", &TaxonCount::taxon)
+        .member("count", &TaxonCount::count)
+        .member("low", &TaxonCount::low)
+        .member("high", &TaxonCount::high);
+}
+
 }  // namespace
 
 void bind_campaign_types(nb::module_& module) {
     for (const auto bind :
-         {bind_enums, bind_options, bind_taxonomy, bind_record, bind_updates, bind_play, bind_reports}) {
+         {bind_enums, bind_options, bind_taxonomy, bind_record, bind_updates, bind_play, bind_reports, bind_audit}) {
         bind(module);
     }
 }

@@ -28,6 +28,7 @@ struct PlainValue {
     std::int8_t operator()(crowdsage::LabelStatus status) const { return static_cast<std::int8_t>(status); }
     std::int64_t operator()(std::size_t count) const { return static_cast<std::int64_t>(count); }
     double operator()(aggregate::Weight weight) const { return weight.sum; }
+    double operator()(aggregate::Amount amount) const { return amount.value.value_or(NAN); }
     template <class Real>
     Real operator()(std::optional<Real> number) const {
         return number.value_or(NAN);
@@ -47,6 +48,11 @@ struct PlainValue {
     }
 };
 
+auto released(const auto& work) {
+    const WithoutGil others_run;
+    return work();
+}
+
 /// It never changes once made, so any threads may share it.
 class Fit {
 public:
@@ -60,13 +66,12 @@ public:
         check(outcome_.options);
         const aggregate::Measuring measuring{nb::cast<std::size_t>(settings["folds"]),
                                              nb::cast<std::optional<double>>(settings["precision"])};
-        const bool with_known = arrays.contains("known");
         const bool with_taxa = arrays.contains("taxonomy");
         Tables tables(arrays, outcome_.parallel.threads());
-        WithoutGil released;
-        outcome_.options.progress = released.progress(progress);
+        WithoutGil others_run;
+        outcome_.options.progress = others_run.progress(progress);
         outcome_.data = tables.build(codes_);
-        label_items(outcome_, with_taxa, with_known ? std::optional(measuring) : std::nullopt);
+        label_items(outcome_, with_taxa, measuring);
         outcome_.options.progress = {};
     }
 
@@ -92,7 +97,40 @@ public:
                                   ? nb::none()
                                   : nb::object(nb::make_tuple(test.precision, test.low, test.high, test.validated,
                                                               test.right, outcome_.options.threshold));
+        values["measured"] = outcome_.measured;
+        if (const auto& claim = outcome_.claim) {
+            values["claim"] = nb::make_tuple(aggregate::describe_claim(*claim, outcome_.data.all_items),
+                                             claim->precision, claim->items.size(), claim->audited, claim->wrong,
+                                             claim->undecided, claim->more_labels, claim->more_items);
+        }
         return values;
+    }
+
+    [[nodiscard]] nb::dict audit(std::size_t size, std::optional<double> precision, bool counts,
+                                 std::uint64_t seed) const {
+        const auto drawn = released([&] { return draw_round(outcome_, {size, precision, counts}, seed); });
+        return to_columns(drawn.size(), [&](const auto& add) { aggregate::audit_columns(drawn, add); });
+    }
+
+    [[nodiscard]] nb::dict counts(nb::handle strata) const {
+        const auto by_item = to_vector<std::uint32_t>(strata);
+        support::Notes notes;
+        const auto all = released([&] { return count_items(outcome_, by_item, notes); });
+        nb::dict columns = to_columns(all.size(), [&](const auto& add) {
+            add("stratum", [&](std::size_t row) { return std::size_t{all[row].stratum}; });
+            aggregate::count_columns(all, add);
+        });
+        columns["notes"] = notes;
+        return columns;
+    }
+
+    [[nodiscard]] nb::dict queue() const {
+        const auto all = released([&] { return queue_items(outcome_); });
+        return to_columns(all.size(), [&](const auto& add) { queue_columns(all, add); });
+    }
+
+    [[nodiscard]] std::string report() const {
+        return released([&] { return report_page(outcome_); });
     }
 
     [[nodiscard]] nb::object sparse() const { return to_sparse(outcome_.inference.posterior); }
@@ -121,11 +159,10 @@ public:
     }
 
     [[nodiscard]] nb::dict annotators() const {
-        const std::vector<crowdsage::AnnotatorReport> reports = [&] {
-            const WithoutGil released;
+        const std::vector<crowdsage::AnnotatorReport> reports = released([&] {
             return report_annotators(outcome_.inference, outcome_.data.evidence,
                                      {.threads = outcome_.parallel.threads()});
-        }();
+        });
         return to_columns(reports.size(), [&](const auto& add) { annotator_columns(outcome_, reports, add); });
     }
 
@@ -171,6 +208,10 @@ void bind_fit(nb::module_& module) {
              nb::arg("progress").none())
         .def("labels", &Fit::labels)
         .def("summary", &Fit::summary)
+        .def("audit", &Fit::audit, nb::arg("size"), nb::arg("precision").none(), nb::arg("counts"), nb::arg("seed"))
+        .def("counts", &Fit::counts)
+        .def("queue", &Fit::queue)
+        .def("report", &Fit::report)
         .def("sparse", &Fit::sparse)
         .def("dense", &Fit::dense)
         .def("confusion", &Fit::confusion)

@@ -131,13 +131,18 @@ Tables::Tables(const nb::dict& arrays, std::size_t threads)
             const Columns columns(table, *answers);
             columns.read<Code>("item", &AnswerRow::item, item);
             columns.read<Code>("annotator", &AnswerRow::annotator, annotator);
-            columns.read<Code>("label", &AnswerRow::label, list);
-            columns.read<Code>("choices", &AnswerRow::choices,
-                               [&](Code code) { return code == -1 ? no_key : list(code); });
+            const auto list_or_none = [&](Code code) { return code == -1 ? no_key : list(code); };
+            columns.read<Code>("label", &AnswerRow::label, list_or_none);
+            columns.read<Code>("choices", &AnswerRow::choices, list_or_none);
             columns.read<Code>("reference", &AnswerRow::reference, label_or_none);
             if (nb::cast<nb::dict>(table).contains("exposed")) {
                 for (const Code row : to_vector<Code>(table["exposed"])) {
                     columns.rows->at(row).mark = 1;
+                }
+            }
+            if (nb::cast<nb::dict>(table).contains("chance")) {
+                for (std::size_t row = 0; const float chance : to_vector<float>(table["chance"])) {
+                    columns.rows->at(row++).set_chance(chance);
                 }
             }
         }

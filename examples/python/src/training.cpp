@@ -1,5 +1,6 @@
 // What the programs quiz and assign do, on arrays.
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -55,9 +56,10 @@ nb::dict draw_quizzes(const nb::dict& arrays, const nb::dict& settings) {
 nb::dict match_items(const nb::dict& arrays, const nb::dict& settings) {
     const assign::Request request{.assignment = {.per_annotator = nb::cast<std::size_t>(settings["per_annotator"]),
                                                  .per_item = nb::cast<std::size_t>(settings["per_item"]),
-                                                 .min_success = nb::cast<double>(settings["min_success"]),
                                                  .seed = nb::cast<std::uint64_t>(settings["seed"])},
-                                  .method = nb::cast<std::string>(settings["method"])};
+                                  .method = nb::cast<std::optional<std::string>>(settings["method"]),
+                                  .budget = nb::cast<std::optional<std::size_t>>(settings["budget"]),
+                                  .min_success = nb::cast<std::optional<double>>(settings["min_success"])};
     Codes codes;
     nb::dict columns;
     const auto pairs = run(arrays, settings, request, assign::match, codes, columns).assignments;

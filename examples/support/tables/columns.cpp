@@ -19,7 +19,8 @@ constexpr Field label_field{Role::label, "label",
                             &Platform::answer};
 
 constexpr std::string_view role_names =
-    "item annotator label probability truth answer choices shown exposed calibrated submission status workflow "
+    "item annotator label probability truth answer choices shown exposed calibrated chance picked submission status "
+    "workflow "
     "question taxon parent "
     "ignore";
 
@@ -78,6 +79,10 @@ const Schema known_schema{
       "class classid classname labelid category species",
       &Platform::gold}},
     {status_field}};
+
+const Schema audit_schema{FileKind::true_labels,
+                          known_schema.required,
+                          {status_field, {Role::score, "chance", "chance"}, {Role::mark, "picked", "picked"}}};
 
 const Schema class_schema{FileKind::names, {label_field}};
 const Schema item_schema{FileKind::names, {item_field}, {{Role::mark, "calibrated", "calibrated"}}};

@@ -16,7 +16,8 @@
 namespace support {
 
 /// `reference` is the label beside an answer: what a voter was shown, or a quiz's truth. Rows with the same
-/// `submission` are parts of one answer. `mark` is true or false: whether a vote is exposed, or an item calibrated.
+/// `submission` are parts of one answer. `mark` is true or false: whether a vote is exposed, an item calibrated,
+/// or a known label picked by hand.
 enum class Role {
     item,
     annotator,
@@ -60,7 +61,8 @@ struct Schema {
     }
 };
 
-extern const Schema vote_schema, prior_schema, quiz_schema, known_schema, class_schema, item_schema, taxonomy_schema;
+extern const Schema vote_schema, prior_schema, quiz_schema, known_schema, audit_schema, class_schema, item_schema,
+    taxonomy_schema;
 /// The last is of the columns that are left out.
 extern const Field item_field, question_field, status_field, ignored_field;
 

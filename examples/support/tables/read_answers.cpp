@@ -48,9 +48,12 @@ public:
             row.mark =
                 is_ticked(cells, column, parser, "and must be true or false; --columns ignore=NAME leaves it out");
         }
+        if (table_.has(Role::score)) {
+            row.set_chance(chance(table_.cell(cells, Role::score), parser));
+        }
         if (table_.has(Role::label)) {
             row.label = table_.marked.empty() ? answer(table_.cell(cells, Role::label), parser) : marked(cells, parser);
-            if (row.label != no_key) {
+            if (row.label != no_key || row.chance() > 0) {
                 rows.push_back(complete(row, cells, parser));
             }
         } else if (table_.wide.empty()) {
@@ -92,6 +95,15 @@ private:
             });
         parser.count(whole ? (list.empty() ? Event::skipped : Event::unpacked) : Event::unreadable);
         return list.empty() ? no_key : listed(list, parser);
+    }
+
+    /// An empty cell is 0.
+    [[nodiscard]] float chance(std::string_view cell, RowParser& parser) const {
+        const double value = is_skip(trim(cell)) ? 0 : parse_number(trim(cell), table_.separator != ',').value_or(-1);
+        if (!(value >= 0 && value <= 1)) {
+            parser.refuse("the chance is ", shown(cell), "; it must be a number from 0 to 1, as --audit wrote it");
+        }
+        return static_cast<float>(value);
     }
 
     /// An empty cell is false. `advice` follows the refusal of any cell but those, true, false, 1 and 0.

@@ -4,6 +4,7 @@
 // no_key where a row has none. A row's `at` is its offset in the file, counted from its block's.
 
 #include <algorithm>
+#include <bit>
 #include <crowdsage/learning/features.hpp>
 #include <cstdint>
 #include <memory>
@@ -32,6 +33,14 @@ struct AnswerRow {
     std::uint32_t submission : 31 = 0;  // A hash of it, or 0 for none.
     std::uint32_t mark : 1 = 0;
     std::uint32_t at = 0;
+
+    /// That of a known label which was drawn for an audit, or 0. Such a row has no submission, so it takes that room.
+    [[nodiscard]] float chance() const noexcept { return std::bit_cast<float>(std::uint32_t{submission}); }
+    /// A chance of 0 marks the label as picked by hand.
+    void set_chance(float chance) noexcept {
+        submission = std::bit_cast<std::uint32_t>(chance) & 0x7fffffffU;
+        mark = mark != 0 || chance == 0;
+    }
 };
 
 struct PriorRow {

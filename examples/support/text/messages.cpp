@@ -75,4 +75,12 @@ int run_program(std::string_view name, const std::function<void()>& body) noexce
     return ending.code;
 }
 
+std::string with_commas(std::size_t count) {
+    std::string digits = std::to_string(count);
+    for (std::size_t end = digits.size(); end > 3; end -= 3) {
+        digits.insert(end - 3, 1, ',');
+    }
+    return digits;
+}
+
 }  // namespace support

@@ -109,4 +109,7 @@ struct Ending {
 /// The body of main(). It tells of a failure, and returns the exit code.
 int run_program(std::string_view name, const std::function<void()>& body) noexcept;
 
+/// "12,345".
+[[nodiscard]] std::string with_commas(std::size_t count);
+
 }  // namespace support

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <concepts>
 #include <crowdsage/assignment/assign.hpp>
+#include <crowdsage/audit/counts.hpp>
+#include <crowdsage/audit/draw.hpp>
 #include <crowdsage/campaign/options.hpp>
 #include <crowdsage/campaign/record.hpp>
 #include <crowdsage/campaign/refit.hpp>
@@ -244,6 +246,19 @@ public:
     }
     /// The precision of validated labels, from the experts' labels that were given with Selection::random.
     [[nodiscard]] SpotChecks spot_checks(double confidence = 0.95) const;
+
+    /// Draws a round of an audit, for experts to label with set_expert_taxon(). The first round freezes the items'
+    /// probabilities, so play can go on. Items that are added later are not part of the audit.
+    std::vector<DrawnItem> draw_audit(const AuditOptions& options);
+    /// Forgets the audit, so that the next round starts a new one on today's labels. The experts' labels stay.
+    void end_audit();
+    /// What has been drawn, and for what precision.
+    [[nodiscard]] const CampaignAudit<Scalar>& drawn_audit() const noexcept;
+    /// The audit with the experts' answers so far, for claim_precision(). It takes time in proportion to the items.
+    [[nodiscard]] Audit audit() const;
+    /// The counts of classes and groups, as crowdsage::count_taxa() gives them. They have intervals if the audit gave
+    /// every item a chance.
+    [[nodiscard]] std::vector<TaxonCount> count_taxa(std::span<const std::uint32_t> strata = {}) const;
 
     /// The first of a refit's three steps: copies the evidence. Then call fit() on the job, and apply().
     [[nodiscard]] RefitJob<Scalar> begin_refit() const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <concepts>
+#include <crowdsage/audit/audit.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <crowdsage/core/taxonomy.hpp>
 #include <crowdsage/training/progression.hpp>
@@ -291,6 +292,17 @@ struct ClassProgress {
     std::size_t qualified = 0;
 
     friend bool operator==(const ClassProgress&, const ClassProgress&) = default;
+};
+
+/// The audit that a campaign keeps. Campaign::audit() puts the experts' answers beside it.
+template <std::floating_point Scalar>
+struct CampaignAudit {
+    /// The probabilities when its first round was drawn. Items that were added later have no row.
+    DistributionTable<Scalar> blind{};
+    /// The items of all its rounds. There is no audit while this is empty.
+    std::vector<DrawnItem> drawn{};
+    /// The precision that it is to show, once a round has been drawn for one.
+    std::optional<double> precision{};
 };
 
 /// How an item came to an expert.

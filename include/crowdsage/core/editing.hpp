@@ -84,6 +84,7 @@ private:
         }
         if (const Taxon known = classes.taxon(from.known_taxon(old)); !known.empty()) {
             to.set_known_taxon(item, known);
+            to.set_picked(item, from.picked(old));
         }
     }
 

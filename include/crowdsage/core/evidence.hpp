@@ -255,11 +255,26 @@ public:
         return index(item) < known_groups_.size() ? known_groups_[index(item)] : no_group;
     }
 
+    /// Says that an item's known label was picked by hand, such as for being hard. It still teaches inference about the
+    /// annotators and the classifier, but it does not calibrate the probabilities or measure their precision.
+    void set_picked(ItemId item, bool is_picked) {
+        if (picked(item) != is_picked) {
+            picked_.resize(items());
+            picked_[index(item)] = is_picked;
+        }
+    }
+    /// What set_picked() last said of the item; false by default.
+    [[nodiscard]] bool picked(ItemId item) const {
+        detail::check_id("item", item, items());
+        return index(item) < picked_.size() && picked_[index(item)];
+    }
+
+    /// Whether a voter or the classifier has said anything of the item.
+    [[nodiscard]] bool has_witness(ItemId item) const { return !priors_[item].listed().empty() || voted_[index(item)]; }
+
     /// Whether the item has a vote, a classifier's probabilities or a known label. Without any, its posterior only
     /// repeats how common each class is, and however high that is it must not be validated.
-    [[nodiscard]] bool has_evidence(ItemId item) const {
-        return !known_taxon(item).empty() || voted_[index(item)] || !priors_[item].listed().empty();
-    }
+    [[nodiscard]] bool has_evidence(ItemId item) const { return !known_taxon(item).empty() || has_witness(item); }
 
     /// Records an answer to a training question.
     void add_quiz_answer(const QuizAnswer& quiz) { add_quiz_answer_view(detail::view(quiz)); }
@@ -358,6 +373,7 @@ private:
     std::vector<GroupId> known_groups_;  // By item; empty until one has any.
     std::vector<bool> voted_;            // By item.
     std::vector<bool> calibrated_;       // By item; empty until one is.
+    std::vector<bool> picked_;           // By item; empty until one is.
     Taxonomy taxonomy_;
     std::vector<StoredVote> votes_;
     std::vector<GroupVote> group_votes_;

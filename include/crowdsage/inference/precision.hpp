@@ -27,7 +27,7 @@ template <std::floating_point Scalar, std::invocable<const Evidence<Scalar>&> In
     detail::check_at_least("folds", folds, 1);
     std::vector<HeldOutLabel> labels;
     for (std::size_t item = 0; item < evidence.items(); ++item) {
-        if (evidence.known(static_cast<ItemId>(item))) {
+        if (evidence.known(static_cast<ItemId>(item)) && !evidence.picked(static_cast<ItemId>(item))) {
             labels.push_back({static_cast<ItemId>(item)});
         }
     }

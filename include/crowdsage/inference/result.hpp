@@ -36,7 +36,7 @@ struct InferenceResult {
     /// The number of shards that it was inferred on. With several, the posterior is that of this shard's items.
     std::size_t shards = 1;
     /// `pooled` only: how each item with a known class fares when it is scored without it, in the order of the items.
-    /// Pass these to estimate_precision(). They take no further fit.
+    /// Pass these to estimate_precision(). They take no further fit. Items that were picked by hand are left out.
     std::vector<HeldOutLabel> held_out;
 };
 

@@ -96,3 +96,20 @@ for (const device of Object.keys(devices)) {
     await you.sees("1 of 1 shown");
   });
 }
+
+test("an administrator draws an audit, and an expert works through it", async (t) => {
+  const server = await serve(t);
+  const you = await Visitor.open(t, server, "phone");
+  await you.logsIn("admin", server.adminPassword);
+  await you.follow("Audit");
+  await you.inspects("Draw an audit");
+  await you.page.getByLabel("What you want to publish").selectOption("counts");
+  await you.page.getByLabel("Pictures to draw").fill("1");
+  await you.press("Draw");
+  await you.follow("Name them");
+  await you.sees("The audit has 1 picture to go");
+  await you.picks((await you.cards()).right);
+  await you.finishes(() => you.press("Send"));
+  await you.follow("Audit");
+  await you.sees("with a 95% interval");
+});

@@ -2,6 +2,7 @@
 
 import { about, api, fetchMe, me } from "./api.js";
 import { button, fill, h, p, row, sentence, show } from "./dom.js";
+import { audit } from "./manage/audit.js";
 import { pictures } from "./manage/browse.js";
 import { log } from "./manage/log.js";
 import { onePicture } from "./manage/picture.js";
@@ -38,6 +39,7 @@ const screens = [
   { path: "progress", title: "Progress", role: "admin", view: progress },
   { path: "queue", title: "Queue", role: "expert", view: queue },
   { path: "check", title: "Spot check", role: "expert", view: spotCheck },
+  { path: "audit", title: "Audit", role: "admin", view: audit },
   { path: "pictures", title: "Pictures", role: "expert", view: pictures },
   { path: "picture", role: "expert", view: onePicture },
   { path: "species", title: "By species", role: "admin", view: bySpecies },

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <crowdsage/campaign/campaign.hpp>
 #include <crowdsage/campaign/detail/rules/applying.hpp>
+#include <crowdsage/campaign/detail/rules/auditing.hpp>
 #include <crowdsage/campaign/detail/rules/banning.hpp>
 #include <crowdsage/campaign/detail/rules/batching.hpp>
 #include <crowdsage/campaign/detail/rules/classifying.hpp>
@@ -420,6 +421,34 @@ Update Campaign<Scalar>::resume(ItemId item, double now) {
 }
 
 template <std::floating_point Scalar>
+std::vector<DrawnItem> Campaign<Scalar>::draw_audit(const AuditOptions& options) {
+    return detail::draw_round(*journal_, options);
+}
+
+template <std::floating_point Scalar>
+void Campaign<Scalar>::end_audit() {
+    if (!drawn_audit().drawn.empty()) {
+        journal_->put(detail::StartAudit{0});
+        journal_->commit();
+    }
+}
+
+template <std::floating_point Scalar>
+const CampaignAudit<Scalar>& Campaign<Scalar>::drawn_audit() const noexcept {
+    return state().audit;
+}
+
+template <std::floating_point Scalar>
+Audit Campaign<Scalar>::audit() const {
+    return detail::current_audit(state());
+}
+
+template <std::floating_point Scalar>
+std::vector<TaxonCount> Campaign<Scalar>::count_taxa(std::span<const std::uint32_t> strata) const {
+    return detail::current_counts(state(), strata);
+}
+
+template <std::floating_point Scalar>
 SpotChecks Campaign<Scalar>::spot_checks(double confidence) const {
     return detail::count_spot_checks(state(), confidence);
 }
@@ -466,7 +495,7 @@ template <std::floating_point Scalar>
 ItemReport<Scalar> Campaign<Scalar>::item(ItemId id) const {
     const detail::ItemState& held = state()[id];
     const auto top = posteriors()[id].top();
-    const bool audited = held.standing.audit == detail::Audit::running;
+    const bool audited = held.standing.audit == detail::VoteAudit::running;
     ItemReport<Scalar> report{id,      held.standing.status, top.label,         top.probability,
                               audited, held.voters,          held.leases.size()};
     report.priority = held.priority;

@@ -13,6 +13,7 @@ function deed({ action, item, file, player, detail }) {
     label: ["Labelled ", picture, ` as ${detail}`],
     withdraw: ["Withdrew the label of ", picture],
     resume: ["Sent ", picture, " back to the players"],
+    audit: [detail ? `Drew ${detail} for the audit` : "Ended the audit"],
     spot_check: ["Checked ", picture, detail ? `, and named it ${detail}` : ", and could not tell"],
     remove: `Removed ${file}`,
     ban: ["Banned ", account],

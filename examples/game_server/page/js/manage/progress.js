@@ -60,7 +60,7 @@ function precision({ precision: checks, threshold }) {
       `A label is validated when the model is ${percent(threshold)} sure, and opens again if it falls well below that. `,
       measured(checks),
     ),
-    row(link("Do a spot check", "#/check")),
+    row(link("Do a spot check", "#/check"), link("Audit for a paper", "#/audit")),
   );
 }
 

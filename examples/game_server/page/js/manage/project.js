@@ -12,7 +12,7 @@ function exportPanel() {
   return panel(
     "Export",
     p(
-      "The whole project is a zip file with the labels and all that they rest on. The others are CSV files: each picture's label, the settled ones in Darwin Core, probabilities for training a classifier, and every vote.",
+      "The whole project is a zip file with the labels and all that they rest on. The others are CSV files: each picture's label, the settled ones in Darwin Core, probabilities for training a classifier, every vote, and the open pictures by what more work on them is worth.",
     ),
     row(
       link("The whole project", "/api/export/project.zip"),
@@ -20,6 +20,7 @@ function exportPanel() {
       link("Darwin Core", "/api/export/identifications.csv"),
       link("Soft labels", "/api/export/soft-labels.csv"),
       link("Votes", "/api/export/votes.csv"),
+      link("Queue", "/api/export/queue.csv"),
     ),
   );
 }

@@ -53,8 +53,8 @@ export async function queue(view) {
 
 /** @type {View} */
 export async function spotCheck(view) {
-  /** @type {{task: Puzzle | null, precision: Precision}} */
-  const { task, precision } = await api("POST", "/spot-check");
+  /** @type {{task: Puzzle | null, waiting: number, precision: Precision}} */
+  const { task, waiting, precision } = await api("POST", "/spot-check");
   if (!task) {
     return show(
       view,
@@ -68,14 +68,14 @@ export async function spotCheck(view) {
     );
   }
   const send = async (/** @type {Naming | {unsure: true}} */ answer) => {
-    /** @type {{claimed: Name, agreed: boolean | null}} */
+    /** @type {{claimed: Name | null, agreed: boolean | null}} */
     const { claimed, agreed } = await api("PUT", `/items/${task.item}/spot-check`, answer).finally(() =>
       spotCheck(view, ""),
     );
     notify(
       agreed
         ? "✓ That was its label."
-        : `Its label was ${claimed.name}.${agreed === null ? "" : " Yours replaces it."}`,
+        : `Its label was ${claimed?.name ?? "empty"}.${agreed === null ? "" : " Yours replaces it."}`,
     );
   };
   const chooser = new Chooser(task.suggestions, task.pictures, "Send", send);
@@ -88,9 +88,9 @@ export async function spotCheck(view) {
       h(
         "p",
         { class: "faint" },
-        "This validated picture was drawn at random, and its label is hidden. Your answers measure how often such labels are right, so there is no skipping. Name a genus if that is all you can tell.",
+        "This picture was drawn at random, and its label is hidden. Your answers measure how often such labels are right, so there is no skipping. Name a genus if that is all you can tell.",
       ),
-      p(measured(precision)),
+      p(waiting > 0 ? `The audit has ${counted(waiting, "picture")} to go.` : measured(precision)),
       actions(
         chooser.send,
         chooser.searchButton("Search"),

@@ -41,7 +41,7 @@ Update add_items(Journal<Scalar>& journal, std::size_t count, const PriorOf& pri
         const auto item = static_cast<ItemId>(first + position);
         // The lot is drawn for every item, since a later refit may validate it without votes.
         if (uniform(random) < state.options.audit_share) {
-            journal.put(SetStanding{item, {.audit = Audit::drawn}});
+            journal.put(SetStanding{item, {.audit = VoteAudit::drawn}});
         }
         if (const DistributionView<Scalar> prior = prior_of(position); !prior.listed().empty()) {
             journal.put(SetPrior<Scalar>{inherited_prior(state, item, prior)});

@@ -42,26 +42,26 @@ public:
           item_(state[id]),
           was_(was),
           hope_(hope),
-          auditing_(was_.audit == Audit::running && audit_left(state, id) > 0),
+          auditing_(was_.audit == VoteAudit::running && audit_left(state, id) > 0),
           most_doubt_((memory == Memory::kept ? state.options.reopen_factor : 1) * (1 - state.options.threshold)) {}
 
     [[nodiscard]] ItemStanding operator()(const DistributionView<Scalar>& posterior) const {
-        const bool drawn = was_.audit != Audit::none && item_.voters == 0;
-        const Audit audit = drawn || auditing_ ? Audit::running : Audit::none;
+        const bool drawn = was_.audit != VoteAudit::none && item_.voters == 0;
+        const VoteAudit audit = drawn || auditing_ ? VoteAudit::running : VoteAudit::none;
         if (const auto top = posterior.top(); stands(top.label, top.probability)) {
-            return {ItemStatus::validated, top.label, audit, no_group, was_.stalled && audit == Audit::running};
+            return {ItemStatus::validated, top.label, audit, no_group, was_.stalled && audit == VoteAudit::running};
         }
         const bool full = places_left(state_.options, item_) == 0;
         const GroupId known = state_.evidence.known_taxon(id_).group();
         const GroupId group = deepest_group(state_.widened(posterior), known);
         const bool stalled = was_.stalled && !full;
         if (group != no_group && (settles(state_, group) || ((full || stalled) && known != no_group))) {
-            return {ItemStatus::validated_group, no_class, group == known ? Audit::none : audit, group,
-                    stalled && (known != no_group || audit == Audit::running)};
+            return {ItemStatus::validated_group, no_class, group == known ? VoteAudit::none : audit, group,
+                    stalled && (known != no_group || audit == VoteAudit::running)};
         }
         const bool beyond_crowd = full || stalled || (known == no_group && is_hopeless(posterior));
         return {beyond_crowd ? ItemStatus::needs_expert : ItemStatus::open, no_class,
-                drawn ? Audit::drawn : Audit::none, group, stalled};
+                drawn ? VoteAudit::drawn : VoteAudit::none, group, stalled};
     }
 
 private:
@@ -72,7 +72,7 @@ private:
         const bool passes = probability >= static_cast<Scalar>(state_.options.threshold) && (holds || !too_few);
         // A finished audit has to confirm the label; being close is not enough.
         const bool close =
-            (was_.audit != Audit::running || auditing_) && probability >= static_cast<Scalar>(1 - most_doubt_);
+            (was_.audit != VoteAudit::running || auditing_) && probability >= static_cast<Scalar>(1 - most_doubt_);
         // However sure the classifier, a label does not stand against an audit's worth of voters who all reject it.
         const bool needs_naming = voters >= audit_votes(state_.options) || !state_.options.validate_without_votes;
         return (passes || (close && holds)) && state_.informed(id_) &&

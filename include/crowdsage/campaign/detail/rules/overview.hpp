@@ -27,7 +27,7 @@ inline void count_item(ItemCounts& counts, const ItemStanding& standing) {
     counts.needs_expert += standing.status == ItemStatus::needs_expert ? 1 : 0;
     counts.known += standing.status == ItemStatus::known ? 1 : 0;
     counts.validated_group += standing.status == ItemStatus::validated_group ? 1 : 0;
-    counts.under_audit += standing.audit == Audit::running ? 1 : 0;
+    counts.under_audit += standing.audit == VoteAudit::running ? 1 : 0;
 }
 
 template <class Scalar>

@@ -79,7 +79,7 @@ public:
 
     void set_known(ItemId item, ClassId label) {
         journal_.put(SetPosterior<Scalar>{{item, {{label, 1}}, 0}});
-        move(item, {ItemStatus::known, label, Audit::none});
+        move(item, {ItemStatus::known, label, VoteAudit::none});
     }
 
     /// Replaces an expert's class or group by this group, or by nothing.

@@ -2,6 +2,7 @@
 
 // What each change does to the state: one apply_change(state, change) for each kind.
 
+#include <crowdsage/campaign/detail/state/apply/audit.hpp>
 #include <crowdsage/campaign/detail/state/apply/classes.hpp>
 #include <crowdsage/campaign/detail/state/apply/items.hpp>
 #include <crowdsage/campaign/detail/state/apply/learning.hpp>

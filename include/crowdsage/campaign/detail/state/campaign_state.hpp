@@ -56,6 +56,7 @@ struct CampaignState {
     Buffer<AnnotatorState> annotators;
     Examples examples;
     LearningState<Scalar> learning;
+    CampaignAudit<Scalar> audit;
     Skills<Scalar> skills;
     std::map<ItemId, Taxon> claims;    // As in SetClaim.
     std::map<ItemId, Taxon> verdicts;  // As in SetVerdict.

@@ -50,7 +50,7 @@ template <class Scalar>
 [[nodiscard]] std::size_t room(const CampaignState<Scalar>& state, ItemId id) {
     const ItemState& item = state[id];
     const std::size_t wanted =
-        item.standing.audit == Audit::running ? audit_left(state, id) : places_left(state.options, item);
+        item.standing.audit == VoteAudit::running ? audit_left(state, id) : places_left(state.options, item);
     const std::size_t places = std::min(state.options.per_item, wanted);
     return places - std::min(places, item.leases.size());
 }
@@ -114,7 +114,7 @@ template <class Scalar>
 [[nodiscard]] double least_doubt(const CampaignState<Scalar>& state, const ItemState& item, Scalar top) {
     constexpr double as_if = 0.125;  // Behind the items in real doubt, and ahead of those that are nearly validated.
     const bool sure = item.voters > 0 && top >= static_cast<Scalar>(state.options.threshold);
-    return item.standing.audit == Audit::running || too_few_voters(state.options, item.voters) || sure ? as_if : 0;
+    return item.standing.audit == VoteAudit::running || too_few_voters(state.options, item.voters) || sure ? as_if : 0;
 }
 
 /// The share of a vote's worth that is left on an item which so many voters have not settled. It is probably a picture

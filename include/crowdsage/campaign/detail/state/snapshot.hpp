@@ -76,6 +76,23 @@ void save_features(SnapshotWriter& out, const LearningState<Scalar>& learning) {
     out.put(SetLearningAge{learning.age});
 }
 
+template <class Scalar>
+void save_audit(SnapshotWriter& out, const CampaignAudit<Scalar>& audit) {
+    if (audit.drawn.empty()) {
+        return;
+    }
+    out.put(StartAudit{audit.blind.items()});
+    for (std::uint32_t id = 0; id < audit.blind.items() && audit.blind.classes() > 0; ++id) {
+        out.put(SetAudited<Scalar>{item_distribution(ItemId{id}, audit.blind[ItemId{id}])});
+    }
+    if (audit.precision) {
+        out.put(SetAuditPrecision{*audit.precision});
+    }
+    for (const auto& [item, chance] : audit.drawn) {
+        out.put(AddDrawn{item, chance});
+    }
+}
+
 inline void save_session(SnapshotWriter& out, AnnotatorId annotator, SessionKind kind,
                          const AnnotatorState& annotator_state) {
     const SessionState& session = session_of(annotator_state, kind);
@@ -138,6 +155,7 @@ std::vector<Record> save_state(const CampaignState<Scalar>& state) {
         ages.items.push_back(state.items[item].age);
     }
     save_features(out, state.learning);
+    save_audit(out, state.audit);
     for (const auto& claim : state.claims) {
         out.put(SetClaim::of(claim.first, claim.second));
     }

@@ -6,6 +6,7 @@
 // Hosts keep these for ever: never alter a tag, a list of fields or the value of a stored enum. To store something
 // more, give the change a new tag, read the old one in released.hpp, and raise record_version.
 
+#include <crowdsage/campaign/detail/storage/changes/audit.hpp>
 #include <crowdsage/campaign/detail/storage/changes/items.hpp>
 #include <crowdsage/campaign/detail/storage/changes/learning.hpp>
 #include <crowdsage/campaign/detail/storage/changes/model.hpp>
@@ -23,6 +24,6 @@ using Changes =
                SetVote, RemoveVote, HoldVote, SetAnnotator, SetAccount, SetActivity, Credit, AddQuizAnswer,
                HoldQuizAnswers, RemoveQuizAnswers, StartSession, AddQuestion, MarkAnswered, SetModel, AddModelPiece,
                JoinModelPieces, PatchModel, SetUpkeep, Revise, SetAges, UseFeatures, SetFeatures, SetExampleFeatures,
-               SetLearnedPrior<Scalar>, SetLearningAge>;
+               SetLearnedPrior<Scalar>, SetLearningAge, StartAudit, SetAudited<Scalar>, SetAuditPrecision, AddDrawn>;
 
 }  // namespace crowdsage::detail

@@ -18,7 +18,7 @@
 
 namespace crowdsage::detail {
 
-enum class Audit : std::uint8_t {
+enum class VoteAudit : std::uint8_t {
     none,
     drawn,  // It will be audited if it is validated without votes.
     running,
@@ -27,16 +27,18 @@ enum class Audit : std::uint8_t {
 struct ItemStanding {
     ItemStatus status = ItemStatus::open;
     ClassId label = no_class;  // Only when validated or known.
-    Audit audit = Audit::none;
+    VoteAudit audit = VoteAudit::none;
     GroupId group = no_group;  // The deepest that is validated, if no class is.
     bool stalled = false;      // The crowd had nobody left for it or its audit. It still takes votes, but comes last.
 
     [[nodiscard]] Taxon taxon() const noexcept { return label != no_class ? Taxon(label) : Taxon(group); }
     [[nodiscard]] bool settled() const noexcept { return label != no_class || status == ItemStatus::validated_group; }
     /// The taxon that its voters have been credited by.
-    [[nodiscard]] Taxon credited() const noexcept { return settled() && audit != Audit::running ? taxon() : Taxon(); }
+    [[nodiscard]] Taxon credited() const noexcept {
+        return settled() && audit != VoteAudit::running ? taxon() : Taxon();
+    }
     [[nodiscard]] bool wants_votes() const noexcept {
-        return status == ItemStatus::open || audit == Audit::running || (stalled && !settled());
+        return status == ItemStatus::open || audit == VoteAudit::running || (stalled && !settled());
     }
 
     friend bool operator==(const ItemStanding&, const ItemStanding&) = default;

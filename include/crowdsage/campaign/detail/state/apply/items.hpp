@@ -69,11 +69,11 @@ void apply_change(CampaignState<Scalar>& state, const SetStanding& change) {
         state.vote_store.remember_feedback(change.item, item, by_expert);
     }
     --state.counts[static_cast<std::size_t>(standing.status)];
-    state.audits -= standing.audit == Audit::running ? 1 : 0;
+    state.audits -= standing.audit == VoteAudit::running ? 1 : 0;
     standing = change.to;
     state.waiting.erase(change.item);
     ++state.counts[static_cast<std::size_t>(standing.status)];
-    state.audits += standing.audit == Audit::running ? 1 : 0;
+    state.audits += standing.audit == VoteAudit::running ? 1 : 0;
 }
 
 template <class Scalar>

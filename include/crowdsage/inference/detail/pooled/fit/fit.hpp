@@ -155,11 +155,12 @@ private:
         return sums.moved / std::max(sums.items, 1.0);
     }
 
-    /// Calls try_item(worker, item, results) for each known item, with the worker loaded as if it were not known.
+    /// Calls try_item(worker, item, results) for each known item that was not picked by hand. The worker is loaded as
+    /// if the item were not known.
     template <class Result, class Try>
     std::vector<Result> try_known(const Try& try_item) {
         const auto fill = [&, worker = Workspace()](std::size_t item, std::vector<Result>& results) mutable {
-            if (items_->facts[item].known != no_class) {
+            if (items_->facts[item].known != no_class && !evidence_.picked(static_cast<ItemId>(item))) {
                 worker.load(model_, static_cast<ItemId>(item), evidence_of(item, worker.contexts));
                 try_item(worker, static_cast<ItemId>(item), results);
             }

@@ -1,0 +1,89 @@
+#pragma once
+
+// An audit: experts label a sample that was drawn with known chances. docs/audit.md has the method.
+
+#include <algorithm>
+#include <concepts>
+#include <crowdsage/core/distribution_table.hpp>
+#include <crowdsage/core/evidence.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace crowdsage {
+
+/// What an expert's answer says of a label.
+enum class Verdict : std::uint8_t {
+    none,       ///< No expert has answered.
+    right,      ///< The expert named the same class.
+    wrong,      ///< The expert named another class, or a group that lacks it.
+    undecided,  ///< The expert named only a group that holds it.
+};
+
+/// An item as it stood before the experts saw it.
+struct AuditItem {
+    /// Its likeliest class, or no_class if it had no evidence.
+    ClassId label = no_class;
+    /// That label's probability. It only puts the items in order, so it need not be calibrated.
+    float probability = 0;
+    /// What an expert has said of that label since.
+    Verdict verdict = Verdict::none;
+    /// The expert named a class, and not only a group.
+    bool has_class = false;
+    /// Its label is now another, so no claim covers it.
+    bool changed = false;
+    /// It is no longer one of the items.
+    bool removed = false;
+};
+
+/// An item that was drawn for an expert.
+struct DrawnItem {
+    /// The item to label.
+    ItemId item{};
+    /// Its chance of being drawn in its round. Keep all its digits, since they also tell the rounds apart.
+    double chance = 0;
+
+    friend bool operator==(const DrawnItem&, const DrawnItem&) = default;
+};
+
+/// The labels that are audited, and the draws so far.
+struct Audit {
+    /// By item.
+    std::vector<AuditItem> items{};
+    /// All that draw_audit() has given, round after round, whether or not an expert has answered. An expert's label on
+    /// any other item counts as picked by hand, and supports no claim.
+    std::vector<DrawnItem> drawn{};
+};
+
+/// Sets an audit up. `blind` are the probabilities from inference that saw none of the drawn items' expert labels.
+/// `current` are those that you will publish, and `evidence` has the experts' labels.
+template <std::floating_point Scalar>
+[[nodiscard]] Audit make_audit(const DistributionTable<Scalar>& blind, const DistributionTable<Scalar>& current,
+                               const Evidence<Scalar>& evidence, std::vector<DrawnItem> drawn = {}) {
+    detail::check_range("the number of blind rows", blind.items(), 0, evidence.items());
+    detail::check_range("the number of current rows", current.items(), evidence.items(), evidence.items());
+    Audit audit{std::vector<AuditItem>(blind.items()), std::move(drawn)};
+    for (std::uint32_t id = 0; id < blind.items(); ++id) {
+        const ItemId item{id};
+        AuditItem& one = audit.items[id];
+        if (const auto row = blind[item]; !row.listed().empty() && evidence.has_witness(item)) {
+            one = {row.top().label, static_cast<float>(row.top().probability)};
+        }
+        one.changed = one.label != current[item].top().label;
+        if (const Taxon known = evidence.known_taxon(item); !known.empty()) {
+            const bool fits = one.label != no_class && evidence.taxonomy().contains(known, one.label);
+            one.has_class = known.is_class();
+            one.verdict = fits ? (known.is_class() ? Verdict::right : Verdict::undecided) : Verdict::wrong;
+        }
+    }
+    return audit;
+}
+
+namespace detail {
+
+/// More different chances than this did not come from draw_audit().
+inline constexpr std::size_t most_draws = 200;
+
+}  // namespace detail
+}  // namespace crowdsage
