@@ -92,14 +92,18 @@ void validate_by_audit(Outcome& outcome, const crowdsage::Audit& audit, double p
 }
 
 std::string describe_claim(const crowdsage::PrecisionClaim& claim, std::size_t items) {
-    const std::string found = join(
-        with_commas(claim.audited), claim.items.empty() ? " items" : " further items that were as sure",
-        ", drawn at random, and ", claim.wrong, " of those labels ", claim.wrong == 1 ? "was" : "were", " wrong.",
-        claim.undecided > 0 ? join(" ", claim.undecided, " got no class from the experts, and count as wrong.") : "",
-        claim.displaced > 0
-            ? join(" ", claim.displaced,
-                   " count as wrong because the evidence has changed since the draw, or rows of the audit are missing.")
-            : "");
+    std::string found =
+        join(with_commas(claim.audited), claim.items.empty() ? " items" : " further items that were as sure",
+             ", drawn at random, and ", claim.wrong, " of those labels ", claim.wrong == 1 ? "was" : "were", " wrong.");
+    const auto as_wrong = [](std::size_t count) { return join(count == 1 ? "counts" : "count", " as wrong"); };
+    if (claim.undecided > 0) {
+        found +=
+            join(" Another ", claim.undecided, " got no class from the experts, and ", as_wrong(claim.undecided), ".");
+    }
+    if (claim.displaced > 0) {
+        found += join(" The audit does not match the evidence for ", counted(claim.displaced, "item"), ", which ",
+                      as_wrong(claim.displaced), ".");
+    }
     if (claim.items.empty()) {
         return claim.audited == 0 ? join("No audit shows a precision of ", percent(claim.precision), " yet.")
                                   : join("The audit shows a precision of ", percent(claim.precision),
@@ -111,6 +115,13 @@ std::string describe_claim(const crowdsage::PrecisionClaim& claim, std::size_t i
 }
 
 std::string describe_next_round(const crowdsage::PrecisionClaim& claim) {
+    if (claim.displaced > 0) {
+        return "To mend that, give the votes as they were at the draw, and the rounds in their order, with every row "
+               "and every digit of the chances.";
+    }
+    if (claim.undecided > claim.wrong && claim.items.empty()) {
+        return "Have the experts name the items that have no class yet.";
+    }
     if (claim.more_labels == 0) {
         return join("A further round is unlikely to show it for ", claim.items.empty() ? "any" : "many more",
                     " labels. More votes might, or a lower precision.");
@@ -141,7 +152,7 @@ std::vector<crowdsage::TaxonCount> count_items(const Outcome& outcome, std::span
     }
     notes.push_back(
         join("counts: only modelled, and so without intervals; those take an --audit that is drawn for counts",
-             outcome.data.drawn.empty() ? "" : ", with all its rows, and no items added since"));
+             outcome.data.drawn.empty() ? "" : ", with every row and digit, and no items added since"));
     return count_taxa(outcome.inference.posterior, evidence, strata);
 }
 

@@ -157,7 +157,7 @@ void write_all(std::list<Output>& outputs, const Outcome& outcome, bool raw) {
     }
 }
 
-/// An expert's work must outlive the same command run again, so an audit that has any label is copied before it is
+/// An expert's work must outlive the same command run again, so an audit that was changed is copied before it is
 /// replaced.
 void keep_filled_audit(const std::string& path, support::Notes& notes) {
     if (!std::filesystem::is_regular_file(path)) {
@@ -165,12 +165,14 @@ void keep_filled_audit(const std::string& path, support::Notes& notes) {
     }
     std::ifstream file(path);
     std::string line;
-    for (std::getline(file, line); std::getline(file, line) && line.find(",,") != std::string::npos;) {
+    bool untouched = !std::getline(file, line) || line == "item,label,chance";
+    while (untouched && std::getline(file, line)) {
+        untouched = line.substr(0, line.rfind(',') + 1).ends_with(",,");
     }
-    for (int number = 1; file; ++number) {
+    for (int number = 1; !untouched; ++number) {
         if (const std::string copy = support::join(path, ".", number);
             std::filesystem::copy_file(path, copy, std::filesystem::copy_options::skip_existing)) {
-            return support::warn(notes, path, " had labels in it, which are kept as ", copy);
+            return support::warn(notes, path, " had been worked on, and is kept as ", copy);
         }
     }
 }
@@ -187,8 +189,10 @@ void run(const Arguments& arguments) {
         write_audit(file, outcome, raw, drawn);
         keep_filled_audit(arguments.audit, notes);
         notes.push_back(
-            support::join("audit: drew ", support::counted(drawn.size(), "item"),
-                          "; have an expert fill in their labels, and add the file to this command as --known"));
+            drawn.empty()
+                ? "audit: no item is left to draw"
+                : support::join("audit: drew ", support::counted(drawn.size(), "item"),
+                                "; have an expert fill in their labels, and add the file to this command as --known"));
     };
     const auto counts = [&](support::OutputFile& file, const Outcome& outcome, bool raw) {
         write_counts(file, outcome, raw, count_items(outcome, strata.by_item, notes), strata);

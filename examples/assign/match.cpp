@@ -76,10 +76,14 @@ void find_remedy(const support::Dataset& data, std::size_t open, const crowdsage
 
 Result match(const support::Dataset& data, const Request& request, std::size_t threads, support::Notes& notes) {
     const support::Standing standing = find_standing(data, request.labelling, threads);
+    const bool by_worth = request.budget || !request.method;
     const crowdsage::VoteTable votes(data.evidence);
     crowdsage::Skills<support::Scalar> skills(crowdsage::ConfusionTensor<support::Scalar>(data.evidence));
     for (std::size_t item = 0; item < votes.items(); ++item) {
-        if (support::is_settled(standing.decisions[item])) {
+        // Votes alone seldom validate a label, so a likely one that has several also shows who knows its class.
+        const bool is_likely = by_worth && standing.decisions[item].probability >= 0.8F &&
+                               votes[static_cast<crowdsage::ItemId>(item)].size() > 1;
+        if (is_likely || support::is_settled(standing.decisions[item])) {
             skills.add_votes(votes[static_cast<crowdsage::ItemId>(item)], standing.decisions[item].label);
         }
     }
@@ -93,7 +97,6 @@ Result match(const support::Dataset& data, const Request& request, std::size_t t
     const std::vector<std::string> names = methods();
     options.method = static_cast<crowdsage::AssignmentMethod>(
         std::ranges::find(names, request.method.value_or("coverage")) - names.begin());
-    const bool by_worth = request.budget || !request.method;
     options.min_success = request.min_success.value_or(by_worth ? 0 : options.min_success);
     options.threads = threads;
     auto try_with = [&, options](double min_success) mutable {

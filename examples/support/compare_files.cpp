@@ -108,6 +108,19 @@ std::vector<Key> compare_files(const Inputs& inputs, const ReadOptions& options,
         warn_if_apart(main, *other, &Usage::labels, "label", data.classes, data.shards, notes);
     }
     warn_of_odd_names(data, notes);
+    Examples unheard_of;
+    inputs.known.for_each([&](const AnswerRow& row) {
+        const auto has_it = [&](const Usage* file) { return !file->labels.empty() && file->labels[row.label] != 0; };
+        if (row.chance() > 0 && row.label < data.classes.size() &&
+            std::ranges::none_of(std::array{&votes, &priors, &classes, &tree}, has_it)) {
+            unheard_of.add([&] { return join(shown(data.classes[row.label]), " in ", inputs.known.place(row)); });
+        }
+    });
+    if (unheard_of.count > 0) {
+        warn(notes, "no other file has the label of ", counted(unheard_of.count, "audited item"), ", such as ",
+             unheard_of.first,
+             "; if that is no new class, mend its spelling, or leave it blank where the expert could not tell");
+    }
 
     std::vector<Key> outside;
     for (const std::string& name : options.none) {

@@ -76,7 +76,11 @@ TEST_CASE("Blank answers, lost rows and changed evidence count against a claim")
             audit.drawn.erase(audit.drawn.begin() + static_cast<std::ptrdiff_t>(9 * row));
         }
         const PrecisionClaim claim = claim_precision(audit, 0.95);
-        CHECK((claim.items.empty() && claim.displaced > 5));
+        CHECK((claim.items.empty() && claim.displaced == 15));
+    }
+    SECTION("a chance that was rounded down does not stretch the frame") {
+        std::ranges::for_each(audit.drawn, [](DrawnItem& one) { one.chance = 0.1; });
+        CHECK(claim_precision(audit, 0.95).items.size() <= whole);
     }
     SECTION("doubtful items have become the surest") {
         std::ranges::for_each(std::span(audit.items).last(200), [](AuditItem& item) { item.probability = 1; });
@@ -102,9 +106,20 @@ TEST_CASE("Labels that were not drawn support a claim only if they can pass for 
         CHECK(claim_precision(audit, 0.95).items.empty());
         return take_as_drawn(audit, sample) ? claim_precision(audit, 0.95).items.size() : 0;
     };
-    CHECK(claimed([](std::uint32_t id) { return id % 10 == 0; }) == 1800);
+    CHECK(claimed([](std::uint32_t id) { return id % 10 == 9; }) == 1800);
     CHECK(claimed([](std::uint32_t id) { return id < 200; }) == 0);
     CHECK(claimed([](std::uint32_t id) { return id % 7 == 0; }) == 0);  // All have one label.
+}
+
+TEST_CASE("Labels that are picked after an audit leave it standing") {
+    Population population = wrong_every(5000);
+    population.play({400, 0.95, true}, 1);
+    const PrecisionClaim before = claim_precision(population.audit(), 0.95);
+    for (std::uint32_t id = 1700; id < 2000; ++id) {
+        population.evidence.set_known(ItemId{id}, population.truth[id]);
+    }
+    CHECK((!before.items.empty() && claim_precision(population.audit(), 0.95).items == before.items));
+    CHECK(covers_all_items(population.audit()));
 }
 
 TEST_CASE("Each item is drawn as often as its chance says, and never twice") {

@@ -48,7 +48,12 @@ TEST_CASE("An audit corrects a mistake that everyone shares, and its intervals h
     double intervals = 0;
     for (std::uint64_t seed = 0; seed < 20; ++seed) {
         Population population = start;
-        population.play({300}, seed);
+        for (const DrawnItem& one : population.play({300}, seed)) {
+            // In every other audit, the expert cannot name half of the items that the crowd got wrong.
+            if (seed % 2 == 1 && index(one.item) % 24 == 0) {
+                population.evidence.set_known(one.item, std::nullopt);
+            }
+        }
         for (const TaxonCount& count : count_taxa(start.blind, population.evidence, population.audit(), strata)) {
             double truth = 0;
             for (std::size_t id = 0; id < 3000; ++id) {
@@ -57,7 +62,7 @@ TEST_CASE("An audit corrects a mistake that everyone shares, and its intervals h
             held += count.low <= truth && truth <= count.high ? 1 : 0;
             ++intervals;
             CHECK((count.low <= count.count && count.count <= count.high));
-            CHECK((!strata.empty() || count.taxon != ClassId{0} || count.high < 450));
+            CHECK((!strata.empty() || seed % 2 == 1 || count.taxon != ClassId{0} || count.high < 450));
         }
     }
     CHECK(held / intervals > 0.92);

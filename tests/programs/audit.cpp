@@ -73,12 +73,18 @@ TEST_CASE("an audit goes out to an expert, and comes back as a sentence", "[audi
         run_in(folder, "aggregate --precision 0.95 --known a.csv --known b.csv --known known.csv", audited_files()).err,
         says(" 150 known"));
 
+    files["known"] = replaced(replaced(filled_in(audit), ",", ";"), "0.", "0,");
+    CHECK(run_ok("aggregate --precision 0.95", files).out == claiming.out);
+    files["known"] = replaced(filled_in(audit), "kind2", "knid2");
+    CHECK_THAT(run_ok("aggregate", files).err, says("no other file has the label") && says("knid2"));
+
     files["known"] = filled_in(audit, 5);
     const Run blank = run_ok("aggregate --precision 0.95", files);
     CHECK(validated_in(blank) == 0);
     CHECK_THAT(blank.err, says("20 got no class from the experts, and count as wrong"));
 
-    const std::string work = folder.read("b.csv");
+    const std::string work = "item,label,chance,notes,by\n1,kind1,1,,me\n";
+    folder.write("b.csv", work);
     CHECK_THAT(run_in(folder, "aggregate --audit b.csv", audited_files()).err, says("kept as b.csv.1"));
     CHECK(folder.read("b.csv.1") == work);
 }

@@ -1,4 +1,4 @@
-// The commonest classes, with their counts.
+// The commonest classes, with their counts, if there is an audit.
 
 #include "aggregate/report/sections.hpp"
 
@@ -6,7 +6,7 @@ namespace aggregate::report {
 
 std::string counts(const Outcome& outcome) {
     constexpr std::size_t most = 20;
-    if (outcome.data.shards.shards() > 1) {
+    if (outcome.data.drawn.empty()) {
         return "";
     }
     support::Notes notes;

@@ -99,7 +99,7 @@ private:
 
     /// An empty cell is 0.
     [[nodiscard]] float chance(std::string_view cell, RowParser& parser) const {
-        const double value = is_skip(trim(cell)) ? 0 : parse_number(trim(cell), table_.separator != ',').value_or(-1);
+        const double value = is_skip(trim(cell)) ? 0 : parse_number(trim(cell), false).value_or(-1);
         if (!(value >= 0 && value <= 1)) {
             parser.refuse("the chance is ", shown(cell), "; it must be a number from 0 to 1, as --audit wrote it");
         }

@@ -25,8 +25,8 @@ struct PrecisionClaim {
     std::size_t wrong = 0;
     /// Those that the expert left blank, or gave only a group for. They count as wrong.
     std::size_t undecided = 0;
-    /// Drawn items that have lost their place among the surest, since the evidence has changed or some rows of the
-    /// audit are missing. They count as wrong.
+    /// Drawn items whose rows are missing, or that have lost their place among the surest since the evidence has
+    /// changed. They count as wrong.
     std::size_t displaced = 0;
     /// The size of a further round that would probably show the precision for a clearly larger set, or 0 if none would.
     std::size_t more_labels = 0;
@@ -67,8 +67,8 @@ struct Reach {
                                                [&](std::size_t drawn) { return drawn == 0 || drawn > round; });
     const std::size_t allowed = wrong_allowed(static_cast<std::size_t>(undrawn), precision);
     const std::vector<std::size_t> bounds = most_missed(allowed, pooled.chance, risk_of_round(round, confidence));
-    // Items that were picked or removed after the draw have made the frame shorter than it seems.
-    const std::size_t sure_end = rounds.any_picked ? std::min(end, pooled.last) : end;
+    // The frame is shorter than it seems if items have since been picked or removed, or a chance was rounded down.
+    const std::size_t sure_end = std::min(end, pooled.last + 1);
     Reach reach{round, 0, 0, pooled.displaced};
     std::size_t failures = 0;
     std::size_t found_later = 0;
@@ -78,8 +78,8 @@ struct Reach {
         found_later += rounds.drawn_in[position] > round && is_wrong ? 1 : 0;
         labels += can_claim(audit, rounds, round, position) ? 1 : 0;
         if (const std::size_t step = pooled.displaced + failures;
-            labels > 0 && step < bounds.size() &&
-            bounds[step] <= std::min(2 * allowed, wrong_allowed(labels, precision) + found_later)) {
+            labels > 0 && step < bounds.size() && bounds[step] <= 2 * allowed &&
+            bounds[step] + pooled.lost <= wrong_allowed(labels, precision) + found_later) {
             reach = {round, position + 1, labels, pooled.displaced};
         }
     }

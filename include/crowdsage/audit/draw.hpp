@@ -8,6 +8,7 @@
 #include <crowdsage/core/random.hpp>
 #include <cstddef>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <vector>
@@ -40,6 +41,9 @@ inline constexpr std::size_t usual_size = 300;
     for (size = std::max<std::size_t>(size, 1); size < rounds.labelled; size *= 2) {
         if (const Plan plan = planner.best(size, gain); plan.labels > 0) {
             return plan.end;
+        }
+        if (claimed > 0) {
+            break;  // Spread thinly, the round takes least from what is claimed.
         }
     }
     return rounds.labelled;
@@ -88,6 +92,11 @@ template <RandomBits Generator>
             frame_for_precision(audit, rounds, counts ? size / 2 : size, *options.precision, options.confidence);
     } else if (size > 1) {
         division = divide_for_counts(audit, rounds);
+    }
+    // If n / chance is whole only with all n rows, a lost row shows. An earlier frame stays, so that the rounds add up.
+    while (!counts && division.end > size && std::ranges::count(rounds.all, division.end, &Round::end) == 0 &&
+           size > 0 && std::gcd(size, rounds.undrawn(0, division.end)) > 1 && rounds.undrawn(0, division.end) > size) {
+        --division.end;
     }
     // What one part has no room for goes to the other.
     const std::size_t beyond = rounds.undrawn(division.end, all);

@@ -10,7 +10,7 @@ test("experts answer an audit as spot checks, which gives a claim and counts wit
   await admin.refused(400, /precision/, "POST", "/api/audit", { precision: 1 });
   assert.equal((await admin.sheet("counts"))[0].low, "");
   assert.equal((await admin.sheet("queue")).length, 90);
-  assert.deepEqual(await admin.post("/api/audit", { size: 40, precision: 0.7, counts: true }), { drawn: 40 });
+  assert.deepEqual(await admin.post("/api/audit", { size: 40, precision: 0.55, counts: true }), { drawn: 40 });
   await admin.refused(409, /yet to answer 40/, "POST", "/api/audit", {});
   for (let left = 40; left > 0; --left) {
     const { task, waiting } = await admin.post("/api/spot-check");
@@ -22,8 +22,8 @@ test("experts answer an audit as spot checks, which gives a claim and counts wit
   await server.start();
 
   const { claim, ...standing } = await admin.get("/api/audit");
-  assert.deepEqual(standing, { drawn: 40, waiting: 0, precision: 0.7, has_intervals: true });
-  assert.match(claim.sentence, new RegExp(`at least 70% of the ${claim.labels} validated labels`));
+  assert.deepEqual(standing, { drawn: 40, waiting: 0, precision: 0.55, has_intervals: true });
+  assert.match(claim.sentence, new RegExp(`at least 55% of the ${claim.labels} validated labels`));
   assert.equal(
     (await admin.sheet("audited-labels")).filter(({ status }) => status === "validated").length,
     claim.labels,

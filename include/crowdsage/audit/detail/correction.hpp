@@ -33,6 +33,10 @@ struct Cell {
     Mass sample{};       ///< The drawn items with one.
     double extra = 0;    ///< Those of the sample that are labelled as it, and are not of it.
     double missing = 0;  ///< Those of the sample that are of it, and labelled otherwise.
+    /// The shares of all items that the drawn ones without a class stand for: those labelled as it, and those with it
+    /// as runner-up.
+    double blank_inside = 0;
+    double blank_beside = 0;
 };
 
 /// A drawn item's label, or a group above that.
@@ -98,7 +102,7 @@ struct Forecast {
 /// Each cell makes f times the expected mistakes, where f ~ Gamma(shape, shape). A small shape means that cells differ.
 /// Few mistakes say little of it, so the forecasts are averaged over shapes by their likelihoods.
 [[nodiscard]] inline std::vector<Forecast> forecast(std::span<const Mistakes> cells) {
-    constexpr std::array shapes{0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0};
+    constexpr std::array shapes{0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0};
     std::array<double, shapes.size()> weights{};
     double errors = 1;
     for (const auto& [seen, expected, at_stake] : cells) {
@@ -154,10 +158,10 @@ struct Forecast {
     }
     const std::vector<Forecast> less = forecast(extra);
     std::vector<Forecast> counts = forecast(missing);
-    // Mistakes can come in clumps, such as a species that one site always takes for another. A sample misses
-    // a clump of 0.75 / sampled items half of the time, so every interval allows for one, up to a twentieth of all
+    // Mistakes can come in clumps, such as a species that one site always takes for another. A sample usually misses a
+    // clump of 0.6 times what a drawn item stands for, so every interval allows for one, up to a twentieth of all
     // mistakes.
-    const double clump = std::min(0.75 / sampled, usual * static_cast<double>(cells.size()) / 20);
+    const double clump = std::min(0.6 / sampled, usual * static_cast<double>(cells.size()) / 20);
     for (std::size_t at = 0; at < cells.size(); ++at) {
         // The two intervals are joined by Zou and Donner's method.
         const double labelled = cells[at].open.labelled;

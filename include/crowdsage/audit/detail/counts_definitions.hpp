@@ -78,6 +78,12 @@ private:
         spread_.read(row, tree_, lineage_);
         spread_.add_up(totals_);
         spread_out(part);
+        if (const auto blank = sample_.blanks.find(item); blank != sample_.blanks.end()) {
+            for_lineage(label, [&](Taxon taxon) { cell(taxon).blank_inside += blank->second; });
+            for_lineage(row.runner_up().label, [&](Taxon taxon) {
+                cell(taxon).blank_beside += tree_.contains(taxon, label) ? 0 : blank->second;
+            });
+        }
         for (const Taxon taxon : lineage_) {
             const double probability = totals_[spread_.slot(taxon)];
             ++(cell(taxon).*part).labelled;
@@ -156,15 +162,19 @@ std::vector<TaxonCount> count_taxa(const DistributionTable<Scalar>& blind, const
         return std::move(census.counts);
     }
     const double sampled = static_cast<double>(sample.weights.size()) / std::max(census.open_items, 1.0);
+    double blank = 0;
+    std::ranges::for_each(sample.blanks, [&](const auto& entry) { blank += entry.second; });
     for (const auto& [rank, level] : census.levels) {
         const std::vector<Forecast> open = correct(level.cells, level.trials, sampled);
         for (std::size_t at = 0; at < open.size(); ++at) {
-            // The items that experts could not name might all be mislabelled, either way.
-            const double known = level.cells[at].known;
+            // The items that experts could not name may all be mislabelled, in this taxon's favour or against it.
+            const Cell& cell = level.cells[at];
+            const double less = std::max(cell.blank_inside * census.open_items, blank * open[at].low);
+            const double more = std::max(cell.blank_beside * census.open_items, blank * open[at].high);
             TaxonCount& count = census.counts[level.rows[at]];
-            count.count = known + open[at].mean;
-            count.low = known + std::floor(open[at].low * (1 - sample.blank) + 1e-6);
-            count.high = known + std::ceil(std::min(open[at].high * (1 + sample.blank), level.cells[at].room) - 1e-6);
+            count.count = cell.known + open[at].mean;
+            count.low = cell.known + std::floor(std::max(open[at].low - less, 0.0) + 1e-6);
+            count.high = cell.known + std::ceil(std::min(open[at].high + more, cell.room) - 1e-6);
             count.count = std::min(count.count, *count.high);
             count.low = std::min(*count.low, std::floor(count.count));
         }

@@ -11,7 +11,8 @@
 #include <crowdsage/audit/audit.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
+#include <span>
+#include <utility>
 #include <vector>
 
 namespace crowdsage::detail::audit {
@@ -20,8 +21,20 @@ namespace crowdsage::detail::audit {
 struct Draw {
     double chance = 0;
     std::vector<ItemId> items{};
+    /// Rows that have been lost. A chance that was rounded looks the same.
+    std::size_t lost = 0;
 
-    [[nodiscard]] double drawn_from() const { return items.empty() ? 0 : static_cast<double>(items.size()) / chance; }
+    [[nodiscard]] double drawn_from() const {
+        return items.empty() ? 0 : static_cast<double>(items.size() + lost) / chance;
+    }
+
+    /// A draw is from a whole number of items, so it lacks the fewest rows that would make that so.
+    void count_lost() {
+        constexpr double digits = 3e-5;  // Chances may be rounded, or nudged apart, by so much.
+        while (lost < items.size() && std::abs(drawn_from() - std::round(drawn_from())) > digits * drawn_from()) {
+            ++lost;
+        }
+    }
 };
 
 struct Round {
@@ -40,7 +53,6 @@ public:
     std::vector<std::uint32_t> drawn_in;   ///< By position: the round's number from 1, or 0.
     std::vector<Round> all;
     std::size_t labelled = 0;  ///< The positions before this have a label.
-    bool any_picked = false;
 
     explicit Rounds(const Audit& audit) : positions(audit.items.size(), unranked) {
         rank(audit);
@@ -77,7 +89,6 @@ private:
             const AuditItem& item = audit.items[id];
             check_probability("an audited item's probability", item.probability);
             const bool picked = item.verdict != Verdict::none && !drawn[id];
-            any_picked = any_picked || picked || item.removed;
             if (!item.removed && !picked) {
                 keys.emplace_back(item.label != no_class ? -item.probability : 1, ItemId{id});
                 labelled += item.label != no_class ? 1 : 0;
@@ -99,6 +110,7 @@ private:
             (found != draws.end() ? *found : draws.emplace_back(Draw{chance})).items.push_back(item);
             check_range("the number of different chances in an audit", draws.size(), 0, most_draws);
         }
+        std::ranges::for_each(draws, &Draw::count_lost);
         return draws;
     }
 
@@ -119,13 +131,16 @@ private:
 
     /// Takes the first draw out, and its partner if it has one.
     void take_round(std::vector<Draw>& draws) {
-        constexpr double slack = 0.02;  // Items may have been added or removed since.
+        constexpr double slack = 0.02;  // A few items may have been added since, and any number picked or removed.
         const auto available = static_cast<double>(undrawn(0, order.size()));
-        const auto is_all = [&](double count) { return count >= (1 - slack) * available; };
+        const auto is_all = [&](double count) {
+            return count >= (1 - slack) * available &&
+                   count <= (1 + slack) * available + static_cast<double>(positions.size() - order.size());
+        };
         Round round{std::move(draws.front())};
         draws.erase(draws.begin());
         const auto partner = std::ranges::find_if(draws, [&](const Draw& other) {
-            return std::abs(round.frame.drawn_from() + other.drawn_from() - available) <= slack * available &&
+            return is_all(round.frame.drawn_from() + other.drawn_from()) &&
                    (lies_beyond(other, round.frame) || lies_beyond(round.frame, other));
         });
         if (partner != draws.end()) {
@@ -136,7 +151,8 @@ private:
             }
         }
         round.end = end_after(round.frame.drawn_from());
-        round.complete = is_all(round.frame.drawn_from() + round.rest.drawn_from());
+        round.complete =
+            is_all(round.frame.drawn_from() + round.rest.drawn_from()) && round.frame.lost + round.rest.lost == 0;
         for (const Draw* draw : {&round.frame, &round.rest}) {
             for (const ItemId item : draw->items) {
                 if (position(item) != unranked) {
@@ -156,6 +172,8 @@ struct Pooled {
     /// Drawn items that are no longer in their frame. Each stands for others that have entered it, so it counts as
     /// wrong.
     std::size_t displaced = 0;
+    /// Those among them whose rows are lost, so that they may be among the claimed labels.
+    std::size_t lost = 0;
     /// The rising positions of those that no expert has found right.
     std::vector<std::size_t> failures{};
     std::size_t last = 0;  ///< The last drawn position.
@@ -166,6 +184,8 @@ struct Pooled {
                 continue;
             }
             chance += (1 - chance) * round.frame.chance;
+            lost += round.frame.lost;
+            displaced += round.frame.lost;
             for (const ItemId item : round.frame.items) {
                 const std::size_t position = rounds.position(item);
                 displaced += position >= round.end ? 1 : 0;
