@@ -16,12 +16,12 @@ using support::join;
 using support::with_commas;
 
 std::string percent(double share) {
-    return join(100 * share, "%");
+    return join(static_cast<float>(100 * share), "%");
 }
 
 }  // namespace
 
-void set_up_audit(Outcome& outcome, const Measuring& measuring) {
+void set_up_audit(Outcome& outcome) {
     support::Dataset& data = outcome.data;
     const std::uint64_t first = data.shards.sum_before(data.evidence.items());
     std::vector<ItemId> known;
@@ -45,15 +45,11 @@ void set_up_audit(Outcome& outcome, const Measuring& measuring) {
     std::ranges::for_each(data.drawn, [&](const auto& drawn) { is_drawn[index(drawn.item)] = true; });
     unmarked = data.shards.gather(std::move(unmarked));
     std::erase_if(unmarked, [&](ItemId item) { return is_drawn[index(item)]; });
-    if (!take_as_drawn(outcome.audit, unmarked) && !measuring.calibrate_on_any) {
-        for (const ItemId item : known) {
-            data.evidence.set_picked(item, !is_drawn[first + index(item)]);
-        }
-        support::warn(
-            outcome.precision, "the ", counted(unmarked.size(), "known label"),
-            " that were not drawn are on items that plainly differ from the others, so they are taken as picked by "
-            "hand: "
-            "they teach the model, and measure nothing");
+    if (!take_as_drawn(outcome.audit, unmarked)) {
+        support::warn(outcome.precision, "the ", counted(unmarked.size(), "known label"),
+                      " that were not drawn are on items that plainly differ from the others, so they measure nothing; "
+                      "if they were picked by hand, say so with true in a column picked, or they can make all "
+                      "probabilities too cautious");
     }
     if (!data.drawn.empty()) {
         outcome.audit.drawn = data.drawn;

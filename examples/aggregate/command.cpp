@@ -89,8 +89,6 @@ void describe(CLI::App& app, Arguments& arguments, const Processes& processes) {
     app.add_option("--folds", arguments.measuring.folds,
                    "Measure the precision on --known with this many refits; pooled needs none")
         ->transform(within(0, 1000));
-    app.add_flag("--calibrate-on-any", arguments.measuring.calibrate_on_any,
-                 "Let known labels that are no random sample calibrate the probabilities, as a campaign does");
     app.add_option("--fix", arguments.labelling.fix, "pooled: use these values instead of fitting them")
         ->type_name("NAME=VALUE,...")
         ->delimiter(',');

@@ -24,7 +24,7 @@ crowdsage::ClassId rival(crowdsage::ClassId known, std::span<const crowdsage::Vo
 }  // namespace
 
 void label_items(Outcome& outcome, bool with_taxa, const Measuring& measuring) {
-    set_up_audit(outcome, measuring);
+    set_up_audit(outcome);
     outcome.inference = support::infer_labels(outcome.data.evidence, outcome.options, outcome.parallel.threads());
     const double threshold = outcome.options.threshold;
     outcome.decisions = decide_all(outcome.data, outcome.inference.posterior, threshold, outcome.parallel);

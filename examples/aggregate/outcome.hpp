@@ -51,7 +51,6 @@ struct Outcome {
 struct Measuring {
     std::size_t folds = 0;
     std::optional<double> precision{};
-    bool calibrate_on_any = false;
 };
 
 /// Runs inference, and fills in the rest.
@@ -60,9 +59,8 @@ void label_items(Outcome& outcome, bool with_taxa, const Measuring& measuring);
 /// Fills in `votes`, and completes the `decisions`: an item with no evidence has no label, and a known one has a rival.
 void complete_decisions(Outcome& outcome);
 
-/// Fills in `blind` and `audit` before inference. Known labels that plainly differ from the other items are marked as
-/// picked.
-void set_up_audit(Outcome& outcome, const Measuring& measuring);
+/// Fills in `blind` and `audit`.
+void set_up_audit(Outcome& outcome);
 /// Fills in `hidden`, `measured` and `precision` once there are decisions.
 void measure_precision(Outcome& outcome, const Measuring& measuring);
 /// The audit of the labels that inference gave, whether or not there are known labels.

@@ -86,8 +86,10 @@ void measure_precision(Outcome& outcome, const Measuring& measuring) {
                                          : "");
     if (const auto& claim = outcome.claim) {
         outcome.measured = !claim->items.empty();
-        outcome.precision.push_back(join(outcome.measured ? "measured: " : "warning: nothing is validated. ",
-                                         describe_claim(*claim, data.all_items)));
+        // Without any known label, the audit is about to be drawn.
+        const std::string none = join(outcome.blind ? "warning" : "note", ": nothing is validated. ");
+        outcome.precision.push_back(
+            join(outcome.measured ? "measured: " : none, describe_claim(*claim, data.all_items)));
         outcome.precision.push_back(describe_next_round(*claim));
         outcome.precision.insert(outcome.precision.end(), outcome.measured && data.drawn.empty() ? 1 : 0, proviso);
         return;

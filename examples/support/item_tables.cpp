@@ -81,6 +81,7 @@ std::vector<std::optional<std::string>> read_previous(const std::string& path, c
                                                       const Dataset& data, Notes& notes) {
     const ItemRows rows(path, {FileKind::true_labels, known_schema.required}, options, data, notes);
     std::vector<std::optional<std::string>> labels;
+    labels.reserve(rows.by_item.size());
     for (const auto* row : rows.by_item) {
         labels.push_back(row != nullptr ? std::optional(row->first.front()) : std::nullopt);
     }

@@ -195,12 +195,11 @@ TEST_CASE("known labels give the precision, or too few say so") {
     CHECK_THAT(run_ok("aggregate --threshold 0.6", files).err, says("95% interval") && !says("refit"));
     CHECK_THAT(run_ok("aggregate", settled_items(20)).err, says("too few to tell from 20 known labels"));
 
-    for (int item = 0; item < 400; ++item) {
-        const std::string label = item % 2 == 0 ? "oak" : "elm";
-        files["votes"] +=
-            support::join("n", item, ",ann,", label, "\nn", item, ",bo,", label, "\nn", item, ",cy,oak\n");
+    files = {{"votes", settled_items(501)["votes"]}, {"known", "item,label\n"}};
+    for (int item = 0; item <= 500; item += 5) {
+        files["known"] += support::join(item, item % 2 == 0 && item % 130 != 20 ? ",oak\n" : ",elm\n");
     }
-    CHECK_THAT(summary("--precision 0.8"), says("at least 80% of the 400 validated labels") && says("at random"));
+    CHECK_THAT(summary("--precision 0.8"), says("at least 80% of the 39") && says("at random"));
     CHECK_THAT(summary("--precision 0.99"), says("nothing is validated") && says("4 of those labels were wrong"));
 }
 

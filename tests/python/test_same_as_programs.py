@@ -70,5 +70,6 @@ def test_quizzes_and_assignments(sample, program):
     pairs = crowdsage.assign(**sample, method="coverage", min_success=0.6)
     assert len(pairs) > 100
     assert_same(pairs, program("assign", "--method", "coverage", "--min-success", 0.6, **sample))
+    assert_same(crowdsage.assign(**sample, budget=50), program("assign", "--budget", 50, **sample))
     with pytest.warns(crowdsage.CrowdsageWarning, match=r"min_success=0\.\d+ would give out"):
-        assert crowdsage.assign(sample["votes"]).empty
+        assert crowdsage.assign(sample["votes"], method="greedy").empty

@@ -331,7 +331,7 @@ void bind_audit(nb::module_& module) {
         .member("more_items", &PrecisionClaim::more_items);
     Plain<TaxonCount>(module, "TaxonCount", "The items of a class or group, with a 95% interval if audited.")
         .member("stratum", &TaxonCount::stratum)
-        .member("taxon", &TaxonCount::taxon)
+        .node("taxon", &TaxonCount::taxon)
         .member("count", &TaxonCount::count)
         .member("low", &TaxonCount::low)
         .member("high", &TaxonCount::high);

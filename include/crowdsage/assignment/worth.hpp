@@ -73,6 +73,7 @@ template <class Scalar>
     const std::vector<ItemId> places = detail::places_by_worth(probabilities, open_items, votes, options.per_item);
     const std::size_t per_annotator = std::min(options.per_annotator, open_items.size());
     std::vector<AvailableAnnotator> annotators;
+    annotators.reserve(skills.annotators());
     for (std::uint32_t id = 0; id < skills.annotators(); ++id) {
         annotators.push_back({AnnotatorId{id}, per_annotator});
     }
@@ -87,6 +88,7 @@ template <class Scalar>
         std::map<ItemId, std::size_t> wanted;
         std::ranges::for_each(batch, [&](ItemId item) { ++wanted[item]; });
         std::vector<OpenItem<Scalar>> items;
+        items.reserve(wanted.size());
         for (const auto& [item, count] : wanted) {
             items.push_back(
                 {item, probabilities[item], seen.emplace(item, detail::voters_of(votes, item)).first->second, count});
