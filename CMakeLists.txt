@@ -19,7 +19,8 @@ function(crowdsage_part name help)
   option(${name} "${help}" ${default})
 endfunction()
 
-crowdsage_part(CROWDSAGE_BUILD_EXAMPLES "Build the example programs" CLI11 nlohmann_json FastFloat tsl-robin-map utf8proc)
+crowdsage_part(CROWDSAGE_BUILD_EXAMPLES "Build the example programs" CLI11 nlohmann_json FastFloat tsl-robin-map utf8proc
+               LibArchive)
 crowdsage_part(CROWDSAGE_BUILD_TESTS "Build the tests" Catch2 SQLite3)
 crowdsage_part(CROWDSAGE_INSTALL "Let cmake --install install the library")
 option(CROWDSAGE_BUILD_BENCHMARKS "Build the benchmarks" OFF)

@@ -10,12 +10,12 @@ program_packages=(
     "g++:${CXX:-c++}" cmake:cmake make:make libeigen3-dev:eigen3/Eigen/Core
     libboost-dev:boost/math/special_functions/digamma.hpp libcli11-dev:CLI/CLI.hpp
     nlohmann-json3-dev:nlohmann/json.hpp libfast-float-dev:fast_float/fast_float.h robin-map-dev:tsl/robin_map.h
-    libutf8proc-dev:./utf8proc.h
+    libutf8proc-dev:./utf8proc.h libarchive-dev:./archive.h
 )
 mpi_packages=(libopenmpi-dev:mpicxx openmpi-bin:mpirun)
 test_packages=("${program_packages[@]}" "${mpi_packages[@]}" catch2:catch2/ libsqlite3-dev:./sqlite3.h)
 game_packages=(
-    "${program_packages[@]}" pkg-config:pkg-config libsodium-dev:./sodium.h libvips-dev:vips/vips8 libarchive-dev:./archive.h
+    "${program_packages[@]}" pkg-config:pkg-config libsodium-dev:./sodium.h libvips-dev:vips/vips8
     libsqlite3-dev:./sqlite3.h libsqlitecpp-dev:SQLiteCpp/SQLiteCpp.h
 )
 game_test_packages=(

@@ -146,9 +146,9 @@ std::vector<crowdsage::TaxonCount> count_items(const Outcome& outcome, std::span
                  blank > 0 ? join("; those are wider for the ", blank, " drawn items that got no class") : ""));
         return count_taxa(*outcome.blind, evidence, outcome.audit, strata);
     }
-    notes.push_back(
-        join("counts: only modelled, and so without intervals; those take an --audit that is drawn for counts",
-             outcome.data.drawn.empty() ? "" : ", with every row and digit, and no items added since"));
+    notes.push_back(join("counts: only modelled, and so without intervals; those take an ", support::option("audit"),
+                         " that is drawn for counts",
+                         outcome.data.drawn.empty() ? "" : ", with every row and digit, and no items added since"));
     return count_taxa(outcome.inference.posterior, evidence, strata);
 }
 

@@ -115,7 +115,8 @@ struct Effect {
         rows.push_back({"vote", log_odds, vote.annotator, vote.label});
     }
     for (const auto& [vote, log_odds] : why.group_votes) {
-        rows.push_back({"vote", log_odds, vote.annotator, vote.group});
+        const bool denies = !vote.denied.empty();
+        rows.push_back({denies ? "denial" : "vote", log_odds, vote.annotator, denies ? vote.denied : vote.group});
     }
     rows.push_back({"adjustment", why.adjustment});
     rows.push_back({"total", why.log_odds});

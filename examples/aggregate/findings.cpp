@@ -107,7 +107,7 @@ void check_unvoted_labels(const Outcome& outcome, support::Notes& notes) {
         const support::Decision& decision = outcome.decisions[item];
         const auto votes = outcome.votes[static_cast<ItemId>(item)];
         const auto holds = [&](const crowdsage::GroupVote& vote) {
-            return outcome.data.evidence.taxonomy().contains(vote.group, decision.label);
+            return vote.allows(decision.label, outcome.data.evidence.taxonomy());
         };
         const bool voted = std::ranges::find(votes, decision.label, &crowdsage::Vote::label) != votes.end() ||
                            std::ranges::any_of(outcome.votes.group_votes(static_cast<ItemId>(item)), holds);
@@ -115,7 +115,8 @@ void check_unvoted_labels(const Outcome& outcome, support::Notes& notes) {
     }
     count = outcome.data.shards.sum(count);
     if (count > 0) {
-        note(notes, "on ", counted(count, "item"), " nobody voted for the winner; --explain says why it won");
+        note(notes, "on ", counted(count, "item"), " nobody voted for the winner; ", support::option("explain"),
+             " says why it won");
     }
 }
 
@@ -141,8 +142,10 @@ void check_reach(const Outcome& outcome, support::Notes& notes) {
         return;
     }
     note(notes, "", reached, "What would lift them: ",
-         data.classified ? "" : "a classifier's scores (--priors), since voters alone can all make one mistake; ",
-         outcome.hidden.empty() ? "a few hundred labels from an expert, on items that --audit draws; " : "",
+         support::when(!data.classified, "a classifier's scores (", support::option("priors"),
+                       "), since voters alone can all make one mistake; "),
+         support::when(outcome.hidden.empty(), "a few hundred labels from an expert, on items that ",
+                       support::option("audit"), " draws; "),
          "more votes on the open items, from people who know their classes");
 }
 

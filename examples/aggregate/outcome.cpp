@@ -21,6 +21,37 @@ crowdsage::ClassId rival(crowdsage::ClassId known, std::span<const crowdsage::Vo
     return best.second > backing[known] ? best.first : crowdsage::no_class;
 }
 
+/// Votes for groups can leave one class by elimination, but the list may lack its relatives. So nothing is validated
+/// deeper than a vote, a score or a known label names it.
+void stop_at_named_taxa(Outcome& outcome) {
+    const crowdsage::Evidence<support::Scalar>& evidence = outcome.data.evidence;
+    const crowdsage::Taxonomy& tree = evidence.taxonomy();
+    outcome.parallel.for_ranges(
+        outcome.decisions.size(), 4096, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+            for (std::size_t id = begin; id < end; ++id) {
+                const auto item = static_cast<crowdsage::ItemId>(id);
+                const auto is_named = [&](crowdsage::Taxon taxon) {
+                    const auto holds = [&](crowdsage::Taxon inner) { return tree.contains(taxon, inner); };
+                    return outcome.votes.group_votes(item).empty() || holds(evidence.known_taxon(item)) ||
+                           std::ranges::any_of(outcome.votes[item], holds, &crowdsage::Vote::label) ||
+                           std::ranges::any_of(outcome.votes.group_votes(item), holds, &crowdsage::GroupVote::group) ||
+                           std::ranges::any_of(evidence.priors()[item].listed(),
+                                               [&](const auto& entry) { return holds(entry.label); });
+                };
+                if (support::Decision& decision = outcome.decisions[id];
+                    decision.status == crowdsage::LabelStatus::validated && !is_named(decision.label)) {
+                    decision.status = crowdsage::LabelStatus::open;
+                }
+                while (outcome.taxa && !(*outcome.taxa)[id].taxon.empty() && !is_named((*outcome.taxa)[id].taxon)) {
+                    const crowdsage::Taxon above = tree.parent((*outcome.taxa)[id].taxon);
+                    (*outcome.taxa)[id] = {above, above.empty() ? 0
+                                                                : static_cast<support::Scalar>(taxon_probability(
+                                                                      outcome.inference.posterior[item], tree, above))};
+                }
+            }
+        });
+}
+
 }  // namespace
 
 void label_items(Outcome& outcome, bool with_taxa, const Measuring& measuring) {
@@ -32,6 +63,7 @@ void label_items(Outcome& outcome, bool with_taxa, const Measuring& measuring) {
         outcome.taxa = decide_taxa(outcome.data, outcome.inference.posterior, threshold, outcome.parallel);
     }
     complete_decisions(outcome);
+    stop_at_named_taxa(outcome);
     if (measuring.precision) {
         validate_by_audit(outcome, whole_audit(outcome), *measuring.precision);
     }

@@ -12,8 +12,8 @@
 #include <optional>
 #include <vector>
 
+#include "aggregate/item_tables.hpp"
 #include "support/dataset.hpp"
-#include "support/item_tables.hpp"
 #include "support/labelling.hpp"
 #include "support/output/output_file.hpp"
 

@@ -39,8 +39,8 @@ std::string describe_shortfall(const std::vector<crowdsage::HeldOutLabel>& hidde
     for (const double lower : {0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99}) {
         const PrecisionEstimate other = crowdsage::estimate_precision(hidden, lower);
         if (lower < threshold && other.precision.value_or(0) >= lower) {
-            remedy = join("--threshold ", lower, " can be had: ", other.right, " of the ", other.validated,
-                          " that reach it are right");
+            remedy = join(support::option("threshold", support::join(lower)), " can be had: ", other.right, " of the ",
+                          other.validated, " that reach it are right");
         }
     }
     return join("warning: the known labels do not bear out the threshold ", threshold, ": ", cause, "; ", remedy);
@@ -111,10 +111,10 @@ void measure_precision(Outcome& outcome, const Measuring& measuring) {
                                          PrecisionEstimate::fewest, ", sampled at random"));
     }
     if (!outcome.measured) {
-        outcome.precision.push_back(join("the ", static_cast<support::Scalar>(threshold),
-                                         " is only modelled, and not measured; ",
-                                         data.drawn.empty() ? "--audit draws the items for an expert to measure it on"
-                                                            : "give --precision to see what the audit shows"));
+        outcome.precision.push_back(
+            join("the ", static_cast<support::Scalar>(threshold), " is only modelled, and not measured; ",
+                 data.drawn.empty() ? join(support::option("audit"), " draws the items for an expert to measure it on")
+                                    : join("give ", support::option("precision"), " to see what the audit shows")));
     }
 }
 

@@ -31,13 +31,15 @@ void sum_up(const Result& result, std::size_t open, const crowdsage::AssignmentO
                          counted(open, "open item"), "; ", support::fixed(result.objective, 1),
                          " right votes expected"));
     if (open == 0) {
-        notes.emplace_back("note: no item is open, since each is validated or known; a higher --threshold opens more");
+        notes.push_back(join("note: no item is open, since each is validated or known; a higher ",
+                             support::option("threshold"), " opens more"));
     } else if (by_worth) {
-        notes.emplace_back(
-            "note: they go where a vote is worth most, as far as --budget, --per-annotator and --per-item allow");
+        notes.emplace_back(join("note: they go where a vote is worth most, as far as ", support::option("budget"), ", ",
+                                support::option("per-annotator"), " and ", support::option("per-item"), " allow"));
     } else if (items > 0 && items < open && options.method != crowdsage::AssignmentMethod::random) {
-        notes.push_back(join("note: for ", counted(open - items, "item"), " nobody with room reaches --min-success ",
-                             options.min_success, "; train more classes, lower it or raise --per-annotator"));
+        notes.push_back(join("note: for ", counted(open - items, "item"), " nobody with room reaches ",
+                             support::option("min-success", support::join(options.min_success)),
+                             "; train more classes, lower it or raise ", support::option("per-annotator")));
     }
     if (!result.exhaustive) {
         notes.emplace_back("note: there were too many qualified pairs to weigh them all");
@@ -49,11 +51,12 @@ void find_remedy(const support::Dataset& data, std::size_t open, const crowdsage
                  const std::function<Result(double)>& try_with, support::Notes& notes) {
     const Result any = try_with(0);
     if (any.assignments.empty()) {
-        return notes.push_back(join("warning: nothing is assigned at any --min-success, since ",
-                                    options.per_item == 0 || options.per_annotator == 0
-                                        ? "--per-item or --per-annotator is 0"
-                                    : data.annotators.size() == 0 ? "there is no annotator"
-                                                                  : "everyone has voted on every open item"));
+        return notes.push_back(
+            join("warning: nothing is assigned at any ", support::option("min-success"), ", since ",
+                 options.per_item == 0 || options.per_annotator == 0
+                     ? join(support::option("per-item"), " or ", support::option("per-annotator"), " is 0")
+                 : data.annotators.size() == 0 ? "there is no annotator"
+                                               : "everyone has voted on every open item"));
     }
     // The highest hundredth at which this many items are given out.
     const auto highest_for = [&](std::size_t items) {
@@ -63,13 +66,13 @@ void find_remedy(const support::Dataset& data, std::size_t open, const crowdsage
     };
     const double for_half = highest_for((items_in(any) + 1) / 2);
     const bool untrained = data.evidence.quiz_answers() == 0 && open == data.items.size();
-    notes.push_back(join(
-        "warning: nothing is assigned, since nobody's chance of a right vote on an open item reaches --min-success ",
-        options.min_success, ": ",
-        untrained ? "there is no quiz answer or settled item to show anyone's skill"
-                  : "too few answers show anyone's skill on those items' likely classes",
-        ". --min-success ", for_half, " would give out ", counted(items_in(try_with(for_half)), "item"), ", and above ",
-        highest_for(1), " none is given"));
+    notes.push_back(join("warning: nothing is assigned, since nobody's chance of a right vote on an open item reaches ",
+                         support::option("min-success", support::join(options.min_success)), ": ",
+                         untrained ? "there is no quiz answer or settled item to show anyone's skill"
+                                   : "too few answers show anyone's skill on those items' likely classes",
+                         ". ", support::option("min-success", support::join(for_half)), " would give out ",
+                         counted(items_in(try_with(for_half)), "item"), ", and above ", highest_for(1),
+                         " none is given"));
 }
 
 }  // namespace

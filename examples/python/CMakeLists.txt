@@ -20,16 +20,23 @@ if(NOT nanobind_FOUND)
   message(FATAL_ERROR "crowdsage needs nanobind. pip fetches it unless you give --no-build-isolation; then install it first.")
 endif()
 
-# The programs' own steps from rows to results, without their files and options. nanobind brings robin-map.
-set(steps support/add_answers support/add_evidence support/build_taxonomy support/compare_files support/give_ids
-    support/labelling support/learn_scores support/shards/dealing support/tabulate support/tables/names support/text/messages
-    aggregate/audit aggregate/findings aggregate/outcome aggregate/precision aggregate/report/counts aggregate/report/crowd
-    aggregate/report/labels aggregate/report/page aggregate/report/reliability html/page html/plot assign/match quiz/draw)
-list(TRANSFORM steps REPLACE "(.+)" "${root}/examples/\\1.cpp")
+list(APPEND CMAKE_MODULE_PATH ${root}/.cmake)
+foreach(package nlohmann_json FastFloat utf8proc)
+  find_package(${package} QUIET)
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "crowdsage needs ${package} (Debian: nlohmann-json3-dev libfast-float-dev libutf8proc-dev).")
+  endif()
+endforeach()
+
+# The programs' own steps from tables to results, without their files and options. nanobind brings robin-map.
+file(GLOB_RECURSE steps CONFIGURE_DEPENDS ${root}/examples/support/*.cpp ${root}/examples/aggregate/*.cpp
+     ${root}/examples/html/*.cpp ${root}/examples/assign/*.cpp ${root}/examples/quiz/*.cpp)
+list(FILTER steps EXCLUDE REGEX "/(main|command|command_line|dataset|text_file|item_tables|scores|summary|tables)\\.cpp$")
 add_library(steps OBJECT ${steps})
 target_include_directories(steps PUBLIC ${root}/examples)
 target_include_directories(steps SYSTEM PUBLIC ${NB_DIR}/ext/robin_map/include)
-target_link_libraries(steps PUBLIC crowdsage::compiled)
+target_link_libraries(steps PUBLIC crowdsage::compiled
+                      PRIVATE nlohmann_json::nlohmann_json FastFloat::fast_float utf8proc::utf8proc)
 set_target_properties(steps PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_target_properties(steps crowdsage_compiled PROPERTIES CXX_VISIBILITY_PRESET hidden)
 

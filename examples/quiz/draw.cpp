@@ -69,11 +69,11 @@ Quizzes draw(const Table& table, const std::vector<ItemId>& items,
 Quizzes draw_quizzes(const support::Dataset& data, const Request& request, std::size_t threads, support::Notes& notes) {
     const auto chosen = data.items.find(request.item);
     if (!request.item.empty() && !chosen) {
-        support::refuse("--item is ", support::shown(request.item), ", which no file has");
+        support::refuse(support::option("item"), " is ", support::shown(request.item), ", which no input has");
     }
     if (data.items.size() > 0 && request.quiz.size > data.classes.size()) {
-        support::refuse("--size is ", request.quiz.size, "; a quiz cannot be larger than the number of classes, ",
-                        data.classes.size());
+        support::refuse(support::option("size"), " is ", request.quiz.size,
+                        "; a quiz cannot be larger than the number of classes, ", data.classes.size());
     }
     const support::Standing standing = find_standing(data, request.labelling, threads);
     const std::vector<ItemId> items = chosen ? std::vector{ItemId{*chosen}} : standing.open;
@@ -84,7 +84,8 @@ Quizzes draw_quizzes(const support::Dataset& data, const Request& request, std::
     const auto hard = std::count_if(quizzes.begin(), quizzes.end(),
                                     [&](const auto& quiz) { return quiz.expected_success < request.quiz.min_success; });
     if (hard > 0) {
-        notes.push_back(join("note: for ", hard, " of them no draw reached --min-success ", request.quiz.min_success,
+        notes.push_back(join("note: for ", hard, " of them no draw reached ",
+                             support::option("min-success", support::join(request.quiz.min_success)),
                              ", so they are among the easiest found"));
     }
     return quizzes;

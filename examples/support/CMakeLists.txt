@@ -1,4 +1,4 @@
-foreach(package CLI11 nlohmann_json FastFloat tsl-robin-map Iconv utf8proc)
+foreach(package CLI11 nlohmann_json FastFloat tsl-robin-map Iconv LibArchive utf8proc)
   find_package(${package} REQUIRED)
 endforeach()
 
@@ -7,7 +7,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(crowdsage_support STATIC ${sources})
 target_include_directories(crowdsage_support PUBLIC ..)
 target_link_libraries(crowdsage_support PUBLIC crowdsage_internal CLI11::CLI11 tsl::robin_map
-                      PRIVATE nlohmann_json::nlohmann_json FastFloat::fast_float Iconv::Iconv utf8proc::utf8proc)
+                      PRIVATE nlohmann_json::nlohmann_json FastFloat::fast_float Iconv::Iconv LibArchive::LibArchive
+                              utf8proc::utf8proc)
 target_compile_definitions(crowdsage_support PRIVATE CROWDSAGE_VERSION="${PROJECT_VERSION}")
 crowdsage_unity_build(crowdsage_support)
 set_source_files_properties(command_line.cpp labelling.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -7,6 +7,21 @@ namespace {
 
 using crowdsage::ClassId;
 
+/// Refuses a label that is not among the row's choices.
+void check_offered(const Rows<AnswerRow>& file, const AnswerRow& row, Key id, const char* what, const Inputs& inputs,
+                   const Dataset& data) {
+    const auto choices = inputs.members(row.choices);
+    for (const ClassId part : inputs.members(choices.empty() ? no_key : id)) {
+        if (!std::ranges::binary_search(choices, part)) {
+            const auto name = [&](ClassId label) { return data.name(data.taxon(static_cast<Key>(label))); };
+            refuse(file.place(row), ": the ", what, " ", shown(name(part)), " was not among the choices ",
+                   shown(first_few(choices, "|", name)),
+                   "; if that column does not list the classes on offer, joined by |, leave it out with ",
+                   option("columns", "ignore=NAME"));
+        }
+    }
+}
+
 /// Adds one vote. One that names a group counts for the taxon that holds all that it names, and groups are left out of
 /// its context. Returns false if there is no such taxon.
 bool add_vote(const AnswerRow& row, std::span<const ClassId> answer, const Inputs& inputs, Dataset& data) {
@@ -14,21 +29,27 @@ bool add_vote(const AnswerRow& row, std::span<const ClassId> answer, const Input
     const crowdsage::AnnotatorId annotator{row.annotator};
     const auto first_group = static_cast<ClassId>(data.classes.size());
     const ClassId suggested = ClassId{row.reference} < first_group ? ClassId{row.reference} : crowdsage::no_class;
-    if (answer.back() < first_group) {
+    if (!answer.empty() && answer.back() < first_group) {
         const auto choices = inputs.members(row.choices);
         data.evidence.add_vote(
             item, annotator, answer,
             {{choices.begin(), std::ranges::lower_bound(choices, first_group)}, suggested, row.mark != 0});
         return true;
     }
-    crowdsage::Taxon named = data.taxon(static_cast<Key>(answer.front()));
+    const crowdsage::Taxonomy& tree = data.evidence.taxonomy();
+    crowdsage::Taxon named = answer.empty() ? crowdsage::Taxon() : data.taxon(static_cast<Key>(answer.front()));
     for (const ClassId part : answer) {
-        named = data.evidence.taxonomy().common_ancestor(named, data.taxon(static_cast<Key>(part)));
+        named = tree.common_ancestor(named, data.taxon(static_cast<Key>(part)));
     }
-    if (!named.empty()) {
-        data.evidence.add_vote(item, annotator, named, {.shown = suggested, .exposed = row.mark != 0});
+    // As on iNaturalist, a vote for a group denies the whole branch that leads from it to the denied taxon.
+    crowdsage::Taxon denied = row.denied == no_key ? crowdsage::Taxon() : data.taxon(row.denied);
+    while (!answer.empty() && !denied.empty() && tree.parent(denied) != named.group()) {
+        denied = tree.parent(denied);
     }
-    return !named.empty();
+    if (!named.empty() || answer.empty()) {
+        data.evidence.add_group_vote(item, {annotator, named.group(), suggested, row.mark != 0, denied});
+    }
+    return !named.empty() || answer.empty();
 }
 
 void add_votes(const Inputs& inputs, const std::string& duplicates, Dataset& data, Notes& notes) {
@@ -39,7 +60,12 @@ void add_votes(const Inputs& inputs, const std::string& duplicates, Dataset& dat
     std::vector<ClassId> united;
     // Of one annotator's rows on one item, the first or last stands, with the other parts of its submission.
     const auto add_annotators_vote = [&](std::span<const AnswerRow*> rows) {
-        const AnswerRow* const chosen = keep_last ? rows.back() : rows.front();
+        const AnswerRow* chosen = keep_last ? rows.front() : rows.back();
+        for (std::size_t i = 0; i < rows.size(); ++i) {  // To deny one label does not withdraw a vote for another.
+            const AnswerRow* const next = rows[keep_last ? i : rows.size() - 1 - i];
+            check_offered(votes, *next, next->label, "label", inputs, data);
+            chosen = next->label == no_key && chosen->label != no_key && chosen->label != next->denied ? chosen : next;
+        }
         AnswerRow standing = *chosen;
         std::span<const ClassId> answer = inputs.members(standing.label);
         for (const AnswerRow* row : rows) {
@@ -52,7 +78,7 @@ void add_votes(const Inputs& inputs, const std::string& duplicates, Dataset& dat
             } else if (row != chosen && duplicates == "error") {
                 refuse(votes.place(*row), ": annotator ", shown(data.annotators[row->annotator]),
                        " has already voted on item ", shown(data.items[row->item]), ", on ", votes.line(*chosen, *row),
-                       "; keep one of the votes with --duplicates last or first");
+                       "; keep one of the votes with ", option("duplicates", "last"), " or first");
             } else if (row != chosen) {
                 ++repeats;
             }
@@ -81,7 +107,7 @@ void add_votes(const Inputs& inputs, const std::string& duplicates, Dataset& dat
     }
     if (repeats > 0) {
         note(notes, "left out ", counted(repeats, "duplicate vote"), "; each annotator's ", duplicates,
-             " vote on an item counts (--duplicates)");
+             " vote on an item counts (", option("duplicates"), ")");
     }
 }
 
@@ -96,8 +122,8 @@ void add_draws(const Rows<AnswerRow>& known, Dataset& data) {
             data.drawn.push_back({crowdsage::ItemId{row.item}, row.chance()});
         } else if (first->second->chance() != row.chance()) {
             refuse(known.place(row), ": item ", shown(data.items[row.item]), " has another chance on ",
-                   known.line(*first->second, row),
-                   ", so these are two audits; give the earlier rounds as --known when you draw the next");
+                   known.line(*first->second, row), ", so these are two audits; give the earlier rounds as ",
+                   option("known"), " when you draw the next");
         }
     });
     known.for_each([&](const AnswerRow& row) {
@@ -112,6 +138,8 @@ void add_draws(const Rows<AnswerRow>& known, Dataset& data) {
 void add_answers(const Inputs& inputs, const ReadOptions& options, Dataset& data, Notes& notes) {
     add_votes(inputs, options.duplicates, data, notes);
     inputs.quiz_answers.for_each([&](const AnswerRow& row) {
+        check_offered(inputs.quiz_answers, row, row.reference, "truth", inputs, data);
+        check_offered(inputs.quiz_answers, row, row.label, "answer", inputs, data);
         const auto checked = [&](Key id) {
             if (id != no_key) {
                 class_in(inputs.quiz_answers, row, static_cast<Key>(inputs.members(id).back()), "a quiz", data);

@@ -41,9 +41,8 @@ void set_priors(std::vector<crowdsage::DistributionTable<Scalar>> tables, const 
 
 }  // namespace
 
-void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& data,
-                  const std::function<void(Notes&)>& check) {
-    crowdsage::Taxonomy taxonomy = build_taxonomy(inputs.links, data);
+void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& data) {
+    crowdsage::Taxonomy taxonomy = data.evidence.taxonomy();
     std::vector<crowdsage::DistributionTable<Scalar>> tables;
     std::vector<Key> outside;
     std::array<Notes, 3> notes;
@@ -52,14 +51,13 @@ void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& dat
         .for_blocks(notes.size(), [&](std::size_t job, std::size_t /*worker*/) {
             if (job == 0) {
                 data.evidence.grow({data.classes.size(), data.items.size(), data.annotators.size()});
-                data.evidence.set_taxonomy(taxonomy);
                 add_answers(inputs, options, data, notes[job]);
             } else if (job == 1) {
-                std::ranges::transform(inputs.priors, std::back_inserter(tables),
-                                       [&](const auto& priors) { return tabulate(priors, options, data, notes[job]); });
+                std::ranges::transform(inputs.priors, std::back_inserter(tables), [&](const auto& priors) {
+                    return tabulate(priors, inputs, options, data, notes[job]);
+                });
             } else {
                 outside = compare_files(inputs, options, data, notes[job]);
-                check(notes[job]);
             }
         });
     std::ranges::for_each(notes,

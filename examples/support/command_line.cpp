@@ -78,7 +78,8 @@ void add_inputs(CLI::App& app, InputFiles& files) {
                        "A .npy file with a row of numbers for each of --items, to learn a classifier from");
     app.add_option("--examples", files.examples, "item,label: rows of --features that only teach, and are no items")
         ->needs(features);
-    app.add_option("--taxonomy", files.taxonomy, "label,parent or species,genus,family; votes may then name any group");
+    app.add_option("--taxonomy", files.taxonomy,
+                   "label,parent, species,genus,family or a whole checklist; votes may then name any group");
     app.option_defaults()->group("Options");
 }
 
@@ -91,15 +92,23 @@ void add_reading(CLI::App& app, ReadOptions& options, std::size_t processes) {
         ->check(one_of({"last", "first", "error"}));
     app.add_option(
            "--layout", options.layout,
-           "wide: a row per item and a column per annotator or class; numbered: the same without an item column")
-        ->check(one_of({"auto", "long", "wide", "numbered"}));
+           "wide: a row per item and a column per annotator or class; numbered: the same without an item column; "
+           "people: a row per annotator and a column per item; files: a file of votes per annotator")
+        ->check(one_of({"auto", "long", "wide", "numbered", "people", "files"}));
+    app.add_option("--rank", options.rank, "The rank of the classes, or leaves for the taxonomy as it is written");
+    app.add_option("--split", options.split, "Characters that join the labels of a list, besides |");
+    app.add_option("--rename", options.rename, "OLD=NEW: reads one label as another")->allow_extra_args(false);
+    app.add_option("--allow", options.allow, "Doubts that are not to stop the run")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(one_of(doubt_kinds));
     app.add_flag("--no-header", options.no_header,
                  "Some files have no header; --columns item=2,annotator=1 then gives positions");
     app.add_option("--separator", options.separator, "comma, semicolon, tab, space, | or :");
     app.add_option("--encoding", options.encoding, "Of the input")
         ->check(one_of({"auto", "utf-8", "utf-16le", "utf-16be", "windows-1252"}));
     app.add_option("--workflow", options.workflow, "The workflow to read, where votes come from several");
-    app.add_option("--question", options.question, "The question to read, where votes answer several");
+    app.add_option("--question", options.question, "The question to read, where votes answer several; T0,T1 joins two");
     app.add_option("--no-vote", options.no_vote, "Labels that mean no answer, such as -1")
         ->delimiter(',')
         ->allow_extra_args(false);

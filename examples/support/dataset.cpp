@@ -6,56 +6,80 @@
 
 #include "support/inputs.hpp"
 #include "support/output/progress.hpp"
-#include "support/tables/reading.hpp"
 
 namespace support {
 namespace {
 
-Inputs read_inputs(const InputFiles& files, Reading& reading, Dataset& data) {
+std::vector<File> open_all(std::span<const std::string> paths, const Reading& reading) {
+    std::vector<File> files;
+    std::ranges::transform(paths, std::back_inserter(files),
+                           [&](const std::string& path) { return reading.open(path); });
+    return files;
+}
+
+Inputs read_inputs(const InputFiles& files, Reading& reading) {
+    const auto read = [&](const std::string& path, const Schema& schema) {
+        return read_answers({reading.open(path)}, schema, reading);
+    };
     Inputs inputs;
-    inputs.votes = read_answers(files.votes, vote_schema, reading);
-    inputs.classes = read_answers({&files.classes, 1}, class_schema, reading);
-    inputs.others = read_answers({&files.items, 1}, item_schema, reading);
-    for (const std::string& path : files.priors) {
-        inputs.priors.push_back(read_priors(path, {inputs.others, inputs.classes, inputs.votes}, reading));
+    inputs.votes = read_answers(open_all(files.votes, reading),
+                                reading.options.layout == "files" ? own_vote_schema : vote_schema, reading);
+    inputs.classes = read(files.classes, class_schema);
+    inputs.others = read(files.items, item_schema);
+    for (const File& file : open_all(files.priors, reading)) {
+        Rows<PriorRow> rows = file->is_numpy()
+                                  ? read_numpy(file, {inputs.others, inputs.classes, inputs.votes}, reading)
+                                  : read_priors(file, reading);
+        if (rows.by_segment && !inputs.priors.empty() &&
+            inputs.priors.back().by_segment) {  // A file for each recording.
+            std::ranges::move(rows.blocks, std::back_inserter(inputs.priors.back().blocks));
+        } else {
+            inputs.priors.push_back(std::move(rows));
+        }
     }
-    inputs.examples = read_answers({&files.examples, 1}, known_schema, reading);
-    inputs.features = read_features(
-        files.features, {inputs.others, inputs.classes, files.votes.empty() ? inputs.examples : inputs.votes}, reading);
-    inputs.quiz_answers = read_answers({&files.quiz_answers, 1}, quiz_schema, reading);
-    inputs.known = read_answers(files.known, audit_schema, reading);
-    inputs.links = read_taxonomy(files.taxonomy, reading);
+    inputs.examples = read(files.examples, known_schema);
+    inputs.features =
+        read_features(reading.open(files.features),
+                      {inputs.others, inputs.classes, files.votes.empty() ? inputs.examples : inputs.votes}, reading);
+    inputs.quiz_answers = read(files.quiz_answers, quiz_schema);
+    inputs.known = read_answers(open_all(files.known, reading), audit_schema, reading);
+    inputs.tree_file = files.taxonomy;
     bool drawn = false;
     inputs.known.for_each([&](const AnswerRow& row) { drawn = drawn || row.chance() > 0; });
-    if (data.shards.shards() > 1 && data.shards.any(drawn)) {
+    if (reading.options.shards.shards() > 1 && reading.options.shards.any(drawn)) {
         refuse("an audit's chances work in one process only; use aggregate");
     }
-    give_ids(reading, reading.parallel, inputs, data);
     return inputs;
 }
 
 /// The truth has names of its own, so that it adds no item and no class.
-void add_truth(const std::string& path, Reading& reading, Dataset& data) {
+void add_truth(const std::string& path, TaxonFinder& taxa, Reading& reading, Dataset& data) {
     Inputs inputs;
     Dataset own;
     own.shards = data.shards;
     own.borders = data.borders;
-    inputs.known = read_answers({&path, 1}, known_schema, reading);
-    give_ids(reading, reading.parallel, inputs, own);
+    inputs.known = read_answers({reading.open(path)}, known_schema, reading);
+    const ReadOptions as_written{.raw = true};
+    TaxonFinder own_taxa({}, as_written);
+    give_ids(reading, own_taxa, reading.parallel, inputs, own);
+    std::vector<Key> ids;
+    for (std::size_t label = 0; label < own.classes.size(); ++label) {
+        ids.push_back(data.classes.find(own.classes[label]).value_or(taxa.find(own.classes[label])));
+    }
     data.truth.assign(data.items.size(), crowdsage::no_class);
     Examples absent, foreign, groups;
     const auto name = [&](std::size_t id) { return own.classes[id]; };
     for_each_label(inputs.known, own.items, name, [&](crowdsage::ItemId own_item, Key own_label) {
         const auto item = data.items.find(own.items[own_item]);
-        const auto label = data.classes.find(name(own_label));
+        const Key label = ids[own_label];
         const auto example = [&] { return shown(item ? name(own_label) : own.items[own_item]); };
-        if (!item || data.groups.find(name(own_label))) {
+        if (!item || (label != no_key && label >= data.classes.size())) {
             return (item ? groups : absent).add(example);
         }
-        if (!label) {
+        if (label == no_key) {
             foreign.add(example);
         }
-        data.truth[*item] = static_cast<crowdsage::ClassId>(label.value_or(data.classes.size()));
+        data.truth[*item] = static_cast<crowdsage::ClassId>(std::min<std::size_t>(label, data.classes.size()));
     });
     const std::string file = inputs.known.name();
     if (absent.join(data.shards)) {
@@ -78,19 +102,19 @@ Dataset load(const InputFiles& files, const ReadOptions& options) {
     Dataset data;
     data.shards = options.shards;
     Reading reading{Collected(options.threads), options, data.notes};
-    add_evidence(read_inputs(files, reading, data), options, data, [&](Notes& notes) { check_spelling(data, notes); });
+    reading.has_taxonomy = !files.taxonomy.empty();
+    Inputs inputs = read_inputs(files, reading);
+    TaxonFinder taxa(read_checklist(reading.open(files.taxonomy), reading), options);
+    give_ids(reading, taxa, reading.parallel, inputs, data);
+    add_evidence(std::exchange(inputs, {}), options, data);
 #ifdef __GLIBC__
     ::malloc_trim(0);  // The rows took hundreds of megabytes in small pieces, which inference has no use for.
 #endif
     Reading apart{Collected(options.threads), options, data.notes, reading.parallel, reading.columns};
     if (!files.truth.empty()) {
-        add_truth(files.truth, apart, data);
+        add_truth(files.truth, taxa, apart, data);
     }
-    for (const GivenColumn& column : apart.columns) {
-        if (!column.used) {  // It is probably misspelt.
-            refuse("--columns: no file has the column ", shown(column.name), " that is given for ", column.role);
-        }
-    }
+    apart.check_columns();
     return data;
 }
 

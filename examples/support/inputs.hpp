@@ -10,7 +10,7 @@
 
 #include "support/dataset.hpp"
 #include "support/shards/texts.hpp"
-#include "support/tables/rows.hpp"
+#include "support/taxa/taxon_finder.hpp"
 
 namespace support {
 
@@ -20,7 +20,11 @@ struct Inputs {
     Rows<AnswerRow> others;
     /// One for each classifier.
     std::vector<Rows<PriorRow>> priors;
-    Rows<LinkRow> links;
+    /// The taxonomy's name, if there is one.
+    std::string tree_file;
+    /// By label, in the order of the labels. That is how the rows of priors number them, so that two names of one
+    /// class differ from one name twice.
+    std::vector<TaxonFinder::Meaning> meanings;
     FeatureRows features;
     /// The ids in each label or list of labels, in rising order. Those of groups come after those of classes.
     FlatList<std::span<const crowdsage::ClassId>> lists;
@@ -30,31 +34,26 @@ struct Inputs {
     }
 };
 
-/// Sorts the names into `data`, and replaces the keys in all rows by ids. A label that is a parent is a group.
+/// Sorts the names into `data`, and replaces the keys in all rows by ids.
 /// This and the steps below are collective over `data.shards`.
-void give_ids(Collected& names, const crowdsage::Parallel& parallel, Inputs& inputs, Dataset& data);
+void give_ids(Collected& names, TaxonFinder& taxa, const crowdsage::Parallel& parallel, Inputs& inputs, Dataset& data);
 /// The last step of give_ids(). Takes the examples out of the items, and gives the data the features of both.
 void set_examples_apart(Inputs& inputs, Dataset& data);
-/// Runs the steps below on several threads, and check(notes) beside them. That may read only the names.
-void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& data,
-                  const std::function<void(Notes&)>& check);
+/// Runs the steps below on several threads.
+void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& data);
 
 /// Adds the votes, quiz answers and known labels.
 void add_answers(const Inputs& inputs, const ReadOptions& options, Dataset& data, Notes& notes);
 /// One classifier's probabilities.
-[[nodiscard]] crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, const ReadOptions& options,
-                                                            const Dataset& data, Notes& notes);
+[[nodiscard]] crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, const Inputs& inputs,
+                                                            const ReadOptions& options, const Dataset& data,
+                                                            Notes& notes);
 /// Scores from the features, and a note on what was learned. The evidence has its votes and known labels.
 [[nodiscard]] crowdsage::DistributionTable<Scalar> learn_scores(const std::string& file, const ReadOptions& options,
                                                                 Dataset& data);
-/// Refuses a cycle or a second parent, with names and lines.
-[[nodiscard]] crowdsage::Taxonomy build_taxonomy(const Rows<LinkRow>& links, const Dataset& data);
-/// Warns of names that were probably meant to be the same and are not, and returns the classes outside the list.
+/// Refuses names that are probably not what was meant, and returns the classes outside the list.
 [[nodiscard]] std::vector<Key> compare_files(const Inputs& inputs, const ReadOptions& options, const Dataset& data,
                                              Notes& notes);
-
-/// Warns of names that a typist or a spreadsheet seems to have changed.
-void check_spelling(const Dataset& data, Notes& notes);
 
 /// A group is refused, since `what` can only be given for a class.
 template <class Row>

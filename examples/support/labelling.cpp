@@ -29,15 +29,15 @@ crowdsage::FixedParameters fixed_parameters(const LabellingOptions& options) {
             for (const crowdsage::ParameterField& known : parameter_fields) {
                 names += join(names.empty() ? "" : ", ", known.name);
             }
-            refuse("--fix: ", shown(entry), " must be NAME=VALUE, where NAME is one of ", names,
+            refuse(option("fix"), ": ", shown(entry), " must be NAME=VALUE, where NAME is one of ", names,
                    "; docs/changelog.md lists the parameters that are gone");
         }
         std::istringstream text(std::string(trim(entry.substr(equals + 1))));
         double value = 0;
         const bool valid = text >> value && text.eof() && value >= field->lowest && value <= field->highest;
         if (!valid) {
-            refuse("--fix: ", field->name, " is ", shown(entry.substr(equals + 1)), "; it must be a number from ",
-                   field->lowest, " to ", field->highest);
+            refuse(option("fix"), ": ", field->name, " is ", shown(entry.substr(equals + 1)),
+                   "; it must be a number from ", field->lowest, " to ", field->highest);
         }
         parameters.*field->fixed = value;
     }
@@ -48,11 +48,12 @@ crowdsage::FixedParameters fixed_parameters(const LabellingOptions& options) {
 
 void check(const LabellingOptions& options) {
     if ((options.prior_correct || options.prior_wrong) && !options.method.starts_with("vibcc")) {
-        refuse("--prior-correct and --prior-wrong are pseudo-counts of --method vibcc and vibcc2; ", options.method,
-               " has none");
+        refuse(option("prior-correct"), " and ", option("prior-wrong"), " are pseudo-counts of ",
+               option("method", "vibcc"), " and vibcc2; ", options.method, " has none");
     }
     if (!options.fix.empty() && options.method != "pooled") {
-        refuse("--fix sets the values that --method pooled fits; ", options.method, " has none");
+        refuse(option("fix"), " sets the values that ", option("method", "pooled"), " fits; ", options.method,
+               " has none");
     }
     fixed_parameters(options);
 }

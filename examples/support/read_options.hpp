@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <crowdsage/core/communicator.hpp>
 #include <cstddef>
 #include <string>
 #include <vector>
+
+#include "support/text/messages.hpp"
 
 namespace support {
 
@@ -15,6 +18,9 @@ inline constexpr std::size_t max_columns = std::size_t{1} << 20U;
 inline constexpr std::size_t max_json_depth = 64;
 /// The most groups that a class of a taxonomy can be under.
 inline constexpr std::size_t max_taxonomy_depth = 200;
+
+/// What `allow` takes.
+inline const std::vector<std::string> doubt_kinds{"odd-names", "look-alikes", "lists", "unmatched", "quotes", "all"};
 
 /// The files to read. An empty path is not read, and "-" is standard input.
 struct InputFiles {
@@ -50,8 +56,21 @@ struct ReadOptions {
     std::vector<std::string> no_vote{};
     bool no_header = false;
     bool logits = false;
+    std::string rank = "species";
+    std::string split{};
+    std::vector<std::string> rename{};
+    std::vector<std::string> allow{};
     /// No option: the processes that read together. Each then gets a shard of the items.
     crowdsage::Communicator shards{};
+
+    /// Refuses a reading that is probably wrong, unless `allow` has its kind.
+    void doubt(const char* kind, Notes& notes, const Message& fault, const Message& remedy = {}) const {
+        if (std::ranges::count(allow, kind) + std::ranges::count(allow, "all") == 0) {
+            refuse(fault, "; ", remedy, remedy.text.empty() ? "" : ", or ", "give ", option("allow", kind),
+                   " if it is right");
+        }
+        note(notes, fault);
+    }
 };
 
 }  // namespace support

@@ -83,6 +83,7 @@ void check_dataset(const support::Dataset& data) {
         for (const crowdsage::Vote& vote : votes[item]) {
             weight += vote.weight;
         }
+        weight += static_cast<double>(votes.group_votes(item).size());
     }
     require(std::abs(weight - static_cast<double>(data.votes)) < 0.01, "each vote that stands has weight 1");
 }
@@ -110,7 +111,7 @@ void check_reader(std::string_view bytes) {
     const std::string path = folder.write("input", bytes);
     unless_refused([&] { check_rows(path, ",;\t\n "[choice % 5], choice / 4); });
 
-    constexpr std::array layouts{"auto", "auto", "auto", "auto", "auto", "auto", "numbered", "wide"};
+    constexpr std::array layouts{"auto", "auto", "auto", "auto", "people", "files", "numbered", "wide"};
     const support::ReadOptions options{.layout = layouts[choice % 8],
                                        .duplicates = choice % 3 == 0 ? "first" : "last",
                                        .question = choice % 17 == 0 ? "T0" : "",
@@ -119,12 +120,14 @@ void check_reader(std::string_view bytes) {
                                        .no_vote = {"-1"},
                                        .no_header = choice % 11 == 0,
                                        .logits = choice % 13 == 0};
+    static const std::string votes =
+        folder.write("input_votes", "item,annotator,label\na,ann,Aus bus\na,bo,Aus\nb,bo,Aus cus L.\nb,ann,2\n");
     const std::array<support::InputFiles, 6> kinds{{{.votes = {path}},
                                                     {.priors = {path}},
                                                     {.quiz_answers = path},
                                                     {.known = {path}},
                                                     {.classes = path},
-                                                    {.taxonomy = path}}};
+                                                    {.votes = {choice % 2 == 0 ? votes : ""}, .taxonomy = path}}};
     const support::InputFiles& files = kinds[(kind - '0') % kinds.size()];
     unless_refused([&] { check_dataset(support::load(files, options)); });
 }

@@ -41,6 +41,7 @@ struct Vote {
     Array offered{};  ///< Empty if it had no choices.
     bool exposed = false;
     bool shown = false;
+    crowdsage::Taxon denied{};
     Array suggested{};  ///< Empty if it had no prompt.
     double fresh = 0, right = 0, misled = 0, honest = 0;
 
@@ -87,7 +88,11 @@ struct Item {
         }
         judged = known.sum() > 0 || voters.size() > 1;
         for (const crowdsage::GroupVote& vote : table.group_votes(id)) {
-            votes.push_back({.voter = index(vote.annotator), .taxon = vote.group, .named = under(vote.group)});
+            const Array group = vote.group == crowdsage::no_group ? Array::Ones(classes) : under(vote.group);
+            votes.push_back({.voter = index(vote.annotator),
+                             .taxon = vote.group,
+                             .named = group - under(vote.denied),
+                             .denied = vote.denied});
             voters.insert(vote.annotator);
         }
         const bool checked = voters.size() > 1 || best >= 0 || given.is_group();

@@ -179,7 +179,7 @@ private:
             pool_accuracy<Array>(hits(answers), all(answers), Array::Constant(classes_, usual), p_.class_strength);
         const Array expected = chance(Array(odds(ability) * on_class / (1 - on_class) / odds(usual)));
         Array right = pool_accuracy(hits(own.answers), all(own.answers), expected, p_.skill_strength);
-        if (vote.taxon.is_group()) {
+        if (vote.taxon.is_group() && vote.denied.empty()) {
             const double factor = odds(pool(crowd.group_right, crowd.group_all, average, 8)) / odds(average);
             const double above = chance(odds(ability) * factor);
             const double on_groups = pool_accuracy(own.group_right, own.group_all, above, p_.annotator_strength);
@@ -188,11 +188,14 @@ private:
 
         const Array rates = base_rates();
         const auto pooled_with = [&](const Table& table, const Array& above, double strength) {
-            return vote.taxon.is_group()
+            return !vote.taxon.is_class()
                        ? above
                        : pool(detail * table.col(vote.label()), all(table) - hits(table), above, strength);
         };
         Array error = ((rates * vote.named).sum() * closeness(vote.taxon, p_.kin_odds) / (1 - rates)).min(1);
+        if (!vote.denied.empty()) {  // Within the group, a mistake is to deny the truth.
+            error = (vote.named + members(evidence_.taxonomy(), vote.denied, classes_) > 0).select(1, error);
+        }
         error = pooled_with(answers, error, p_.crowd_error_strength);
         Array miss = 1 - right;
         if (vote.offered.size() > 0) {
@@ -229,12 +232,13 @@ private:
                 strongest_first.emplace(
                     std::pair(-item.votes[n].weight, (1 - 2 * item.votes[n].named[j]) * alone[n][j]), n);
             }
-            std::map<crowdsage::Taxon, double> urn;
+            std::map<std::pair<crowdsage::Taxon, crowdsage::Taxon>, double> urn;
             for (const auto& [strength, n] : strongest_first) {
                 const Vote& vote = item.votes[n];
-                joint[j] *= std::pow(alone[n][j] + p_.repeat_odds / (1 / urn[vote.taxon] + 1.0 / 8) + 1e-7,
-                                     power * vote.weight);
-                urn[vote.taxon] += vote.weight;
+                joint[j] *=
+                    std::pow(alone[n][j] + p_.repeat_odds / (1 / urn[{vote.taxon, vote.denied}] + 1.0 / 8) + 1e-7,
+                             power * vote.weight);
+                urn[{vote.taxon, vote.denied}] += vote.weight;
             }
         }
         return joint / joint.sum();

@@ -137,6 +137,23 @@ TEST_CASE("pooled agrees with the slow version on votes for groups, in trees of 
     }
 }
 
+TEST_CASE("pooled agrees with the slow version on votes that deny a taxon") {
+    for (std::uint64_t seed = 0; seed < 4; ++seed) {
+        CAPTURE(seed);
+        Random random(seed);
+        auto evidence = small_evidence(10, seed);
+        evidence.set_taxonomy(seed == 0 ? Taxonomy() : random_tree(evidence.classes(), 7, random));
+        const Taxonomy& tree = evidence.taxonomy();
+        for (std::uint32_t vote = 0; vote < 24; ++vote) {
+            const ClassId label = some_classes(random, evidence.classes(), 1)[0];
+            const Taxon denied = vote % 3 == 0 && tree.parent(label) != no_group ? Taxon(tree.parent(label)) : label;
+            evidence.add_group_vote(
+                ItemId{vote % 8}, {.annotator = AnnotatorId{vote % 3}, .group = tree.parent(denied), .denied = denied});
+        }
+        check_against_slow_version(evidence);
+    }
+}
+
 TEST_CASE("lumps give what their classes would give one by one") {
     for (std::uint64_t seed = 0; seed < 8; ++seed) {
         CAPTURE(seed);

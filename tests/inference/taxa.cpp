@@ -1,5 +1,6 @@
 // What inference makes of a taxonomy. pooled_oracle.cpp checks the equations.
 
+#include <crowdsage/core/editing.hpp>
 #include <crowdsage/evaluation/confidence.hpp>
 #include <crowdsage/evaluation/taxa.hpp>
 #include <crowdsage/inference/annotator_report.hpp>
@@ -52,6 +53,33 @@ TEST_CASE("eight votes for some oak validate the genus and no species, with ever
         CHECK(result.posterior[item].listed().size() < 10);
         CHECK(decide_taxon(result.posterior, evidence, empty, 0.01).taxon.empty());
     }
+}
+
+TEST_CASE("votes for the genus that deny the species keep it from being validated, with every method") {
+    auto crowd = crowd_with_genera(0.2, 0);
+    Evidence<>& evidence = crowd.evidence;
+    const ClassId species{7};
+    const GroupId genus = evidence.taxonomy().parent(species);
+    const ItemId abstained = add_item_voted(evidence, species, 2);
+    const ItemId denied = add_item_voted(evidence, species, 2);
+    for (std::uint32_t annotator = 2; annotator < 8; ++annotator) {
+        evidence.add_vote(abstained, AnnotatorId{annotator}, genus);
+        evidence.add_group_vote(denied, {.annotator = AnnotatorId{annotator}, .group = genus, .denied = species});
+    }
+    for (const Method method : {Method::majority, Method::vibcc, Method::vibcc2, Method::pooled}) {
+        CAPTURE(method);
+        const auto posterior = infer(evidence, {.method = method}).posterior;
+        CHECK(posterior[abstained][species] > 0.8);
+        CHECK(posterior[denied][species] < 0.5);
+        CHECK(taxon_probability(posterior[denied], evidence.taxonomy(), genus) > 0.9);
+    }
+    const auto result = infer_pooled(evidence);
+    CHECK(explain(result, evidence, denied).group_votes.at(0).vote.denied == Taxon(species));
+    CHECK(PooledModel<double>(result.model->save()).save() == result.model->save());
+    CHECK(infer_pooled(filtered(evidence, {})).posterior == result.posterior);
+    CHECK_THROWS_WITH(evidence.add_group_vote(denied, {.group = genus, .denied = ClassId{100}}),
+                      says("not in its group"));
+    CHECK_THROWS_AS(evidence.add_group_vote(denied, {.group = no_group}), InvalidArgument);
 }
 
 TEST_CASE("a known group rules out all else, and leaves the choice within it to the evidence") {

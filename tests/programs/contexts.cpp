@@ -107,7 +107,7 @@ TEST_CASE("a vote outside its choices is refused with its file and line") {
     for (const std::string label : {"yew", "oak|yew"}) {
         const Files files{{"votes", support::join(context_header, "a,ann,oak,oak|elm,\na,bo,", label, ",oak|elm,\n")}};
         CHECK_THAT(refusal("aggregate", files),
-                   says(R"(votes.csv, line 3: the label "yew" was not among the choices "oak|elm")"));
+                   says(R"(votes.csv, line 3: the label "yew" was not among the choices "elm|oak")"));
     }
 }
 

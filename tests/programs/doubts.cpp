@@ -23,7 +23,7 @@ TEST_CASE("a file without a header is read on request") {
     CHECK(read_as(turned, positions) == wanted);
 
     // The positions are the votes' alone, and a file that has a header keeps it.
-    const Run mixed = run_ok("aggregate " + positions,
+    const Run mixed = run_ok("aggregate --allow unmatched " + positions,
                              {{"votes", turned}, {"known", "p2,frog\n"}, {"priors", "item,1,2,3\np1,0.5,0.3,0.2\n"}});
     CHECK(mixed.item("p2").at("label") == "frog");
     CHECK_THAT(mixed.err, says("read 3 items, 6 classes"));
@@ -58,7 +58,9 @@ TEST_CASE("an unknown export does not pass for a wide table") {
 
 TEST_CASE("the value that means no vote can be named") {
     const std::string rules = "item,r1,r2,r3\na,2,-1,-1\nb,-1,0,-1\nc,-1,2,2\n";
-    CHECK_THAT(run_ok("aggregate", {{"votes", rules}}).err, says("--no-vote \"-1\""));
+    CHECK_THAT(refusal("aggregate", {{"votes", rules}}), says("--no-vote \"-1\"") && says("--allow odd-names"));
+    CHECK(run_ok("aggregate --allow odd-names", {{"votes", rules}}).item("a").at("label") == "-1");
+    CHECK(run_ok("aggregate", {{"votes", rules}, {"classes", "label\n-1\n"}}).item("a").at("label") == "-1");
     const std::string wanted = read_as(votes_header + "a,r1,2\nb,r2,0\nc,r2,2\nc,r3,2\n");
     CHECK(read_as(rules, "--no-vote -1") == wanted);
     CHECK(read_as(replaced(rules, "-1", "-1.0"), "--no-vote -1.0") == wanted);
@@ -76,7 +78,8 @@ TEST_CASE("stray quotes that join rows are found in any column") {
         return Files{{"votes", votes + "c,ann,toad,2\"\n"}};
     };
     CHECK_THAT(refusal("aggregate", joined(9)), says("line 2: a stray quote has joined 9 rows"));
-    CHECK_THAT(run_ok("aggregate", joined(2)).err, says("warning: votes.csv: a stray quote") && says("line 2"));
+    CHECK_THAT(refusal("aggregate", joined(2)), says("votes.csv, line 2: a stray quote") && says("--allow quotes"));
+    CHECK(run_ok("aggregate --allow quotes", joined(2)).rows().size() == 1);
 }
 
 TEST_CASE("more headers, separators and column names need no guess") {

@@ -69,6 +69,73 @@ TEST_CASE("Zooniverse's questions and workflows are not mixed, and drawings are 
     CHECK_THAT(refusal("aggregate", {{"votes", drawn}}), says("line 2") && says("drawing") && !says("--"));
 }
 
+TEST_CASE("Zooniverse's shortcut answers the empty task, and its placeholder is no answer") {
+    const std::string rows =
+        zooniverse_header +
+        classification("7", "ann", "{'task':'T1','task_label':null,'value':['Empty']},{'task':'T0','value':[]}") +
+        classification("7", "bo",
+                       "{'task':'T0','value':[{'choice':'newt'}]},{'task':'T1','task_label':null,'value':[]}") +
+        classification("7", "cy", "{'task':'T0','value':'unknown answer label'}");
+    for (const std::string options : {"", "--question T0"}) {
+        CHECK(majority(rows, options).out == plain("7,ann,Empty\n7,bo,newt\n"));
+    }
+    const std::string labelled = replaced(rows, "null", R"(""Nothing?"")");
+    CHECK_THAT(refusal("aggregate", {{"votes", labelled}}), says("--question \"T0,T1\""));
+    CHECK(majority(labelled, "--question T0,T1").out == plain("7,ann,Empty\n7,bo,newt\n"));
+}
+
+TEST_CASE("Zooniverse's dropdowns that do not narrow each other are separate questions") {
+    const auto row = [](const std::string& user, const std::string& count) {
+        return classification(
+            "7", user,
+            "{'task':'T0','value':[{'select_label':'Species','value':'a','label':'newt'},{'select_label':'Count'" +
+                count + "}]}");
+    };
+    const std::string rows = zooniverse_header + row("ann", ",'value':'b','label':'2'") + row("bo", "");
+    CHECK_THAT(refusal("aggregate", {{"votes", rows}}), says("\"T0: Count\", \"T0: Species\""));
+    CHECK(majority(rows, "--question 'T0: Species'").out == plain("7,ann,newt\n7,bo,newt\n"));
+}
+
+TEST_CASE("Prodigy's rejection counts against the label, and never for it") {
+    const auto row = [](const std::string& user, const std::string& image, const std::string& label,
+                        const std::string& answer) {
+        return R"({"_input_hash":1,"image":")" + image + R"(","label":")" + label + R"(","answer":")" + answer +
+               R"(","_annotator_id":")" + user + "\"}\n";
+    };
+    std::string rows = row("a", "1", "newt", "accept") + row("a", "1", "toad", "reject") +
+                       row("a", "2", "frog", "accept") + row("a", "3", "frog", "ignore");
+    CHECK(majority(rows).item("1").at("votes_for") == "1");
+    CHECK(majority(rows).item("3").at("votes_total") == "0");
+    for (const std::string user : {"b", "c", "d", "e", "f"}) {
+        rows += row(user, "1", "newt", "reject") + row(user, "2", "frog", "accept");
+    }
+    for (const std::string method : {"pooled", "vibcc2"}) {
+        const Row item = run_ok("aggregate --method " + method, {{"votes", rows}}).item("1");
+        CHECK(item.at("label") != "newt");
+        CHECK(item.at("status") != "validated");
+    }
+    CHECK(majority(R"({"_input_hash":1,"text":"t","options":[],"accept":["newt"],"answer":"accept","_session_id":"s"})")
+              .out == plain("t,s,newt\n"));
+}
+
+TEST_CASE("Label Studio's latest annotation stands, and neither equal leaves nor equal file names merge") {
+    const std::string header = "annotation_id,annotator,created_at,id,lead_time,animal";
+    const std::string twice = header + "\n9,4,2025-03-01T00:00:00Z,1,2,toad\n8,4,2025-02-01T00:00:00Z,1,2,newt\n";
+    for (const std::string& rows : {twice, reversed(twice)}) {
+        CHECK(majority(rows).out == plain("1,4,toad\n"));
+        CHECK(majority(rows, "--duplicates first").out == plain("1,4,newt\n"));
+    }
+    const auto path = [](const std::string& steps) { return json_cell("[{'taxonomy':[[" + steps + "]]}]"); };
+    CHECK(majority(header + "\n1,4,t,1,2," + path("'Bufo','major'") + "\n2,4,t,2,2," + path("'Rana','major'") +
+                   "\n3,4,t,3,2," + path("'Rana','minor'") + "\n")
+              .out == plain("1,4,Bufo > major\n2,4,Rana > major\n3,4,minor\n"));
+    const std::string same_name =
+        header + ",filename,image\n1,4,t,1,2,newt,1.jpg,may/1.jpg\n2,5,t,2,2,toad,1.jpg,june/1.jpg\n";
+    CHECK_THAT(refusal("aggregate --columns label=animal", {{"votes", same_name}}), says("--columns item=image"));
+    CHECK(majority(same_name, "--columns label=animal,item=image").rows().size() == 2);
+    CHECK(majority(replaced(same_name, "june", "may"), "--columns label=animal").rows().size() == 1);
+}
+
 TEST_CASE("Zooniverse's extracts are read, and a classification is one answer") {
     const std::string header = "classification_id,user_name,user_id,workflow_id,task,created_at,subject_id,extractor,";
     const std::string survey = header +
@@ -120,8 +187,9 @@ TEST_CASE("Mechanical Turk's answers are read in each form") {
     CHECK_THAT(rival.err, says("could be in \"label\""));
 
     const std::string again = batch("Answer.kind", "newt", "toad") + "h9,w3,Approved,a,toad\n";
-    CHECK_THAT(majority(again).err,
+    CHECK_THAT(refusal("aggregate", {{"votes", again}}),
                says(R"("h1" and "h9" have the same "Input.url")") && says("--columns item=Input.url"));
+    CHECK(majority(again, "--columns item=HITId").rows().size() == 2);
     const Run merged = majority(again, "--columns item=Input.url");
     CHECK(merged.item("a").at("votes_total") == "3");
     CHECK_THAT(merged.err, !says("warning"));
@@ -234,8 +302,11 @@ TEST_CASE("JSON in a cell is a list of classes in any file, and never a class") 
     CHECK(broken.out == plain("a,ann,newt\n"));
     CHECK_THAT(broken.err, says("warning: votes.csv: left out 1 answer in JSON") && says("line 3"));
     CHECK(majority(votes_header + "a,ann,\"[0,5]\"\n", "--raw").item("a").at("label") == "[0,5]");
-    CHECK_THAT(majority(votes_header + "a,ann,newt\na,bo,toad\na,cy,newt#toad\n").err,
-               says("\"newt#toad\" looks like a list"));
+    const std::string joined = votes_header + "a,ann,newt\na,bo,toad\na,cy,newt#toad\n";
+    CHECK_THAT(refusal("aggregate", {{"votes", joined}}),
+               says("\"newt#toad\" looks like a list") && says("--split \"#\""));
+    CHECK(majority(joined, "--split '#'").out == plain("a,ann,newt\na,bo,toad\na,cy,newt|toad\n"));
+    CHECK_THAT(majority(joined, "--allow lists").err, says("3 classes"));
 }
 
 TEST_CASE("JSON may have Python's NaN, or be records") {

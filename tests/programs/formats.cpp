@@ -165,7 +165,7 @@ TEST_CASE("a row number does not become the item in silence") {
         run_ok("aggregate --method majority", {{"votes", votes_as("id,image_name,user,label", "<i><a>,<i>,<a>,<l>")}});
     CHECK(named.out == labels_from(clean_votes));
     CHECK_THAT(named.err, says("took \"image_name\" for the item, \"user\" for the annotator") && !says("every row"));
-    CHECK_THAT(run_ok("aggregate", {{"votes", votes_as("id,pic,user,label", "<i><a>,<i>,<a>,<l>")}}).err,
+    CHECK_THAT(refusal("aggregate", {{"votes", votes_as("id,pic,user,label", "<i><a>,<i>,<a>,<l>")}}),
                says("\"id\" differs on every row"));
     CHECK(labels_from("id,image_name,ann\n1,a,x\n") == labels_from(votes_header + "a,ann,x\n"));
     CHECK_THAT(run_ok("aggregate", {{"votes", clean_votes}}).err, !says("took"));

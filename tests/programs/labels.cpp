@@ -56,19 +56,26 @@ TEST_CASE("empty, NA and NaN labels are counted as skips") {
     CHECK(run.item("a").at("votes_total") == "1");
 }
 
-TEST_CASE("labels that differ in case or spacing get a warning") {
-    CHECK_THAT(aggregate_votes("a,ann,Oak\nb,ann,oak\n").err, says(R"(warning: the labels "Oak" and "oak")"));
-    CHECK_THAT(aggregate_votes("a,ann,red oak\nb,ann,red  oak\n").err, says("warning: the labels"));
+std::string stop_at(const std::string& rows) {
+    return refusal("aggregate", {{"votes", votes_header + rows}});
+}
+
+TEST_CASE("labels that differ in case or spacing stop the run until they are joined or allowed") {
+    CHECK_THAT(stop_at("a,ann,Oak\nb,ann,oak\n"),
+               says(R"("Oak" and the label "oak")") && says(R"(--rename "Oak=oak")"));
+    CHECK(aggregate_votes("a,ann,Oak\nb,ann,oak\n", "--rename Oak=oak").item("a").at("label") == "oak");
+    CHECK(aggregate_votes("a,ann,Oak\nb,ann,oak\n", "--allow look-alikes").item("a").at("label") == "Oak");
+    CHECK_THAT(stop_at("a,ann,red oak\nb,ann,red  oak\n"), says("--allow look-alikes"));
     CHECK_THAT(aggregate_votes("a,ann,oak\nb,ann,oak \n").err, says("warning") && says("spacing"));
     CHECK_THAT(aggregate_votes("a,ann,oak\nb,ann,elm\n").err, !says("warning"));
 }
 
-TEST_CASE("ids that a spreadsheet or a typist may have changed get a warning") {
+TEST_CASE("ids that a spreadsheet or a typist may have changed are pointed out") {
     CHECK_THAT(aggregate_votes("a,Ann,oak\nb,ann,oak\n").err, says(R"(warning: the annotators "Ann" and "ann")"));
     for (const std::string item : {"1.23457E+11", "1.001e+03", "\"1,001\"", "１２", "#N/A", "NaN", "Total"}) {
-        CHECK_THAT(aggregate_votes(item + ",ann,oak\n").err, says("warning") && says(item));
+        CHECK_THAT(stop_at(item + ",ann,oak\n"), says("--allow odd-names") && says(item));
     }
-    CHECK_THAT(aggregate_votes("a,ann,n/a\n").err, says("looks like a missing value"));
+    CHECK_THAT(stop_at("a,ann,n/a\n"), says("--no-vote \"n/a\""));
     const Files files{{"votes", votes_header + "a,ann,oak\n"}, {"quiz-answers", quiz_header + "17,oak,oak,\n"}};
     CHECK_THAT(run_ok("aggregate", files).err, says("share no annotator"));
 }

@@ -63,7 +63,8 @@ TEST_CASE("any name that is written is read back, across chunks and threads", "[
                            row.text(names[i]).number(i).text(list).end_row();
                        });
     file.commit();
-    const support::Dataset data = support::load({.votes = {folder.path("votes.csv")}}, {.threads = 3});
+    const support::Dataset data =
+        support::load({.votes = {folder.path("votes.csv")}}, {.threads = 3, .allow = {"all"}});
     CHECK(data.votes == names.size());
     CHECK(std::ranges::all_of(names, [&](const std::string& name) { return data.items.find(name).has_value(); }));
     names.resize(101);

@@ -47,15 +47,15 @@ TEST_CASE("aggregate appends the deepest taxon, and the label stays a class") {
 
 TEST_CASE("a rank that one row leaves empty is filled in from another, and doubtful input is pointed out") {
     const std::string paths = "species,genus,subfamily,family,colour\na,A,,X,red\nb,A,S,X,red\n";
-    const Run run =
-        run_ok("aggregate", {{"votes", votes_header + votes_of_eight("1", "S") + "2,a,x\n"}, {"taxonomy", paths}});
+    const Run run = run_ok("aggregate --allow look-alikes",
+                           {{"votes", votes_header + votes_of_eight("1", "S") + "2,a,x\n"}, {"taxonomy", paths}});
     CHECK_THAT(run.err, says("3 classes under 3 groups"));
     CHECK_THAT(run.err, says(R"("species" under "genus" under "subfamily" under "family", and no other column)"));
     CHECK_THAT(run.err, says(R"(the label "x" and the group "X" differ only in case)"));
-    CHECK_THAT(refusal("aggregate", {{"votes", votes_header}, {"taxonomy", paths + "c,A,,Y,red\n"}}),
-               says(R"("A" has the parent "Y" here)"));
+    CHECK_THAT(run_ok("aggregate", {{"votes", votes_header}, {"taxonomy", paths + "c,A,,Y,red\n"}}).err,
+               says(R"x(2 taxa share a name)x"));
     CHECK_THAT(run_ok("aggregate", {{"votes", coarse_votes}, {"taxonomy", "label,parent\n"}}).err,
-               says("puts nothing under a parent"));
+               says("not in the taxonomy"));
 }
 
 TEST_CASE("groups appear in known labels, reports, explanations and scores") {
@@ -82,7 +82,8 @@ TEST_CASE("a bad taxonomy, or a group where a class must stand, is refused by na
                says(R"("beech" has the parent "Quercus" here and "Fagus" on line 5)"));
     CHECK_THAT(with(tree_links + "Fagaceae,Quercus\n"), says(R"("Fagaceae" cannot go under "Quercus")"));
     CHECK_THAT(with(tree_links + "ivy,ivy\n"), says("cycle"));
-    CHECK_THAT(with("species,genus,family\na,A,X\nb,A,Y\n"), says(R"("A" has the parent "Y" here and "X" on line 2)"));
+    CHECK_THAT(with("species,genus,family\na,Quercus,X\nb,Quercus,Y\n"),
+               says(R"x("Quercus (X)" on line 2 or "Quercus (Y)" on line 3)x"));
     CHECK_THAT(with("label,colour\na,red\n"), says("no column for the parent"));
     CHECK_THAT(with(tree_links, {{"priors", priors_header + "1,Fagus,0.5\n"}}), says(R"("Fagus" is a group)"));
     CHECK_THAT(with(tree_links, {{"quiz-answers", quiz_header + "a,elm,elm,elm|Fagus\n"}}),

@@ -8,7 +8,7 @@ need_python_builder
 work=$build/python
 builder=$work/builder/bin/python
 user=$work/user/bin/python
-need_environment "$work/user" python=3.11 pip numpy pandas scipy pytest
+need_environment "$work/user" python=3.11 pip narwhals numpy pandas scipy polars pyarrow pytest
 
 # By way of a source distribution, which shows that it has all that it needs.
 rm -rf "$work/dist" "$work/source"

@@ -28,6 +28,20 @@ def test_it_stands_in_for_crowd_kit(sample):
     assert caught[0].filename == __file__
 
 
+def test_it_has_the_rest_of_crowd_kits_interface():
+    data = pd.DataFrame({"task": list("zzyyxx"), "worker": list("ababab"), "label": ["N/A", "-1"] * 3})
+    model = DawidSkene(0, tol=0.5).fit(data)
+    assert model.labels_.index.tolist() == model.probas_.index.tolist() == ["z", "y", "x"]
+    assert (model.tol, len(pickle.loads(pickle.dumps(model)).loss_history_)) == (0.5, 1)
+    rows = pd.MultiIndex.from_product([["a", "b"], ["N/A", "-1"]], names=["worker", "label"])
+    history = pd.DataFrame([[1, 9], [9, 1], [9, 1], [1, 9]], rows, ["N/A", "-1"])
+    for strategy, errors in (("addition", history), ("assign", history / 10)):
+        assert set(DawidSkene(initial_error_strategy=strategy).fit_predict(data, None, errors)) == {"-1"}
+    with pytest.raises(ValueError, match=r"should be 1\.0"):
+        DawidSkene(initial_error_strategy="assign").fit(data, initial_error=history)
+    assert_frame_equal(DawidSkene().fit(data[:0]).probas_, pd.DataFrame())
+
+
 def test_probabilities_and_precision(sample):
     model = crowdsage.Aggregator(threshold=0.8).fit(**sample)
     sparse = model.sparse_probabilities()
@@ -94,7 +108,9 @@ def test_other_columns_of_crowd_kits_frame_are_left_alone(sample):
     data = sample["votes"].rename(columns={"item": "task", "annotator": "worker"})
     wanted = DawidSkene(20).fit_predict(data)
     assert DawidSkene(20).fit_predict(data.assign(item="x", shown=True)).equals(wanted)
-    assert len(crowdsage.aggregate(data.assign(item="x"))) == len(wanted)
+    with pytest.raises(crowdsage.InputError, match='"item", "task"; choose with columns='):
+        crowdsage.aggregate(data.assign(item="x"))
+    assert len(crowdsage.aggregate(data.assign(item="x"), columns={"item": "task"})) == len(wanted)
 
 
 def test_a_model_keeps_no_view_of_its_inputs(sample):

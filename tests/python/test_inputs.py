@@ -58,10 +58,11 @@ def test_a_column_of_ids_is_no_annotator():
     rows = np.arange(900)
     long = pd.DataFrame({"task_id": rows // 3, "worker_id": rows % 3, "answer": rows // 3 % 4})
     wide = long.pivot(index="task_id", columns="worker_id", values="answer")
-    for votes in (long, long.to_numpy(), wide.reset_index()):
-        with pytest.raises(ValueError, match="hardly ever agrees with another"):
+    for votes in (long.to_numpy(), wide.reset_index(names="serial")):
+        with pytest.raises(ValueError, match="nor a column per annotator"):
             crowdsage.aggregate(votes)
-    assert crowdsage.aggregate(wide)["label"].tolist() == wide[0].tolist()
+    for votes in (long, wide, wide.reset_index()):
+        assert crowdsage.aggregate(votes)["label"].tolist() == wide[0].tolist()
     assert len(crowdsage.aggregate(wide.reset_index(), layout="wide", method="majority")) == 300
 
 
@@ -146,17 +147,17 @@ def test_no_votes_and_no_change_to_the_inputs():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"votes": VOTES.drop(columns="annotator")}, "votes has no column 'annotator' or 'worker'"),
-        ({"votes": VOTES.set_axis(["image", "user", "answer"], axis=1)}, "'user' shares no value"),
+        ({"votes": VOTES.drop(columns="annotator")}, "votes: no column for the annotator"),
+        ({"votes": VOTES.set_axis(["pic", "who", "said"], axis=1)}, 'a value of "who"'),
         ({"votes": VOTES.assign(item=[0, 0, None, 1, 2, 2])}, "votes, row 2: column 'item' has no value"),
         (
             {"votes": VOTES.assign(label=[None, 0, 1, 2, 2, 2], annotator=["a", "b", "a", None, "a", "c"])},
             "row 3: column 'annotator'",
         ),
         ({"votes": VOTES.assign(item=[0, [1], 1, 1, 2, 2])}, "votes, row 1: column 'item' must hold one value"),
-        ({"votes": VOTES.assign(choices="0|1")}, 'votes, row 3: "2" is not among those in the column choices'),
+        ({"votes": VOTES.assign(choices="0|1")}, 'votes, row 3: the label "2" was not among the choices'),
         ({"votes": VOTES.assign(annotator="a"), "duplicates": "error"}, "votes, row 1: annotator .* on row 0"),
-        ({"votes": pd.DataFrame({"a": [0, 1], "b": [0, 1]}, index=[4, 4])}, "index of wide votes, row 1: .* twice"),
+        ({"votes": pd.DataFrame({"a": [0, 1], "b": [0, 1]}, index=[4, 4])}, 'votes, row 1: item "4" has a second row'),
         ({"votes": VOTES.assign(annotator=["a", "", *"abac"])}, "votes, row 1: column 'annotator' has no value"),
         ({"votes": VOTES.assign(label=[0, 0, {"a": 1}, 2, 2, 2])}, "votes, row 2: column 'label' must hold a label"),
         ({"votes": VOTES.assign(label=[0, [[1]], 1, 2, 2, 2])}, "votes, row 1: column 'label' must hold a label"),
@@ -164,7 +165,7 @@ def test_no_votes_and_no_change_to_the_inputs():
         ({"votes": VOTES.assign(annotator=pd.Series(["\udc80"] * 6, dtype=object))}, "not valid Unicode"),
         ({"priors": pd.DataFrame(SCORES, index=[2, 1, 0]), "items": [0, 1, 2]}, "names its own items"),
         ({"priors": pd.DataFrame(SCORES), "votes": VOTES.assign(item=VOTES["item"] + 1)}, "give items="),
-        ({"votes": [1, 2]}, "votes must be a pandas data frame"),
+        ({"votes": [1, 2]}, "votes must be a data frame"),
         (
             {"priors": PRIORS.assign(probability=[0.5, "x", *[0.1] * 5])},
             "priors, row 1: column 'probability' holds 'x'",

@@ -86,7 +86,8 @@ void write_archive(const fs::path& path, Results& results) {
         file.write(
             join("labels.csv and identifications.csv have the game's labels, and the other files what they rest on.\n",
                  "crowdsage's program aggregate infers the labels again:\n\n", command,
-                 " --none \"none of these\" --threshold ", results.outcome.options.threshold, "\n"));
+                 " --rank leaves --allow all --none \"none of these\" --threshold ", results.outcome.options.threshold,
+                 "\n"));
     });
     zip.close();
 }

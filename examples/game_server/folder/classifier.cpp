@@ -9,7 +9,7 @@ ClassifierChange Survey::load_classifier(TrainedOn trained_on) {
         deny(409, "the server has yet to read ", counted(waiting_, "picture"), "; try again when it has");
     }
     const support::Names listed = trained_on == TrainedOn::listed
-                                      ? support::load({.known = {folder_ / "trained_on.csv"}}).items
+                                      ? support::load({.known = {folder_ / "trained_on.csv"}}, {.allow = {"all"}}).items
                                       : support::Names();
     const Mentions mentions(listed);
     const std::size_t items = store_.read([](const View& view) { return view.campaign.sizes().items; });

@@ -18,7 +18,7 @@ support::Dataset read_tables(const fs::path& folder) {
     const fs::path taxonomy = folder / "taxonomy.csv";
     return support::load({.priors = std::vector<std::string>(exists(priors) ? 1 : 0, priors),
                           .taxonomy = exists(taxonomy) ? taxonomy : ""},
-                         {.threads = 2});
+                         {.threads = 2, .rank = "leaves", .allow = {"all"}});
 }
 
 }  // namespace

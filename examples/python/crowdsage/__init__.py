@@ -4,7 +4,7 @@
 people and give them items in batches, and `Campaign` runs the whole loop live.
 """
 
-from crowdsage._aggregate import Aggregator, DawidSkene, Precision, aggregate
+from crowdsage._aggregate import Aggregator, Precision, aggregate
 from crowdsage._core import (
     AccountStatus,
     AnnotatorStanding,
@@ -45,9 +45,10 @@ from crowdsage._core import (
     VoteResult,
     VoteStatus,
 )
-from crowdsage._messages import CrowdsageWarning
+from crowdsage._messages import CrowdsageWarning, InputError
 from crowdsage._results import Claim, changes
 from crowdsage._training import assign, quizzes
+from crowdsage.aggregation import DawidSkene
 
 __all__ = [
     "AccountStatus",
@@ -68,6 +69,7 @@ __all__ = [
     "Group",
     "GroupVote",
     "ImportResult",
+    "InputError",
     "ItemCounts",
     "ItemReport",
     "ItemStatus",

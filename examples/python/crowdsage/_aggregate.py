@@ -1,19 +1,21 @@
 """From votes to labels."""
 
+import importlib
 import os
 from collections.abc import Hashable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 import pandas as pd
 import scipy.sparse
 
 from crowdsage import _core
-from crowdsage._messages import Progress, as_callback, count, one_of, refusals, share, tell, thread_count
+from crowdsage._messages import Progress, as_callback, count, one_of, share, tell, thread_count
+from crowdsage._released import upgraded_arrays
 from crowdsage._results import Claim, number_strata
 from crowdsage._tables import Tables, for_extension
-from crowdsage._values import take
+from crowdsage._values import take, with_new_names
 
 _STATUSES = ["validated", "open", "tied", "known"]
 _MOST_DENSE_CELLS = 500_000_000
@@ -90,19 +92,19 @@ class Aggregator:
         if votes is None and priors is None and inputs.get("features") is None:
             raise ValueError("give votes, priors or features")
         tables = Tables(votes, priors, **inputs)
-        with refusals():
-            fit = _core.Fit(for_extension(tables.arrays, tables.values), self._settings, self._progress)
+        fit = _core.Fit(for_extension(tables.arrays, tables.values), self._settings, self._progress)
         columns, summary = fit.labels(), fit.summary()
-        index = pd.Index(take(tables.values["items"], columns.pop("item")), name=self._item, tupleize_cols=False)
+        values = with_new_names(tables.values, summary.pop("new_names"))
+        index = pd.Index(take(values["items"], columns.pop("item")), name=self._item, tupleize_cols=False)
         for name in {"label", "runner_up", "taxon"} & columns.keys():
-            columns[name] = take(tables.values["labels"], columns[name])
+            columns[name] = take(values["labels"], columns[name], one_type=name == "taxon")
         columns["status"] = pd.Categorical.from_codes(columns["status"], _STATUSES)
         if not summary["converged"]:
             summary["notes"].append(f"warning: {self._settings['method']} had not converged when it stopped")
         summary["notes"] = tell(summary["notes"])
         result = pd.DataFrame(columns, index, copy=False)
         result.attrs["measured"] = summary["measured"]
-        self._fitted = _Fitted(tables.arrays, tables.values, result, summary, [fit])
+        self._fitted = _Fitted(tables.arrays, values, result, summary, [fit])
         return self
 
     def fit_predict(self, votes: object = None, priors: object = None, **inputs: Any) -> pd.Series:
@@ -191,7 +193,7 @@ class Aggregator:
         numbers, cells = number_strata(strata, state.result.index)
         columns = self._fit(state).counts(numbers)
         notes, stratum = columns.pop("notes"), columns.pop("stratum")
-        columns["label"] = take(state.values["labels"], columns["label"])
+        columns["label"] = take(state.values["labels"], columns["label"], one_type=True)
         frame = pd.DataFrame(columns)
         if cells is not None:
             frame = pd.concat([cells.take(stratum).reset_index(drop=True), frame], axis=1)
@@ -223,7 +225,8 @@ class Aggregator:
         labels = state.values["labels"].tolist()
         columns["mastered"] = [[labels[code] for code in codes] for codes in columns["mastered"]]
         columns["confusions"] = [
-            [(labels[a], labels[b], times) for a, b, times in row] for row in columns["confusions"]
+            [{"truth": labels[a], "answer": labels[b], "count": times} for a, b, times in row]
+            for row in columns["confusions"]
         ]
         return pd.DataFrame(columns, state.ids("annotators", "annotators", self._annotator))
 
@@ -238,7 +241,9 @@ class Aggregator:
         rows = self._fit(state).explanation(place)
         frame = pd.DataFrame(rows, columns=["label", "runner_up", "source", "annotator", "vote", "log_odds"])
         for name in ("label", "runner_up", "annotator", "vote"):
-            frame[name] = take(state.values["annotators" if name == "annotator" else "labels"], frame[name])
+            frame[name] = take(
+                state.values["annotators" if name == "annotator" else "labels"], frame[name], one_type=name == "vote"
+            )
         return frame
 
     def _state(self) -> "_Fitted":
@@ -264,7 +269,10 @@ class Aggregator:
         if retired := [entry for entry in self._settings["fix"] if entry.partition("=")[0] in _RETIRED_PARAMETERS]:
             tell([f"warning: new fits leave out {', '.join(retired)}, since the model no longer has such parameters"])
             self._settings["fix"] = [entry for entry in self._settings["fix"] if entry not in retired]
-        self._fitted = None if state["fitted"] is None else _Fitted._make((*state["fitted"], []))
+        self._fitted = None
+        if state["fitted"] is not None:
+            arrays, values, result, summary = state["fitted"]
+            self._fitted = _Fitted(upgraded_arrays(arrays, values), values, result, summary, [])
 
 
 class NotFittedError(ValueError, AttributeError):
@@ -289,37 +297,11 @@ def _check_size(cells: int, instead: str) -> None:
         raise ValueError(f"that would be {cells} numbers, and the limit is {_MOST_DENSE_CELLS}; use {instead}")
 
 
-class DawidSkene(Aggregator):
-    """`Aggregator` with the arguments and names of crowd-kit's class, whose place it takes.
-
-    It runs `pooled`, and not Dawid and Skene's model. `n_iter` limits the iterations. `tol` has no effect, since
-    `pooled` has a test of its own for convergence. A label with "|" in it is one class.
-    """
-
-    _item, _annotator = "task", "worker"
-
-    def __init__(self, n_iter: int = 100, tol: float = 1e-5, **options: Any) -> None:
-        super().__init__(max_iterations=count("n_iter", n_iter, 1), **options)
-
-    @property
-    def n_iter(self) -> int:
-        """The most iterations."""
-        return int(self._settings["max_iterations"])
-
-    def fit(self, data: object = None, true_labels: object = None, **inputs: Any) -> Self:  # type: ignore[override]
-        """Infer the labels from the columns task, worker and label. `true_labels` is a series by task."""
-        if isinstance(data, pd.DataFrame) and {"task", "worker", "label"} <= set(data.columns):
-            data = data[["task", "worker", "label"]]
-        inputs = {"known": true_labels, "separator": None} | inputs
-        return super().fit(data, inputs.pop("priors", None), **inputs)
-
-    def fit_predict(self, data: object = None, true_labels: object = None, **inputs: Any) -> pd.Series:  # type: ignore[override]
-        """Fit, and return `labels_`."""
-        return self.fit(data, true_labels, **inputs).labels_
-
-    def fit_predict_proba(self, data: object = None, true_labels: object = None, **inputs: Any) -> pd.DataFrame:  # type: ignore[override]
-        """Fit, and return `probas_`."""
-        return self.fit(data, true_labels, **inputs).probas_
+def __getattr__(name: str) -> type:
+    """Pickles of earlier releases look for `DawidSkene` here."""
+    if name != "DawidSkene":
+        raise AttributeError(name)
+    return cast(type, importlib.import_module("crowdsage.aggregation").DawidSkene)
 
 
 def aggregate(
@@ -333,12 +315,6 @@ def aggregate(
     taxonomy: object = None,
     classes: object = None,
     items: object = None,
-    none: object = (),
-    no_vote: object = (),
-    layout: str = "auto",
-    separator: str | None = "|",
-    duplicates: str = "last",
-    logits: bool = False,
     method: str = "pooled",
     threshold: float = 0.99,
     precision: float | None = None,
@@ -346,13 +322,14 @@ def aggregate(
     fixed: Mapping[str, float] | None = None,
     threads: int | None = None,
     progress: Progress = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """Combine votes into a label and a probability for each item.
 
     Args:
-        votes: A data frame with the columns item (or task), annotator (or worker) and label, and optionally choices
-            and shown. Or a wide one, with a row per item and a column per annotator. A missing label is a skip, and
-            a list or "a|b" hesitates.
+        votes: A data frame of pandas, polars or Arrow in any form that the programs read: item, annotator and label,
+            a row per item and a column per annotator, or a platform's export. A missing label is a skip, and a list
+            or "a|b" hesitates.
         priors: A classifier's probabilities: a data frame with the columns item, label and probability, or with a
             row per item and a column per class; or such a NumPy array or SciPy sparse matrix. A list combines several.
         quiz_answers: A data frame with the columns annotator, truth and answer, and optionally choices.
@@ -360,16 +337,23 @@ def aggregate(
             column chance marks those of `Aggregator.audit`, and a true in a column picked those that measure nothing.
         features: A matrix or a data frame with a row of numbers for each item and example, to learn a classifier from.
         examples: The labels of rows of features that only teach, given as `known` is. They are no items.
-        taxonomy: A data frame with label and parent, or with ranks such as species and genus; or a dict of parents.
+        taxonomy: A data frame with label and parent, with ranks, or with a whole checklist; or a dict of parents.
         classes: The columns of a matrix of priors, which are else numbers from 0; and classes that no table has.
         items: The rows of a matrix of priors or features, which are else those of wide votes, or numbers from 0.
-        none: Labels that mean none of the classes.
-        no_vote: Labels that mean no answer, such as -1.
-        layout: "long" or "wide", where the columns' names mislead.
-        separator: What joins the classes of a list in a string, or None.
-        duplicates: Which of an annotator's votes on one item counts: "last", "first", or "error".
-        logits: Whether the priors are logits.
         method, threshold, precision, folds, fixed, threads, progress: As in `Aggregator`.
+        **options: How the tables are read, as in the programs.
+            none: Labels that mean none of the classes.
+            no_vote: Labels that mean no answer, such as -1.
+            layout: "long", "wide" or "people", where the columns' names mislead.
+            columns: Columns with unusual names, such as {"item": "photo"}.
+            separator: What joins the classes of a list in a string: "|", another text, or None.
+            duplicates: Which of an annotator's votes on one item counts: "last", "first", or "error".
+            question, workflow: Which to read, where an export has several.
+            logits, percent: Whether the priors are logits, or percentages.
+            rank: The rank of the classes in a taxonomy: "species", another rank, or "leaves".
+            rename: Labels to read as others, such as {"Oak": "oak"}.
+            allow: Doubts that are not to raise an error, such as "odd-names" or "all".
+            raw: Take cells and the names of columns as they stand.
 
     Returns:
         A data frame indexed by item, with label, probability, status, votes_for, votes_total, runner_up and
@@ -377,7 +361,8 @@ def aggregate(
         whether experts' labels have measured the precision of the validated ones, or it is only modelled.
 
     Raises:
-        ValueError: For bad input, naming the table, the row's position and the column.
+        ValueError: For bad input, naming the table and the row's position. Where a keyword settles the matter, it is
+            an `InputError`, whose `options` name it.
     """
     if precision is not None and known is None:
         raise ValueError("precision needs known labels; Aggregator.audit draws the items for them")
@@ -394,11 +379,6 @@ def aggregate(
         taxonomy=taxonomy,
         classes=classes,
         items=items,
-        none=none,
-        no_vote=no_vote,
-        layout=layout,
-        separator=separator,
-        duplicates=duplicates,
-        logits=logits,
+        **options,
     )
     return model._state().result

@@ -1,43 +1,12 @@
-"""Finding and checking the columns of the user's tables."""
+"""Checking the columns of the user's tables."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from crowdsage._values import LISTS, Codes, Labels, Values, distinct, name_of
-
-_NAMES = {
-    "item": ("item", "task"),
-    "annotator": ("annotator", "worker", "performer"),
-    "label": ("label",),
-    "truth": ("truth", "true_label"),
-    "answer": ("answer", "label"),
-    "known": ("label", "true_label", "truth", "agg_label"),
-    "probability": ("probability",),
-}
-
-
-def find(frame: pd.DataFrame, role: str) -> str | None:
-    if role == "item" and "annotator" not in frame.columns and {"task", "worker"} <= set(frame.columns):
-        return "task"
-    return next((name for name in _NAMES.get(role, (role,)) if name in frame.columns), None)
-
-
-def column_of(frame: pd.DataFrame, argument: str, role: str) -> pd.Series:
-    name = find(frame, role)
-    if name is None:
-        wanted = " or ".join(map(repr, _NAMES.get(role, (role,))))
-        raise ValueError(f"{argument} has no column {wanted}; its columns are {list(frame.columns[:10])}")
-    if frame[name].ndim != 1:
-        raise ValueError(f"{argument} has two columns {name!r}")
-    return frame[name]
-
-
-def as_frame(table: object, argument: str) -> pd.DataFrame:
-    if not isinstance(table, pd.DataFrame):
-        raise ValueError(f"{argument} must be a pandas data frame, and is a {type(table).__name__}")
-    return table
+from crowdsage._messages import InputError
+from crowdsage._values import LISTS, Codes, Labels, Values, name_of
 
 
 def add(values: Values, column: Any, argument: str, rows: Codes, *, needed: bool = True) -> Codes:
@@ -66,10 +35,6 @@ def add_lists(labels: Labels, column: pd.Series, argument: str, rows: Codes) -> 
 
 def at_rows(column: Any, rows: Codes) -> Any:
     return column if len(rows) == len(column) else column.take(rows)
-
-
-def as_list(values: Any) -> list[object]:
-    return list(values) if pd.api.types.is_list_like(values) else [values]
 
 
 def distinct_list(values: Any, argument: str) -> pd.Index:
@@ -108,34 +73,25 @@ def axis_of(argument: str, size: int, given: pd.Index | None, voted: Values, key
         counts_from_one = (used == size).any() and not (used == 0).any()
         if 2 * fits.sum() < len(used) or counts_from_one:
             example = used[~fits].tolist()[0]
-            raise ValueError(f"{argument} has {size} {axis}, and {example!r} is none of their numbers; give {keyword}=")
+            raise InputError(
+                f"{argument} has {size} {axis}, and {example!r} is none of their numbers; give {keyword}=", [keyword]
+            )
     return numbered if given is None else given
 
 
-def axis_of_frame(argument: str, own: pd.Index, given: pd.Index | None, voted: Values, keyword: str) -> pd.Index:
-    """A frame's own labels, unless those only number its rows or columns, as in a matrix."""
+def axis_of_frame(
+    argument: str, own: pd.Index, given: pd.Index | None, voted: Values, keyword: str, rows: pd.Index | None = None
+) -> pd.Index:
+    """A frame's own labels, unless those only number its rows or columns, as in a matrix. `rows` are wide votes'."""
     if isinstance(own, pd.RangeIndex) and own.equals(pd.RangeIndex(len(own))):
+        if given is None and rows is not None and len(rows) == len(own):
+            if not rows.equals(own) and rows.isin(own).all():
+                raise InputError(
+                    f"{argument} numbers its rows, and the votes have those numbers in another order; give items=",
+                    ["items"],
+                )
+            return rows
         return axis_of(argument, len(own), given, voted, keyword)
     if keyword == "items" and given is not None and given.tolist() != own.tolist():
-        raise ValueError(f"{argument} names its own items, and items= names others")
+        raise InputError(f"{argument} names its own items, and items= names others", ["items"])
     return own.to_flat_index()
-
-
-def check_wide(frame: pd.DataFrame) -> None:
-    """Annotators use the same labels and often agree. A column that does not holds something else, such as ids."""
-    sample = frame.iloc[:: max(len(frame) // 200, 1)]
-    codes, _ = distinct(pd.Series(sample.to_numpy(dtype=object).ravel()).map(name_of, na_action="ignore"))
-    codes = codes.reshape(sample.shape)
-    filled = codes >= 0
-    if len(sample) <= 2 or frame.shape[1] <= 1:
-        return
-    for place in np.flatnonzero(2 * filled.sum(axis=0) > len(sample)):
-        own, others = codes[filled[:, place], place], np.delete(codes[filled[:, place]], place, axis=1)
-        compared, agreed = (others >= 0).any(axis=1).sum(), (others == own[:, None]).any(axis=1).sum()
-        shares = np.isin(own, np.delete(codes, place, axis=1)).any()
-        if not shares or (compared >= 20 and 10 * agreed < compared):
-            fault = "hardly ever agrees" if shares else "shares no value"
-            raise ValueError(
-                "votes has neither the columns item, annotator and label nor one for each annotator, since "
-                f"{frame.columns.tolist()[place]!r} {fault} with another; rename or drop columns, or give layout='wide'"
-            )

@@ -1,12 +1,10 @@
-"""Checks of arguments, and the programs' messages in Python's terms."""
+"""Checks of arguments, errors and warnings."""
 
 import numbers
 import os
-import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 
 Progress = Callable[[int, float], object] | bool | None
 
@@ -15,33 +13,17 @@ class CrowdsageWarning(UserWarning):
     """Something is amiss with the votes or the classifier. The result allows for it as far as it can."""
 
 
-_OPTIONS = {"explain": "explain()", "fix": "fixed=", "percent": "priors / 100"}
+class InputError(ValueError):
+    """Bad input. `options` has the names of the keywords that the message gives as a way out."""
 
-
-def in_python(message: str) -> str:
-    """Spell the programs' options as keywords, leaving the user's own text, which is in quotes, as it is."""
-
-    def respell(found: re.Match[str]) -> str:
-        return found[0] if found[1] is None else _OPTIONS.get(found[1], found[1].replace("-", "_") + "=")
-
-    message = message.replace("which no file has", "which no table has")
-    message = re.sub(r'; [^;"]*--(?:no-vote "[^"]*"|columns)[^;]*', "", message)
-    return re.sub(r'"[^"]*"|--([a-z-]+)(?: (?=\d))?', respell, message)
-
-
-@contextmanager
-def refusals() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        if type(error) is ValueError and in_python(str(error)) != str(error):
-            raise ValueError(in_python(str(error))) from None
-        raise
+    def __init__(self, message: str, options: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.options = tuple(options)
 
 
 def tell(lines: Iterable[str]) -> list[str]:
     """Issue the warnings among the lines, at the caller's own line, and return them all."""
-    notes = [in_python(line) for line in lines]
+    notes = list(lines)
     level, frame = 1, sys._getframe()
     while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
         level, frame = level + 1, frame.f_back

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from crowdsage._columns import as_frame, column_of, find
+from crowdsage._layout import as_frame, find_column
 from crowdsage._messages import tell
 from crowdsage._values import name_of
 
@@ -30,10 +30,16 @@ class Claim(NamedTuple):
 
 def _by_item(table: object, argument: str) -> pd.DataFrame:
     frame = table.to_frame(table.name or argument) if isinstance(table, pd.Series) else as_frame(table, argument)
-    frame = frame if (name := find(frame, "item")) is None else frame.set_index(name)
+    frame = frame if (name := find_column(frame, "item")) is None else frame.set_index(name)
     if frame.index.has_duplicates:
         raise ValueError(f"{argument} has several rows for the item {frame.index[frame.index.duplicated()][0]!r}")
     return frame
+
+
+def _labels_of(frame: pd.DataFrame, argument: str) -> Any:
+    if (name := find_column(frame, "label")) is None:
+        raise ValueError(f"{argument} has no column 'label'; its columns are {list(frame.columns[:10])}")
+    return frame[name]
 
 
 def _rows_for(frame: pd.DataFrame, items: pd.Index, argument: str) -> Any:
@@ -69,8 +75,8 @@ def changes(previous: object, current: object) -> pd.DataFrame:
     before, now = _by_item(previous, "previous"), _by_item(current, "current")
     rows = _rows_for(before, now.index, "previous")
     now = now[rows >= 0].copy()
-    labels = column_of(now, "current", "known")
-    earlier = column_of(before, "previous", "known").take(rows[rows >= 0]).set_axis(now.index)
+    labels = _labels_of(now, "current")
+    earlier = _labels_of(before, "previous").take(rows[rows >= 0]).set_axis(now.index)
     now.insert(0, "previous", earlier)
     return now[(earlier.astype(object).map(_text) != labels.astype(object).map(_text)).to_numpy(bool)]
 

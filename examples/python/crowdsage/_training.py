@@ -9,7 +9,7 @@ import pandas as pd
 from crowdsage import _core
 from crowdsage import _messages as checks
 from crowdsage._tables import Tables, for_extension
-from crowdsage._values import name_of, take
+from crowdsage._values import name_of, take, with_new_names
 
 
 def _shared(
@@ -65,11 +65,11 @@ def quizzes(
         "unlisted": checks.one_of("unlisted", unlisted, "auto", "even", "look-alikes", "relatives"),
     }
     tables = Tables(votes, priors, **inputs)
-    with checks.refusals():
-        columns = _core.draw_quizzes(for_extension(tables.arrays, tables.values), settings)
+    columns = _core.draw_quizzes(for_extension(tables.arrays, tables.values), settings)
+    values = with_new_names(tables.values, columns.pop("new_names"))
     checks.tell(columns.pop("notes"))
-    choices = np.asarray(take(tables.values["labels"], columns["choices"]), dtype=object).reshape(-1, size).tolist()
-    return pd.DataFrame(columns | {"item": take(tables.values["items"], columns["item"]), "choices": choices})
+    choices = np.asarray(take(values["labels"], columns["choices"]), dtype=object).reshape(-1, size).tolist()
+    return pd.DataFrame(columns | {"item": take(values["items"], columns["item"]), "choices": choices})
 
 
 def assign(
@@ -114,9 +114,9 @@ def assign(
         "per_item": checks.count("per_item", per_item),
     }
     tables = Tables(votes, priors, **inputs)
-    with checks.refusals():
-        columns = _core.match_items(for_extension(tables.arrays, tables.values), settings)
+    columns = _core.match_items(for_extension(tables.arrays, tables.values), settings)
+    values = with_new_names(tables.values, columns.pop("new_names"))
     checks.tell(columns.pop("notes"))
     for name in ("item", "annotator"):
-        columns[name] = take(tables.values[name + "s"], columns[name])
+        columns[name] = take(values[name + "s"], columns[name])
     return pd.DataFrame(columns)

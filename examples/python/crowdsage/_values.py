@@ -5,6 +5,7 @@ id if they are written alike, as 1 and "1" are, and answers with the code of the
 """
 
 import re
+from collections.abc import Mapping
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -40,6 +41,34 @@ def distinct(column: Any) -> tuple[Codes, pd.Index]:
     return codes.astype(np.int64, copy=False), values
 
 
+def _joined(parts: list[pd.Index]) -> pd.Index:
+    if any(part.dtype != parts[0].dtype for part in parts):  # Appending would make floats of ints.
+        return pd.Index(np.concatenate([part.astype(object) for part in parts]), dtype=object, tupleize_cols=False)
+    return parts[0].append(parts[1:])
+
+
+def _is_number(text: object) -> bool:
+    return isinstance(text, str) and re.fullmatch("0|-?[1-9][0-9]{0,17}", text) is not None
+
+
+def _as_numbers(values: pd.Index) -> pd.Index:
+    """Texts that are all whole numbers, as those."""
+    return values.astype(np.int64) if values.dtype.kind == "O" and all(map(_is_number, values)) else values
+
+
+def with_new_names(values: Mapping[str, pd.Index], new_names: Mapping[str, list[str]]) -> dict[str, pd.Index]:
+    """Append the names that the readers found in text. Digits become a number, unless the others are texts."""
+    joined = dict(values)
+    for kind, texts in new_names.items():
+        if len(values[kind]) == 0:
+            joined[kind] = _as_numbers(pd.Index(texts)) if texts else values[kind]
+        elif texts:
+            numbered = values[kind].dtype.kind in "iuf"
+            added = pd.Index([int(text) if numbered and _is_number(text) else text for text in texts])
+            joined[kind] = _joined([values[kind], added])
+    return joined
+
+
 class Values:
     """The values of one kind, such as items, from all the tables."""
 
@@ -60,10 +89,7 @@ class Values:
 
     def all(self) -> pd.Index:
         parts = [part for part in self._parts if len(part) > 0] or self._parts or [pd.Index([])]
-        if any(part.dtype != parts[0].dtype for part in parts):  # Appending would make floats of ints.
-            parts = [part.astype(object) for part in parts]
-            return pd.Index(np.concatenate(parts), dtype=object, tupleize_cols=False)
-        return parts[0].append(parts[1:])
+        return _joined([_as_numbers(part) for part in parts] if parts[0].dtype.kind in "iu" else parts)
 
     def has_whole_numbers(self) -> bool:
         return any(part.dtype.kind in "iu" for part in self._parts)
@@ -84,7 +110,7 @@ def names(values: pd.Index) -> Codes | list[str]:
 def spellings(values: list[object]) -> list[object]:
     """The values, and what is written alike: 9 for "9", and the other way round."""
     texts = [name_of(value) for value in values]
-    return [*values, *texts, *(int(text) for text in texts if re.fullmatch("0|-?[1-9][0-9]*", text))]
+    return [*values, *texts, *(int(text) for text in texts if _is_number(text))]
 
 
 class Labels(Values):
@@ -123,13 +149,18 @@ class Labels(Values):
         return np.where(codes < 0, -1, numbers[codes])
 
 
-def take(values: pd.Index, codes: Any) -> Any:
-    """The values of these codes, in their own type, with that type's gap for -1."""
+def take(values: pd.Index, codes: Any, *, one_type: bool = False) -> Any:
+    """The values of these codes, in their own type, with that type's gap for -1.
+
+    With `one_type`, numbers that stand beside texts become texts, as classes do beside the groups of a taxonomy.
+    """
     codes = np.asarray(codes, dtype=np.int64)
     gaps = codes < 0
     if values.dtype == object:  # The values that are used are mostly of one type.
         used, places = np.unique(codes[~gaps], return_inverse=True)
         values = values.take(used).infer_objects()
+        if one_type and pd.api.types.infer_dtype(values) == "mixed-integer":
+            values = values.map(name_of)
         codes = codes.copy()
         codes[~gaps] = places
     if gaps.any() and values.dtype.kind in "iub":

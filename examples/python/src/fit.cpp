@@ -92,6 +92,7 @@ public:
         values["annotators"] = to_array(codes_.annotators);
         values["proportions"] = to_array(std::vector(proportions.begin(), proportions.end()));
         values["notes"] = notes;
+        values["new_names"] = codes_.new_names();
         values["converged"] = outcome_.inference.converged;
         values["precision"] = outcome_.hidden.empty()
                                   ? nb::none()

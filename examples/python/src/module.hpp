@@ -4,6 +4,7 @@
 
 namespace binding {
 
+void bind_layout(nanobind::module_& module);
 void bind_fit(nanobind::module_& module);
 void bind_training(nanobind::module_& module);
 void bind_campaign_types(nanobind::module_& module);

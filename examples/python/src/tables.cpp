@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "arrays.hpp"
+#include "frames.hpp"
 
 namespace binding {
 namespace {
@@ -74,29 +75,10 @@ private:
     nb::handle table_;
 };
 
-/// The parser of files checks this as it reads.
-void check_choices(const support::Rows<AnswerRow>& answers, bool is_quiz, const support::Inputs& inputs,
-                   const support::Dataset& data) {
-    answers.for_each([&](const AnswerRow& row) {
-        for (const Key id : {row.label, is_quiz ? row.reference : no_key}) {
-            for (const crowdsage::ClassId part : inputs.members(row.choices == no_key ? no_key : id)) {
-                if (!std::ranges::binary_search(inputs.members(row.choices), part)) {
-                    support::refuse(answers.place(row), ": ",
-                                    support::shown(data.name(data.taxon(static_cast<Key>(part)))),
-                                    " is not among those in the column choices");
-                }
-            }
-        }
-    });
-}
-
 }  // namespace
 
 Tables::Tables(const nb::dict& arrays, std::size_t threads)
-    : options_{.duplicates = nb::cast<std::string>(arrays["duplicates"]),
-               .threads = threads,
-               .none = nb::cast<std::vector<std::string>>(arrays["none"]),
-               .logits = nb::cast<bool>(arrays["logits"])} {
+    : options_(to_options(arrays["reading"], threads)), notes_(nb::cast<support::Notes>(arrays["notes"])) {
     const std::vector<Key> items = collect(arrays["items"], names_.items[0]);
     const std::vector<Key> annotators = collect(arrays["annotators"], names_.annotators[0]);
     const std::vector<Key> labels = collect(arrays["labels"], names_.labels[0]);
@@ -126,7 +108,9 @@ Tables::Tables(const nb::dict& arrays, std::size_t threads)
                                         {"examples", &inputs_.examples},
                                         {"features", &inputs_.features.items},
                                         {"classes", &inputs_.classes}}) {
-        if (arrays.contains(name)) {
+        if (arrays.contains(name) && nb::cast<nb::dict>(arrays[name]).contains("text")) {
+            files_[name] = to_file(arrays[name]);
+        } else if (arrays.contains(name)) {
             const nb::object table = arrays[name];
             const Columns columns(table, *answers);
             columns.read<Code>("item", &AnswerRow::item, item);
@@ -148,7 +132,11 @@ Tables::Tables(const nb::dict& arrays, std::size_t threads)
         }
     }
     for (const nb::handle table : nb::cast<nb::list>(arrays["priors"])) {
-        const Columns columns(table, inputs_.priors.emplace_back());
+        inputs_.priors.emplace_back();
+        if (prior_files_.emplace_back(nb::cast<nb::dict>(table).contains("text") ? to_file(table) : nullptr)) {
+            continue;
+        }
+        const Columns columns(table, inputs_.priors.back());
         columns.read<Code>("item", &support::PriorRow::item, item);
         columns.read<Code>("label", &support::PriorRow::label, label);
         columns.read<float>("probability", &support::PriorRow::score, std::identity());
@@ -161,18 +149,21 @@ Tables::Tables(const nb::dict& arrays, std::size_t threads)
         inputs_.features.numbers = support::checked_features("features", by_column.transpose());
     }
     if (arrays.contains("taxonomy")) {
-        const nb::object table = arrays["taxonomy"];
-        const Columns columns(table, inputs_.links);
-        columns.read<Code>("label", &support::LinkRow::label, label);
-        columns.read<Code>("parent", &support::LinkRow::parent, label_or_none);
-        columns.read<Code>("gap", &support::LinkRow::gap, [](Code gap) { return static_cast<std::uint32_t>(gap); });
+        files_["taxonomy"] = to_file(arrays["taxonomy"]);
+        inputs_.tree_file = "taxonomy";
+        names_.has_taxonomy = true;
+    }
+    for (const std::size_t entry : nb::cast<std::vector<std::size_t>>(arrays["used_columns"])) {
+        names_.columns.at(entry).used = true;
     }
 
-    // These rows come back with each value's id.
+    // These rows come back with the id of each item and annotator.
+    std::ranges::transform(labels, std::back_inserter(labels_), [&](Key key) { return names_.labels[0].name(key); });
+    items_ = items.size();
+    annotators_ = annotators.size();
     std::vector<AnswerRow>& rows = inputs_.others.blocks.emplace_back().rows;
-    rows.resize(std::max({items.size(), annotators.size(), labels.size()}));
-    for (const auto& [member, all] :
-         {std::pair{&AnswerRow::item, &items}, {&AnswerRow::annotator, &annotators}, {&AnswerRow::label, &labels}}) {
+    rows.resize(std::max(items_, annotators_));
+    for (const auto& [member, all] : {std::pair{&AnswerRow::item, &items}, {&AnswerRow::annotator, &annotators}}) {
         for (std::size_t code = 0; code < all->size(); ++code) {
             rows[code].*member = (*all)[code];
         }
@@ -180,26 +171,68 @@ Tables::Tables(const nb::dict& arrays, std::size_t threads)
 }
 
 support::Dataset Tables::build(Codes& codes) {
-    support::Dataset data;
     support::Inputs inputs = std::move(inputs_);
-    give_ids(names_, crowdsage::Parallel(options_.threads), inputs, data);
-    const auto first_codes = [&](Key AnswerRow::*member, std::size_t ids) {
-        const std::vector<AnswerRow>& rows = inputs.others.blocks[0].rows;
-        std::vector<Code> first(ids);
-        for (std::size_t code = rows.size(); code-- > 0;) {
-            if (rows[code].*member != no_key) {
-                first[rows[code].*member] = static_cast<Code>(code);
+    for (const auto& [name, answers, schema] : {std::tuple{"votes", &inputs.votes, &support::vote_schema},
+                                                {"quiz_answers", &inputs.quiz_answers, &support::quiz_schema},
+                                                {"known", &inputs.known, &support::audit_schema},
+                                                {"examples", &inputs.examples, &support::known_schema}}) {
+        if (files_.contains(name)) {
+            *answers = read_answers({files_[name]}, *schema, names_);
+        }
+    }
+    for (std::size_t place = 0; place < prior_files_.size(); ++place) {
+        if (prior_files_[place]) {
+            inputs.priors[place] = read_priors(prior_files_[place], names_);
+        }
+    }
+    support::TaxonFinder taxa(read_checklist(files_["taxonomy"], names_), options_);
+    names_.check_columns();
+    support::Dataset data;
+    data.notes = notes_;
+    give_ids(names_, taxa, names_.parallel, inputs, data);
+
+    // id_of(code) may be no_key.
+    const auto first_codes = [](std::size_t ids, std::size_t given, const auto& id_of, const auto& name,
+                                std::vector<std::string>& added) {
+        std::vector<Code> first(ids, -1);
+        for (std::size_t code = given; code-- > 0;) {
+            if (const Key id = id_of(code); id != no_key) {
+                first[id] = static_cast<Code>(code);
+            }
+        }
+        for (Key id = 0; id < ids; ++id) {
+            if (first[id] < 0) {
+                first[id] = static_cast<Code>(given + added.size());
+                added.push_back(name(id));
             }
         }
         return first;
     };
-    codes = {first_codes(&AnswerRow::item, data.items.size()),
-             first_codes(&AnswerRow::annotator, data.annotators.size()),
-             first_codes(&AnswerRow::label, data.classes.size() + data.groups.size()), data.classes.size()};
-    check_choices(inputs.votes, /*is_quiz=*/false, inputs, data);
-    check_choices(inputs.quiz_answers, /*is_quiz=*/true, inputs, data);
-    add_evidence(inputs, options_, data, [](support::Notes& /*notes*/) {});
+    const std::vector<AnswerRow>& rows = inputs.others.blocks[0].rows;
+    codes.classes = data.classes.size();
+    codes.items = first_codes(
+        data.items.size(), items_, [&](std::size_t code) { return rows[code].item; },
+        [&](Key id) { return data.items[id]; }, codes.new_items);
+    codes.annotators = first_codes(
+        data.annotators.size(), annotators_, [&](std::size_t code) { return rows[code].annotator; },
+        [&](Key id) { return data.annotators[id]; }, codes.new_annotators);
+    const auto label_id = [&](std::size_t code) {
+        const auto group = data.groups.find(labels_[code]);
+        return data.classes.find(labels_[code]).value_or(group ? *group + static_cast<Key>(codes.classes) : no_key);
+    };
+    codes.labels = first_codes(
+        codes.classes + data.groups.size(), labels_.size(), label_id, [&](Key id) { return data.name(data.taxon(id)); },
+        codes.new_labels);
+    add_evidence(inputs, options_, data);
     return data;
+}
+
+nb::dict Codes::new_names() const {
+    nb::dict names;
+    names["items"] = new_items;
+    names["annotators"] = new_annotators;
+    names["labels"] = new_labels;
+    return names;
 }
 
 }  // namespace binding

@@ -5,6 +5,7 @@
 #include <nanobind/nanobind.h>
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "support/inputs.hpp"
@@ -24,7 +25,12 @@ struct Codes {
         return taxon.empty() ? -1 : labels[taxon.is_class() ? index(taxon.label()) : classes + index(taxon.group())];
     }
 
+    /// The names that Python has no value for, such as those of a taxonomy's groups. Their codes follow those of its
+    /// own.
+    [[nodiscard]] nanobind::dict new_names() const;
+
     std::size_t classes = 0;
+    std::vector<std::string> new_items{}, new_annotators{}, new_labels{};
 };
 
 /// The rows of all tables. Making them needs the GIL, and build() does not.
@@ -37,7 +43,13 @@ public:
 
 private:
     support::ReadOptions options_;
-    support::Collected names_{1};
+    support::Notes notes_;
+    support::Reading names_{support::Collected(options_.threads), options_, notes_};
+    /// The tables that came as text, by argument. Each classifier has its place among them.
+    std::map<std::string, support::File> files_;
+    std::vector<support::File> prior_files_;
+    std::vector<std::string> labels_;
+    std::size_t items_ = 0, annotators_ = 0;
     support::Inputs inputs_;
 };
 

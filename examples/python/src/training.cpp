@@ -30,6 +30,7 @@ auto run(const nb::dict& arrays, const nb::dict& settings, auto request, const a
         return work(data, request, threads, notes);
     }();
     columns["notes"] = notes;
+    columns["new_names"] = codes.new_names();
     return result;
 }
 

@@ -7,12 +7,15 @@
 
 namespace support {
 
-const Platform* find_platform(const Header& header) {
+const Platform* find_platform(const Header& header, FileKind kind) {
     const auto found = std::ranges::find_if(platforms, [&](const Platform& platform) {
-        return std::ranges::all_of(platform.signature, [&](std::string_view patterns) {
-            const Columns columns = match(patterns, header.keys).columns;
-            return patterns.empty() || (!columns.empty() && header.names[columns[0]].starts_with(platform.prefix));
-        });
+        return kind != FileKind::names && kind != FileKind::taxonomy &&
+               platform.has_scores == (kind == FileKind::priors) &&
+               std::ranges::all_of(platform.signature, [&](std::string_view patterns) {
+                   const Columns columns = match(patterns, header.keys).columns;
+                   return patterns.empty() ||
+                          (!columns.empty() && header.names[columns[0]].starts_with(platform.prefix));
+               });
     });
     return found != platforms.end() ? &*found : nullptr;
 }
@@ -74,6 +77,20 @@ std::vector<std::string> marked_classes(const Table& table, const Columns& answe
     return names;
 }
 
+std::size_t best_known_column(const Table& table, const Columns& columns) {
+    return std::ranges::max(columns, {}, [&](std::size_t column) {
+        std::size_t known = 0;
+        table.scan([&](Cells cells, std::size_t /*offset*/) {
+            const auto has_it = [&](const NameCollector& names) {
+                return names.has_text(trim(table.cell(cells, column)));
+            };
+            known += std::ranges::any_of(table.reading.labels, has_it) ? 1 : 0;
+            return true;
+        });
+        return table.reading.options.shards.sum(known);
+    });
+}
+
 TopColumns top_columns(const Table& table, Keys free) {
     std::map<std::string, TopColumns> ranks;
     for (std::size_t column = 0; column < free.size(); ++column) {
@@ -107,7 +124,7 @@ TopColumns top_columns(const Table& table, Keys free) {
             if (pair.labels.size() + pair.scores.size() > 2) {
                 table.file->refuse_at(table.offset, "these seem to be a classifier's top-k columns, but not a pair: ",
                                       table.listed(pair.labels), ", ", table.listed(pair.scores),
-                                      "; give each pair with --columns label=NAME,probability=NAME");
+                                      "; give each pair with ", option("columns", "label=NAME,probability=NAME"));
             }
             top.labels.push_back(pair.labels[0]);
             top.scores.push_back(pair.scores[0]);

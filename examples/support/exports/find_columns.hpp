@@ -7,7 +7,7 @@
 namespace support {
 
 /// Null if no description fits.
-[[nodiscard]] const Platform* find_platform(const Header& header);
+[[nodiscard]] const Platform* find_platform(const Header& header, FileKind kind);
 
 /// The columns that may hold the answer.
 [[nodiscard]] Columns answer_columns(const Table& table, Keys free);
@@ -20,6 +20,9 @@ namespace support {
 
 /// The name of each one's class, such as "oak" for data.oak, Answer.oak.on or Answer.tree.oak.
 [[nodiscard]] std::vector<std::string> marked_classes(const Table& table, const Columns& answers);
+
+/// Of columns that name the same classes in different ways, the one whose names the earlier files use.
+[[nodiscard]] std::size_t best_known_column(const Table& table, const Columns& columns);
 
 struct TopColumns {
     Columns labels;

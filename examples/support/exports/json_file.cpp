@@ -1,153 +1,237 @@
-#include "support/exports/json_file.hpp"
+// JSON of any shape that is known becomes CSV, so that all files are read by the same rules.
 
-#include <istream>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <sstream>
 
 #include "support/output/csv_writer.hpp"
-#include "support/shards/texts.hpp"
-#include "support/tables/row_parser.hpp"
+#include "support/tables/reading.hpp"
 
 namespace support {
 namespace {
 
 using Json = nlohmann::json;
+/// Those of the outermost object, in order.
+using Members = std::vector<std::pair<std::string, Json>>;
 
-constexpr std::string_view shape = "; JSON votes must be {item: {annotator: label}}, or a list of records";
-
-/// Feeds a file to the parser, and knows how far that has come.
-struct JsonSource : std::streambuf {
-    explicit JsonSource(const TextFile& text) : file(text) {
-        char* const begin = const_cast<char*>(file.text().data());  // It is only read.
-        setg(begin, begin, begin + file.text().size());
-    }
-    [[nodiscard]] std::size_t offset() const noexcept { return std::max<std::ptrdiff_t>(gptr() - eback() - 1, 0); }
-
-    /// The parser's message starts with its own code and position, and may quote a whole long value.
-    [[noreturn]] void refuse(const Json::exception& error) const {
-        std::string_view cause = error.what();
-        cause.remove_prefix(cause.find(" - ") != nowhere ? cause.find(" - ") + 3 : cause.find("] ") + 2);
-        file.refuse_at(offset(), "this is not valid JSON: ", cause.substr(0, cause.find("; last read")).substr(0, 200));
-    }
-
-    const TextFile& file;
-    std::istream stream{this};
-};
-
-/// The parser's events, for {item: {annotator: label}}.
-struct NestedVotes {
-    JsonSource& source;
-    RowParser& parser;
-    std::function<void(AnswerRow)> add;
-    int depth = 0;
-    Key item = 0;
-    std::string annotator{};
-    std::string answer{};
-
-    bool null() { return depth == 1 || value(""); }
-    bool boolean(bool truth) { return value(truth ? "true" : "false"); }
-    bool number_integer(std::int64_t number) { return value(std::to_string(number)); }
-    bool number_unsigned(std::uint64_t number) { return value(std::to_string(number)); }
-    bool number_float(double, std::string_view text) { return value(without_point_zero(text)); }
-    bool string(const std::string& text) { return value(normalise(text)); }
-    static bool binary(const Json::binary_t& /*bytes*/) { return false; }
-    bool start_object(std::size_t /*size*/) {
-        return expect(++depth <= 2, "an object is nested where a label should be");
-    }
-    bool start_array(std::size_t /*size*/) { return expect(++depth == 3, "a list is not expected here"); }
-    bool end_object() { return --depth >= 0; }
-    bool end_array() { return --depth >= 0 && value(""); }
-    bool parse_error(std::size_t, const std::string&, const Json::exception& error) { source.refuse(error); }
-
-    bool key(const std::string& name) {
-        parser.offset = source.offset();
-        annotator = normalise(name);
-        item = depth == 1 ? parser.item(annotator) : item;
-        return true;
-    }
-
-    bool value(std::string_view text) {
-        expect(depth > 1, "a value stands where an item's votes should be");
-        answer += parser.is_no_vote(text) ? "" : join(answer.empty() ? "" : "|", text);
-        if (depth == 2 && !parser.count(Event::skipped, answer.empty())) {
-            add({item, parser.annotator(annotator), parser.list(std::exchange(answer, ""))});
-        }
-        return true;
-    }
-
-    bool expect(bool holds, std::string_view fault) const {
-        return holds || (source.file.refuse_at(source.offset(), fault, shape), false);
-    }
-};
-
-/// A task of Label Studio's full export gives a record for each annotation.
-void add_records(const Json& record, std::vector<Json>& records) {
-    if (!record.contains("annotations") || !record.contains("data") || !record["annotations"].is_array()) {
-        return records.push_back(record);
-    }
-    const auto member = [](const Json& object, const char* key) { return object.contains(key) ? object[key] : Json(); };
-    for (const Json& annotation : record["annotations"].empty() ? Json::array({Json()}) : record["annotations"]) {
-        const Json by = member(annotation, "completed_by");
-        Json& row = records.emplace_back(record["data"].is_object() ? record["data"] : Json::object());
-        row.update({{"id", member(record, "id")},
-                    {"annotation_id", member(annotation, "id")},
-                    {"annotator", by.is_object() ? member(by, by.contains("email") ? "email" : "id") : by},
-                    {"was_cancelled", member(annotation, "was_cancelled")},
-                    {"annotation.result", member(annotation, "result")}});
-    }
+const Json& member(const Json& object, const std::string& key) {
+    static const Json nothing;
+    return object.contains(key) ? object[key] : nothing;
 }
 
-/// The records are in one list, or one after another.
-std::string records_as_csv(const TextFile& file) {
-    std::vector<Json> records;
-    JsonSource source(file);
-    try {
-        for (Json value; !(source.stream >> std::ws).eof() && source.stream >> value;) {
-            for (const Json& record : value.is_array() ? std::move(value) : Json::array({std::move(value)})) {
-                record.is_object() ? add_records(record, records)
-                                   : file.refuse_at(source.offset(), "a record is no object", shape);
+std::string cell_of(const Json& value) {
+    return value.is_string() ? value.get<std::string>()
+                             : std::string(without_point_zero(value.is_null() ? "" : value.dump()));
+}
+
+class Converter {
+public:
+    Converter(const TextFile& file, const Schema& schema, const Reading& reading)
+        : file_(file), schema_(schema), reading_(reading) {}
+
+    /// A task of Label Studio's full export gives a record for each annotation.
+    void add_record(Json record) {
+        if (!record.is_object()) {
+            refuse(file_.name(), ": a record of this JSON is no object; write it with pandas' orient=\"records\"");
+        } else if (!record.contains("data") || !member(record, "annotations").is_array()) {
+            return records_.push_back(std::move(record));
+        }
+        for (const Json& annotation : record["annotations"].empty() ? Json::array({Json()}) : record["annotations"]) {
+            const Json& by = member(annotation, "completed_by");
+            records_.emplace_back(record["data"].is_object() ? record["data"] : Json::object())
+                .update({{"id", member(record, "id")},
+                         {"annotation_id", member(annotation, "id")},
+                         {"annotator", by.is_object() ? member(by, by.contains("email") ? "email" : "id") : by},
+                         {"created_at", member(annotation, "created_at")},
+                         {"was_cancelled", member(annotation, "was_cancelled")},
+                         {"annotation.result", member(annotation, "result")}});
+        }
+    }
+
+    /// Takes the members of an object that has the items for its keys. They may come in several parts.
+    void add_items(Members& members) {
+        const bool turned = reading_.options.layout == "people" && schema_.kind == FileKind::votes;
+        for (auto& [item, value] : std::exchange(members, {})) {
+            if (!value.is_structured() && schema_.wide_column.empty()) {
+                add_record({{schema_.required.front().name, item}, {schema_.required.back().name, value}});
+            } else if (!value.is_null() && !value.is_object()) {
+                refuse(file_.name(), ": ", shown(item),
+                       " has no object; JSON must be a list of records, a data frame, or {item: {", schema_.wide_column,
+                       ": ", schema_.required.back().name, "}}");
+            } else if (table_.str().empty() && (!records_.empty() || is_record(value) || schema_.wide_column.empty())) {
+                value[""] = item;
+                add_record(std::move(value));
+            } else {
+                if (table_.str().empty()) {
+                    check_orientation(item, value);
+                    table_.text(schema_.required[turned ? 1 : 0].name)
+                        .text(schema_.required[turned ? 0 : 1].name)
+                        .text(schema_.required[2].name)
+                        .end_row();
+                }
+                value = value.empty() ? Json{{"", nullptr}} : std::move(value);
+                for (const auto& [key, cell] : value.items()) {
+                    table_.text(item).text(key).text(cell_of(cell)).end_row();
+                }
             }
         }
-    } catch (const Json::exception& error) {
-        source.refuse(error);
     }
-    std::set<std::string> columns;
-    for (const Json& record : records) {
-        for (const auto& member : record.items()) {
-            columns.insert(member.key());
+
+    /// Takes all the members of the outermost object.
+    void add_object(Members& members) {
+        Json all(Json::object_t(members.begin(), members.end()));
+        const auto is_column = [&](const Json& value) {
+            return value.is_structured() && value.size() == all.front().size();
+        };
+        if (member(all, "predictions").is_array() && schema_.kind == FileKind::priors) {
+            std::ranges::for_each(all["predictions"], [&](const Json& picture) { add_speciesnet(picture); });
+        } else if (member(all, "images").is_array() && schema_.kind == FileKind::priors) {
+            std::ranges::for_each(all["images"], [&](const Json& picture) {
+                add_megadetector(picture, member(all, "classification_categories"));
+            });
+        } else if (member(all, "data").is_array() &&
+                   (all.contains("columns") || all.contains("schema"))) {  // pandas' split and table.
+            for (std::size_t row = 0; const Json& cells : all["data"]) {
+                Json record =
+                    cells.is_object() ? cells : Json{{"", all.contains("index") ? all["index"].at(row++) : Json("")}};
+                for (std::size_t column = 0; cells.is_array() && column < cells.size(); ++column) {
+                    record[cell_of(all["columns"].at(column))] = cells[column];
+                }
+                add_record(std::move(record));
+            }
+        } else if (std::ranges::all_of(all, is_column) && (count_roles(all.items()) > 0 || are_unlike(all))) {
+            std::map<std::string, Json, decltype(&natural_less)> rows(natural_less);
+            for (const auto& [name, column] : members) {
+                for (const auto& [row, cell] : column.items()) {
+                    rows.try_emplace(row, Json{{"", row}}).first->second[name] = cell;
+                }
+            }
+            std::ranges::for_each(rows, [&](auto& row) { add_record(std::move(row.second)); });
+        } else if (is_record(all) || all.contains("annotations")) {
+            add_record(std::move(all));
+        } else {
+            add_items(members);
         }
     }
-    if (columns.size() > 1000) {
-        refuse(file.name(), ": the records have more than the limit of 1000 different keys");
+
+    std::string finish() {
+        std::set<std::string> columns;
+        for (const Json& record : records_) {
+            std::ranges::for_each(record.get_ref<const Json::object_t&>(),
+                                  [&](const auto& cell) { columns.insert(cell.first); });
+        }
+        if (columns.size() > 1000) {
+            refuse(file_.name(), ": the records have more than the limit of 1000 different keys");
+        }
+        for (std::size_t row = 0; !columns.empty() && row <= records_.size(); ++row) {
+            std::ranges::for_each(columns, [&](const std::string& key) {
+                table_.text(row == 0 ? key : cell_of(member(records_[row - 1], key)));
+            });
+            table_.end_row();
+        }
+        return normalise(table_.str());
     }
-    if (columns.empty()) {
-        return {};
+
+private:
+    /// How many of the keys name a column that the file needs.
+    [[nodiscard]] std::size_t count_roles(const auto& entries) const {
+        std::vector<std::string> keys;
+        for (const auto& entry : entries) {
+            keys.push_back(column_key(entry.key()));
+        }
+        const auto is_given = [&](const GivenColumn& column) {
+            return std::ranges::count(keys, column_key(column.name)) > 0;
+        };
+        const auto is_named = [&](const Field& field) { return !match(field.usual, keys).columns.empty(); };
+        return std::ranges::count_if(reading_.columns, is_given) + std::ranges::count_if(schema_.required, is_named);
     }
-    CsvWriter table(/*raw=*/true);
-    std::ranges::for_each(columns, [&](const std::string& column) { table.text(column); });
-    for (Json& record : records) {
-        table.end_row();
-        for (const std::string& column : columns) {
-            const Json value = std::move(record[column]);
-            table.text(value.is_string() ? value.get<std::string>() : (value.is_null() ? "" : value.dump()));
+
+    /// Whether an object's keys are the names of columns, and not of items, annotators or classes.
+    [[nodiscard]] bool is_record(const Json& object) const {
+        const auto names_item = [](const auto& entry) {
+            return fits("item task filename inputhash", column_key(entry.first));
+        };
+        return count_roles(object.items()) > 1 ||
+               (object.is_object() && std::ranges::any_of(object.get_ref<const Json::object_t&>(), names_item));
+    }
+
+    /// Whether the members are numbered from 0, and two have several values that no other has. Items share their
+    /// labels.
+    static bool are_unlike(const Json& all) {
+        std::map<Json, std::set<const Json*>> owners;
+        for (const Json& column : all) {
+            if (column.size() <= all.size() || (column.is_object() && !column.contains("0"))) {
+                return false;
+            }
+            std::ranges::for_each(column, [&](const Json& cell) { owners[cell].insert(&column); });
+        }
+        return std::ranges::count_if(all, [&](const Json& column) {
+                   return std::ranges::all_of(
+                              column, [&](const Json& cell) { return cell.is_string() && owners[cell].size() == 1; }) &&
+                          std::ranges::count(column, column.front()) < std::ssize(column);
+               }) > 1;
+    }
+
+    /// pandas writes a wide table by column, which puts the items inside.
+    void check_orientation(const std::string& outer, const Json& inner) const {
+        constexpr std::string_view media = "*.jpg *.jpeg *.png *.wav *.mp3 *.mp4";
+        if (reading_.options.layout == "auto" && !inner.empty() && fits(media, fold(inner.begin().key())) &&
+            !fits(media, fold(outer))) {
+            refuse(file_.name(), ": the inner key ", shown(inner.begin().key()),
+                   " looks like an item; write it with pandas' orient=\"index\", give ", option("layout", "people"),
+                   " for {annotator: {item: label}}, or ", option("layout", "long"),
+                   " if the outer keys are the items");
         }
     }
-    table.end_row();
-    return normalise(table.str());
-}
 
-}  // namespace
+    /// A class is "id;class;order;family;genus;epithet;common name". One above a species would compete with its own.
+    void add_speciesnet(const Json& picture) {
+        const Json& found = member(picture, "classifications");
+        for (std::size_t place = 0; const Json& label : member(found, "classes")) {
+            const Json& score = member(found, "scores").at(place++);
+            std::vector<std::string> parts = split(cell_of(label), ";");
+            const bool is_species = parts.size() == 7 && !parts[4].empty() && !parts[5].empty();
+            if (is_species) {
+                parts[4][0] = static_cast<char>(std::toupper(static_cast<unsigned char>(parts[4][0])));
+            }
+            if (is_species ? parts[5] != "no cv result"
+                           : parts.size() != 7 || (parts[1].empty() && parts[6] != "animal")) {
+                add_record({{"file", member(picture, "filepath")},
+                            {"confidence", score},
+                            {"full_name", label},
+                            {"common_name", parts.back()},
+                            {"scientific_name", is_species ? join(parts[4], " ", parts[5]) : parts.back()}});
+            }
+        }
+    }
 
-bool is_json(const TextFile& file) {
-    const std::string_view text = trim(file.text());
-    // A title such as "[Export]" is not a list.
-    const bool list = text.starts_with('[') && trim(text.substr(1)).find_first_of("{[\"") == 0;
-    return text.starts_with('{') || list || (!text.empty() && fold(file.name()).ends_with(".json"));
-}
+    /// A picture has the classes of its surest detection.
+    void add_megadetector(const Json& picture, const Json& names) {
+        if (names.empty()) {
+            refuse(file_.name(),
+                   ": this JSON has no classification_categories; MegaDetector's boxes alone are no scores of classes");
+        }
+        const Json& boxes = member(picture, "detections");
+        const auto best = std::ranges::max_element(boxes, {}, [](const Json& box) {
+            return std::pair(box.contains("classifications"), box.value("conf", 0.0));
+        });
+        for (const Json& score : best == boxes.end() ? Json() : member(*best, "classifications")) {
+            add_record({{"item", member(picture, "file")},
+                        {"label", names.at(cell_of(score.at(0)))},
+                        {"probability", score.at(1)}});
+        }
+    }
 
-std::shared_ptr<const TextFile> prepare_json(std::shared_ptr<const TextFile> file) {
-    const std::string_view text = is_json(*file) ? file->text() : "";
-    std::string mended;
+    const TextFile& file_;
+    const Schema& schema_;
+    const Reading& reading_;
+    std::vector<Json> records_;
+    CsvWriter table_{/*raw=*/true};
+};
+
+/// Refuses JSON past the limits, and turns Python's NaN into a gap. Returns whether it is a single object.
+bool mend(std::string& text, const TextFile& file) {
     std::size_t roots = 0;
     bool quoted = false;
     for (std::size_t at = 0, depth = 0, token = 0; at < text.size(); ++at) {
@@ -160,37 +244,67 @@ std::shared_ptr<const TextFile> prepare_json(std::shared_ptr<const TextFile> fil
             depth -= depth > 0 ? 1 : 0;
         } else if (c == ',' || c == ':' || c == ' ' || c == '\n') {
             token = at;
-        } else if (c == 'N' && text.substr(at, 3) == "NaN") {  // As Python writes a gap.
-            (mended.empty() ? mended = text : mended).replace(at, 3, "\"\" ");
+        } else if (c == 'N' && text.compare(at, 3, "NaN") == 0) {
+            text.replace(std::exchange(at, at + 1), 3, "\"\" ");
         }
         if (depth > max_json_depth) {
-            file->refuse_at(at, "the JSON is nested deeper than the limit of ", max_json_depth, " levels");
+            file.refuse_at(at, "the JSON is nested deeper than the limit of ", max_json_depth, " levels");
         } else if (at - token > max_cell_bytes + 4) {
-            file->refuse_at(token + 1, "a JSON value is longer than the limit of ", max_cell_bytes, " bytes");
+            file.refuse_at(token + 1, "a JSON value is longer than the limit of ", max_cell_bytes, " bytes");
         }
     }
-    file = mended.empty() ? file : std::make_shared<TextFile>(file->name(), std::move(mended));
-    return roots > 1 ? std::make_shared<TextFile>(file->name() + " as a table", records_as_csv(*file)) : file;
+    return roots == 1;
 }
 
-void read_nested_votes(const std::shared_ptr<const TextFile>& file, Reading& reading, Rows<AnswerRow>& votes) {
-    RowParser parser(*file, reading, 0);
-    JsonSource source(*file);
-    const Communicator& shards = reading.options.shards;  // JSON has no lines to cut at, so each parses all of it.
-    const auto border = [&](std::size_t shard) { return part_start(file->text().size(), shard, shards); };
-    votes.blocks.push_back({file, border(shards.shard())});
-    NestedVotes events{source, parser, [&](AnswerRow row) {
-                           if (parser.offset < border(shards.shard()) || parser.offset >= border(shards.shard() + 1)) {
-                               return;
-                           }
-                           if (parser.offset - votes.blocks.back().offset > max_cell_bytes) {
-                               votes.blocks.push_back({file, parser.offset});
-                           }
-                           row.at = static_cast<std::uint32_t>(parser.offset - votes.blocks.back().offset);
-                           votes.blocks.back().rows.push_back(row);
-                       }};
-    Json::sax_parse(source.stream, &events);
-    parser.tallies.report(*file, reading.notes);
+}  // namespace
+
+File as_table(File file, const Schema& schema, Reading& reading) {
+    const std::string_view start = file->is_frame() ? "" : trim(file->text());
+    // A title such as "[Export]" is not a list.
+    const bool list = start.starts_with('[') && trim(start.substr(1)).find_first_of("{[\"") == 0;
+    if (!start.starts_with('{') && !list && (start.empty() || !fold(file->name()).ends_with(".json"))) {
+        return file;
+    }
+    std::string text(file->text());
+    const bool is_object = mend(text, *file);
+    std::istringstream stream(std::move(text));
+    Converter converter(*file, schema, reading);
+    Members members;
+    bool many = false;
+    // An object with many members is one of items. It is converted as it comes, and never held whole.
+    const auto take = [&](int depth, Json::parse_event_t event, Json& value) {
+        using Step = Json::parse_event_t;
+        if (depth == 1 && event == Step::key) {
+            if (members.size() > 1000) {
+                many = true;
+                converter.add_items(members);
+            }
+            members.emplace_back(value, nullptr);
+        } else if (depth == 1 && event != Step::object_start && event != Step::array_start) {
+            members.back().second = std::move(value);
+            return false;
+        }
+        return true;
+    };
+    try {
+        if (is_object) {
+            std::ignore = Json::parse(stream, take);
+            many ? converter.add_items(members) : converter.add_object(members);
+        }
+        for (Json value; !is_object && !(stream >> std::ws).eof() && stream >> value;) {
+            for (Json& record : value = value.is_array() ? std::move(value) : Json::array({std::move(value)})) {
+                converter.add_record(std::move(record));
+            }
+        }
+    } catch (const Json::exception& error) {
+        // The parser's message starts with its own code and position, and may quote a whole long value.
+        std::string_view cause = error.what();
+        cause.remove_prefix(cause.find(" - ") != nowhere ? cause.find(" - ") + 3 : cause.find("] ") + 2);
+        const std::streamoff read = stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
+        file->refuse_at(std::max<std::streamoff>(read - 1, 0),
+                        "this is not valid JSON: ", cause.substr(0, cause.find("; last read")).substr(0, 200));
+    }
+    return std::make_shared<TextFile>(file->name() + " as a table", converter.finish());
 }
 
 }  // namespace support

@@ -1,4 +1,4 @@
-#include "support/exports/numpy_file.hpp"
+// A .npy file with a row for each item, and a column for each class or feature.
 
 #include <tsl/robin_set.h>
 
@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "support/shards/texts.hpp"
+#include "support/tables/reading.hpp"
 
 namespace support {
 namespace {
@@ -64,7 +65,8 @@ std::vector<std::string> names_in(const Rows<AnswerRow>& all, Key AnswerRow::*me
     tsl::robin_set<std::string> seen;
     for (const Block<AnswerRow>& block : all.blocks) {
         for (const AnswerRow& row : block.rows) {
-            if (!is_list(row.*member) && seen.insert(names[block.worker].name(row.*member)).second) {
+            if (row.*member != no_key && !is_list(row.*member) &&
+                seen.insert(names[block.worker].name(row.*member)).second) {
                 found.push_back(names[block.worker].name(row.*member));
             }
         }
@@ -98,11 +100,11 @@ std::vector<Key> name_axis(const TextFile& file, std::size_t size, bool rows, co
     } else if (rows && names.size() == size && std::ranges::is_sorted(names) &&
                std::ranges::is_sorted(names, natural_less)) {
         warn(reading.notes, file.name(), ": took its ", axis, " for the votes' items in order, from ", shown(names[0]),
-             " to ", shown(names.back()), "; confirm that with --items FILE");
+             " to ", shown(names.back()), "; confirm that with ", option("items", "FILE"));
     } else {
         refuse(file.name(), ": this NumPy file does not name its ", axis, ", and other files have names such as ",
                shown(names[0]), " rather than numbers from 0; list them in the array's order in ",
-               rows ? "--items FILE" : "--classes FILE");
+               option(rows ? "items" : "classes", "FILE"));
     }
     std::vector<Key> keys(size);
     std::ranges::transform(names, keys.begin(), [&](const std::string& name) { return collectors[0].add(name); });
@@ -111,7 +113,7 @@ std::vector<Key> name_axis(const TextFile& file, std::size_t size, bool rows, co
 
 }  // namespace
 
-Rows<PriorRow> read_numpy(const std::shared_ptr<const TextFile>& file, const ArrayNames& names, Reading& reading) {
+Rows<PriorRow> read_numpy(const File& file, const ArrayNames& names, Reading& reading) {
     const Matrix matrix(*file);
     const std::vector<Key> items = name_axis(*file, matrix.rows, /*rows=*/true, names, reading);
     const std::vector<Key> labels =
@@ -154,16 +156,15 @@ Rows<PriorRow> read_numpy(const std::shared_ptr<const TextFile>& file, const Arr
     return priors;
 }
 
-FeatureRows read_features(const std::string& path, const ArrayNames& names, Reading& reading) {
-    if (path.empty()) {
+FeatureRows read_features(const File& file, const ArrayNames& names, Reading& reading) {
+    if (!file) {
         return {};
     }
     if (reading.options.shards.shards() > 1) {
-        refuse("--features works in one process only; use aggregate");
+        refuse(option("features"), " works in one process only; use aggregate");
     }
-    const std::shared_ptr<const TextFile> file = reading.open(path);
     if (!file->is_numpy()) {
-        refuse(file->name(), ": --features must be a .npy file, as numpy.save writes it");
+        refuse(file->name(), ": ", option("features"), " must be a .npy file, as numpy.save writes it");
     }
     const Matrix matrix(*file);
     FeatureRows features{{{Block<AnswerRow>{file}}}};

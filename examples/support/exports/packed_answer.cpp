@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "support/read_options.hpp"
-#include "support/text/cells.hpp"
-#include "support/text/unicode.hpp"
+#include "support/taxa/checklist.hpp"
 
 namespace support {
 namespace {
@@ -19,23 +17,72 @@ struct Unpacker {
     bool whole = true;
     const Json nothing{};
 
+    static std::string text_of(const Json& value) {
+        return value.is_string() ? std::string(trim(normalise(value.get_ref<const std::string&>())))
+                                 : std::string(without_point_zero(value.dump()));
+    }
+
     void walk(const Json& value, const std::string& question, std::size_t depth) {
         const auto has = [&](const char* key) { return value.contains(key); };
         if (depth > max_json_depth || has("x") || has("left") || has("points") || has("start") || has("tool")) {
             give_up(question);  // A mark on a picture or in a text.
         } else if (value.is_array() && !value.empty() && value[0].contains("select_label")) {
-            // Each of Zooniverse's dropdowns narrows the one before, so the last that is answered counts.
-            const auto last = std::find_if(value.rbegin(), value.rend(), [](const Json& list) {
-                return list.contains("value") && !list["value"].is_null();
-            });
-            walk(last != value.rend() ? *last : nothing, question, depth + 1);
+            walk_dropdowns(value, question, depth + 1);
         } else if (value.is_array()) {
-            std::ranges::for_each(value, [&](const Json& part) { walk(part, question, depth + 1); });
+            for (const Json& part : value) {
+                is_shortcut(part) ? walk_shortcut(part, value, depth + 1) : walk(part, question, depth + 1);
+            }
         } else if (value.is_object()) {
             walk_object(value, question, depth + 1);
-        } else if (!value.is_null() && is_wanted(question)) {
-            const std::string text = value.is_string() ? normalise(value.get_ref<const std::string&>()) : value.dump();
-            take(question, trim(text));
+        } else if (!value.is_null() && is_asked(question, wanted)) {
+            take(question, text_of(value));
+        }
+    }
+
+    /// Zooniverse's "Nothing here" is a task with no question, and a list of texts for its value.
+    [[nodiscard]] bool is_shortcut(const Json& task) const {
+        return task.contains("task_label") && (task["task_label"].is_null() || task["task_label"] == "") &&
+               task.contains("value") && task["value"].is_array() &&
+               std::ranges::all_of(task["value"], &Json::is_string) && task.value("task", nothing) != wanted;
+    }
+
+    /// It answers the task that was left empty.
+    void walk_shortcut(const Json& shortcut, const Json& tasks, std::size_t depth) {
+        const auto is_open = [&](const Json& task) {
+            return task.contains("task") && !is_shortcut(task) && task.value("value", nothing).empty();
+        };
+        const auto open = std::ranges::find_if(tasks, is_open);
+        walk(shortcut["value"],
+             open != tasks.end() ? text_of((*open)["task"])
+                                 : (tasks.size() == 1 ? "" : text_of(shortcut.value("task", nothing))),
+             depth);
+    }
+
+    /// Dropdowns such as family, genus and species narrow each other, so the last that is answered counts. Any other
+    /// is a question of its own.
+    void walk_dropdowns(const Json& lists, const std::string& question, std::size_t depth) {
+        const auto title = [&](std::size_t at) {
+            return lists[at].contains("select_label") ? text_of(lists[at]["select_label"]) : "";
+        };
+        const auto rank = [&](std::size_t at) {
+            Rank found = 0;
+            for (const std::string& word : split(title(at), " ?:")) {
+                found = std::max(found, fits("kind type category subcategory group name taxon", fold(word))
+                                            ? genus_rank
+                                            : rank_of(fold(word)));
+            }
+            return found;
+        };
+        const auto is_answered = [&](const Json& list) { return list.contains("value") && !list["value"].is_null(); };
+        for (std::size_t first = 0, end = 1; first < lists.size(); first = end++) {
+            const Json* last = &lists[first];
+            for (; end < lists.size() && rank(end - 1) > species_rank && rank(end) > 0; ++end) {
+                last = is_answered(lists[end]) ? &lists[end] : last;
+            }
+            const std::string own = join(question, ": ", title(first));
+            const bool alone = first == 0 && wanted.find(own) == nowhere &&
+                               std::none_of(lists.begin() + static_cast<std::ptrdiff_t>(end), lists.end(), is_answered);
+            walk(*last, alone ? question : own, depth);
         }
     }
 
@@ -47,7 +94,11 @@ struct Unpacker {
         }
         if (object.contains("taxonomy")) {  // Label Studio gives the path from the root to each class.
             for (const Json& path : object["taxonomy"]) {
-                walk(path.is_array() && !path.empty() ? path.back() : path, question, depth);
+                std::string steps;
+                std::ranges::for_each(path, [&](const Json& step) {
+                    (steps += steps.empty() ? "" : std::string(1, path_mark)) += text_of(step);
+                });
+                walk(steps, question, depth);
             }
             return;
         }
@@ -69,13 +120,17 @@ struct Unpacker {
         }
     }
 
-    [[nodiscard]] bool is_wanted(const std::string& question) const {
-        return wanted.empty() || question.empty() || question == wanted;
-    }
-    void give_up(const std::string& question) { whole = whole && !is_wanted(question); }
+    void give_up(const std::string& question) { whole = whole && !is_asked(question, wanted); }
 };
 
 }  // namespace
+
+bool is_asked(std::string_view question, const std::string& wanted) {
+    const auto is_it = [&](const std::string& one) {
+        return question == trim(one) || question.starts_with(one + ": ");
+    };
+    return wanted.empty() || question.empty() || is_it(wanted) || std::ranges::any_of(split(wanted, ","), is_it);
+}
 
 bool is_packed(std::string_view cell) {
     return (cell.starts_with('[') || cell.starts_with('{')) &&
@@ -87,7 +142,11 @@ bool unpack(std::string_view cell, const std::string& wanted, bool is_form, cons
     if (text.find('"') == nowhere) {
         std::ranges::replace(text, '\'', '"');
     }
-    const auto answer = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
+    // What lies deeper than the limit is dropped, since copying or printing it could overflow the stack.
+    const auto is_shallow = [](int depth, auto /*event*/, const auto& /*value*/) {
+        return std::cmp_less_equal(depth, max_json_depth + 2);
+    };
+    const auto answer = nlohmann::json::parse(text, is_shallow, /*allow_exceptions=*/false);
     Unpacker unpacker{wanted, is_form, take, !answer.is_discarded()};
     if (unpacker.whole) {
         unpacker.walk(answer, "", 0);

@@ -6,6 +6,12 @@
 
 namespace support {
 
+/// Joins the steps of a path that is one label, such as Quercus and alba.
+inline constexpr char path_mark = '\x1F';
+
+/// Whether the option `question` takes in a question. It may list several, and a task's includes its dropdowns.
+[[nodiscard]] bool is_asked(std::string_view question, const std::string& wanted);
+
 /// Whether a cell holds JSON, or a list as Python prints it, rather than a name such as "[unknown]".
 [[nodiscard]] bool is_packed(std::string_view cell);
 

@@ -15,8 +15,8 @@ enum class Packing {
     buttons,  ///< So too if all its columns hold true or false, and else as `cell`.
 };
 
-/// A row does not count if this column holds one of these values.
-struct LeaveOut {
+/// The rows in which this column holds one of these values.
+struct RowRule {
     std::string_view column;
     std::string_view values;
 };
@@ -32,28 +32,38 @@ struct Platform {
     /// What `answer` fits, but is no answer.
     std::string_view not_answer{};
     Packing packing = Packing::cell;
-    std::array<LeaveOut, 2> leave_out{};
+    std::array<RowRule, 2> leave_out{};
+    /// The rows that deny the label in the column `denied`, or else their own.
+    RowRule denials{};
+    std::string_view denied{};
+    /// What the exporter writes where it has no answer.
+    std::string_view no_answer{};
+    /// When a vote was cast, if the rows are not in that order.
+    std::string_view time{};
     /// The true labels of test questions.
     std::string_view gold{};
     /// Which question a row answers.
     std::string_view question{};
-    /// What was shown, where the same thing can come back as another item.
+    /// What was shown. An item should be one such thing, and the other way round.
     std::string_view subject{};
     /// How the names of the platform's own columns start. None of them is an answer.
     std::string_view prefix{};
+    /// Whether it has a classifier's scores for parts of items. `answer` is then the ways in which it names a class.
+    bool has_scores = false;
 };
 
 /// Columns of free text beside an answer.
 inline constexpr std::string_view comments = "*comment *comments *feedback *notes *remarks";
 
 /// The first that fits is taken.
-inline constexpr std::array<Platform, 8> platforms{{
+inline constexpr std::array<Platform, 10> platforms{{
     // `user_id` is empty for anonymous people. The annotations are JSON, with the answers to all questions.
     {.name = "a Zooniverse classification export",
      .signature = {"subjectids", "username", "annotations"},
      .item = "subjectids",
      .annotator = "username",
-     .answer = "annotations"},
+     .answer = "annotations",
+     .no_answer = "unknown answer label"},
     {.name = "a Zooniverse survey extract",
      .signature = {"subjectid", "username userid", "data.choice"},
      .item = "subjectid",
@@ -67,6 +77,7 @@ inline constexpr std::array<Platform, 8> platforms{{
      .answer = "data.*",
      .not_answer = "data.aggregationversion",
      .packing = Packing::columns,
+     .no_answer = "unknown-answer-label",
      .question = "task"},
     // `category` says how an identification stands to the others, and `current` is false once it is withdrawn.
     {.name = "iNaturalist's identifications",
@@ -76,7 +87,9 @@ inline constexpr std::array<Platform, 8> platforms{{
      .item = "observationid observation.id",
      .annotator = "userid user.id > userlogin user.login",
      .answer = "taxonid taxon.id > taxonname taxon.name",
-     .leave_out = {{{"current", "false f 0"}, {"hidden", "true t 1"}}}},
+     .leave_out = {{{"current", "false f 0"}, {"hidden", "true t 1"}}},
+     .denials = {"disagreement", "true t 1"},
+     .denied = "previousobservationtaxonid previousobservationtaxon.id > previousobservationtaxon.name"},
     // A requester rejects an assignment by writing the reason under `Reject`.
     {.name = "a Mechanical Turk batch",
      .signature = {"hitid", "workerid", "answer.*"},
@@ -116,7 +129,23 @@ inline constexpr std::array<Platform, 8> platforms{{
      .answer = "annotation.result > *",
      .not_answer = "id annotationid createdat updatedat leadtime agreement history wascancelled image text audio "
                    "video html *url",
-     .leave_out = {{{"wascancelled", "true"}}}},
+     .leave_out = {{{"wascancelled", "true"}}},
+     .time = "createdat",
+     .subject = "image > audio > video > id"},
+    // A person accepts or rejects the `label` that was proposed, or else chooses the options in `accept`.
+    {.name = "a Prodigy export",
+     .signature = {"inputhash taskhash", "answer"},
+     .item = "path > image > audio > video > text > inputhash",
+     .annotator = "annotatorid > sessionid",
+     .answer = "accept > label",
+     .leave_out = {{{"answer", "ignore"}}},
+     .denials = {"answer", "reject"}},
+    // BirdNET's tables have a row for each segment and species. SpeciesNet's JSON is made into such a table.
+    {.name = "BirdNET's or SpeciesNet's output",
+     .signature = {"confidence", "scientificname commonname", "start(s) start begintime(s) offset fullname"},
+     .item = "file > filepath > beginpath > infile",
+     .answer = "scientificname commonname speciescode fullname",
+     .has_scores = true},
 }};
 
 }  // namespace support

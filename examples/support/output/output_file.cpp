@@ -7,40 +7,37 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
-#include <utility>
+#include <random>
 
 #include "support/text/messages.hpp"
 
 namespace support {
-namespace {
 
-/// Renaming onto a symbolic link would replace the link rather than its file.
-std::string follow_links(std::filesystem::path path) {
-    std::error_code error;
-    for (int hops = 0; hops < 40 && std::filesystem::is_symlink(path, error); ++hops) {
-        path = path.parent_path() / std::filesystem::read_symlink(path, error);
-    }
-    return path.string();
-}
-
-}  // namespace
-
-OutputFile::OutputFile(const std::string& path) : name_(path) {
-    struct stat status {};
-    const bool exists = ::stat(path.c_str(), &status) == 0;
-    if (is_standard_output(path)) {
-        name_ = "standard output";
-        descriptor_ = ::dup(STDOUT_FILENO);
-    } else if (path == "/dev/stderr") {
-        descriptor_ = ::dup(STDERR_FILENO);
-    } else if (exists && !S_ISREG(status.st_mode)) {
+OutputFile::OutputFile(const std::string& path) : name_(is_standard_output(path) ? "standard output" : path) {
+    namespace fs = std::filesystem;
+    struct stat old {};
+    const bool exists = ::stat(path.c_str(), &old) == 0;
+    if (is_standard_output(path) || path == "/dev/stderr") {
+        descriptor_ = ::dup(is_standard_output(path) ? STDOUT_FILENO : STDERR_FILENO);
+    } else if (exists && !S_ISREG(old.st_mode)) {
         descriptor_ = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
     } else if (!exists || ::access(path.c_str(), W_OK) == 0) {
-        // The draft is made again on the first write, so that interrupting a long run leaves nothing behind.
-        target_ = follow_links(path);
-        open_draft();
-        discard();
-        return;
+        // Renaming onto a symbolic link would replace the link rather than its file.
+        fs::path target = fs::absolute(path);
+        std::error_code error;
+        for (int hops = 0; hops < 40 && fs::is_symlink(target, error); ++hops) {
+            target = target.parent_path() / fs::read_symlink(target, error);
+        }
+        target_ = target;
+        draft_ = target.parent_path() / join("crowdsage-", std::random_device()(), ".unfinished");
+#ifdef O_TMPFILE  // Such a draft has no name, so nothing is left of it however the run ends.
+        descriptor_ = ::open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+#endif
+        descriptor_ =
+            descriptor_ >= 0 ? descriptor_ : ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (exists && descriptor_ >= 0) {
+            ::fchmod(descriptor_, old.st_mode & 0777U);
+        }
     }
     if (descriptor_ < 0) {
         refuse_with_errno(name_, "write");
@@ -48,39 +45,11 @@ OutputFile::OutputFile(const std::string& path) : name_(path) {
 }
 
 OutputFile::~OutputFile() {
-    discard();
-}
-
-void OutputFile::open_draft() {
-    const std::filesystem::path folder = std::filesystem::path(target_).parent_path();
-    for (int attempt = 0; descriptor_ < 0; ++attempt) {
-        const std::string draft = (folder / join(".crowdsage-", ::getpid(), "-", attempt, ".tmp")).string();
-        descriptor_ = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor_ >= 0) {
-            draft_ = draft;
-        } else if (errno != EEXIST) {
-            refuse_with_errno(name_, "write");
-        }
-    }
-    if (struct stat old{}; ::stat(target_.c_str(), &old) == 0) {
-        ::fchmod(descriptor_, old.st_mode & 0777U);
-    }
-}
-
-void OutputFile::discard() noexcept {
-    if (descriptor_ >= 0) {
-        ::close(std::exchange(descriptor_, -1));
-    }
-    if (!draft_.empty()) {
-        ::unlink(draft_.c_str());
-        draft_.clear();
-    }
+    ::close(descriptor_);
+    ::unlink(draft_.c_str());
 }
 
 void OutputFile::write(std::string_view text) {
-    if (descriptor_ < 0) {
-        open_draft();
-    }
     while (!text.empty()) {
         const auto written = ::write(descriptor_, text.data(), text.size());
         if (written >= 0) {
@@ -95,7 +64,6 @@ void OutputFile::write(std::string_view text) {
 }
 
 void OutputFile::sync() {
-    write({});
     if (!draft_.empty() && ::fsync(descriptor_) != 0) {
         refuse_with_errno(name_, "write");
     }
@@ -103,11 +71,12 @@ void OutputFile::sync() {
 
 void OutputFile::commit() {
     sync();
-    if (::close(std::exchange(descriptor_, -1)) != 0 ||
-        (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0)) {
-        refuse_with_errno(name_, "write");
+    if (!is_direct()) {
+        ::linkat(AT_FDCWD, join("/proc/self/fd/", descriptor_).c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW);
+        if (std::rename(draft_.c_str(), target_.c_str()) != 0) {
+            refuse_with_errno(name_, "write");
+        }
     }
-    draft_.clear();
 }
 
 }  // namespace support

@@ -28,12 +28,9 @@ public:
     void commit();
 
 private:
-    void open_draft();
-    void discard() noexcept;
-
     std::string name_;
     std::string target_;  // Empty when writing directly.
-    std::string draft_;
+    std::string draft_;   // The name that the new file has just before it takes the target's.
     int descriptor_ = -1;
 };
 

@@ -9,7 +9,7 @@ Sample first_rows(const Table& table) {
     const std::size_t width = table.names.size();
     const std::size_t most = std::min<std::size_t>(200, 3 + 100'000 / width);
     Sample sample;
-    CsvReader row(*table.file, table.separator, {table.body, table.file->text().size()});
+    CsvReader row(*table.file, table.separator, {table.body, table.file->text().size()}, table.quoted);
     try {
         while (sample.size() < most && row.next()) {
             const Cells cells = row.cells().first(std::min(width, row.cells().size()));
@@ -34,13 +34,19 @@ Columns odd_columns(const Table& table, const Columns& columns) {
             }
         }
     }
+    std::vector<std::ptrdiff_t> owned(columns.size() + 1);
+    std::ranges::for_each(owners, [&](const auto& owner) { ++owned[std::min(owner.second, columns.size())]; });
     Columns odd;
     for (std::size_t i = 0; i < columns.size(); ++i) {
+        // A column of ids may share a few numbers with the labels.
+        const std::ptrdiff_t own = owned[i];
+        const bool has_ids = own >= 20 && 10 * own >= 9 * std::ssize(owners) && columns.size() > 1 &&
+                             table.schema.kind == FileKind::votes;
         const auto is_odd = [&](std::string_view value) {
             return table.schema.kind == FileKind::priors ? !parse_number(value, false)
                                                          : owners.at(value) == i && columns.size() > 1;
         };
-        if (2 * values[i].size() > table.sample.size() && std::ranges::all_of(values[i], is_odd)) {
+        if (2 * values[i].size() > table.sample.size() && (has_ids || std::ranges::all_of(values[i], is_odd))) {
             odd.push_back(columns[i]);
         }
     }
@@ -76,7 +82,7 @@ std::vector<std::string> data_in_header(const Table& table) {
         return name.empty() && filled > 0 && (column > 1 || filled < std::ssize(table.sample));
     };
     const bool numbered = std::all_of(table.names.begin(), table.names.end(), is_new_number);
-    if (!table.has_header() || (numbered && std::ranges::none_of(table.names, is_gap))) {
+    if (!table.has_header() || table.file->is_frame() || (numbered && std::ranges::none_of(table.names, is_gap))) {
         return {};
     }
     if (table.schema.kind != FileKind::priors) {  // There, a column of predictions repeats the header.

@@ -9,20 +9,14 @@
 namespace support {
 namespace {
 
-constexpr Field annotator_field{Role::annotator, "annotator",
-                                "annotator annotatorid > worker workerid performer performerid assignment:workerid ~ "
-                                "username > user userid rater raterid coder labeler labeller contributor voter",
-                                &Platform::annotator};
 constexpr Field label_field{Role::label, "label",
                             "label > answer.* output:* data.choice ~ answer vote annotation response choice > class "
                             "classid classname labelid category species > rating taxonid taxon judgment judgement",
                             &Platform::answer};
 
 constexpr std::string_view role_names =
-    "item annotator label probability truth answer choices shown exposed calibrated chance picked submission status "
-    "workflow "
-    "question taxon parent "
-    "ignore";
+    "item annotator label probability truth answer choices shown exposed denied calibrated chance picked submission "
+    "status workflow question taxon parent id code rank accepted common ignore";
 
 bool fits_word(std::string_view word, std::string_view key) noexcept {
     if (word.starts_with('*')) {
@@ -40,6 +34,10 @@ const Field item_field{
     "imgname photoid photoname pictureid fileid filepath itemname > id image img photo picture file object "
     "observation question example sample instance subject document",
     &Platform::item};
+const Field annotator_field{Role::annotator, "annotator",
+                            "annotator annotatorid > worker workerid performer performerid assignment:workerid ~ "
+                            "username > user userid rater raterid coder labeler labeller contributor voter",
+                            &Platform::annotator};
 const Field question_field{Role::question, "question", "", &Platform::question};
 const Field status_field{Role::status, "status",
                          "assignmentstatus assignment:status > reviewstatus approvalstatus > status"};
@@ -49,11 +47,14 @@ const Schema vote_schema{FileKind::votes,
                          {{Role::choices, "choices", "choices"},
                           {Role::reference, "shown", "shown"},
                           {Role::mark, "exposed", "exposed"},
+                          {Role::denied, "denied", "denied", &Platform::denied},
                           {Role::submission, "submission", "classificationid"},
                           {Role::workflow, "workflow", "workflowid > workflowname workflow"},
                           question_field,
                           status_field},
                          "annotator"};
+/// The votes of one annotator, whose name is the file's.
+const Schema own_vote_schema{FileKind::votes, {item_field, label_field}, vote_schema.optional};
 
 const Schema prior_schema{FileKind::priors,
                           {item_field,
@@ -87,16 +88,6 @@ const Schema audit_schema{FileKind::true_labels,
 const Schema class_schema{FileKind::names, {label_field}};
 const Schema item_schema{FileKind::names, {item_field}, {{Role::mark, "calibrated", "calibrated"}}};
 
-// The parents are the ranks, from the lowest up.
-const Schema taxonomy_schema{
-    FileKind::taxonomy,
-    {{Role::label, "taxon",
-      "label taxon child > species scientificname ~ name node class classname classid labelid fine finelabel > genus"},
-     {Role::parent, "parent",
-      "parent parentlabel parentname parenttaxon > species section subgenus genus subtribe tribe subfamily family "
-      "superfamily infraorder suborder order superorder subclass class superclass subphylum phylum division kingdom "
-      "domain subgroup group subcategory category supercategory coarse coarselabel"}}};
-
 const Field ignored_field{Role::ignore, "ignore",
                           "note notes comment comments remark remarks timestamp createdat updatedat url imageurl "
                           "truth groundtruth truelabel gold total totals grandtotal"};
@@ -129,6 +120,7 @@ bool fits(std::string_view patterns, const std::string& key) {
 std::string column_key(std::string_view name) {
     std::string key(without_percent(fold(name)));
     std::erase_if(key, [](char c) { return c == '_' || c == '-'; });
+    key.erase(0, key.starts_with("dwc:") || key.starts_with("col:") ? 4 : 0);  // The prefixes of checklists' terms.
     return key;
 }
 
@@ -149,8 +141,8 @@ bool is_index_column(const std::string& key) {
 
 std::vector<GivenColumn> parse_columns(const std::vector<std::string>& options) {
     std::vector<GivenColumn> given;
-    for (const std::string& option : options) {
-        const std::vector<std::string> parts = split(option, ",");
+    for (const std::string& entry : options) {
+        const std::vector<std::string> parts = split(entry, ",");
         for (const std::string& part : parts) {
             const std::size_t equals = part.find('=');
             if (const std::string role = fold(part.substr(0, equals)); equals != nowhere && fits(role_names, role)) {
@@ -167,7 +159,8 @@ std::vector<GivenColumn> parse_columns(const std::vector<std::string>& options) 
         if (bare) {
             given[i].role = vote_schema.required[i].name;
         } else if (given[i].role.empty()) {
-            refuse("--columns: ", shown(given[i].name), " must be ROLE=NAME, where ROLE is one of: ", role_names);
+            refuse(option("columns"), ": ", shown(given[i].name),
+                   " must be ROLE=NAME, where ROLE is one of: ", role_names);
         }
     }
     return given;

@@ -17,7 +17,7 @@ namespace support {
 
 /// `reference` is the label beside an answer: what a voter was shown, or a quiz's truth. Rows with the same
 /// `submission` are parts of one answer. `mark` is true or false: whether a vote is exposed, an item calibrated,
-/// or a known label picked by hand.
+/// or a known label picked by hand. Those from `parent` to `common` are a taxonomy's.
 enum class Role {
     item,
     annotator,
@@ -29,7 +29,13 @@ enum class Role {
     submission,
     workflow,
     question,
+    denied,
     parent,
+    id,
+    code,
+    rank,
+    accepted,
+    common,
     status,
     ignore
 };
@@ -61,10 +67,10 @@ struct Schema {
     }
 };
 
-extern const Schema vote_schema, prior_schema, quiz_schema, known_schema, audit_schema, class_schema, item_schema,
-    taxonomy_schema;
+extern const Schema vote_schema, own_vote_schema, prior_schema, quiz_schema, known_schema, audit_schema, class_schema,
+    item_schema;
 /// The last is of the columns that are left out.
-extern const Field item_field, question_field, status_field, ignored_field;
+extern const Field item_field, annotator_field, question_field, status_field, ignored_field;
 
 using Keys = std::span<const std::string>;
 using Columns = std::vector<std::size_t>;

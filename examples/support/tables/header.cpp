@@ -27,7 +27,8 @@ std::string separators_to_try(const std::string& option, std::string_view text) 
         }
     }
     if (option.size() != 1 || option.find_first_of(",;\t|: ") != 0) {
-        refuse("--separator is ", shown(option), "; it must be auto, comma, semicolon, tab, space, | or :");
+        refuse(support::option("separator"), " is ", shown(option),
+               "; it must be auto, comma, semicolon, tab, space, | or :");
     }
     return option + usual;
 }
@@ -38,8 +39,7 @@ Header as_header(const CsvReader& row, char separator, const Schema& schema) {
         header.names.emplace_back(trim(cell));
         header.keys.push_back(column_key(cell));
     }
-    const bool has_answers = schema.is_hesitant() || schema.kind == FileKind::true_labels;
-    header.platform = has_answers ? find_platform(header) : nullptr;
+    header.platform = find_platform(header, schema.kind);
     return header;
 }
 
@@ -65,17 +65,20 @@ void Layout::find() {
     if (options_.no_header && !complete && (item.columns.empty() || (item.loose && item.columns[0] > 0))) {
         drop_header();
     }
+    // A Darwin Core archive's table has no quoted cells, and its names have stray quotes.
+    table_.quoted = table_.separator != '\t' || schema_.kind != FileKind::taxonomy ||
+                    match("taxonid", table_.keys).columns.empty() || table_.file->text()[table_.offset] == '"';
     table_.point_zero_.resize(table_.names.size());
     table_.sample = first_rows(table_);
     free_ = table_.keys;
     assign(ignored_field, given("ignore", free_), /*several=*/true);
-    const bool may_be_wide = !schema_.wide_column.empty() && options_.layout != "long";
-    const bool is_long = table_.has_header() ? complete : !may_be_wide || options_.layout == "auto";
-    const bool is_top_k = schema_.kind == FileKind::priors && assign_top_k();
+    const bool may_be_wide = !schema_.wide_column.empty() && layout_ != "long";
+    const bool is_long = table_.has_header() ? complete : !may_be_wide || layout_ == "auto";
+    const bool is_top_k = schema_.kind == FileKind::priors && table_.platform == nullptr && assign_top_k();
     if (!is_top_k && is_long) {
         assign_long();
     } else if (!is_top_k) {
-        may_be_wide ? assign_wide() : refuse_missing();
+        layout_ == "people" ? assign_people() : (may_be_wide ? assign_wide() : refuse_missing());
     }
     for (GivenColumn& column : table_.reading.columns) {
         column.used = column.used || std::ranges::count(table_.keys, column_key(column.name)) > 0;
@@ -87,7 +90,8 @@ void Layout::find() {
 void Layout::find_header() {
     std::tuple<bool, bool, std::size_t, std::size_t> best{};
     std::exception_ptr fault;
-    for (const char separator : separators_to_try(options_.separator, table_.file->text())) {
+    const bool is_frame = table_.file->is_frame();
+    for (const char separator : is_frame ? "," : separators_to_try(options_.separator, table_.file->text())) {
         // --separator holds, unless it splits no header or another one gives a whole header where it does not.
         const bool is_bound = options_.separator != "auto" && !table_.names.empty();
         if (is_bound && (std::get<0>(best) || std::get<1>(best))) {
@@ -96,7 +100,8 @@ void Layout::find_header() {
         CsvReader row(*table_.file, separator, {0, std::get<0>(best) ? table_.body : table_.file->text().size()});
         try {
             bool complete = false;
-            for (std::size_t rows = 0, widest = 0; rows <= max_title_rows && !complete && row.next(); ++rows) {
+            for (std::size_t rows = 0, widest = 0; rows <= (is_frame ? 0 : max_title_rows) && !complete && row.next();
+                 ++rows) {
                 const Header header = as_header(row, separator, schema_);
                 const std::size_t width = named_width(header);
                 const std::size_t lacking = missing(header.keys).size();

@@ -38,6 +38,8 @@ private:
     // wide_layout.cpp
     void assign_wide_item();
     void assign_wide();
+    void assign_people();
+    void assign_wide_columns();
     void check_wide() const;
     [[nodiscard]] Columns long_columns() const;
     void check_header(std::size_t repeats) const;
@@ -48,6 +50,10 @@ private:
     Table& table_;
     const Schema& schema_;
     const ReadOptions& options_;
+    // The layouts of people are for votes alone.
+    std::string layout_ = options_.layout == "files" || (options_.layout == "people" && &schema_ != &vote_schema)
+                              ? "auto"
+                              : options_.layout;
     std::vector<std::string> free_;  // The keys, with `taken` for the columns that have a role.
     bool positions_ = false;         // Whether the numbers in --columns are for this table.
     bool loose_ = false;             // Whether a column was taken for an everyday word.

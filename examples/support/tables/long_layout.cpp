@@ -9,13 +9,13 @@ namespace support {
 void Layout::assign(const Field& field, Columns columns, bool several) {
     if (columns.size() > 1 && !several && field.role != Role::parent) {
         const bool is_truth = schema_.kind == FileKind::true_labels && field.role == Role::label;
-        refuse_header(
-            "the ", field.name, " could be in any of the columns ", table_.listed(columns), "; choose with --columns ",
-            is_truth ? "truth" : field.name, "=NAME",
-            field.role == Role::item ? ", once for each column that is part of an item's name" : "",
-            field.role == Role::label && table_.platform != nullptr && table_.platform->packing == Packing::buttons
-                ? "; or, if all but some are the buttons of one question, leave those out with --columns ignore=NAME"
-                : "");
+        const bool buttons = table_.platform != nullptr && table_.platform->packing == Packing::buttons;
+        refuse_header("the ", field.name, " could be in any of the columns ", table_.listed(columns), "; choose with ",
+                      option("columns", join(is_truth ? "truth" : field.name, "=NAME")),
+                      field.role == Role::item ? ", once for each column that is part of an item's name" : "",
+                      when(field.role == Role::label && buttons,
+                           "; or, if all but some are the buttons of one question, leave those out with ",
+                           option("columns", "ignore=NAME")));
     }
     for (const std::size_t column : columns) {
         free_[column] = std::string(taken);
@@ -37,6 +37,7 @@ void Layout::assign_long() {
                               [&](const Field& field) { table_.has(field.role) ? void() : try_to_assign(field); });
     };
     for_each_open([&](const Field& field) { assign(field, given(field.name, free_), field.role == Role::item); });
+    table_.item_is_given = table_.has(Role::item);
     for_each_open([&](const Field& field) { assign_described(field); });
     for_each_open([&](const Field& field) {
         const Match usual = match(field.usual, free_);
@@ -49,8 +50,15 @@ void Layout::assign_long() {
     }
     for (const Field& field : schema_.required) {
         if (!table_.has(field.role)) {
-            refuse_header("no column is left for the ", field.name, "; name it with --columns ", field.name, "=NAME");
+            refuse_header("no column is left for the ", field.name, "; name it with ",
+                          option("columns", join(field.name, "=NAME")),
+                          when(field.role == Role::annotator && !table_.file->is_frame(), ", or give ",
+                               option("layout", "files"), " if each file is one person's"));
         }
+    }
+    if (!table_.item_is_given && match("item task worker", table_.keys).columns.size() == 3 &&
+        match("worker", free_).columns.empty()) {
+        assign(item_field, match("item task", table_.keys).columns);  // In crowd-kit's table, the task is the item.
     }
     // Zooniverse's `task` is the question, also in a table that was made from its export.
     if (schema_.kind == FileKind::votes && !table_.has(Role::question) &&
@@ -80,6 +88,9 @@ void Layout::assign_described(const Field& field) {
     }
     const std::string_view patterns = table_.platform->*field.described;
     const Columns described = match(patterns, free_).columns;
+    if (field.role == Role::label && table_.platform->has_scores) {
+        return assign(field, {best_known_column(table_, described)});
+    }
     if (field.role != Role::label) {
         // A column that has the role's own name was put there for this program.
         const Columns own =
@@ -125,12 +136,12 @@ void Layout::assign_by_position() {
     const bool starts_with_score =
         !table_.has(Role::item) && !table_.sample.empty() && is_fraction(table_.sample[0][0]);
     if (!fields.empty() && (left.size() != fields.size() || starts_with_score)) {
-        refuse_header("without a header, it is not clear what the ", counted(free_.size(), "column"),
-                      " hold; give positions with --columns ",
-                      first_few(fields, ",", [](const Field& field) { return join(field.name, "=N"); }),
-                      schema_.wide_column.empty()
-                          ? ""
-                          : join(", or --layout wide or numbered if there is a column per ", schema_.wide_column));
+        refuse_header(
+            "without a header, it is not clear what the ", counted(free_.size(), "column"),
+            " hold; give positions with ",
+            option("columns", first_few(fields, ",", [](const Field& field) { return join(field.name, "=N"); })),
+            when(!schema_.wide_column.empty(), ", or ", option("layout", "wide"),
+                 " or numbered if there is a column per ", schema_.wide_column));
     }
     for (std::size_t i = 0; i < fields.size(); ++i) {
         assign(fields[i], {left[i]});
@@ -162,16 +173,16 @@ void Layout::tell_of_long(std::string_view form) const {
     std::erase_if(rivals, [&](std::size_t column) { return free_[column] == taken; });
     form = table_.has_header() ? form : "a table without a header";
     if (!form.empty() || loose_) {
-        table_.reading.notes.push_back(join(
-            rivals.empty() ? "note: " : "warning: ", table_.file->name(), ": ",
-            form.empty() ? "" : join("read as ", form, ", and "), "took ", first_few(schema_.required, ", ", describe),
-            rivals.empty() ? "" : ", though that could be in " + table_.listed(rivals), "; --columns chooses others"));
+        table_.reading.notes.push_back(join(rivals.empty() ? "note: " : "warning: ", table_.file->name(), ": ",
+                                            form.empty() ? "" : join("read as ", form, ", and "), "took ",
+                                            first_few(schema_.required, ", ", describe),
+                                            rivals.empty() ? "" : ", though that could be in " + table_.listed(rivals),
+                                            "; ", option("columns"), " chooses others"));
     }
-    if (loose_item_ && table_.has(Role::annotator) && table_.sample.size() > 1 &&
-        !repeated_item(table_, /*strict=*/false)) {
-        warn(table_.reading.notes, table_.file->name(), ": ", table_.listed(table_[Role::item]),
-             " differs on every row, so no item has two votes; ",
-             "if it numbers the rows, name the item's column with --columns item=NAME");
+    if (loose_item_ && table_.has(Role::annotator) && table_.keys[table_[Role::item][0]] == "id" &&
+        table_.sample.size() > 1 && !match("*", free_).columns.empty() && !repeated_item(table_, /*strict=*/false)) {
+        refuse_header(table_.listed(table_[Role::item]), " differs on every row, so it may only number them; ",
+                      "name the item's column with ", option("columns", "item=NAME"));
     }
 }
 

@@ -85,6 +85,8 @@ public:
         return add_number(number);
     }
 
+    [[nodiscard]] bool has_text(std::string_view name) const { return index_.find(name) != index_.end(); }
+
     /// In place of any add(): takes names that all differ, and returns their keys.
     std::vector<Key> start_with(Names names);
 

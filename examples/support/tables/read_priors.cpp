@@ -2,34 +2,10 @@
 
 #include <cmath>
 
-#include "support/exports/json_file.hpp"
-#include "support/exports/numpy_file.hpp"
 #include "support/tables/table.hpp"
 
 namespace support {
 namespace {
-
-/// A column of scores.
-struct ScoreColumn {
-    std::size_t column;
-    /// Its class, in a wide table.
-    std::string label;
-    bool percent;
-};
-
-std::vector<ScoreColumn> score_columns(const Table& table) {
-    const ReadOptions& options = table.reading.options;
-    std::vector<ScoreColumn> scores;
-    for (const std::size_t column : table[Role::score]) {
-        const bool percent = table.names[column].find('%') != nowhere || table.keys[column].starts_with("percent");
-        scores.push_back({column, "", options.percent || percent});
-    }
-    for (std::size_t i = 0; i < table.wide.size(); ++i) {
-        const std::string_view bare = options.raw ? table.wide_names[i] : without_percent(table.wide_names[i]);
-        scores.push_back({table.wide[i], std::string(bare), options.percent || bare != table.wide_names[i]});
-    }
-    return scores;
-}
 
 /// How far the first rows' sums over these columns are from 1, on average.
 double distance_from_one(const Sample& sample, std::span<const ScoreColumn> scores) {
@@ -76,40 +52,48 @@ void keep_classes(const Table& table, std::vector<ScoreColumn>& scores) {
     scores = std::vector(run.begin(), run.end());
     if (!extra.empty()) {
         warn(table.reading.notes, table.file->name(), ": left out ", table.listed(extra), ", which are no classes",
-             table.reading.options.logits ? "" : ", since the other columns already sum to 1", "; --raw keeps them");
+             table.reading.options.logits ? "" : ", since the other columns already sum to 1", "; ", option("raw"),
+             " keeps them");
     }
     for (const std::string_view prefix : {"prob_", "proba_", "probability_", "p_", "score_", "logit_"}) {
         if (std::ranges::all_of(scores, [&](const ScoreColumn& score) { return score.label.starts_with(prefix); })) {
             std::ranges::for_each(scores, [&](ScoreColumn& score) { score.label.erase(0, prefix.size()); });
-            return note(table.reading.notes, table.file->name(), ": took ", shown(prefix),
-                        " off the classes' names; --raw keeps it");
+            return note(table.reading.notes, table.file->name(), ": took ", shown(prefix), " off the classes' names; ",
+                        option("raw"), " keeps it");
         }
     }
 }
 
 }  // namespace
 
-Rows<PriorRow> read_priors(const std::string& path, const ArrayNames& names, Reading& reading) {
-    if (path.empty()) {
-        return {};
+std::vector<ScoreColumn> score_columns(const Table& table) {
+    const ReadOptions& options = table.reading.options;
+    std::vector<ScoreColumn> scores;
+    for (const std::size_t column : table[Role::score]) {
+        const bool percent = table.names[column].find('%') != nowhere || table.keys[column].starts_with("percent");
+        scores.push_back({column, "", options.percent || percent});
     }
-    const auto file = reading.open(path);
-    if (file->is_numpy()) {
-        return read_numpy(file, names, reading);
+    for (std::size_t i = 0; i < table.wide.size(); ++i) {
+        const std::string_view bare = options.raw ? table.wide_names[i] : without_percent(table.wide_names[i]);
+        scores.push_back({table.wide[i], std::string(bare), options.percent || bare != table.wide_names[i]});
     }
-    const Table table(prepare_json(file), prior_schema, reading);
-    const bool is_wide = !table.wide.empty();
-    std::vector<ScoreColumn> scores = score_columns(table);
-    if (is_wide && !reading.options.raw) {
+    if (!table.wide.empty() && !options.raw) {
         keep_classes(table, scores);
     }
+    return scores;
+}
+
+Rows<PriorRow> read_priors(const File& file, Reading& reading) {
+    const Table table(file, prior_schema, reading);
+    const bool is_wide = !table.wide.empty();
+    const std::vector<ScoreColumn> scores = score_columns(table);
     std::vector<std::vector<Key>> classes(is_wide ? reading.parallel.threads() : 0);  // By worker.
     for (std::size_t worker = 0; worker < classes.size(); ++worker) {
         RowParser parser(*table.file, reading, worker);
         std::ranges::transform(scores, std::back_inserter(classes[worker]),
                                [&](const ScoreColumn& score) { return parser.label(score.label); });
     }
-    Rows<PriorRow> priors;
+    Rows<PriorRow> priors{{}, table.platform != nullptr};
     table.read(priors, [&](Cells cells, RowParser& parser, std::uint32_t at, std::vector<PriorRow>& rows) {
         const Key item = table.item(cells, parser);
         for (std::size_t i = 0; i < scores.size(); ++i) {
@@ -124,10 +108,9 @@ Rows<PriorRow> read_priors(const std::string& path, const ArrayNames& names, Rea
                 parser.refuse(
                     "the probability ", is_wide ? join("of ", shown(scores[i].label), " ") : "", "is ",
                     text.empty() ? "empty" : shown(text) + ", which is not a number",
-                    is_wide && !score
-                        ? "; if columns name classes beside their scores, give each pair with --columns "
-                          "label=NAME,probability=NAME, and else leave this one out with --columns ignore=NAME"
-                        : "");
+                    when(is_wide && !score, "; if columns name classes beside their scores, give each pair with ",
+                         option("columns", "label=NAME,probability=NAME"), ", and else leave this one out with ",
+                         option("columns", "ignore=NAME")));
             } else if (!is_wide || *score != 0 || reading.options.logits) {
                 rows.push_back(
                     {item, is_wide ? classes[parser.worker][i] : parser.label(label), static_cast<float>(*score), at});
@@ -139,8 +122,8 @@ Rows<PriorRow> read_priors(const std::string& path, const ArrayNames& names, Rea
     };
     if (reading.options.logits &&
         !reading.options.shards.any(!std::ranges::all_of(priors.blocks, has_only_probabilities))) {
-        note(reading.notes, file->name(),
-             ": all scores are from 0 to 1, so they are read as probabilities despite --logits");
+        note(reading.notes, file->name(), ": all scores are from 0 to 1, so they are read as probabilities despite ",
+             option("logits"));
     }
     return priors;
 }

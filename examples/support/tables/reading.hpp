@@ -15,8 +15,19 @@ struct Reading : Collected {
     crowdsage::Parallel parallel{options.threads};
     std::vector<GivenColumn> columns = parse_columns(options.columns);
 
-    [[nodiscard]] std::shared_ptr<const TextFile> open(const std::string& path) const {
-        return std::make_shared<TextFile>(path, options, notes);
+    bool has_taxonomy = false;
+
+    /// An empty path gives no file.
+    [[nodiscard]] File open(const std::string& path) const {
+        return path.empty() ? nullptr : std::make_shared<TextFile>(path, options, notes);
+    }
+
+    /// Call it once all files are read. A column that none has is probably misspelt.
+    void check_columns() const {
+        if (const auto unused = std::ranges::find(columns, false, &GivenColumn::used); unused != columns.end()) {
+            refuse(option("columns"), ": no file has the column ", shown(unused->name), " that is given for ",
+                   unused->role);
+        }
     }
 };
 
@@ -27,10 +38,13 @@ struct ArrayNames {
     const Rows<AnswerRow>& votes;
 };
 
-/// An empty path gives no rows.
-Rows<AnswerRow> read_answers(std::span<const std::string> paths, const Schema& schema, Reading& reading);
-Rows<PriorRow> read_priors(const std::string& path, const ArrayNames& names, Reading& reading);
-FeatureRows read_features(const std::string& path, const ArrayNames& names, Reading& reading);
-Rows<LinkRow> read_taxonomy(const std::string& path, Reading& reading);
+/// No file gives no rows.
+Rows<AnswerRow> read_answers(const std::vector<File>& files, const Schema& schema, Reading& reading);
+Rows<PriorRow> read_priors(const File& file, Reading& reading);
+Rows<PriorRow> read_numpy(const File& file, const ArrayNames& names, Reading& reading);
+FeatureRows read_features(const File& file, const ArrayNames& names, Reading& reading);
+
+/// Returns JSON of any shape that is known as a table of CSV, and any other file as it is.
+[[nodiscard]] File as_table(File file, const Schema& schema, Reading& reading);
 
 }  // namespace support

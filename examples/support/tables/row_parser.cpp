@@ -37,22 +37,29 @@ void Tallies::unite(const Communicator& shards) {
     }
 }
 
-void Tallies::report(const TextFile& file, Notes& notes) const {
+void Tallies::report(const TextFile& file, const Reading& reading) const {
     // In the order of Event.
-    constexpr std::array<std::array<const char*, 4>, 7> wording{{
-        {"note", "skipped", "label", " (empty, NA, NaN or --no-vote)"},
+    const std::array<std::array<std::string, 4>, 7> wording{{
+        {"note", "skipped", "label", join(" (empty, NA, NaN or ", option("no-vote"), ")")},
         {"note", "left out", "rejected row", " (rejected, withdrawn or unfinished)"},
-        {"note", "left out", "row", " of totals (--raw keeps such rows)"},
+        {"note", "left out", "row", join(" of totals (", option("raw"), " keeps such rows)")},
         {"warning", "removed the spacing around", "label", ""},
-        {"note", "took the classes out of", "answer", " in JSON (in a plain file, --raw keeps them as names)"},
+        {"note", "took the classes out of", "answer",
+         join(" in JSON (in a plain file, ", option("raw"), " keeps them as names)")},
         {"warning", "left out", "answer", " in JSON with no choice of classes, such as a drawing"},
-        {"warning", "a stray quote seems to have joined rows in", "cell", ""},
+        {"note", "left out", "duplicate vote",
+         join("; by their times, each annotator's ", reading.options.duplicates, " counts")},
     }};
-    for (std::size_t event = 0; event < events.size(); ++event) {
+    for (std::size_t event = 0; event < wording.size(); ++event) {
         if (const auto& [kind, verb, noun, more] = wording[event]; events[event].count > 0) {
-            notes.push_back(join(kind, ": ", file.name(), ": ", verb, " ", counted(events[event].count, noun), more,
-                                 ", first on line ", file.line(events[event].first)));
+            reading.notes.push_back(join(kind, ": ", file.name(), ": ", verb, " ", counted(events[event].count, noun),
+                                         more, ", first on ", file.position(events[event].first)));
         }
+    }
+    if (const Occurrences& joined = (*this)[Event::joined]; joined.count > 0) {
+        reading.options.doubt("quotes", reading.notes,
+                              {file.place(joined.first) + ": a stray quote seems to have joined rows into one cell"},
+                              {"remove it"});
     }
 }
 
@@ -93,17 +100,6 @@ Key RowParser::list(std::string_view cell) {
         lists_.push_back(keys_);
     }
     return last_list_.second;
-}
-
-void RowParser::check_offered(std::string_view what, Key label, Key choices, std::string_view cell,
-                              std::string_view advice) {
-    const auto members = [&](const Key& key) { return is_list(key) ? lists_[key - list_key] : std::span(&key, 1); };
-    for (const Key part : members(label)) {
-        if (!std::ranges::binary_search(members(choices), part)) {
-            refuse("the ", what, " ", shown(labels_.name(part)), " was not among the choices ", shown(cell),
-                   "; if that column does not list the classes on offer, joined by |, give --columns ignore=", advice);
-        }
-    }
 }
 
 }  // namespace support

@@ -10,11 +10,11 @@
 namespace support {
 
 /// What can be left out of a file or tidied in it.
-enum class Event { skipped, rejected, total, padded, unpacked, unreadable, joined };
+enum class Event { skipped, rejected, total, padded, unpacked, unreadable, superseded, joined };
 
 /// What reading a part of a file met, by offset.
 struct Tallies {
-    std::array<Occurrences, 7> events;
+    std::array<Occurrences, 8> events;
     /// The workflows and the questions.
     std::map<std::pair<Role, std::string>, Occurrences> topics;
 
@@ -23,7 +23,7 @@ struct Tallies {
     void add(const Tallies& later);
     /// Makes them those of all shards. It is collective.
     void unite(const crowdsage::Communicator& shards);
-    void report(const TextFile& file, Notes& notes) const;
+    void report(const TextFile& file, const Reading& reading) const;
 };
 
 /// Turns one worker's cells into keys, or refuses them with their line.
@@ -51,9 +51,6 @@ public:
     Key label(std::string_view cell);
     /// A cell such as "a|b".
     Key list(std::string_view cell);
-
-    /// Refuses a label, or a part of a list, that is not among the choices.
-    void check_offered(std::string_view what, Key label, Key choices, std::string_view cell, std::string_view advice);
 
     /// Counts the event if it has happened, and returns whether it has.
     bool count(Event event, bool happened = true) noexcept {

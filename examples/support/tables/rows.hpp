@@ -30,6 +30,7 @@ struct AnswerRow {
     Key label = no_key;
     Key choices = no_key;
     Key reference = no_key;
+    Key denied = no_key;
     std::uint32_t submission : 31 = 0;  // A hash of it, or 0 for none.
     std::uint32_t mark : 1 = 0;
     std::uint32_t at = 0;
@@ -50,14 +51,6 @@ struct PriorRow {
     std::uint32_t at;
 };
 
-/// A class or a group, and a group that it is under or no_key.
-struct LinkRow {
-    Key label;
-    Key parent;
-    std::uint32_t gap;  // The empty ranks between the two. Another row may put a group there.
-    std::uint32_t at;
-};
-
 /// The rows of one chunk of a file, with the worker whose keys they hold.
 template <class Row>
 struct Block {
@@ -71,6 +64,8 @@ struct Block {
 template <class Row>
 struct Rows {
     std::vector<Block<Row>> blocks;
+    /// Whether an item's scores are for parts of it, such as the segments of a recording. Each class keeps its highest.
+    bool by_segment = false;
 
     void for_each(const auto& visit) const {
         for (const Block<Row>& block : blocks) {

@@ -4,10 +4,11 @@
 
 namespace support {
 
-Table::Table(std::shared_ptr<const TextFile> source, const Schema& wanted, Reading& shared)
-    : file(std::move(source)), schema(wanted), reading(shared) {
+Table::Table(File source, const Schema& wanted, Reading& shared)
+    : file(as_table(std::move(source), wanted, shared)), schema(wanted), reading(shared) {
     if (file->is_numpy()) {
-        refuse(file->name(), ": this is a NumPy file, which only --priors and --features take; save the table as CSV");
+        refuse(file->name(), ": this is a NumPy file, which only ", option("priors"), " and ", option("features"),
+               " take; save the table as CSV");
     }
     Layout(*this).find();
     if (!reading.options.raw) {
@@ -74,7 +75,8 @@ bool Table::names_total(Cells cells) const {
 
 /// pandas writes 3.0 for 3 in a column that has gaps. Elsewhere 1 and 1.0 are different names.
 void Table::find_point_zero() {
-    for (const Role role : {Role::item, Role::annotator, Role::label, Role::reference, Role::parent}) {
+    for (const Role role : {Role::item, Role::annotator, Role::label, Role::reference, Role::denied, Role::parent,
+                            Role::id, Role::accepted}) {
         for (const std::size_t column : role == Role::label && !marked.empty() ? Columns() : (*this)[role]) {
             bool any = false;
             const bool all = scan([&](Cells cells, std::size_t /*offset*/) {
@@ -85,7 +87,7 @@ void Table::find_point_zero() {
             if (any && all) {
                 point_zero_[column] = 1;
                 note(reading.notes, file->name(), ": the column ", shown(names[column]),
-                     " has only numbers such as 3.0, which are read as 3; --raw keeps them");
+                     " has only numbers such as 3.0, which are read as 3; ", option("raw"), " keeps them");
             }
         }
     }

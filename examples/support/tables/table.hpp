@@ -21,6 +21,7 @@ struct Header {
     /// The names as column_key() gives them.
     std::vector<std::string> keys{};
     const Platform* platform = nullptr;
+    bool quoted = true;
 
     [[nodiscard]] bool has_header() const noexcept { return body > offset; }
 };
@@ -32,14 +33,17 @@ using Sample = std::vector<std::vector<std::string>>;
 class Table : public Header {
 public:
     /// Refuses a file that it cannot tell how to read, and notes how it reads one that is not plain.
-    Table(std::shared_ptr<const TextFile> source, const Schema& wanted, Reading& shared);
+    Table(File source, const Schema& wanted, Reading& shared);
 
-    std::shared_ptr<const TextFile> file;
+    File file;
     const Schema& schema;
     Reading& reading;
     /// If the table has a row per item: the columns that stand for annotators or classes, and their names.
     Columns wide;
     std::vector<std::string> wide_names;
+    /// Whether it has a row per annotator instead. `wide` then has the items, and Role::item the annotator.
+    bool by_person = false;
+    bool item_is_given = false;
     /// If the label's columns stand for a class each: their names.
     std::vector<std::string> marked;
     Sample sample;
@@ -63,13 +67,14 @@ public:
     /// The cells, with " / " between them.
     [[nodiscard]] std::string joined(Cells cells, const Columns& columns) const;
 
-    /// The key of the row's item.
+    /// The row's cells for the item, or else its number.
+    [[nodiscard]] std::string row_name(Cells cells, std::size_t at) const {
+        return has(Role::item) ? joined(cells, (*this)[Role::item])
+                               : std::to_string(std::ranges::upper_bound(line_ends_, at) - line_ends_.begin());
+    }
     Key item(Cells cells, RowParser& parser) const {
-        if ((*this)[Role::item].size() == 1) {
-            return parser.item(cell(cells, Role::item));
-        }
-        const auto line = std::ranges::upper_bound(line_ends_, parser.offset) - line_ends_.begin();
-        return parser.item(has(Role::item) ? joined(cells, (*this)[Role::item]) : std::to_string(line));
+        return (*this)[Role::item].size() == 1 ? parser.item(cell(cells, Role::item))
+                                               : parser.item(row_name(cells, parser.offset));
     }
 
     /// Calls visit(cells, offset) for each row of data until it returns false, and returns whether it never did.
@@ -83,9 +88,9 @@ public:
     Tallies read(Rows<Row>& all, const auto& parse) const {
         const std::size_t threads = reading.parallel.threads();
         const std::size_t size = std::clamp<std::size_t>(file->text().size() / (8 * threads), 1U << 15U, 1U << 20U);
-        // Every process reads the whole of a list of names or a taxonomy.
-        const bool whole = schema.kind == FileKind::names || schema.kind == FileKind::taxonomy;
-        const crowdsage::Communicator shards = whole ? crowdsage::Communicator() : reading.options.shards;
+        // Every process reads the whole of a list of names.
+        const crowdsage::Communicator shards =
+            schema.kind == FileKind::names ? crowdsage::Communicator() : reading.options.shards;
         std::vector<Chunk> chunks = split_rows(file->text(), separator, body, size, shards);
         if (chunks.empty() && body < file->text().size()) {
             chunks.push_back({body, body});  // A block of no rows, by which this shard knows the file.
@@ -107,14 +112,14 @@ public:
                 }
                 return true;
             });
-            file->release(chunks[chunk].begin, chunks[chunk].end);
+            file->release(file->text().substr(chunks[chunk].begin, chunks[chunk].end - chunks[chunk].begin));
             all.blocks[first + chunk] = {file, chunks[chunk].begin, worker, draft};
             tallies[chunk] = std::move(parser.tallies);
             drafts[worker] = std::move(draft);
         });
         std::for_each(tallies.begin(), tallies.end() - 1, [&](const Tallies& part) { tallies.back().add(part); });
         tallies.back().unite(shards);
-        tallies.back().report(*file, reading.notes);
+        tallies.back().report(*file, reading);
         return tallies.back();
     }
 
@@ -122,7 +127,7 @@ private:
     friend class Layout;
 
     bool scan(Chunk chunk, const auto& visit) const {
-        for (CsvReader row(*file, separator, chunk); row.next();) {
+        for (CsvReader row(*file, separator, chunk, quoted); row.next();) {
             const Cells cells = row.cells();
             if (cells.size() == 1 && cells[0] == "```") {  // The end of a table that was pasted from Markdown.
                 continue;
@@ -154,5 +159,16 @@ private:
     std::vector<char> point_zero_;        // By column.
     std::vector<std::size_t> line_ends_;  // Where there is no item column, rows are numbered by their lines.
 };
+
+/// A column of a classifier's scores.
+struct ScoreColumn {
+    std::size_t column;
+    /// Its class, in a wide table.
+    std::string label;
+    bool percent;
+};
+
+/// Those of a table of priors, without the columns that only sum the others up.
+[[nodiscard]] std::vector<ScoreColumn> score_columns(const Table& table);
 
 }  // namespace support

@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 
@@ -38,6 +39,12 @@ std::size_t trailing_backslashes(std::string_view text) noexcept {
 }
 
 }  // namespace
+
+bool is_missing_value(std::string_view name) noexcept {
+    constexpr std::array<std::string_view, 12> marks{"inf", "N/A",  "n/a",     "NULL",   "null",  "-",
+                                                     "?",   "#N/A", "#DIV/0!", "#NAME?", "#REF!", "#VALUE!"};
+    return is_skip(name) || std::ranges::count(marks, name) > 0;
+}
 
 bool is_plain_number(std::string_view cell) noexcept {
     take_one_of(cell, "+-");

@@ -28,6 +28,9 @@ namespace support {
     return label.empty() || label == "NA" || label == "NaN" || label == "nan" || label == "<NA>";
 }
 
+/// Whether a name is what some program writes for no value.
+[[nodiscard]] bool is_missing_value(std::string_view name) noexcept;
+
 /// Such as -3, +0.5 or 1e-7.
 [[nodiscard]] bool is_plain_number(std::string_view cell) noexcept;
 

@@ -92,7 +92,7 @@ void CsvReader::read_row() {
     const std::string_view text = text_;
     for (std::size_t at = at_; cells_.size() < max_columns; ++at) {
         const std::size_t first = skip_spaces(text, at);
-        if (first < text.size() && text[first] == '"') {
+        if (first < text.size() && text[first] == '"' && quoted_) {
             at = read_quoted(first);
         } else if (const std::size_t end = find_cell_end(text, first, separator_); end - at <= max_cell_bytes) {
             cells_.emplace_back(text.data() + at, end - at);

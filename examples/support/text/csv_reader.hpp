@@ -26,8 +26,13 @@ inline constexpr char no_separator = '\n';
 /// unquoted cell is text, and a line break inside a quoted cell is read as "\n".
 class CsvReader {
 public:
-    CsvReader(const TextFile& file, char separator, Chunk chunk)
-        : file_(&file), text_(file.text().substr(0, chunk.end)), at_(chunk.begin), separator_(separator) {}
+    /// Unless `quoted`, a quote is text like any other.
+    CsvReader(const TextFile& file, char separator, Chunk chunk, bool quoted = true)
+        : file_(&file),
+          text_(file.text().substr(0, chunk.end)),
+          at_(chunk.begin),
+          separator_(separator),
+          quoted_(quoted) {}
 
     /// Moves to the next row that is not blank. Returns false at the end.
     bool next();
@@ -50,6 +55,7 @@ private:
     std::size_t row_ = 0;
     std::size_t at_;
     char separator_;
+    bool quoted_;
     std::vector<std::string_view> cells_;
     std::forward_list<std::string> unescaped_;  // A list, since cells point into its strings while it grows.
 };

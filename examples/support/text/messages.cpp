@@ -13,6 +13,10 @@ bool quiet = false;
 
 }  // namespace
 
+std::string (*spell_option)(std::string_view, std::string_view) = [](std::string_view name, std::string_view value) {
+    return join("--", name, value.empty() ? "" : " ", value);
+};
+
 void refuse_with_errno(std::string_view path, std::string_view action) {
     const int code = errno;
     refuse(path, ": cannot ", action, ": ", std::generic_category().message(code));

@@ -14,11 +14,26 @@
 
 namespace support {
 
-/// A fault in a file or on the command line, which the user can mend.
-class InputError : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
+/// Text for the user, and the names of the options that it mentions.
+struct Message {
+    std::string text{};
+    std::vector<std::string> options{};
+
+    operator std::string_view() const noexcept { return text; }
 };
+
+/// A fault in a file or on the command line, which the user can mend.
+struct InputError : std::runtime_error {
+    explicit InputError(Message message) : std::runtime_error(message.text), options(std::move(message.options)) {}
+    std::vector<std::string> options;
+};
+
+/// Writes an option as the user gives it. A caller without a command line replaces it, once.
+extern std::string (*spell_option)(std::string_view name, std::string_view value);
+
+[[nodiscard]] inline Message option(std::string_view name, std::string_view value = "") {
+    return {spell_option(name, value), {std::string(name)}};
+}
 
 /// Joins text and numbers. A number is written with the fewest digits that read back as it.
 [[nodiscard]] std::string join(const auto&... parts) {
@@ -35,8 +50,21 @@ public:
     return text;
 }
 
+/// Joins the parts of a message, or gives an empty one unless the condition holds.
+[[nodiscard]] Message when(bool holds, const auto&... parts) {
+    Message all{holds ? join(parts...) : ""};
+    const auto add_options = [&]<class Part>(const Part& part) {
+        if constexpr (std::is_same_v<Part, Message>) {
+            all.options.insert(all.options.end(), part.options.begin(),
+                               holds ? part.options.end() : part.options.begin());
+        }
+    };
+    (add_options(parts), ...);
+    return all;
+}
+
 [[noreturn]] void refuse(const auto&... parts) {
-    throw InputError(join(parts...));
+    throw InputError(when(true, parts...));
 }
 
 /// Refuses with the system's reason for the call that has just failed.

@@ -1,5 +1,7 @@
 #include "support/text/text_file.hpp"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <iconv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -17,17 +19,9 @@
 namespace support {
 namespace {
 
-using std::string_view_literals::operator""sv;
-
-/// The first bytes of files that are not text.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 6> other_formats{{
-    {"PK\x03\x04", "an Excel workbook or a zip archive, such as .npz; save or unpack it as CSV or .npy"},
-    {"\xD0\xCF\x11\xE0", "an Excel workbook; save it as CSV"},
-    {"\x1F\x8B", "compressed with gzip; unpack it, or pipe it in with zcat and give - as the file"},
-    {"PAR1\x15", "a Parquet file; export it as CSV"},
-    {"\xFF\xFE\0\0"sv, "UTF-32 text; save it as UTF-8"},
-    {"\0\0\xFE\xFF"sv, "UTF-32 text; save it as UTF-8"},
-}};
+/// The first bytes of tables that are not text.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 3> other_formats{
+    {{"\xD0\xCF\x11\xE0", "an Excel workbook"}, {"PAR1\x15", "a Parquet file"}, {"ARROW1", "a Feather or Arrow file"}}};
 
 bool is_ascii(std::string_view bytes) noexcept {
     return (std::accumulate(bytes.begin(), bytes.end(), char{0}, std::bit_or<char>()) & 0x80) == 0;
@@ -36,6 +30,9 @@ bool is_ascii(std::string_view bytes) noexcept {
 /// By the byte order mark, or else by the zero that UTF-16 puts beside each ASCII character.
 std::string utf16_or_auto(std::string_view bytes) {
     const std::string_view start = bytes.substr(0, 256);
+    if (start.starts_with({"\xFF\xFE\0\0", 4}) || start.starts_with({"\0\0\xFE\xFF", 4})) {
+        return "utf-32";
+    }
     if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
         return start[0] == '\xFF' ? "utf-16le" : "utf-16be";
     }
@@ -61,9 +58,9 @@ TextFile::TextFile(const std::string& path, const ReadOptions& options, Notes& n
         refuse(name(), ": it has ", sizes.front(), " bytes for the first process and ", text_.size(),
                " for another; all must see the same file");
     }
-    for (const auto& [signature, advice] : other_formats) {
+    for (const auto& [signature, format] : other_formats) {
         if (text_.starts_with(signature)) {
-            refuse(name(), ": this is ", advice);
+            refuse(name(), ": this is ", format, "; save it as CSV");
         }
     }
     if (!is_numpy()) {
@@ -71,52 +68,59 @@ TextFile::TextFile(const std::string& path, const ReadOptions& options, Notes& n
     }
 }
 
-std::size_t TextFile::line(std::size_t offset) const noexcept {
-    std::size_t line = 1;
-    for (std::size_t i = 0; i < std::min(offset, text_.size()); ++i) {
-        line += text_[i] == '\n' || (text_[i] == '\r' && text_.substr(i + 1, 1) != "\n") ? 1 : 0;
-    }
-    return line;
-}
-
-void TextFile::release(std::size_t begin, std::size_t end) const noexcept {
-    if (mapped_ && text_.size() > std::size_t{1} << 24U) {  // For a small file the call costs more than it saves.
-        const std::size_t first = begin - begin % static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
-        ::madvise(static_cast<char*>(storage_.get()) + first, end - first, MADV_DONTNEED);
-    }
-}
-
-void TextFile::own(std::string text) {
-    const auto owned = std::make_shared<std::string>(std::move(text));
-    text_ = *owned;
-    storage_ = owned;
-    mapped_ = false;
-}
-
 void TextFile::read(int descriptor) {
     struct stat status {};
-    if (::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && ::lseek(descriptor, 0, SEEK_CUR) == 0) {
-        const auto size = static_cast<std::size_t>(status.st_size);
-        void* const address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-        mapped_ = address != MAP_FAILED;  // NOLINT(performance-no-int-to-ptr): the system's own macro.
-        if (mapped_) {
-            storage_ = {address, [size](void* mapped) { ::munmap(mapped, size); }};
-            text_ = {static_cast<const char*>(address), size};
-            return;
-        }
+    const bool whole_file =
+        ::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && ::lseek(descriptor, 0, SEEK_CUR) == 0;
+    const std::unique_ptr<archive, int (*)(archive*)> reader(archive_read_new(), archive_read_free);
+    for (const auto enable :
+         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+          archive_read_support_filter_zstd, archive_read_support_format_zip_streamable, archive_read_support_format_raw,
+          archive_read_support_format_empty}) {
+        enable(reader.get());
     }
+    const auto checked = [&](std::ptrdiff_t result) {
+        const char* const cause = archive_error_string(reader.get());
+        return result >= 0 ? result
+                           : (refuse(name(), ": cannot read: ", cause != nullptr ? cause : "it is damaged"), 0);
+    };
     std::string bytes;
     std::string block(std::size_t{1} << 16U, '\0');
-    std::size_t unbroken = 0;  // A stream that never ends a cell must not fill the memory.
-    for (std::ptrdiff_t count = 0; (count = ::read(descriptor, block.data(), block.size())) != 0;) {
-        if (count < 0) {
-            refuse_with_errno(name(), "read");
+    checked(archive_read_open_fd(reader.get(), descriptor, block.size()));
+    for (archive_entry* entry = nullptr; checked(archive_read_next_header(reader.get(), &entry)) != ARCHIVE_EOF;) {
+        if (whole_file && archive_format(reader.get()) == ARCHIVE_FORMAT_RAW &&
+            archive_filter_count(reader.get()) == 1) {
+            const auto size = static_cast<std::size_t>(status.st_size);
+            char* const start = static_cast<char*>(::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0));
+            if (start == MAP_FAILED) {  // NOLINT(performance-no-int-to-ptr): the system's own macro.
+                refuse_with_errno(name(), "read");
+            }
+            storage_ = {start, [size](void* mapped) { ::munmap(mapped, size); }};
+            text_ = {start, size};
+            release = [start, size, page = ::sysconf(_SC_PAGESIZE)](std::string_view part) {
+                const std::ptrdiff_t before = (part.data() - start) % page;
+                if (size > std::size_t{1} << 24U) {  // For a small file the call costs more than it saves.
+                    ::madvise(start + (part.data() - start) - before, part.size() + before, MADV_DONTNEED);
+                }
+            };
+            return;
         }
-        const std::string_view fresh(block.data(), count);
-        bytes += fresh;
-        unbroken = fresh.find_first_of("\n\r,;\t") == nowhere ? unbroken + fresh.size() : 0;
-        if (unbroken > 4 * max_cell_bytes && !bytes.starts_with("\x93NUMPY")) {
-            refuse(name(), ": a cell is longer than the limit of ", max_cell_bytes, " bytes");
+        const std::string_view member = archive_entry_pathname(entry) != nullptr ? archive_entry_pathname(entry) : "";
+        if (member.starts_with("__MACOSX/") || member.ends_with('/')) {
+            continue;
+        }
+        if (!bytes.empty()) {
+            refuse(name(), ": this is an Excel workbook or a zip archive of several files, such as ", shown(member),
+                   "; save the table as CSV, or unpack it");
+        }
+        std::size_t unbroken = 0;  // A stream that never ends a cell must not fill the memory.
+        while (const std::size_t count = checked(archive_read_data(reader.get(), block.data(), block.size()))) {
+            const std::string_view fresh(block.data(), count);
+            bytes += fresh;
+            unbroken = fresh.find_first_of("\n\r,;\t") == nowhere ? unbroken + fresh.size() : 0;
+            if (unbroken > 4 * max_cell_bytes && !bytes.starts_with("\x93NUMPY")) {
+                refuse(name(), ": a cell is longer than the limit of ", max_cell_bytes, " bytes");
+            }
         }
     }
     own(std::move(bytes));
@@ -150,7 +154,7 @@ void TextFile::decode(const ReadOptions& options, Notes& notes) {
     } else if (const std::size_t invalid = first_invalid(text_); invalid != nowhere) {
         if (marked || encoding != "auto" || std::ranges::any_of(characters(text_), [](auto c) { return c > 127; })) {
             refuse_at(invalid, "this line is not UTF-8, unlike the rest of the file; save it all as UTF-8, ",
-                      "or give --encoding windows-1252 if that is what it is");
+                      "or give ", option("encoding", "windows-1252"), " if that is what it is");
         }
         note(notes, place(invalid), " is not UTF-8, so the file is read as Windows-1252; ",
              "save any other encoding as UTF-8");

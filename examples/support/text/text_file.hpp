@@ -1,12 +1,9 @@
 #pragma once
 
-#include <cstddef>
+#include <algorithm>
 #include <memory>
-#include <string>
-#include <string_view>
 
 #include "support/read_options.hpp"
-#include "support/text/messages.hpp"
 #include "support/text/unicode.hpp"
 
 namespace support {
@@ -14,22 +11,26 @@ namespace support {
 /// A whole file as normalised UTF-8, whatever its encoding was. Only a NumPy file keeps its bytes.
 class TextFile : public Source {
 public:
-    /// Reads a file or a pipe; "-" is standard input.
+    /// Reads a file or a pipe, which may be compressed; "-" is standard input.
     TextFile(const std::string& path, const ReadOptions& options, Notes& notes);
     /// Takes text that is already UTF-8.
     TextFile(std::string name, std::string text) : Source(std::move(name)) { own(std::move(text)); }
 
     [[nodiscard]] std::string_view text() const noexcept { return text_; }
     [[nodiscard]] bool is_numpy() const noexcept { return text_.starts_with("\x93NUMPY"); }
+    /// Whether a program has written it from a data frame: with commas, and a header on its first line.
+    [[nodiscard]] virtual bool is_frame() const noexcept { return false; }
 
-    /// The line, from 1, that holds this offset into text(). It counts from the top, so keep it for messages.
-    [[nodiscard]] std::size_t line(std::size_t offset) const noexcept;
     [[nodiscard]] std::string position(std::size_t offset) const override {
-        return is_numpy() ? "" : join("line ", line(offset));
+        std::size_t line = 1;
+        for (std::size_t i = 0; i < std::min(offset, text_.size()); ++i) {
+            line += text_[i] == '\n' || (text_[i] == '\r' && text_.substr(i + 1, 1) != "\n") ? 1 : 0;
+        }
+        return is_numpy() ? "" : join("line ", line);
     }
 
     /// Lets the system take back the memory of this part of the text. It is read again if it is needed.
-    void release(std::size_t begin, std::size_t end) const noexcept;
+    std::function<void(std::string_view)> release = [](std::string_view /*part*/) {};
 
     [[noreturn]] void refuse_at(std::size_t offset, const auto&... parts) const {
         refuse(place(offset), ": ", parts...);
@@ -39,11 +40,17 @@ private:
     void read(int descriptor);
     void decode(const ReadOptions& options, Notes& notes);
     void convert(const std::string& encoding);
-    void own(std::string text);
+    void own(std::string text) {
+        const auto owned = std::make_shared<std::string>(std::move(text));
+        text_ = *owned;
+        storage_ = owned;
+        release = [](std::string_view /*part*/) {};
+    }
 
     std::shared_ptr<void> storage_;  // What text_ points into.
     std::string_view text_;
-    bool mapped_ = false;
 };
+
+using File = std::shared_ptr<const TextFile>;
 
 }  // namespace support

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <crowdsage/core/error.hpp>
 #include <crowdsage/core/ids.hpp>
+#include <crowdsage/core/taxonomy.hpp>
 #include <cstddef>
 #include <span>
 #include <string_view>
@@ -25,16 +26,23 @@ struct Vote {
     friend bool operator==(const Vote&, const Vote&) = default;
 };
 
-/// One annotator's vote for a group of a taxonomy: "some oak".
+/// One annotator's vote for a group of a taxonomy: "some oak", or "some oak, but no red oak".
 struct GroupVote {
     /// Who cast it.
     AnnotatorId annotator{};
-    /// The group that they take to contain the true class.
+    /// The group that they take to contain the true class. It is no_group in a vote that only denies.
     GroupId group{};
     /// A label that was suggested, as in VoteContext; no_class if there was none.
     ClassId shown = no_class;
     /// Whether the item's label was public by then, as in VoteContext.
     bool exposed = false;
+    /// A class or a group within `group` that the voter rules out, or no taxon.
+    Taxon denied{};
+
+    /// Whether the vote is right if this class is true.
+    [[nodiscard]] bool allows(ClassId label, const Taxonomy& taxonomy) const {
+        return (group == no_group || taxonomy.contains(group, label)) && !taxonomy.contains(denied, label);
+    }
 
     friend bool operator==(const GroupVote&, const GroupVote&) = default;
 };

@@ -95,7 +95,7 @@ private:
         for (std::size_t next = 0; next < votes.size() || !group_votes.empty();) {
             if (next == votes.size() || (!group_votes.empty() && group_votes[0].annotator < votes[next].annotator)) {
                 const GroupVote& vote = std::exchange(group_votes, group_votes.subspan(1))[0];
-                add_vote(item, voter_id(old, vote.annotator), {{}, vote.group}, {{}, vote.shown, vote.exposed});
+                add_group_vote(item, voter_id(old, vote.annotator), vote);
                 continue;
             }
             const std::size_t first = next;
@@ -105,6 +105,15 @@ private:
             }
             add_vote(item, voter_id(old, votes[first].annotator), classes.answer(named),
                      contexts.empty() ? VoteContext{} : contexts[first]);
+        }
+    }
+
+    /// A denial ends if its taxon is dropped, or leaves the vote's group.
+    void add_group_vote(ItemId item, std::optional<AnnotatorId> voter, const GroupVote& old) {
+        const Taxon heir = classes.taxon(old.denied);
+        const Taxon denied = old.group == no_group || to.taxonomy().contains(old.group, heir) ? heir : Taxon();
+        if (voter && (old.group != no_group || !denied.empty())) {
+            to.add_group_vote(item, {*voter, old.group, classes.taxon(old.shown).label(), old.exposed, denied});
         }
     }
 

@@ -79,7 +79,11 @@ public:
     void set_taxonomy(Taxonomy taxonomy) {
         detail::check_range("the taxonomy's number of classes", taxonomy.classes(), 0, classes());
         for (const GroupVote& vote : group_votes_) {
-            detail::check_group("a voted group", vote.group, taxonomy);
+            for (const GroupId group : {vote.group, vote.denied.group()}) {
+                if (group != no_group) {
+                    detail::check_group("a voted group", group, taxonomy);
+                }
+            }
         }
         for (const GroupId group : known_groups_) {
             if (group != no_group) {
@@ -132,14 +136,23 @@ public:
             add_vote(item, annotator, answer.label(), context);
             return;
         }
-        detail::check_id("item", item, items());
-        detail::check_id("annotator", annotator, annotators_);
-        detail::check_group("the answer's group", answer.group(), taxonomy_);
-        detail::check_count("votes", votes_.size() + 1);
         detail::check_context(context, {}, classes());
+        add_group_vote(item, {annotator, answer.group(), context.shown, context.exposed});
+    }
+
+    /// Records a vote that may deny a taxon: "this genus, but not that species", or with no_group "not that species".
+    /// If the denied taxon has all the classes of the group, the vote is for the nearest group that has others.
+    void add_group_vote(ItemId item, GroupVote vote) {
+        detail::check_id("item", item, items());
+        detail::check_id("annotator", vote.annotator, annotators_);
+        detail::check_group_vote(vote, classes(), taxonomy_);
+        detail::check_count("votes", votes_.size() + 1);
+        while (vote.group != no_group && taxonomy_.size(vote.group) == taxonomy_.size(vote.denied)) {
+            vote.group = taxonomy_.parent(vote.group);
+        }
         detail::make_room(votes_, 1);
-        group_votes_.push_back({annotator, answer.group(), context.shown, context.exposed});
-        votes_.push_back({item, annotator, no_class, static_cast<std::uint32_t>(group_votes_.size() - 1)});
+        group_votes_.push_back(vote);
+        votes_.push_back({item, vote.annotator, no_class, static_cast<std::uint32_t>(group_votes_.size() - 1)});
         voted_[index(item)] = true;
     }
 

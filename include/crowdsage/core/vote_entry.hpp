@@ -30,6 +30,21 @@ struct VoteEntry {
 
 namespace detail {
 
+inline void check_group_vote(const GroupVote& vote, std::size_t classes, const Taxonomy& taxonomy) {
+    check_context({.shown = vote.shown}, {}, classes);
+    if (vote.group != no_group || vote.denied.empty()) {
+        check_group("the answer's group", vote.group, taxonomy);
+    }
+    if (vote.denied.is_class()) {
+        check_id("the denied class", vote.denied.label(), classes);
+    } else if (vote.denied.is_group()) {
+        check_group("the denied group", vote.denied.group(), taxonomy);
+    }
+    if (!vote.denied.empty() && vote.group != no_group && !taxonomy.contains(vote.group, vote.denied)) {
+        fail("the vote denies ", name_of(vote.denied), ", which is not in its group ", vote.group);
+    }
+}
+
 inline void check_vote(const VoteEntry& vote, const Sizes& sizes, const Taxonomy& taxonomy) {
     check_id("item", vote.item, sizes.items);
     check_id("annotator", vote.annotator, sizes.annotators);

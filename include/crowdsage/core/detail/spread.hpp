@@ -71,22 +71,26 @@ public:
         }
     }
 
-    /// Multiplies the weights outside a wanted group.
-    void scale_outside(GroupId group, double factor) {
-        const std::size_t lump = slot(group);
+    /// Multiplies the weights outside a wanted group, and those of a wanted taxon that is denied.
+    void scale_outside(GroupId group, double factor, Taxon denied = {}) {
         for (std::size_t each = 0; each < weights.size(); ++each) {
-            weights[each] *= lumps.covers(lump, each) ? 1 : factor;
+            weights[each] *= is_inside(each, group, denied) ? 1 : factor;
         }
     }
 
-    /// Rules out all that lies outside a wanted group. If the group had no weight, its classes get the same each.
-    void keep_only(GroupId group) {
-        const std::size_t lump = slot(group);
-        scale_outside(group, 0);
+    /// Rules those out. If the rest had no weight, its classes get the same each.
+    void keep_only(GroupId group, Taxon denied = {}) {
+        scale_outside(group, 0, denied);
         const bool weightless = std::ranges::max(weights) == 0;
         for (std::size_t each = 0; each < weights.size() && weightless; ++each) {
-            weights[each] = lumps.covers(lump, each) ? lumps.size(each) : 0;
+            weights[each] = is_inside(each, group, denied) ? lumps.size(each) : 0;
         }
+    }
+
+    /// The number of classes that keep_only() leaves.
+    [[nodiscard]] double size(GroupId group, Taxon denied) const {
+        const Taxonomy& taxonomy = lumps.taxonomy();
+        return static_cast<double>((group == no_group ? classes_ : taxonomy.size(group)) - taxonomy.size(denied));
     }
 
     /// Scales the weights to sum to 1.
@@ -142,6 +146,10 @@ private:
         for (std::size_t each = 0; each < parts_.size(); ++each) {
             weights[each] = part_of(each).mass * (lumps.size(each) / std::max(part_of(each).classes, 1.0));
         }
+    }
+
+    [[nodiscard]] bool is_inside(std::size_t each, GroupId group, Taxon denied) const {
+        return lumps.covers(lumps.holding(group), each) && (denied.empty() || !lumps.covers(slot(denied), each));
     }
 
     [[nodiscard]] Part& part_of(std::size_t each) noexcept {

@@ -146,7 +146,9 @@ JudgedVotes<Scalar> judge_votes(const VoteTable& table, const Evidence<Scalar>& 
                      likely);
         }
         for (const GroupVote& vote : group_votes) {
-            const double chance = taxon_probability(posterior[item], evidence.taxonomy(), vote.group);
+            const auto of = [&](Taxon taxon) { return taxon_probability(posterior[item], evidence.taxonomy(), taxon); };
+            const double chance =
+                (vote.group == no_group ? 1 : of(vote.group)) - (vote.denied.empty() ? 0 : of(vote.denied));
             mail.add(owners.owner(vote.annotator),
                      {vote.annotator, no_class, 1, true, judged || group_votes.size() + votes.size() > 1, chance}, {});
         }

@@ -83,7 +83,16 @@ struct CandidateRule {
         if (classified && taxonomy.outside().size() <= most_outside_candidates) {
             std::ranges::for_each(taxonomy.outside(), add);
         }
-        std::ranges::for_each(votes.first(std::min(votes.size(), options.voted)), represent, &GroupVote::group);
+        for (const GroupVote& vote : votes.first(std::min(votes.size(), options.voted))) {
+            if (vote.group != no_group) {
+                represent(vote.group);
+            }
+        }
+        for (const GroupVote& vote : votes) {
+            if (vote.denied.is_class()) {
+                add(vote.denied.label());
+            }
+        }
         if (known != no_group) {
             represent(known);
         }

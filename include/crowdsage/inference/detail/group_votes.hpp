@@ -35,12 +35,15 @@ void read_for_groups(Spread& spread, const DistributionView<Scalar>& distributio
                      std::span<const GroupVote> votes, GroupId known) {
     std::vector<Taxon> wanted;
     const auto want = [&](GroupId group) {
-        wanted.insert(wanted.end(), {group, taxonomy.first_class(group), second_class(taxonomy, group)});
+        if (group != no_group) {
+            wanted.insert(wanted.end(), {group, taxonomy.first_class(group), second_class(taxonomy, group)});
+        }
     };
-    std::ranges::for_each(votes, want, &GroupVote::group);
-    if (known != no_group) {
-        want(known);
+    for (const GroupVote& vote : votes) {
+        want(vote.group);
+        wanted.push_back(vote.denied);
     }
+    want(known);
     spread.read(distribution, taxonomy, wanted);
 }
 
@@ -52,7 +55,7 @@ inline void share_group_votes(Spread& spread, std::span<const GroupVote> votes, 
     std::ranges::for_each(sums, [total](double& sum) { sum *= total; });
     for (const GroupVote& vote : votes) {
         spread.weights = before;
-        spread.keep_only(vote.group);
+        spread.keep_only(vote.group, vote.denied);
         spread.normalise();
         std::ranges::transform(sums, spread.weights, sums.begin(), std::plus());
     }
@@ -60,9 +63,9 @@ inline void share_group_votes(Spread& spread, std::span<const GroupVote> votes, 
 }
 
 /// Bayes' rule for a voter who names the true class `odds` times as often as any one other, summed over the group.
-inline void weigh_group_vote(Spread& spread, GroupId group, double odds) {
-    const auto size = static_cast<double>(spread.lumps.taxonomy().size(group));
-    spread.scale_outside(group, size / (odds + size - 1));
+inline void weigh_group_vote(Spread& spread, const GroupVote& vote, double odds) {
+    const double size = spread.size(vote.group, vote.denied);
+    spread.scale_outside(vote.group, size / (odds + size - 1), vote.denied);
     spread.normalise();
 }
 
@@ -71,10 +74,10 @@ template <class Scalar, class Apply>
 void apply_group_votes(const Evidence<Scalar>& evidence, const VoteTable& votes, DistributionTable<Scalar>& posterior,
                        const Apply& apply) {
     Spread spread;
-    for (std::uint32_t id = 0; id < evidence.items() && evidence.taxonomy().groups() > 0; ++id) {
+    for (std::uint32_t id = 0; id < evidence.items(); ++id) {
         const ItemId item{id};
         const Taxon known = evidence.known_taxon(item);
-        if (known.is_class() || (known.empty() && votes.group_votes(item).empty())) {
+        if (known.is_class() || (known.empty() && votes.group_votes(item).empty()) || evidence.classes() < 2) {
             continue;
         }
         read_for_groups(spread, posterior[item], evidence.taxonomy(), votes.group_votes(item), known.group());

@@ -44,7 +44,7 @@ struct Layout {
                 const std::size_t first = labels.size();
                 rule.select(evidence.priors()[id], votes()[item], table.contexts(id),
                             evidence.known(id).value_or(no_class), labels, scratch);
-                if (!taxonomy.empty()) {
+                if (!taxonomy.empty() || (evidence.taxonomy().empty() && !group_votes(item).empty())) {
                     rule.add_taxa(taxonomy, !evidence.priors()[id].listed().empty(), group_votes(item),
                                   evidence.known_taxon(id).group(), labels, first);
                 }

@@ -84,7 +84,7 @@ ItemDistribution<Scalar> weigh_by_skill(const CampaignState<Scalar>& state, Item
             ratio =
                 taxonomy.contains(vote.group, practice.label) ? std::max(ratio, vote_ratio(state, &practice)) : ratio;
         }
-        weigh_group_vote(spread, vote.group, ratio);
+        weigh_group_vote(spread, vote, ratio);
     }
     if (known != no_group) {
         spread.keep_only(known);

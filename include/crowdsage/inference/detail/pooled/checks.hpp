@@ -57,8 +57,7 @@ template <class Scalar>
         check_voter_of_shard(model, item, vote.annotator);
     }
     for (const GroupVote& vote : given.group_votes) {
-        check_group("the vote's group", vote.group, *given.taxonomy);
-        check_context({.shown = vote.shown}, {}, classes);
+        check_group_vote(vote, classes, *given.taxonomy);
         check_voter_of_shard(model, item, vote.annotator);
     }
     check_one_vote_each(given.votes, given.group_votes);

@@ -42,23 +42,28 @@ template <class Scalar>
     found.nobody_voted_for_winner = !effects.empty();
     for (std::size_t position = 0; position < effects.size(); ++position) {
         const VoteRecord& vote = scorer.votes()[position];
+        const GroupVote for_group{.annotator = vote.annotator, .group = vote.taxon.group(), .denied = vote.denied};
         if (vote.taxon.is_class()) {
             found.votes.push_back({{vote.annotator, vote.taxon.label(), vote.weight}, effects[position]});
         } else {
-            found.group_votes.push_back({{vote.annotator, vote.taxon.group()}, effects[position]});
+            found.group_votes.push_back({for_group, effects[position]});
         }
         found.adjustment -= effects[position];
-        found.nobody_voted_for_winner &= !slots.lumps.taxonomy().contains(vote.taxon, found.winner);
+        found.nobody_voted_for_winner &= vote.taxon.is_class()
+                                             ? vote.taxon != found.winner
+                                             : !for_group.allows(found.winner, slots.lumps.taxonomy());
     }
     return found;
 }
 
 /// Turns the rows of an explanation into one for each vote as it was given. Linked accounts share their record's
 /// effect.
-template <class Row, class Given, class Answer>
-void share_effects(std::vector<Row>& rows, std::span<const Given> votes, Answer Given::*answer,
+template <class Row, class Given>
+void share_effects(std::vector<Row>& rows, std::span<const Given> votes, const auto& answer,
                    const AccountGroups& linked) {
-    const auto key = [&](const Given& vote) { return std::pair(linked.leader(vote.annotator), vote.*answer); };
+    const auto key = [&](const Given& vote) {
+        return std::pair(linked.leader(vote.annotator), std::invoke(answer, vote));
+    };
     const auto row_of = [&](const Given& vote) {
         return static_cast<std::size_t>(
             std::ranges::lower_bound(rows, key(vote), {}, [&](const Row& row) { return key(row.vote); }) -
@@ -82,7 +87,8 @@ Explanation explain(const PooledModel<Scalar>& model, ItemId item, const ItemEvi
     workspace.load(state, item, checked_item(state, item, evidence));
     Explanation found = detail::pooled::explain_loaded<Scalar>(state, workspace, evidence.known);
     share_effects(found.votes, evidence.votes, &Vote::label, state.accounts.linked);
-    share_effects(found.group_votes, evidence.group_votes, &GroupVote::group, state.accounts.linked);
+    const auto answer = [](const GroupVote& vote) { return std::pair(vote.group, vote.denied); };
+    share_effects(found.group_votes, evidence.group_votes, answer, state.accounts.linked);
     return found;
 }
 

@@ -75,7 +75,7 @@ public:
             });
         apply_group_votes(evidence_, fit_.layout.table, result.posterior, [&](Spread& spread, ItemId item) {
             for (const GroupVote& vote : fit_.layout.group_votes(index(item))) {
-                weigh_group_vote(spread, vote.group, fit_.prior.correct / fit_.prior.wrong);
+                weigh_group_vote(spread, vote, fit_.prior.correct / fit_.prior.wrong);
             }
         });
         result.class_proportions = mean_distribution(result.posterior, team_);

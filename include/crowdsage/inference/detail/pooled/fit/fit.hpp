@@ -178,7 +178,7 @@ private:
             for (std::size_t slot = 1; slot < labels.size(); ++slot) {
                 leader = worker.scorer.belief(slot) > worker.scorer.belief(leader) ? slot : leader;
             }
-            if (const ClassId known = items_->facts[index(item)].known; has_witness(item)) {
+            if (const ClassId known = items_->facts[index(item)].known; evidence_.has_witness(item)) {
                 results.push_back({Calibration(model_, worker.scorer).lead(leader), known, labels[leader] == known});
             }
         });
@@ -190,15 +190,11 @@ private:
     }
 
     /// Whether a voter or the classifier has said anything of an item.
-    [[nodiscard]] bool has_witness(ItemId item) const {
-        return !items_->votes[index(item)].empty() || !evidence_.priors()[item].listed().empty();
-    }
-
     /// The last pass. It leaves the counts as they are, so the model scores any item just as this does.
     void report(InferenceResult<Scalar>& result) {
         result.held_out = try_known<HeldOutLabel>([this](Workspace& worker, ItemId item, auto& results) {
             const auto decision = decide(distribution_of<Scalar>(worker.scorer.slots, worker.report(model_)));
-            const bool can_validate = decision.status != LabelStatus::tied && has_witness(item);
+            const bool can_validate = decision.status != LabelStatus::tied && evidence_.has_witness(item);
             results.push_back({item, can_validate ? decision.probability : 0, decision.label == evidence_.known(item)});
         });
         const auto write = [&, worker = Workspace()](std::size_t item, std::span<ClassProbability<Scalar>> row,

@@ -35,7 +35,8 @@ enum class Prompt : std::uint8_t {
 /// A vote for a class or a group, or one class of a hesitant vote.
 struct VoteRecord {
     AnnotatorId annotator;
-    Taxon taxon;
+    Taxon taxon;            ///< No taxon if the vote only denies.
+    Taxon denied;           ///< As in GroupVote.
     ClassId suggestion;     ///< What its prompt named, or no_class.
     float weight;           ///< The parts of a hesitant vote add up to 1.
     std::uint32_t context;  ///< Its place in Item::contexts, or past their end if it had no choices.
@@ -53,10 +54,10 @@ struct VoteRecord {
     /// A vote without a context, which has not been scored. The struct has no initialisers, so that a large array of
     /// them is first touched by the threads that fill it.
     [[nodiscard]] static VoteRecord of(AnnotatorId annotator, Taxon taxon, float weight) noexcept {
-        return {annotator, taxon, no_class, weight, max_count, 0, Prompt::none, false, {}, {}, {}, {}, {}};
+        return {annotator, taxon, {}, no_class, weight, max_count, 0, Prompt::none, false, {}, {}, {}, {}, {}};
     }
 
-    [[nodiscard]] bool repeats() const noexcept { return taxon == Taxon(suggestion); }
+    [[nodiscard]] bool repeats() const noexcept { return suggestion != no_class && taxon.label() == suggestion; }
 };
 
 /// VoteRecord::rank.

@@ -57,11 +57,18 @@ public:
         const Slots& slots = *slots_;
         const double ability = pool_accuracy(annotator.totals.answers().right, annotator.totals.answers().total(),
                                              average_, parameters.annotator_strength);
-        const float breadth = vote.taxon.is_class() ? 1 : narrow(group_factor(annotator.totals, ability));
-        const float base_rate = narrow(slots.base_rate_of(vote.taxon));
+        // To deny a taxon is as hard as to name a class.
+        const bool broad = vote.taxon.is_group() && vote.denied.empty();
+        const float breadth = broad ? narrow(group_factor(annotator.totals, ability)) : 1;
+        const float base_rate = narrow(slots.base_rate_of(vote));
         const float pull = sum_slots(slots.blocks(), [&](std::size_t i) { return pull_[i] * scored.named[i]; });
         const bool mixed_up = by_class_ && vote.taxon.is_class() && slots.is_class(scored.place);
         slots.find_closeness(vote.taxon, parameters.kin_odds, closeness_);
+        // A mistake about a denied taxon is a near miss. Spread like a guess, it would all but rule that taxon out.
+        const std::size_t missed = vote.denied.empty() ? 0 : scored.place + 1;
+        for (std::size_t slot = 0; slot < missed; ++slot) {
+            closeness_(slot) = slots.lumps.covers(scored.place, slot) ? 1 / (base_rate + faint) : closeness_(slot);
+        }
         if (by_class_) {
             annotator.answers(vote.taxon.label(), hits_, own_misses_, same_mistakes_);
         }
@@ -79,7 +86,7 @@ public:
             if (by_class_) {
                 right = pool_accuracy<Block>(hits_[i], hits_[i] + own_misses_[i], right, parameters.skill_strength);
             }
-            right = vote.taxon.is_class() ? right : with_odds_times<Block>(right, breadth);
+            right = broad ? with_odds_times<Block>(right, breadth) : right;
             Block miss = 1 - right;
 
             const Block size = slots.sizes[i].max(1);

@@ -55,14 +55,16 @@ template <class Scalar>
 /// that hesitates between their answers. Returns how many are left, at the start.
 inline std::size_t merge_records(std::span<VoteRecord> votes) {
     std::ranges::sort(votes, {}, [](const VoteRecord& vote) {
-        return std::tuple(vote.annotator, vote.taxon, vote.exposed, vote.suggestion, vote.prompt, vote.context);
+        return std::tuple(vote.annotator, vote.taxon, vote.denied, vote.exposed, vote.suggestion, vote.prompt,
+                          vote.context);
     });
     std::size_t kept = 0;
     for (std::size_t next = 0; next < votes.size();) {
         const std::size_t first = kept;
         for (const AnnotatorId annotator = votes[next].annotator;
              next < votes.size() && votes[next].annotator == annotator; ++next) {
-            if (kept > first && votes[kept - 1].taxon == votes[next].taxon) {
+            if (kept > first && votes[kept - 1].taxon == votes[next].taxon &&
+                votes[kept - 1].denied == votes[next].denied) {
                 votes[kept - 1].weight += votes[next].weight;
             } else {
                 votes[kept++] = votes[next];
@@ -101,6 +103,7 @@ void append_records(const ItemEvidence<Scalar>& given, const AccountGroups& link
     }
     for (const GroupVote& vote : given.group_votes) {
         append(vote.annotator, vote.group, 1, {.exposed = vote.exposed}, max_count);
+        records.back().denied = vote.denied;
     }
     if (records.size() > first + 1) {
         records.resize(first + merge_records(std::span(records).subspan(first)));

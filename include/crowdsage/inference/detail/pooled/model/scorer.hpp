@@ -46,7 +46,7 @@ public:
         scored_.resize(std::max(scored_.size(), votes_.size()));
         for (std::size_t vote = 0; vote < votes_.size(); ++vote) {
             scored_[vote].place = slots.slot_of(votes_[vote].taxon);
-            slots.mark(votes_[vote].taxon, scored_[vote].place, scored_[vote].named);
+            slots.mark(votes_[vote].taxon, scored_[vote].place, scored_[vote].named, votes_[vote].denied);
         }
     }
 

@@ -36,6 +36,7 @@ public:
             for_circles(best, open);
             for (const VoteRecord& vote : item.votes) {
                 lumps.open(vote.taxon.group());
+                lumps.open(vote.denied.group());
                 for_circles(vote.taxon, open);
             }
         }
@@ -58,22 +59,28 @@ public:
         return is_class(slot) ? slot : lumps.holding(taxon.is_group() ? taxon.group() : taxonomy().parent(taxon));
     }
 
-    /// Whether an answer is right if a slot is true. `place` is the answer's own slot.
-    [[nodiscard]] bool contains(Taxon answer, std::size_t place, std::size_t slot) const noexcept {
-        return answer.is_group() ? lumps.covers(place, slot) : slot == place && is_class(slot);
-    }
-
-    /// The same for all slots, as 1 or 0.
-    void mark(Taxon answer, std::size_t place, BySlot& marks) const {
+    /// Fills `marks` with 1 where an answer is right, and with 0 elsewhere. `place` is the answer's own slot.
+    void mark(Taxon answer, std::size_t place, BySlot& marks, Taxon denied = {}) const {
         marks.fill(blocks());
-        for (std::size_t slot = answer.is_group() ? 0 : place; slot <= place; ++slot) {
-            marks(slot) = contains(answer, place, slot) ? 1 : 0;
+        if (answer.is_class()) {
+            marks(place) = is_class(place) ? 1 : 0;
+            return;
+        }
+        const std::size_t ruled_out = denied.empty() ? size() : slot_of(denied);
+        for (std::size_t slot = 0; slot <= place; ++slot) {
+            marks(slot) = lumps.covers(place, slot) && (denied.empty() || !lumps.covers(ruled_out, slot)) ? 1 : 0;
         }
     }
 
     /// The chance that a guess names this taxon, or a class under it.
     [[nodiscard]] double base_rate_of(Taxon taxon) const {
         return (taxon.is_class() ? frequencies_->of(taxon.label()) : sums_of(taxon.group())).guesses * per_guess_;
+    }
+
+    /// The chance that a guess names a class that this vote allows.
+    [[nodiscard]] double base_rate_of(const VoteRecord& vote) const {
+        const double all = vote.taxon.empty() ? 1 : base_rate_of(vote.taxon);
+        return vote.denied.empty() ? all : std::max(all - base_rate_of(vote.denied), 0.0);
     }
 
     /// Fills `closeness` with how many times likelier than by a guess each slot and a taxon are mixed up. With

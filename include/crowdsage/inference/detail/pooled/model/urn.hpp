@@ -50,7 +50,7 @@ public:
     void fill(std::span<const VoteRecord> votes, std::span<const ScoredVote> scored, std::size_t blocks) {
         draws_.resize(votes.size());
         for (std::uint32_t vote = 0; vote < votes.size(); ++vote) {
-            draws_[vote] = {votes[vote].taxon, votes[vote].weight, 0, vote};
+            draws_[vote] = {{votes[vote].taxon, votes[vote].denied}, votes[vote].weight, 0, vote};
         }
         std::ranges::sort(draws_, {}, [](const Draw& draw) { return std::tuple(draw.answer, -draw.weight); });
         alone_.resize(votes.size() * blocks);
@@ -127,7 +127,7 @@ public:
 
 private:
     struct Draw {
-        Taxon answer;
+        std::pair<Taxon, Taxon> answer;  // What it names, and what it denies.
         float weight = 1;
         float repeated = 0;  // What the urn remembers of the earlier votes for the answer.
         std::uint32_t vote = 0;

@@ -25,9 +25,18 @@ struct Fields<Taxon> {
 };
 template <>
 struct Fields<VoteRecord> {
+    /// Few votes deny anything, so a bit beside `exposed` says whether the denied taxon follows.
     static void fields(auto& self, auto& visit) {
-        visit(self.annotator, self.taxon, self.suggestion, self.weight, self.prompt, self.exposed, self.fresh.parts,
+        unsigned bits = (self.exposed ? 1U : 0U) | (self.denied.empty() ? 0U : 2U);
+        visit(self.annotator, self.taxon, self.suggestion, self.weight, self.prompt, bits, self.fresh.parts,
               self.right.parts, self.lucky.parts, self.misled.parts, self.honest.parts);
+        if constexpr (requires { self.exposed = true; }) {
+            self.exposed = (bits & 1U) != 0;
+            self.denied = {};
+        }
+        if ((bits & 2U) != 0) {
+            visit(self.denied);
+        }
     }
 };
 template <>

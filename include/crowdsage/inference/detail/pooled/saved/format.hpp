@@ -90,12 +90,15 @@ inline void admit(OwnedContribution& item, const Sizes& sizes, const Taxonomy& t
                    (item.facts.best == no_class || is_class(item.facts.best)),
                "an item's classes are out of range");
     check_data(std::ranges::is_sorted(item.votes, {}, &VoteRecord::annotator), "votes are out of order");
+    const auto is_taxon = [&](Taxon taxon) {
+        return taxon.is_group() ? index(taxon.group()) < taxonomy.groups() : is_class(taxon.label());
+    };
     for (VoteRecord& vote : item.votes) {
-        check_data(
-            index(vote.annotator) < sizes.annotators && vote.weight > 0 && vote.weight <= 1 &&
-                vote.prompt <= Prompt::shown &&
-                (vote.taxon.is_group() ? index(vote.taxon.group()) < taxonomy.groups() : is_class(vote.taxon.label())),
-            "a vote is out of range");
+        check_data(index(vote.annotator) < sizes.annotators && vote.weight > 0 && vote.weight <= 1 &&
+                       vote.prompt <= Prompt::shown &&
+                       (is_taxon(vote.taxon) || (vote.taxon.empty() && is_taxon(vote.denied))) &&
+                       (vote.denied.empty() || is_taxon(vote.denied)),
+                   "a vote is out of range");
         vote.rank = rank_of(vote.taxon, taxonomy);
     }
 }

@@ -1,4 +1,4 @@
-#include "support/item_tables.hpp"
+#include "aggregate/item_tables.hpp"
 
 #include <map>
 

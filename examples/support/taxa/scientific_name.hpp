@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace support {
+
+/// What a name says by its form, such as "Motacilla alba subsp. yarrellii Gould, 1837".
+struct ScientificName {
+    explicit ScientificName(std::string_view name);
+
+    /// Without authors, a subgenus or words for ranks: "Motacilla alba yarrellii". Any other text stays whole.
+    std::string bare;
+    /// Those of `bare`: 1 for a genus and 2 for a species. It is 0 if this is no scientific name.
+    std::size_t words = 0;
+    /// Whether what was taken off may be no author, since it has no abbreviation or year.
+    bool unsure = false;
+    /// Whether it means any member of the taxon in `bare`, as "Anas sp." does.
+    bool vague = false;
+
+    [[nodiscard]] std::string genus() const { return bare.substr(0, bare.find(' ')); }
+    [[nodiscard]] std::string species() const { return bare.substr(0, bare.find(' ', bare.find(' ') + 1)); }
+};
+
+}  // namespace support
