@@ -7,6 +7,8 @@ namespace {
 
 using crowdsage::ClassId;
 
+constexpr std::size_t max_remaining = 64;
+
 /// Refuses a label that is not among the row's choices.
 void check_offered(const Rows<AnswerRow>& file, const AnswerRow& row, Key id, const char* what, const Inputs& inputs,
                    const Dataset& data) {
@@ -68,7 +70,18 @@ void add_votes(const Inputs& inputs, const std::string& duplicates, Dataset& dat
         }
         AnswerRow standing = *chosen;
         std::span<const ClassId> answer = inputs.members(standing.label);
-        for (const AnswerRow* row : rows) {
+        // One vote denies one taxon. To have denied several classes is to hesitate among the rest, if those are few.
+        const auto only_denies = [&](const AnswerRow* row) {
+            return row->label == no_key && row->denied < data.classes.size();
+        };
+        const bool eliminates = rows.size() > 1 && data.classes.size() <= max_remaining + rows.size() &&
+                                std::ranges::all_of(rows, only_denies);
+        united.clear();
+        for (Key id = 0; eliminates && id < data.classes.size(); ++id) {
+            united.insert(united.end(), std::ranges::count(rows, id, &AnswerRow::denied) == 0 ? 1 : 0, ClassId{id});
+        }
+        answer = united.empty() ? answer : united;
+        for (const AnswerRow* row : united.empty() ? rows : rows.first(0)) {
             if (row != chosen && row->submission != 0 && row->submission == standing.submission) {
                 std::vector<ClassId> more;
                 std::ranges::set_union(answer, inputs.members(row->label), std::back_inserter(more));

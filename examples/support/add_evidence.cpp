@@ -46,11 +46,11 @@ void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& dat
     std::vector<crowdsage::DistributionTable<Scalar>> tables;
     std::vector<Key> outside;
     std::array<Notes, 3> notes;
+    data.evidence.grow({data.classes.size(), data.items.size(), data.annotators.size()});
     // Only the calling thread may talk to other shards.
     crowdsage::Parallel(data.shards.shards() > 1 ? 1 : options.threads)
         .for_blocks(notes.size(), [&](std::size_t job, std::size_t /*worker*/) {
             if (job == 0) {
-                data.evidence.grow({data.classes.size(), data.items.size(), data.annotators.size()});
                 add_answers(inputs, options, data, notes[job]);
             } else if (job == 1) {
                 std::ranges::transform(inputs.priors, std::back_inserter(tables), [&](const auto& priors) {

@@ -1,5 +1,7 @@
 // Names that are probably not what was meant.
 
+#include <set>
+
 #include "support/inputs.hpp"
 #include "support/taxa/scientific_name.hpp"
 
@@ -89,6 +91,11 @@ void check_labels(const Dataset& data, std::span<const Usage> files, const std::
     const auto name = [&](std::size_t id) { return data.name(data.taxon(static_cast<Key>(id))); };
     // -1 and 1 are the usual names of two classes.
     const bool is_scale = data.classes.find("-2") || (data.classes.size() == 2 && data.classes.find("1"));
+    std::set<std::string> genera;
+    for (std::size_t id = 0; id < data.classes.size(); ++id) {
+        const ScientificName parsed(name(id));
+        genera.insert(parsed.words > 1 ? parsed.genus() : "");
+    }
     for (std::size_t id = 0; id < data.classes.size(); ++id) {
         const std::string label = listed[id] == 0 ? name(id) : "";
         const std::size_t joint = label.find_first_of("#,;\n");
@@ -98,6 +105,11 @@ void check_labels(const Dataset& data, std::span<const Usage> files, const std::
                           {join(file_with(files, &Usage::labels, id), "the label ", shown(label),
                                 " looks like \"no vote\", but would be a class")},
                           when(true, "skip it with ", option("no-vote", shown(label))));
+        } else if (const ScientificName parsed(label); parsed.vague && genera.contains(parsed.bare)) {
+            options.doubt("odd-names", notes,
+                          {join(file_with(files, &Usage::labels, id), "the label ", shown(label),
+                                " would compete with the species of its genus")},
+                          when(true, "make it a group with ", option("taxonomy")));
         } else if (joint != nowhere && !parse_number(label, false) &&
                    std::ranges::all_of(split(label, label.substr(joint, 1)), is_label)) {
             options.doubt("lists", notes,
@@ -109,7 +121,8 @@ void check_labels(const Dataset& data, std::span<const Usage> files, const std::
     }
     const auto bare = [&](std::size_t id) {
         const ScientificName parsed(name(id));
-        return parsed.words > 1 && !options.raw ? parsed.bare : name(id);
+        return parsed.words > 1 && !options.raw && (!parsed.unsure || data.classes.find(parsed.bare)) ? parsed.bare
+                                                                                                      : name(id);
     };
     for_look_alikes(listed.size(), bare, [&](std::size_t one, std::size_t other) {
         if (listed[one] == 0 || listed[other] == 0) {
@@ -177,7 +190,8 @@ std::vector<Key> compare_files(const Inputs& inputs, const ReadOptions& options,
     classes.add(inputs.classes, inputs, data);
     std::vector<char> listed(votes.labels.size(), 1);
     std::ranges::for_each(inputs.meanings, [&](const auto& label) {
-        listed[label.id] = label.placed || priors.labels[label.id] != 0 || classes.labels[label.id] != 0;
+        listed[label.id] = label.placed || priors.labels[label.id] != 0 || classes.labels[label.id] != 0 ||
+                           std::ranges::all_of(files, &std::string::empty, &Usage::file);  // A header alone names it.
     });
     std::vector<Key> outside;
     for (const std::string& name : options.none) {

@@ -60,7 +60,9 @@ template <class Row>
 crowdsage::ClassId class_in(const Rows<Row>& file, const Row& row, Key id, const char* what, const Dataset& data) {
     if (id >= data.classes.size()) {
         refuse(file.place(row), ": ", shown(data.name(data.taxon(id))), " is a group of the taxonomy, and ", what,
-               " must name classes");
+               " must name classes",
+               when(std::is_same_v<Row, PriorRow>, "; if it is the score for an unknown member, give ",
+                    option("rename", shown(join(data.name(data.taxon(id)), "=", data.name(data.taxon(id)), " sp.")))));
     }
     return crowdsage::ClassId{id};
 }

@@ -60,6 +60,8 @@ crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, cons
     crowdsage::DistributionTable<Scalar> table(data.items.size(), data.classes.size());
     table.reserve(priors.size());
     std::vector<crowdsage::ClassProbability<Scalar>> listed;
+    std::vector<crowdsage::ClassProbability<Scalar>> shares;
+    const crowdsage::Taxonomy& tree = data.evidence.taxonomy();
     Examples scaled;
     const bool in_order = std::ranges::adjacent_find(inputs.meanings, std::greater_equal(),
                                                      &TaxonFinder::Meaning::id) == inputs.meanings.end();
@@ -79,7 +81,17 @@ crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, cons
                            logits ? "; it must be finite" : "; it must be from 0 to 1",
                            logits || options.percent ? Message() : ScoreRange(priors).advice());
                 } else if (label.vague && label.id >= data.classes.size()) {
-                    continue;  // Its score joins that of the classes which are not listed.
+                    if (i > 0 && row.label == rows[i - 1]->label) {
+                        continue;
+                    }
+                    // Its classes share the score. Shares that are too small to list join the rest of the mass.
+                    const crowdsage::Taxon group = data.taxon(label.id);
+                    const float share = probability / static_cast<float>(tree.size(group));
+                    for (const crowdsage::ClassId member :
+                         share >= least_share ? tree.classes_in(group) : std::vector<crowdsage::ClassId>()) {
+                        shares.push_back({member, share});
+                        sum += share;
+                    }
                 } else if (i == 0 || row.label != rows[i - 1]->label) {
                     listed.push_back(
                         {class_in(priors, row, label.id, "a classifier's probabilities", data), std::abs(probability)});
@@ -93,7 +105,9 @@ crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, cons
                            priors.line(*rows[i - 1], row));
                 }
             }
-            if (!in_order) {
+            if (!in_order || !shares.empty()) {
+                listed.insert(listed.end(), shares.begin(), shares.end());
+                shares.clear();
                 add_up(listed);
             }
             if (sum == 0 && listed.size() == data.classes.size()) {

@@ -78,7 +78,8 @@ TEST_CASE("a tree is read by what its columns mean") {
 }
 
 TEST_CASE("a synonym, an author or a subspecies counts for the species, in votes, scores and the truth") {
-    const Files clean{{"priors", priors_header + "0,Rana arvalis,0.75\n2,Rana dalmatina,0.5\n"}};
+    const Files clean{
+        {"priors", priors_header + "0,Rana arvalis,0.8125\n0,Rana dalmatina,0.0625\n2,Rana dalmatina,0.5\n"}};
     const Files mixed{
         {"priors", priors_header +
                        "0,Rana arvalis wolterstorffi,0.25\n0,Rana arvalis,0.5\n0,Rana sp.,0.125\n2,Rana agilis,0.5\n"},
@@ -109,6 +110,70 @@ TEST_CASE("the classes are at one rank") {
                          "label,parent\nBrown bear cub,Brown bear\nBrown bear adult,Brown bear\n")
                    .err,
                says("2 classes"));
+}
+
+TEST_CASE("common names that have the form of scientific ones stay whole") {
+    for (const std::string parent : {"Anatidae", "American"}) {
+        const std::string tree =
+            support::join("id,label,parent,rank\n1,American black duck,", parent, ",1\n2,American black scoter,",
+                          parent, ",2\n3,Mute swan,", parent, ",3\n");
+        const Run run = with_tree(votes_for({"American black duck"}), tree);
+        CHECK(run.item("0").at("label") == "American black duck");
+        CHECK_THAT(run.err, says("3 classes"));
+    }
+    CHECK_THAT(
+        run_ok("aggregate", {{"votes", votes_for({"Wild boar,Wild boar Juv.", "Red deer Male,Red deer Female"})}}).err,
+        says("4 classes"));
+}
+
+TEST_CASE("a synonym counts for an accepted name that has no row, and authors may have a column") {
+    const std::string votes = votes_for({"Rana agilis,Rana dalmatina", "Bufo bufo,Rana"});
+    for (const std::string tree :
+         {"scientificName,acceptedScientificName,genus\nRana agilis,Rana dalmatina,Rana\nBufo bufo,Bufo bufo,Bufo\n",
+          "taxonKey,scientificName,acceptedTaxonKey,taxonomicStatus,genus,species\n1,Rana agilis,7,SYNONYM,Rana,Rana "
+          "dalmatina\n2,Bufo bufo,2,ACCEPTED,Bufo,Bufo bufo\n"}) {
+        INFO(tree);
+        const Run run = with_tree(votes, tree);
+        CHECK(run.item("0").at("label") == "Rana dalmatina");
+        CHECK(run.item("0").at("votes_for") == "2");
+        CHECK_THAT(run.err, says("2 classes under 2 groups"));
+    }
+    const std::string authors =
+        "taxonID,scientificName,scientificNameAuthorship,acceptedNameUsageID,genus\n1,Rana "
+        "arvalis,Nilsson,,Rana\n2,Rana dalmatina,Fitz.,,Rana\n3,Rana arvalis,Auct.,2,Rana\n";
+    CHECK(with_tree(votes_for({"Rana arvalis Auct.,Rana dalmatina", "Rana arvalis"}), authors)
+              .item("0")
+              .at("votes_for") == "2");
+}
+
+TEST_CASE("names that are no taxon's own never compete with a species") {
+    const std::string clements =
+        "category,scientific name,order,family\nspecies,Anas crecca,Anseriformes,Anatidae\nspecies,Anas "
+        "acuta,Anseriformes,Anatidae\n"
+        "group (polytypic),Anas crecca crecca/nimia,Anseriformes,Anatidae\ngroup (polytypic),Anas crecca [crecca "
+        "Group],Anseriformes,Anatidae\n"
+        "group (monotypic),Anas crecca carolinensis,Anseriformes,Anatidae\nspuh,Aves sp.,,\n";
+    const Run run = with_tree(votes_for({"Anas crecca,Anas crecca carolinensis,Anas crecca crecca/nimia,Anas crecca "
+                                         "[crecca Group],Anas cf. crecca,Anas crecca agg.",
+                                         "Anas acuta,Anas spec.,Anas crecca/acuta"}),
+                              clements);
+    CHECK(run.item("0").at("votes_for") == "6");
+    CHECK_THAT(run.err, says("2 classes"));
+    CHECK_THAT(refusal("aggregate", {{"votes", votes_for({"Anas acuta,Aves sp."})}, {"taxonomy", clements}}),
+               says("--no-vote \"Aves sp.\""));
+    CHECK_THAT(refusal("aggregate", {{"votes", votes_for({"Anas acuta,Anas sp."})}}), says("--taxonomy"));
+}
+
+TEST_CASE("Label Studio's paths join a tree, or make one") {
+    const auto task = [](int id, const std::string& path) {
+        return support::join(R"({"id":)", id,
+                             R"(,"data":{},"annotations":[{"id":1,"completed_by":1,"result":[{"value":{"taxonomy":[[)",
+                             path, "]]}}]}]}\n");
+    };
+    const std::string votes = task(1, R"("Salix","alba")") + task(2, R"("Populus","alba")") + task(3, R"("Salix")");
+    CHECK_THAT(with_tree(votes, "genus,species\nSalix,alba\nPopulus,alba\n").err,
+               says("2 classes under 2 groups") && !says("warning"));
+    CHECK(run_ok("aggregate", {{"votes", votes}}).item("3").at("label") == "Salix > alba");
 }
 
 TEST_CASE("of a long list, only what the other files name takes part") {

@@ -106,6 +106,8 @@ TEST_CASE("Prodigy's rejection counts against the label, and never for it") {
                        row("a", "2", "frog", "accept") + row("a", "3", "frog", "ignore");
     CHECK(majority(rows).item("1").at("votes_for") == "1");
     CHECK(majority(rows).item("3").at("votes_total") == "0");
+    CHECK(majority(rows + row("a", "4", "frog", "reject") + row("a", "4", "newt", "reject")).item("4").at("label") ==
+          "toad");
     for (const std::string user : {"b", "c", "d", "e", "f"}) {
         rows += row(user, "1", "newt", "reject") + row(user, "2", "frog", "accept");
     }

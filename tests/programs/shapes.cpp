@@ -17,6 +17,7 @@ std::string labels_of(const std::string& votes, const std::string& options = "",
 TEST_CASE("a survey has a row per person") {
     const std::vector<std::string> surveys{
         "Timestamp,p1,p2\n1 May,newt,toad\n2 May,newt,frog\n",
+        "Respondent ID,Collector ID,p1,p2\n,,Response,Response\n1,9,newt,toad\n2,9,newt,frog\n",
         "Id,Start time,Completion time,Email,Name,p1,p2\n1,a,b,anonymous,,newt,toad\n2,c,d,anonymous,,newt,frog\n",
         "StartDate,Status,ResponseId,p1,p2\nStart Date,Response Type,Response ID,Which?,Which?\n"
         R"("{""ImportId"":""startDate""}",x,x,x,x)"
@@ -57,6 +58,10 @@ TEST_CASE("a data frame is read in each form that pandas writes as JSON") {
         replaced(replaced(replaced(forms[0], "item", "pic"), "annotator", "who"), "label", "said");
     CHECK_THAT(refusal("aggregate", {{"votes", unusual}}), says("--columns"));
     CHECK(labels_of(unusual, "--columns pic,who,said") == labels_of(two_pictures));
+    CHECK_THAT(refusal("aggregate", {{"votes", R"({"ann":{"0":"newt","1":"toad"},"bo":{"0":"newt","1":"frog"}})"}}),
+               says("--layout people"));
+    CHECK_THAT(refusal("aggregate", {{"priors", R"({"newt":{"p1":0.5,"p2":0.25},"toad":{"p1":0.5,"p2":0.75}})"}}),
+               says("orient="));
     const std::string by_person = R"({"ann":{"1.jpg":"newt","2.jpg":"toad"}})";
     CHECK_THAT(refusal("aggregate", {{"votes", by_person}}), says("--layout people"));
     CHECK(labels_of(by_person, "--layout people") == labels_of(votes_header + "1.jpg,ann,newt\n2.jpg,ann,toad\n"));
@@ -75,9 +80,10 @@ TEST_CASE("the outputs of SpeciesNet, MegaDetector and BirdNET are a classifier'
     const std::string votes = votes_header + "p1,ann,Lynx lynx\np2,ann,Lutra lutra\n";
     const std::string wanted =
         labels_of(votes, "", {{"priors", priors_header + "p1,Lynx lynx,0.5\np1,Lutra lutra,0.25\n"}});
+    // The lynx shares the score of its family with the cats that the file lacks.
     const std::string speciesnet =
         R"({"predictions":[{"filepath":"p1","classifications":{"classes":["1;mammalia;carnivora;felidae;lynx;lynx;eurasian lynx",
-        "2;mammalia;carnivora;mustelidae;lutra;lutra;otter","3;mammalia;carnivora;felidae;;;cat family"],"scores":[0.5,0.25,0.2]}},{"filepath":"p2","failures":["CLASSIFIER"]}]})";
+        "2;mammalia;carnivora;mustelidae;lutra;lutra;otter","3;mammalia;carnivora;felidae;;;cat family"],"scores":[0.375,0.25,0.25]}},{"filepath":"p2","failures":["CLASSIFIER"]}]})";
     const std::vector<std::string> forms{
         speciesnet,
         R"({"classification_categories":{"0":"Lynx lynx","1":"Lutra lutra"},"images":[{"file":"p1","detections":[{"conf":0.1,"classifications":[["1",0.9]]},
@@ -102,9 +108,9 @@ TEST_CASE("compressed files are read, and other binary ones are refused by name"
     // NOLINTNEXTLINE(concurrency-mt-unsafe, bugprone-command-processor): the tests have one thread, and need the shell.
     REQUIRE(std::system(("cd '" + folder.path() +
                          "' && gzip -k v.csv && cp v.csv w.csv && cmake -E tar cf v.zip --format=zip v.csv && "
-                         "cmake -E tar cf two.zip --format=zip v.csv w.csv")
+                         "cmake -E tar czf v.tar.gz v.csv && cmake -E tar cf two.zip --format=zip v.csv w.csv")
                             .c_str()) == 0);
-    for (const std::string file : {"v.csv.gz", "- <v.csv.gz", "v.zip"}) {
+    for (const std::string file : {"v.csv.gz", "- <v.csv.gz", "v.zip", "v.tar.gz"}) {
         CHECK(run_in(folder, "aggregate --votes " + file).out == labels_of(two_pictures));
     }
     CHECK_THAT(run_in(folder, "aggregate --votes two.zip").err, says("several files"));

@@ -85,3 +85,10 @@ def test_every_table_can_be_saved_as_parquet(tmp_path):
     for table in (model.result_, model.annotators(), model.explain(0), model.counts(), model.queue(), model.audit(5)):
         table.to_parquet(tmp_path / "table.parquet")
         assert len(pd.read_parquet(tmp_path / "table.parquet")) == len(table)
+
+
+@pytest.mark.parametrize("columns", [["Timestamp", "Q1", "Q2"], ["name", "1.jpg", "2.jpg"]])
+def test_a_survey_is_not_taken_for_a_row_per_item(columns):
+    survey = pd.DataFrame([["x", "newt", "toad"], ["y", "newt", "toad"]], columns=columns)
+    with pytest.raises(ValueError, match="people"):
+        crowdsage.aggregate(survey)

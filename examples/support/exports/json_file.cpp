@@ -64,7 +64,6 @@ public:
                 add_record(std::move(value));
             } else {
                 if (table_.str().empty()) {
-                    check_orientation(item, value);
                     table_.text(schema_.required[turned ? 1 : 0].name)
                         .text(schema_.required[turned ? 0 : 1].name)
                         .text(schema_.required[2].name)
@@ -85,7 +84,7 @@ public:
             return value.is_structured() && value.size() == all.front().size();
         };
         if (member(all, "predictions").is_array() && schema_.kind == FileKind::priors) {
-            std::ranges::for_each(all["predictions"], [&](const Json& picture) { add_speciesnet(picture); });
+            add_speciesnet(all["predictions"]);
         } else if (member(all, "images").is_array() && schema_.kind == FileKind::priors) {
             std::ranges::for_each(all["images"], [&](const Json& picture) {
                 add_megadetector(picture, member(all, "classification_categories"));
@@ -100,7 +99,7 @@ public:
                 }
                 add_record(std::move(record));
             }
-        } else if (std::ranges::all_of(all, is_column) && (count_roles(all.items()) > 0 || are_unlike(all))) {
+        } else if (std::ranges::all_of(all, is_column) && count_roles(all.items()) > 0) {
             std::map<std::string, Json, decltype(&natural_less)> rows(natural_less);
             for (const auto& [name, column] : members) {
                 for (const auto& [row, cell] : column.items()) {
@@ -111,6 +110,7 @@ public:
         } else if (is_record(all) || all.contains("annotations")) {
             add_record(std::move(all));
         } else {
+            check_orientation(all, std::ranges::all_of(all, is_column));
             add_items(members);
         }
     }
@@ -156,47 +156,67 @@ private:
                (object.is_object() && std::ranges::any_of(object.get_ref<const Json::object_t&>(), names_item));
     }
 
-    /// Whether the members are numbered from 0, and two have several values that no other has. Items share their
-    /// labels.
-    static bool are_unlike(const Json& all) {
-        std::map<Json, std::set<const Json*>> owners;
-        for (const Json& column : all) {
-            if (column.size() <= all.size() || (column.is_object() && !column.contains("0"))) {
-                return false;
-            }
-            std::ranges::for_each(column, [&](const Json& cell) { owners[cell].insert(&column); });
-        }
-        return std::ranges::count_if(all, [&](const Json& column) {
-                   return std::ranges::all_of(
-                              column, [&](const Json& cell) { return cell.is_string() && owners[cell].size() == 1; }) &&
-                          std::ranges::count(column, column.front()) < std::ssize(column);
-               }) > 1;
-    }
-
-    /// pandas writes a wide table by column, which puts the items inside.
-    void check_orientation(const std::string& outer, const Json& inner) const {
-        constexpr std::string_view media = "*.jpg *.jpeg *.png *.wav *.mp3 *.mp4";
-        if (reading_.options.layout == "auto" && !inner.empty() && fits(media, fold(inner.begin().key())) &&
-            !fits(media, fold(outer))) {
-            refuse(file_.name(), ": the inner key ", shown(inner.begin().key()),
-                   " looks like an item; write it with pandas' orient=\"index\", give ", option("layout", "people"),
-                   " for {annotator: {item: label}}, or ", option("layout", "long"),
-                   " if the outer keys are the items");
+    /// pandas writes a table by column, which puts the items inside. Their names have digits or a medium's suffix.
+    void check_orientation(const Json& all, bool is_full) const {
+        const auto is_item = [&](const auto& entry) {
+            const std::string key = fold(entry.key());
+            return fits("*.jpg *.jpeg *.png *.wav *.mp3 *.mp4", key) ||
+                   (is_full && std::ranges::any_of(key, is_digit) &&
+                    !fits("annotator* worker* rater* user* coder*", key));
+        };
+        const auto any_item = [&](const Json& object) {
+            const auto entries = object.items();
+            return std::any_of(entries.begin(), entries.end(), is_item);
+        };
+        if (reading_.options.layout == "auto" && !all.empty() && all.front().is_structured() && any_item(all.front()) &&
+            !any_item(all)) {
+            refuse(file_.name(), ": the outer keys, such as ", shown(all.begin().key()),
+                   ", look like a table's columns; name them with ", option("columns"),
+                   " or write it with pandas' orient=\"index\"; give ",
+                   when(schema_.kind == FileKind::votes, option("layout", "people"),
+                        " for {annotator: {item: label}}, or "),
+                   option("layout", "long"), " if they are the items");
         }
     }
 
-    /// A class is "id;class;order;family;genus;epithet;common name". One above a species would compete with its own.
-    void add_speciesnet(const Json& picture) {
-        const Json& found = member(picture, "classifications");
-        for (std::size_t place = 0; const Json& label : member(found, "classes")) {
-            const Json& score = member(found, "scores").at(place++);
-            std::vector<std::string> parts = split(cell_of(label), ";");
-            const bool is_species = parts.size() == 7 && !parts[4].empty() && !parts[5].empty();
-            if (is_species) {
-                parts[4][0] = static_cast<char>(std::toupper(static_cast<unsigned char>(parts[4][0])));
+    /// A class is "id;class;order;family;genus;epithet;common name". The score of one above a species is shared among
+    /// those of its species that the file has, and one more for those that it lacks.
+    void add_speciesnet(const Json& pictures) {
+        const auto is_group = [](const std::vector<std::string>& parts) {
+            return parts.size() == 7 && parts[5].empty() && (!parts[1].empty() || parts[6] == "animal");
+        };
+        std::map<std::string, std::set<std::string>> members;  // By the start of their lineage.
+        for (const Json& picture : pictures) {
+            for (const Json& label : member(member(picture, "classifications"), "classes")) {
+                const std::vector<std::string> parts = split(cell_of(label), ";");
+                std::string lineage;
+                for (std::size_t rank = 1;
+                     parts.size() == 7 && !parts[5].empty() && parts[5] != "no cv result" && rank < 6; ++rank) {
+                    members[lineage].insert(cell_of(label));
+                    lineage += parts[rank];
+                }
             }
-            if (is_species ? parts[5] != "no cv result"
-                           : parts.size() != 7 || (parts[1].empty() && parts[6] != "animal")) {
+        }
+        for (const Json& picture : pictures) {
+            const Json& found = member(picture, "classifications");
+            std::map<std::string, double> scores;
+            for (std::size_t place = 0; const Json& label : member(found, "classes")) {
+                const double score = member(found, "scores").at(place++);
+                if (const std::vector<std::string> parts = split(cell_of(label), ";"); is_group(parts)) {
+                    const std::set<std::string>& inside = members[join(parts[1], parts[2], parts[3], parts[4])];
+                    const double share = score / static_cast<double>(inside.size() + 1);
+                    std::for_each(inside.begin(), share >= least_share ? inside.end() : inside.begin(),
+                                  [&](const std::string& name) { scores[name] += share; });
+                } else if (parts.size() != 7 || parts[5] != "no cv result") {
+                    scores[cell_of(label)] += score;
+                }
+            }
+            for (const auto& [label, score] : scores.empty() ? std::map<std::string, double>{{"", 0}} : scores) {
+                std::vector<std::string> parts = split(label, ";");
+                const bool is_species = parts.size() == 7 && !parts[4].empty();
+                if (is_species) {
+                    parts[4][0] = static_cast<char>(std::toupper(static_cast<unsigned char>(parts[4][0])));
+                }
                 add_record({{"file", member(picture, "filepath")},
                             {"confidence", score},
                             {"full_name", label},

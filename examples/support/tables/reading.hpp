@@ -8,6 +8,9 @@
 
 namespace support {
 
+/// A score for a group is shared among its classes if each gets this much.
+inline constexpr float least_share = 0.01F;
+
 /// What the readers of all files share.
 struct Reading : Collected {
     const ReadOptions& options;

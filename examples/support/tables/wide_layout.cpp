@@ -44,8 +44,10 @@ void Layout::assign_wide_item() {
 }
 
 void Layout::assign_wide() {
-    const bool is_form = !match("responseid completiontime", free_).columns.empty() ||
-                         (free_[0] == "timestamp" && named(item_field, free_).columns.empty());
+    const bool is_form = !match("responseid respondentid completiontime", free_).columns.empty() ||
+                         match("*.jpg *.jpeg *.png *.wav *.mp3 *.mp4", free_).columns.size() > 1 ||
+                         (free_[std::min(count_index_columns(free_), free_.size() - 1)] == "timestamp" &&
+                          named(item_field, free_).columns.empty());
     if (schema_.kind == FileKind::votes && is_form && given("item", free_).empty()) {
         refuse_header("this seems to be a survey; give ", option("layout", "people"),
                       " if it has a row per person and a column per item, and else ", option("columns", "item=NAME"));
@@ -75,11 +77,13 @@ void Layout::assign_people() {
         "feedback* *[score] *[feedback] startdate enddate status ipaddress progress duration* finished recordeddate "
         "responseid "
         "recipient* externalreference location* distributionchannel userlanguage prolificpid studyid sessionid "
-        "qrecaptchascore";
-    if (table_.sample.size() > 1 &&
-        table_.sample[1][0].starts_with("{\"ImportId\"")) {  // Qualtrics has three rows of header.
+        "qrecaptchascore collectorid firstname lastname customdata*";
+    // Qualtrics has three rows of header, and SurveyMonkey two.
+    const bool has_three = table_.sample.size() > 1 && table_.sample[1][0].starts_with("{\"ImportId\"");
+    if (has_three || (!table_.sample.empty() && table_.sample[0][0].empty() &&
+                      std::ranges::count(table_.sample[0], "Response") > 0)) {
         CsvReader row(*table_.file, table_.separator, {table_.body, table_.file->text().size()});
-        table_.body = row.next() && row.next() ? row.next_offset() : table_.body;
+        table_.body = row.next() && (!has_three || row.next()) ? row.next_offset() : table_.body;
         table_.sample = first_rows(table_);
     }
     Columns person = named(annotator_field, free_).columns;

@@ -58,8 +58,8 @@ const Schema taxonomy_schema{
      {Role::code, "code", "id > speciescode > code"},
      {Role::rank, "rank", "taxonrank > rank"},
      {Role::accepted, "accepted",
-      "acceptednameusageid > acceptedtaxonid > acceptedtaxonkey > acceptedid > acceptednameusage > acceptedname > "
-      "accepted > synonymof"},
+      "acceptednameusageid > acceptedscientificname > acceptedtaxonid > acceptedtaxonkey > acceptedid > "
+      "acceptednameusage > acceptedname > accepted > synonymof"},
      {Role::status, "status", "taxonomicstatus > status > isactive > active"},
      {Role::common, "common",
       "vernacularname > commonname > primarycomname > comname > englishname > preferredcommonname"}}};
@@ -81,7 +81,8 @@ public:
             path_ = by_id_ ? match(path_columns, table.keys).columns : Columns();
             std::erase(path_, table[Role::label][0]);
         }
-        rank_ = table.has(Role::rank) ? table[Role::rank][0] : nowhere;
+        const auto names_rank = [&](const auto& row) { return rank_of(column_key(row[table[Role::rank][0]])) != 0; };
+        rank_ = table.has(Role::rank) && std::ranges::any_of(table.sample, names_rank) ? table[Role::rank][0] : nowhere;
         std::erase_if(path_, [&](std::size_t column) {  // In eBird's list, `category` is the kind of row.
             const auto is_kind = [&](const auto& row) { return fits("species spuh issf slash", fold(row[column])); };
             return table.keys[column] == "category" && std::ranges::any_of(table.sample, is_kind) &&
@@ -157,7 +158,10 @@ private:
         const bool is_synonym = status.find("synonym") != nowhere || status == "misapplied";
         added.weak = is_synonym || fits("doubtful unchecked f false", status);
         added.names[Checklist::id] = key(of(Role::id));
-        added.names[Checklist::code] = key(of(Role::code));
+        const std::string_view author = authors_.empty() ? "" : text(authors_[0]);
+        const bool has_code = table_.has(Role::code) && table_[Role::code] != table_[Role::id];
+        added.names[Checklist::code] =
+            key(has_code || author.empty() ? std::string(of(Role::code)) : join(text(own), " ", author));
         added.names[Checklist::common] = key(of(Role::common));
         std::string_view parent = own == link_ ? "" : text(link_);
         if (by_id_ && fits("ancest*", table_.keys[link_])) {  // Such as "1/10" or "[1, 10]".
@@ -216,11 +220,19 @@ private:
                                    nodes_[parent].rank <= nodes_[node].rank
                                ? parent
                                : find(accepted_cell, accepted_by_id);
-            if (accepted == no_key && accepted_cell != no_key && !accepted_by_id) {
-                accepted = by_name[accepted_cell] =
-                    list_.add(list_.texts.name(accepted_cell), parent, nodes_[node].offset);
-            }
-            if (accepted != no_key && accepted != own) {
+            // GBIF gives a synonym the path of its accepted name, which need have no row.
+            const bool has_species = is_synonym && !path_.empty() && table_.keys[path_[0]] == "species";
+            const Key name = accepted_cell != no_key && !accepted_by_id
+                                 ? accepted_cell
+                                 : (has_species ? cells_[node * path_.size()] : no_key);
+            accepted = accepted == no_key ? find(name, false) : accepted;
+            if (accepted == no_key && name != no_key && name != nodes_[node].names[Checklist::bare]) {
+                const Key synonym = list_.add(list_.texts.name(name), no_key, nodes_[node].offset);
+                std::swap(nodes_[synonym].names, nodes_[node].names);
+                nodes_[synonym].accepted = by_name[name] = node;
+                nodes_[synonym].weak = true;
+                nodes_[node].weak = false;
+            } else if (accepted != no_key && accepted != own) {
                 nodes_[node].accepted = accepted;
                 nodes_[node].weak = true;
             }
@@ -310,19 +322,29 @@ private:
     void place_by_name(Key node) {
         const Checklist::Node own = nodes_[node];
         const ScientificName name(own.accepted == no_key && own.rank <= species_rank ? list_.name(node) : "");
-        if (name.words < 2) {
+        if (own.rank == subspecies_rank && !name.within.empty() &&
+            (own.parent == no_key || nodes_[own.parent].rank != species_rank)) {
+            const ScientificName species(name.within);  // Clements has groups such as "Anas crecca crecca/nimia".
+            const Key above =
+                own.parent == no_key ? no_key : place(key(species.genus()), own.parent, genus_rank, own.offset);
+            nodes_[node].parent = place(key(species.species()), above, species_rank, own.offset);
+        }
+        if (name.words < 2 || own.vague) {
             return;
         }
+        // "Tomato leaf mold" under "Tomato" has the form too, so without ranks it takes a species that the file has.
         const Key genus = key(name.genus());
-        bool latin = !list_.is_plain && own.rank != 0;  // "Black bear cub" has the form too.
+        const bool has_ranks = !list_.is_plain && own.rank != 0;
+        const bool is_plausible =
+            name.words == 2 || list_.name(node).find('.') != nowhere || placed_.contains(key(name.species()));
+        bool latin = has_ranks;
         for (Key above = own.parent; above != no_key; above = nodes_[above].parent) {
-            if (nodes_[above].names[Checklist::bare] == genus) {
-                nodes_[above].rank = nodes_[above].rank == 0 ? genus_rank : nodes_[above].rank;
-                latin = true;
-            }
-            latin = latin || fits("*idae *aceae", list_.name(above));
+            const bool is_genus = nodes_[above].names[Checklist::bare] == genus;
+            latin = latin || (is_genus && link_ == nowhere && nodes_[above].rank == genus_rank && own.rank != 0) ||
+                    (is_plausible && (is_genus || fits("*idae *aceae", list_.name(above))));
+            nodes_[above].rank = is_genus && latin && nodes_[above].rank == 0 ? genus_rank : nodes_[above].rank;
         }
-        if (!latin || own.vague) {
+        if (!latin) {
             return;
         }
         const Rank rank = nodes_[node].rank =
@@ -346,6 +368,7 @@ private:
     std::size_t link_ = nowhere;  // The column of the parent,
     bool by_id_ = false;          // and whether it has ids.
     std::size_t rank_ = nowhere;
+    Columns authors_ = match("scientificnameauthorship authorship", table_.keys).columns;
     std::vector<Row> rows_;   // The first nodes are the rows'.
     std::vector<Key> cells_;  // By row and step of the path.
     std::unordered_map<std::string, Rank> kinds_;

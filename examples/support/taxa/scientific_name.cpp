@@ -28,7 +28,7 @@ ScientificName::ScientificName(std::string_view name) : bare(name) {
     std::string found = parts[0];
     std::string author;
     std::size_t count = 1;
-    vague = parts.size() == 2 && parts[1].size() < 7 && fits("sp sp. spp spp. indet indet.", parts[1]);
+    vague = parts.size() == 2 && parts[1].size() < 7 && fits("sp sp. spp spp. spec. indet indet.", parts[1]);
     for (std::size_t at = 1; at < parts.size() && !vague; ++at) {
         const std::string& word = parts[at];
         const bool leads_to_epithet = at + 1 < parts.size() && is_epithet(parts[at + 1]);
@@ -41,10 +41,17 @@ ScientificName::ScientificName(std::string_view name) : bare(name) {
         } else if (author.empty() && (is_epithet(word) || (at == 1 && word.starts_with("×") && word.size() > 3))) {
             found += ' ' + word;
             ++count;
+        } else if (leads_to_epithet && at == 1 && word == "cf.") {
+            within = found + ' ' + parts[2];
+            return;
+        } else if (author.empty() && ((word.find('/') != nowhere && is_epithet(word.substr(0, word.find('/')))) ||
+                                      (count > 1 && fits("agg. s.l. s.s. s.str. [*", word)))) {
+            within = found;
+            return;
         } else if (word.empty() || is_epithet(word) || word[0] == '\'' || word[0] == '[' || word.starts_with("‘") ||
-                   (author.empty() &&
-                    (is_digit(word[0]) || word == "x" || word == "×" || (word[0] >= 'a' && word.back() == '.')))) {
-            return;  // Such as a cultivar, a hybrid, "agg." or "cf.".
+                   (author.empty() && (is_digit(word[0]) || (word[0] >= 'a' && word.back() == '.') ||
+                                       fits("x × Juv. Ad. Imm. Subad. Sp. Spp.", word)))) {
+            return;  // Such as a cultivar, a hybrid or an age.
         } else if (at > 1 || word[0] != '(' || !leads_to_epithet) {
             author += word;
         }

@@ -17,6 +17,9 @@ struct ScientificName {
     bool unsure = false;
     /// Whether it means any member of the taxon in `bare`, as "Anas sp." does.
     bool vague = false;
+    /// Of a name that is no taxon's own, such as "Anas crecca/acuta" or "Anas cf. crecca", the taxon that it counts
+    /// for.
+    std::string within;
 
     [[nodiscard]] std::string genus() const { return bare.substr(0, bare.find(' ')); }
     [[nodiscard]] std::string species() const { return bare.substr(0, bare.find(' ', bare.find(' ') + 1)); }

@@ -101,17 +101,24 @@ std::vector<TaxonFinder::Match> TaxonFinder::exact_matches(std::string_view name
 /// The taxa that a label may mean. There are several only for a homonym.
 std::vector<TaxonFinder::Match> TaxonFinder::matches(const std::string& label) {
     std::vector<Match> found = exact_matches(label);
-    if (const std::size_t open = label.rfind(" (");
-        found.empty() && open != nowhere && label.ends_with(')')) {  // "Morus (Moraceae)"
-        const std::vector<Match> outer = exact_matches(label.substr(open + 2, label.size() - open - 3));
-        std::ranges::copy_if(exact_matches(label.substr(0, open)), std::back_inserter(found), [&](const Match& inner) {
+    const auto find_inside = [&](const std::string& name, const std::vector<Match>& outer) {
+        std::ranges::copy_if(exact_matches(name), std::back_inserter(found), [&](const Match& inner) {
             return std::ranges::any_of(outer, [&](const Match& above) { return list_.holds(above.node, inner.node); });
         });
+    };
+    if (const std::size_t open = label.rfind(" ("); found.empty() && open != nowhere && label.ends_with(')')) {
+        find_inside(label.substr(0, open),
+                    exact_matches(label.substr(open + 2, label.size() - open - 3)));  // "Morus (Moraceae)"
+    } else if (const std::size_t step = label.rfind(" > "); found.empty() && step != nowhere) {
+        const std::size_t before = label.substr(0, step).rfind(" > ");
+        const std::size_t start = before == nowhere ? 0 : before + 3;
+        find_inside(label.substr(step + 3), exact_matches(label.substr(start, step - start)));  // "Moraceae > Morus"
     }
     if (const ScientificName name(label); found.empty() && (!name.unsure || !list_.is_plain)) {
-        found = exact_matches(name.bare);
+        const bool is_part = !name.within.empty() && rank_ != 0;
+        found = exact_matches(is_part ? name.within : name.bare);
         std::ranges::for_each(found, [&](Match& match) {
-            match = {match.node, Checklist::written, !name.vague, name.vague};
+            match = {match.node, Checklist::written, !name.vague && !is_part, name.vague || is_part};
         });
     }
     const auto is_weak = [&](const Match& match) { return list_.nodes[match.node].weak; };
@@ -190,6 +197,18 @@ TaxonFinder::Match TaxonFinder::add_unknown(const std::string& label, const Name
     }
     added_.emplace(label, entry->second);
     return class_of({entry->second, Checklist::bare, own == label, false});
+}
+
+/// Without a taxonomy, an answer that stops part of the way down a path of Label Studio's is for a group.
+void TaxonFinder::hang_paths(const Names& labels, std::span<const Match> found) {
+    for (std::size_t id = 0; listed_ == 0 && id < labels.size(); ++id) {
+        Key& parent = list_.nodes[found[id].node].parent;
+        for (std::string path(labels[id]); parent == no_key && path.find(path_mark) != nowhere;) {
+            path.resize(path.rfind(path_mark));
+            const auto above = labels.find(path);
+            parent = above && !list_.holds(found[id].node, found[*above].node) ? found[*above].node : no_key;
+        }
+    }
 }
 
 void TaxonFinder::keep(Key node) {
@@ -281,9 +300,17 @@ std::vector<TaxonFinder::Meaning> TaxonFinder::take(const Names& labels, Dataset
     for (auto& [label, candidates] : homonyms) {
         found[label] = choose(names[label], std::move(candidates));
     }
+    hang_paths(labels, found);
     Examples counted_for_another;
     for (const Match& match : found) {
         keep(match.node);
+        if (const std::string& name = names[&match - found.data()];
+            match.node < listed_ && list_.nodes[match.node].vague && rank_ != 0 && !list_.is_plain) {
+            options_.doubt("odd-names", data.notes,
+                           {join(list_.file->name(), ": the label ", shown(name),
+                                 " is no species and in no group, but would be a class")},
+                           when(true, "skip it with ", option("no-vote", shown(name))));
+        }
         if (!match.own && match.node < listed_) {
             counted_for_another.add(
                 [&] { return join(shown(names[&match - found.data()]), " for ", shown(list_.name(match.node))); });

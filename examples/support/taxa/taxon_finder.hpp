@@ -44,6 +44,7 @@ private:
     [[nodiscard]] Match class_of(Match match);
     [[nodiscard]] Match choose(const std::string& label, std::vector<Match> candidates) const;
     [[nodiscard]] Match add_unknown(const std::string& label, const Names& labels, Notes& notes);
+    void hang_paths(const Names& labels, std::span<const Match> found);
     void keep(Key node);
     void keep_unnamed_leaves(Notes& notes);
     void name_taxa(std::span<const std::string> labels, std::span<const Match> found, Dataset& data);

@@ -75,8 +75,8 @@ void TextFile::read(int descriptor) {
     const std::unique_ptr<archive, int (*)(archive*)> reader(archive_read_new(), archive_read_free);
     for (const auto enable :
          {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-          archive_read_support_filter_zstd, archive_read_support_format_zip_streamable, archive_read_support_format_raw,
-          archive_read_support_format_empty}) {
+          archive_read_support_filter_zstd, archive_read_support_format_zip_streamable, archive_read_support_format_tar,
+          archive_read_support_format_raw, archive_read_support_format_empty}) {
         enable(reader.get());
     }
     const auto checked = [&](std::ptrdiff_t result) {
@@ -110,7 +110,7 @@ void TextFile::read(int descriptor) {
             continue;
         }
         if (!bytes.empty()) {
-            refuse(name(), ": this is an Excel workbook or a zip archive of several files, such as ", shown(member),
+            refuse(name(), ": this is an Excel workbook or an archive of several files, such as ", shown(member),
                    "; save the table as CSV, or unpack it");
         }
         std::size_t unbroken = 0;  // A stream that never ends a cell must not fill the memory.

@@ -189,7 +189,6 @@ private:
         }
     }
 
-    /// Whether a voter or the classifier has said anything of an item.
     /// The last pass. It leaves the counts as they are, so the model scores any item just as this does.
     void report(InferenceResult<Scalar>& result) {
         result.held_out = try_known<HeldOutLabel>([this](Workspace& worker, ItemId item, auto& results) {
