@@ -14,7 +14,7 @@ from pathlib import Path
 
 Row = dict[str, float | str]
 METHODS = ("majority", "vibcc", "vibcc2", "pooled")
-PEER_PACKAGES = {"duckdb": "duckdb", "pandas": "pandas", "crowdlab": "cleanlab"}
+PEER_PACKAGES = {"duckdb": "duckdb", "pandas": "pandas", "crowdlab": "cleanlab", "crowdkit": "crowdkit", "peerannot": "peerannot"}
 
 
 @dataclass(frozen=True)
@@ -105,21 +105,15 @@ class Programs:
         run([self.benchmarks / "inference_speed", "files", *size.words(), self.scratch])
         return self.scratch
 
-    def shards(self, processes: int, folder: Path) -> Row:
+    def shards(self, processes: int, folder: Path, launcher: list[object] | None = None) -> Row:
         """aggregate_mpi on one thread each. The peak memory is that of the largest process."""
         labels = self.scratch / "labels.csv"
         program = self.aggregate.with_name("aggregate_mpi")
         files = ["--votes", folder / "votes.csv", "--priors", folder / "priors.csv", "--output", labels]
-        _, cost = run([*mpirun(processes), program, "--threads", 1, *files])
+        _, cost = run([*(launcher or mpirun(processes)), program, "--threads", 1, *files])
         with labels.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()[:12]
         return Row(work="aggregate_mpi", threads=1, processes=processes, digest=digest) | cost
-
-    def traffic(self, processes: int, size: Size) -> Row:
-        """The bytes that inference sends for each vote."""
-        output, _ = run([*mpirun(processes), self.benchmarks / "shard_traffic", *size.words()[:4]])
-        found: Row = json.loads(output)
-        return Row(work="pooled") | size.row() | Row(threads=1, processes=processes) | found
 
     def process(self, work: str, folder: Path, patience: float = 1.5) -> Row:
         """A whole process from files to a file: a peer, or aggregate with a method."""

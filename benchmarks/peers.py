@@ -1,6 +1,6 @@
 """Label a folder's votes.csv and priors.csv with another tool, and write item,label.
 
-usage: peers.py duckdb|pandas|crowdlab FOLDER OUTPUT
+usage: peers.py duckdb|pandas|crowdlab|crowdkit|peerannot FOLDER OUTPUT
 """
 
 from __future__ import annotations
@@ -65,15 +65,42 @@ def crowdlab(votes: pd.DataFrame, priors: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"item": wide.index, "label": labels})
 
 
+def crowdkit(votes: pd.DataFrame, _priors: pd.DataFrame) -> pd.DataFrame:
+    """crowd-kit's Dawid-Skene with its defaults. It takes no classifier."""
+    from crowdkit.aggregation import DawidSkene
+
+    labels = DawidSkene().fit_predict(votes.rename(columns={"item": "task", "annotator": "worker"}))
+    return labels.rename("label").rename_axis("item").reset_index()
+
+
+def peerannot(votes: pd.DataFrame, _priors: pd.DataFrame) -> pd.DataFrame:
+    """Pl@ntNet's own rule, which is peerannot's method for many classes, without a classifier."""
+    import pandas as pd
+    from peerannot.models import PlantNet
+
+    (item, items), (annotator, annotators), (label, labels) = (
+        pd.factorize(votes[name]) for name in ("item", "annotator", "label")
+    )
+    answers: dict[int, dict[int, int]] = {number: {} for number in range(len(items))}
+    for number, voter, answer in zip(item.tolist(), annotator.tolist(), label.tolist(), strict=True):
+        answers[number][voter] = answer
+    model = PlantNet(answers, len(labels), n_workers=len(annotators), output_unvalidated=True)
+    model.run()
+    return pd.DataFrame({"item": items, "label": labels[model.get_answers()]})
+
+
+ON_FRAMES = {"pandas": majority, "crowdlab": crowdlab, "crowdkit": crowdkit, "peerannot": peerannot}
+
+
 def main() -> None:
-    if len(sys.argv) != 4 or sys.argv[1] not in ("duckdb", "pandas", "crowdlab"):
+    if len(sys.argv) != 4 or sys.argv[1] not in ("duckdb", *ON_FRAMES):
         sys.exit(__doc__)
     folder = Path(sys.argv[2])
     if sys.argv[1] == "duckdb":
         return majority_in_duckdb(folder, sys.argv[3])
     import pandas as pd
 
-    label = majority if sys.argv[1] == "pandas" else crowdlab
+    label = ON_FRAMES[sys.argv[1]]
     label(pd.read_csv(folder / "votes.csv"), pd.read_csv(folder / "priors.csv")).to_csv(sys.argv[3], index=False)
 
 

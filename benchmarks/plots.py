@@ -20,8 +20,10 @@ COLOURS = {
     **dict.fromkeys(("majority", "random", "classifier"), GREY),
     **dict.fromkeys(("dense", "quiz", "duckdb"), PINK),
     "crowdlab": RED,
+    "crowdkit": "#555555",
+    "peerannot": "#8c564b",
 }
-NAMES = {"dense": "dense vibcc", "quiz": "a million quizzes", "crowdlab": "CROWDLAB", "duckdb": "DuckDB"}
+NAMES = {"dense": "dense vibcc", "quiz": "a million quizzes", "crowdlab": "CROWDLAB", "duckdb": "DuckDB", "crowdkit": "crowd-kit"}
 matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "crowdsage", "font.size": 9})
 
 

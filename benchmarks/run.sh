@@ -8,14 +8,14 @@
 #   benchmarks/run.sh replay DATA/imagenet16h          see docs/steering.md
 #   benchmarks/run.sh players DATA/leaves              see docs/game.md
 #   benchmarks/run.sh load | photos                    see docs/game.md
-# The plots need matplotlib, and the peers DuckDB, pandas, cleanlab, ppi-python and scikit-learn.
+# The plots need matplotlib, and the peers DuckDB, pandas, cleanlab, crowd-kit, peerannot, ppi-python and scikit-learn.
 # Set PYTHON to an interpreter that has them.
 set -euo pipefail
 source "$(dirname -- "${BASH_SOURCE[0]}")/../.cmake/setup.sh"
 
 output=(--output "$build/results")
 case ${1:-} in
-    speed) script=sweep.py targets=(aggregate inference_speed crowd_speed campaign_speed aggregate_mpi shard_traffic) ;;
+    speed) script=sweep.py targets=(aggregate inference_speed crowd_speed campaign_speed aggregate_mpi) ;;
     accuracy) script=accuracy.py targets=(inference_accuracy) ;;
     taxonomy) script=taxonomy.py targets=(taxonomy_accuracy taxonomy_speed) output=() ;;
     learning) script=learning.py targets=(aggregate learning_campaign learning_speed) output=() ;;

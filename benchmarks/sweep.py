@@ -9,6 +9,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
+import network
 from measuring import METHODS, PEER_PACKAGES, Programs, Row, Size, installed, run
 
 BASE = Size()
@@ -22,13 +23,17 @@ SWEEPS = {
     "shape": [replace(BASE, annotators=100_000, shape=shape) for shape in ("plain", "crowded-item", "busy-annotator")],
 }
 RICH = [Size(items, 1000, items // 10, 2 * items, "shown-and-taxonomy") for items in (300_000, 3_000_000)]
+# Their tables are dense: items x classes, or votes x classes.
+MOST_ITEMS = {"crowdlab": 1000, "crowdkit": 1000, "peerannot": 30_000}
 PROCESSES = (1, 2, 3, 4)
+# The processes, the delay one way in seconds, and the links' bits a second.
+NETWORKS = ((2, 0.0001, 10e9), (2, 0.005, 1e9), (4, 0.0001, 10e9), (8, 0.0001, 10e9))
 CROWD_WORK = ("quiz", "greedy", "coverage", "optimal", "random")
 PARTS = ("inference", "files", "crowd", "campaign", "plantnet", "data", "shards", "python")
 COLUMNS = (
     *("sweep", "work", "items", "classes", "annotators", "votes", "shape", "threads"),
     *("seconds", "peak_mb", "iterations", "accuracy", "count", "iteration_seconds", "floor_seconds", "floor_multiple"),
-    *("processes", "iteration_bytes", "bytes", "digest"),
+    *("processes", "delay", "bits_per_second", "bytes", "digest"),
 )
 
 
@@ -45,8 +50,7 @@ def inference(programs: Programs) -> Iterator[Row]:
 def files(programs: Programs) -> Iterator[Row]:
     for size in (Size(1000, 1000, 100, 2000), *SWEEPS["items"][1:3], SWEEPS["threads"][1]):
         folder = programs.write_files(size)
-        # CROWDLAB's tables are items x annotators and items x classes.
-        peers = [peer for peer in PEER_PACKAGES if installed(peer) and (peer != "crowdlab" or size.items < 10_000)]
+        peers = [peer for peer in PEER_PACKAGES if installed(peer) and size.items <= MOST_ITEMS.get(peer, size.items)]
         for work in ("pooled", *peers):
             yield Row(sweep="files") | size.row() | programs.process(work, folder)
 
@@ -77,14 +81,17 @@ def shards(programs: Programs) -> Iterator[Row]:
     folder = programs.write_files(PLANTNET)
     for processes in PROCESSES:
         yield Row(sweep="strong") | PLANTNET.row() | programs.shards(processes, folder)
+    for processes, delay, bits in NETWORKS if network.is_possible() else ():
+        with network.connected(processes, delay, bits / 8) as machines:
+            row = programs.shards(processes, folder, machines.launcher())
+        link = Row(delay=delay, bits_per_second=bits, bytes=machines.sent / PLANTNET.votes)
+        yield Row(sweep="network") | PLANTNET.row() | row | link
     for processes in PROCESSES:
         items, annotators, votes = (
             size * processes // 4 for size in (PLANTNET.items, PLANTNET.annotators, PLANTNET.votes)
         )
         size = Size(items, PLANTNET.classes, annotators, votes)
         yield Row(sweep="weak") | size.row() | programs.shards(processes, programs.write_files(size))
-    for processes in (2, 4):
-        yield Row(sweep="traffic") | programs.traffic(processes, PLANTNET)
 
 
 def real_files(programs: Programs, folder: Path) -> Iterator[Row]:
@@ -113,6 +120,8 @@ def print_ratios(rows: list[Row]) -> None:
 
     ours: Row = {"work": "aggregate pooled"}
     ratio("CROWDLAB over aggregate on synthetic1000", "synthetic1000", "seconds", {"work": "crowdlab"}, ours)
+    ratio("crowd-kit over aggregate on synthetic1000", "synthetic1000", "seconds", {"work": "crowdkit"}, ours)
+    ratio("peerannot over aggregate on synthetic1000", "synthetic1000", "seconds", {"work": "peerannot"}, ours)
     ratio("aggregate over DuckDB at Pl@ntNet's size", "plantnet", "seconds", ours, {"work": "duckdb"})
     ratio("aggregate over pandas at Pl@ntNet's size", "plantnet", "seconds", ours, {"work": "pandas"})
     ratio("VIBCC2 over pooled at Pl@ntNet's size", "plantnet", "seconds", {"work": "aggregate vibcc2"}, ours)
@@ -121,7 +130,7 @@ def print_ratios(rows: list[Row]) -> None:
         ratio(title, "rich", column, {"items": RICH[1].items}, {"items": RICH[0].items})
     ratio("time for 1 process over 2", "strong", "seconds", {"processes": 1}, {"processes": 2})
     ratio("memory of the largest of 3 processes over 1", "strong", "peak_mb", {"processes": 3}, {"processes": 1})
-    if len({row["digest"] for row in rows if row["sweep"] == "strong"}) > 1:
+    if len({row["digest"] for row in rows if row["sweep"] in {"strong", "network"}}) > 1:
         sys.exit("the labels depend on the number of processes")
     for method in METHODS:
         for title, sweep, column, above, below in (

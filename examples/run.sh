@@ -35,13 +35,13 @@ if [[ ${1:-} == mpi ]]; then
     need_packages "${program_packages[@]}" "${mpi_packages[@]}"
     configure "$build" -DCROWDSAGE_BUILD_{EXAMPLES,MPI}=ON
     compile "$build" --target aggregate_mpi
-    echo "Start it with: mpirun -n 2 $build/examples/aggregate_mpi --votes votes.csv --output labels.csv"
+    echo "Start it with: mpirun --bind-to none -n 2 $build/examples/aggregate_mpi --votes votes.csv --output labels.csv"
     exit
 fi
 
 aggregate=$build/examples/aggregate
 need_packages "${program_packages[@]}"
-[[ -x $aggregate ]] || echo "Building in $build. The first time takes a minute or two." >&2
+[[ -x $aggregate ]] || echo "Building in $build. The first time takes about four minutes on two cores." >&2
 configure "$build" -DCROWDSAGE_BUILD_EXAMPLES=ON
 if (($# > 0)); then
     compile "$build" --target aggregate

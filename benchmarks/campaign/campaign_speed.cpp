@@ -66,7 +66,7 @@ public:
     }
 
     /// A day of the paper's refits, one every five minutes.
-    void time_day() {
+    void time_day(const std::string& size) {
         constexpr int refits = 288;
         constexpr std::size_t votes_between = 20;
         campaign_.refit(now_, {.threads = threads_});
@@ -78,9 +78,9 @@ public:
             time += seconds([&] { campaign_.apply(campaign_.begin_refit().fit({.threads = threads_}), now_); });
             bytes += bytes_of(campaign_.take_records());
         }
-        print("a day's refits", time);
-        print("a day's refit records", bytes / 1e6, "MB");
-        time_refit("a day's full refit", false, campaign_);
+        print("a day's refits with " + size, time);
+        print("a day's refit records with " + size, bytes / 1e6, "MB");
+        time_refit("a day's full refit with " + size, false, campaign_);
     }
 
     void time_import(std::size_t count) {
@@ -338,9 +338,12 @@ int main(int count, char** arguments) {
         const Sizes sizes{.classes = given[2], .items = given[0], .annotators = given[1]};
         Benchmark(sizes, sizes.items, given[3]).run();
         Benchmark(sizes, 0, given[3]).time_import(sizes.items * 5 / 3);
-        const Sizes twelfth{
-            .classes = sizes.classes, .items = sizes.items / 12 + 1, .annotators = sizes.annotators / 12 + 1};
-        Benchmark(twelfth, twelfth.items, given[3]).time_day();
+        for (const std::size_t tenths : {1U, 10U}) {
+            const Sizes part{.classes = sizes.classes,
+                             .items = sizes.items * tenths / 12 + 1,
+                             .annotators = sizes.annotators * tenths / 12 + 1};
+            Benchmark(part, part.items, given[3]).time_day(std::to_string(part.items - 1) + " items");
+        }
         print_growth("one item", static_cast<std::uint32_t>(given[1]), time_crowded_item);
         print_growth("one annotator casting half", static_cast<std::uint32_t>(given[1]), time_busy_annotator);
         print("peak memory", static_cast<double>(usage().ru_maxrss) / 1024, "MB");

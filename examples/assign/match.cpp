@@ -1,13 +1,15 @@
 #include "assign/match.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <crowdsage/assignment/worth.hpp>
 #include <crowdsage/confusion/skills.hpp>
 #include <crowdsage/confusion/tensor.hpp>
 #include <crowdsage/confusion/transfer.hpp>
 #include <crowdsage/core/vote_table.hpp>
 #include <functional>
-#include <ranges>
+
+#include "support/output/progress.hpp"
 
 namespace assign {
 namespace {
@@ -58,21 +60,19 @@ void find_remedy(const support::Dataset& data, std::size_t open, const crowdsage
                  : data.annotators.size() == 0 ? "there is no annotator"
                                                : "everyone has voted on every open item"));
     }
-    // The highest hundredth at which this many items are given out.
-    const auto highest_for = [&](std::size_t items) {
-        const auto steps = std::views::iota(1, 101);
-        const auto is_enough = [&](int step) { return items_in(try_with(step / 100.0)) >= items; };
-        return static_cast<double>(std::ranges::partition_point(steps, is_enough) - steps.begin()) / 100;
-    };
-    const double for_half = highest_for((items_in(any) + 1) / 2);
+    // Half of those pairs reach this hundredth.
+    std::vector<support::Scalar> chances(any.assignments.size());
+    std::ranges::transform(any.assignments, chances.begin(), [](const auto& pair) { return pair.success; });
+    const auto middle = chances.begin() + std::ssize(chances) / 2;
+    std::ranges::nth_element(chances, middle);
+    const double for_half = std::floor(100 * double{*middle}) / 100;
     const bool untrained = data.evidence.quiz_answers() == 0 && open == data.items.size();
     notes.push_back(join("warning: nothing is assigned, since nobody's chance of a right vote on an open item reaches ",
                          support::option("min-success", support::join(options.min_success)), ": ",
                          untrained ? "there is no quiz answer or settled item to show anyone's skill"
                                    : "too few answers show anyone's skill on those items' likely classes",
                          ". ", support::option("min-success", support::join(for_half)), " would give out ",
-                         counted(items_in(try_with(for_half)), "item"), ", and above ", highest_for(1),
-                         " none is given"));
+                         counted(items_in(try_with(for_half)), "item")));
 }
 
 }  // namespace
@@ -108,6 +108,7 @@ Result match(const support::Dataset& data, const Request& request, std::size_t t
                                         request.budget.value_or(standing.open.size()), options)
                         : crowdsage::assign(standing.probabilities, standing.open, votes, skills, options);
     };
+    const support::ProgressLine line("assigning");
     Result result = try_with(options.min_success);
     sum_up(result, standing.open.size(), options, by_worth, notes);
     if (result.assignments.empty() && !standing.open.empty()) {

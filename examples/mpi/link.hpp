@@ -49,9 +49,6 @@ public:
         return first_failed_;
     }
 
-    /// The bytes that this process has sent.
-    [[nodiscard]] std::size_t sent() const noexcept { return sent_; }
-
 private:
     void vote(bool failed) {
         int first = failed ? rank_ : size_;
@@ -68,7 +65,6 @@ private:
         for (int other = 0; other < size_; ++other) {
             start(MPI_Irecv, incoming[other], other);
             start(MPI_Isend, outgoing[other], other);
-            sent_ += outgoing[other].size();
         }
         MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
     }
@@ -87,7 +83,6 @@ private:
     int size_ = 1;
     std::optional<int> first_failed_;
     std::vector<MPI_Request> requests_;
-    std::size_t sent_ = 0;
 };
 
 /// Runs MPI while it lasts. Only the thread that made it may call MPI.

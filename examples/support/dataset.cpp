@@ -119,8 +119,7 @@ Dataset load(const InputFiles& files, const ReadOptions& options) {
 }
 
 Dataset load_and_tell(const InputFiles& files, const ReadOptions& options) {
-    const ProgressLine line;
-    line.show("reading");
+    const ProgressLine line("reading");
     Dataset data = load(files, options);
     line.show("");
     std::ranges::for_each(data.notes, tell);

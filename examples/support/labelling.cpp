@@ -66,7 +66,7 @@ Inference infer_labels(const crowdsage::Evidence<Scalar>& evidence, const Labell
     std::optional<ProgressLine> line;
     crowdsage::ProgressCallback progress = options.progress;
     if (!progress) {
-        line.emplace();
+        line.emplace(join(options.method, ": starting"));
         progress = [&](const crowdsage::Progress& now) {
             line->show(join(options.method, ": iteration ", now.iteration, ", change ", fixed(now.change, 6)));
             return true;

@@ -41,8 +41,10 @@ TEST_CASE("An incremental refit learns whether to trust a newcomer, in a small r
     const double before = sway(*campaign.model());
     static_cast<void>(campaign.take_records());
     const RefitJob job = campaign.begin_refit();
+    const RefitJob full = campaign.begin_full_refit();
     const Refit fit = job.fit({.threads = 2});
     REQUIRE(fit.incremental());
+    CHECK_THROWS_AS(job.fit({.warm = false}), InvalidArgument);
     campaign.apply(fit, 0);
     CHECK(bytes_of(campaign.take_records()) < whole / 20);
     CHECK(changes_nothing(campaign, [&] { campaign.apply(fit, 0); }));
@@ -60,7 +62,7 @@ TEST_CASE("An incremental refit learns whether to trust a newcomer, in a small r
         CHECK(before > 0.9);
         CHECK(sway(*campaign.model()) < 0.65);
     }
-    const auto cold = job.fit({.warm = false}).result().value();
+    const auto cold = full.fit().result().value();
     CHECK((campaign.posteriors().to_dense() - cold.posterior.to_dense()).cwiseAbs().rowwise().maxCoeff().mean() < 0.01);
     CHECK_FALSE(campaign.begin_refit().needed());
     CHECK(campaign.begin_full_refit().needed());

@@ -3,6 +3,7 @@
 #include <crowdsage/evaluation/accuracy.hpp>
 #include <crowdsage/inference/decision.hpp>
 #include <crowdsage/inference/detail/pooled/fit/update.hpp>
+#include <crowdsage/inference/detail/pooled/model/quiz_records.hpp>
 #include <crowdsage/inference/explanation.hpp>
 #include <crowdsage/inference/infer.hpp>
 #include <numeric>
@@ -293,15 +294,26 @@ TEST_CASE("an update agrees with a fit under every feature") {
     Evidence<double> evidence = released_evidence(GENERATE(2U, 4U));
     const PooledModel<double> model = *infer_pooled(evidence).model;
     const VoteTable votes(evidence);
-    detail::pooled::Changes changes{.items = std::vector<ItemId>(128), .first_quiz_answer = evidence.quiz_answers()};
-    std::ranges::generate(changes.items, [next = 0U]() mutable { return ItemId{next++}; });
+    const std::size_t first_quiz_answer = evidence.quiz_answers();
+    std::vector<ItemId> changed(128);
+    std::ranges::generate(changed, [next = 0U]() mutable { return ItemId{next++}; });
     SECTION("when nothing is new") {}
     SECTION("with new items, votes and quiz answers") {
-        changes.items = {ItemId{128}, add_copy(evidence, votes, ItemId{3}), add_copy(evidence, votes, ItemId{6})};
+        changed = {ItemId{128}, add_copy(evidence, votes, ItemId{3}), add_copy(evidence, votes, ItemId{6})};
         evidence.add_vote(ItemId{128}, evidence.add_annotator(), ClassId{2});
         evidence.add_quiz_answer({AnnotatorId{6}, ClassId{1}, {ClassId{2}}});
     }
-    const auto updated = detail::pooled::update(model, evidence, changes, Parallel());
+    detail::pooled::Changes<double> changes{evidence.sizes()};
+    const VoteTable now(evidence);
+    for (const ItemId item : changed) {
+        const std::vector<VoteContext> contexts = now.contexts(item);
+        changes.items.push_back(item,
+                                {evidence.priors()[item], now[item], contexts, now.group_votes(item),
+                                 evidence.known_taxon(item).group(), nullptr, evidence.calibrated(item)},
+                                evidence.known_taxon(item).label());
+    }
+    detail::pooled::append_quiz_records(evidence, first_quiz_answer, changes.quizzes);
+    const auto updated = detail::pooled::update(model, changes, Parallel());
     const auto fitted = infer_pooled(evidence, {.fixed = all_fixed(model.parameters())});
     REQUIRE(updated.items.size() >= 3);
     for (std::size_t position = 0; position < updated.items.size(); ++position) {

@@ -133,10 +133,15 @@ class Aggregator:
     @property
     def probas_(self) -> pd.DataFrame:
         """Every item's probability of every class. With thousands of classes, use `sparse_probabilities`."""
+        return self._dense(np.arange(len(self._state().result)))
+
+    def _dense(self, places: Any) -> pd.DataFrame:
         state = self._state()
-        items, classes = state.result.index, state.ids("labels", "classes", "label")
-        _check_size(len(items) * len(classes), "sparse_probabilities()")
-        return pd.DataFrame(np.reshape(self._fit(state).dense(), (len(items), len(classes))), items, classes)
+        classes = state.ids("labels", "classes", "label")
+        _check_size(len(places) * len(classes), "sparse_probabilities()")
+        cells = np.empty((len(places), len(classes)))
+        self._fit(state).fill_dense(places, cells)
+        return pd.DataFrame(cells, state.result.index.take(places), classes, copy=False)
 
     @property
     def priors_(self) -> pd.Series:

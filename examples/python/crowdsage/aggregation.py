@@ -80,20 +80,21 @@ class DawidSkene(Aggregator):
         answers = errors.index.take(rows).to_frame(index=False, name=["annotator", "answer"])
         return answers.assign(truth=errors.columns.take(columns))
 
-    def _in_order_of_data(self, table: Any) -> Any:
-        places = table.index.get_indexer(self._state().values["items"].unique())
-        return table.take(places[places >= 0]) if (places >= 0).sum() == len(table) else table
+    def _order_of_data(self) -> Any:
+        items = self._state().result.index
+        places = items.get_indexer(self._state().values["items"].unique())
+        return places[places >= 0] if (places >= 0).sum() == len(items) else np.arange(len(items))
 
     @property
     def labels_(self) -> pd.Series:
         """Each task's likeliest class, in the order of the data."""
-        labels = self._in_order_of_data(super().labels_)
+        labels = super().labels_.take(self._order_of_data())
         return pd.Series(dtype=float, name="agg_label") if labels.empty else pd.Series(labels)
 
     @property
     def probas_(self) -> pd.DataFrame:
         """Every task's probability of every class, in the order of the data."""
-        return pd.DataFrame() if self.labels_.empty else pd.DataFrame(self._in_order_of_data(super().probas_))
+        return pd.DataFrame() if self._state().result.empty else self._dense(self._order_of_data())
 
     @property
     def priors_(self) -> pd.Series:

@@ -341,7 +341,7 @@ Update refit(Shared& self, double now, bool afresh, std::size_t threads, nb::han
         self.with([&](const Live& campaign) { return afresh ? campaign.begin_full_refit() : campaign.begin_refit(); });
     const Refit<double> fit = [&] {
         WithoutGil released;
-        return job.fit({.warm = !afresh, .threads = threads, .progress = released.progress(callback)});
+        return job.fit({.threads = threads, .progress = released.progress(callback)});
     }();
     return self.with([&](Live& campaign) { return campaign.apply(fit, now); });
 }

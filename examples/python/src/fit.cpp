@@ -137,15 +137,21 @@ public:
     [[nodiscard]] nb::object sparse() const { return to_sparse(outcome_.inference.posterior); }
 
     /// Items x classes, flat.
-    [[nodiscard]] nb::object dense() const {
+    /// Fills a matrix with a row for each of these items.
+    void fill_dense(const nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig>& items,
+                    const nb::ndarray<double, nb::ndim<2>, nb::c_contig>& cells) const {
         const auto& posterior = outcome_.inference.posterior;
-        std::vector<double> cells;
-        cells.reserve(posterior.items() * posterior.classes());
-        for (std::size_t item = 0; item < posterior.items(); ++item) {
-            const auto row = posterior[static_cast<ItemId>(item)].to_dense();
-            cells.insert(cells.end(), row.begin(), row.end());
+        if (cells.shape(0) != items.size() || cells.shape(1) != posterior.classes()) {
+            support::refuse("the matrix must have a row for each item and a column for each class");
         }
-        return to_array(std::move(cells));
+        const nb::gil_scoped_release unlocked;
+        outcome_.parallel.for_ranges(items.size(), 256,
+                                     [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+                                         for (std::size_t place = begin; place < end; ++place) {
+                                             std::ranges::copy(posterior[static_cast<ItemId>(items(place))].to_dense(),
+                                                               cells.data() + place * posterior.classes());
+                                         }
+                                     });
     }
 
     /// Annotators x answers x true classes, flat.
@@ -214,7 +220,7 @@ void bind_fit(nb::module_& module) {
         .def("queue", &Fit::queue)
         .def("report", &Fit::report)
         .def("sparse", &Fit::sparse)
-        .def("dense", &Fit::dense)
+        .def("fill_dense", &Fit::fill_dense)
         .def("confusion", &Fit::confusion)
         .def("annotators", &Fit::annotators)
         .def("explanation", &Fit::explanation);

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/output/progress.hpp"
 #include "support/text/cells.hpp"
 #include "support/text/messages.hpp"
 
@@ -34,7 +35,8 @@ CsvWriter& CsvWriter::text(std::string_view cell) {
 
 CsvWriter& CsvWriter::rounded(std::optional<double> value, int decimals) {
     const std::string cell = value ? fixed(*value, decimals) : "";
-    return text(cell.starts_with('-') && cell.find_first_not_of("-0.") == std::string::npos ? cell.substr(1) : cell);
+    text_.append(cell, cell.starts_with('-') && cell.find_first_not_of("-0.") == std::string::npos ? 1 : 0) += ',';
+    return *this;
 }
 
 void write_csv(OutputFile& file, std::string_view header, std::size_t count, bool raw,
@@ -50,6 +52,7 @@ void write_csv(OutputFile& file, std::string_view header, std::size_t count, boo
     // One job writes a batch while the others format the next.
     std::vector<CsvWriter> ready;
     std::vector<CsvWriter> next;
+    std::optional<ProgressLine> line;
     for (std::size_t first = 0; first < count || !ready.empty(); first += blocks * grain) {
         next.resize(first < count ? std::min(blocks, (count - first + grain - 1) / grain) : 0, CsvWriter(raw));
         parallel.for_blocks(next.size() + 1, [&](std::size_t job, std::size_t /*worker*/) {
@@ -69,6 +72,9 @@ void write_csv(OutputFile& file, std::string_view header, std::size_t count, boo
             next[job - 1] = std::move(block);
         });
         ready.swap(next);
+        if (first > 0 && first < count && writes && !file.is_direct()) {
+            (line ? *line : line.emplace()).show(join("writing: ", 100 * first / count, "%"));
+        }
     }
     const std::vector<std::size_t> batches = shards.gather(std::vector{kept.size()});
     for (std::size_t shard = 1; shard < batches.size(); ++shard) {

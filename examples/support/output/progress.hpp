@@ -10,7 +10,7 @@ namespace support {
 /// A line on standard error that each show() replaces. It is silent unless that is a terminal.
 class ProgressLine {
 public:
-    ProgressLine() = default;
+    explicit ProgressLine(const std::string& first = "") { show(first); }
     ProgressLine(const ProgressLine&) = delete;
     ProgressLine& operator=(const ProgressLine&) = delete;
     ~ProgressLine() { show(""); }

@@ -25,7 +25,8 @@ class RefitJob;
 
 /// How a refit runs. What it runs is in CampaignOptions.
 struct RefitOptions {
-    /// Lets a `pooled` refit be incremental, unless a full fit is due. False always runs a full fit.
+    /// Lets Campaign::refit() be incremental, unless a full fit is due. False runs a full fit. RefitJob::fit() refuses
+    /// it for a job that is incremental, so begin that with begin_full_refit().
     bool warm = true;
     /// More threads are faster and give the same result.
     std::size_t threads = 1;
@@ -66,7 +67,7 @@ private:
     std::shared_ptr<const detail::Fitted<Scalar>> fitted_;
 };
 
-/// A copy of a campaign's evidence, from Campaign::begin_refit(). It may outlive the campaign.
+/// A copy of the evidence that a refit needs, from Campaign::begin_refit(). It may outlive the campaign.
 template <std::floating_point Scalar>
 class RefitJob {
 public:
@@ -82,8 +83,8 @@ private:
 
     RefitJob(const Evidence<Scalar>& evidence, detail::RefitOrder<Scalar> order)
         : order_(std::move(order)),
-          evidence_(order_.needed ? std::make_shared<Evidence<Scalar>>(evidence)
-                                  : std::make_shared<Evidence<Scalar>>()) {}
+          evidence_(order_.needed && !order_.changes ? std::make_shared<Evidence<Scalar>>(evidence)
+                                                     : std::make_shared<Evidence<Scalar>>()) {}
 
     detail::RefitOrder<Scalar> order_;
     std::shared_ptr<const Evidence<Scalar>> evidence_;

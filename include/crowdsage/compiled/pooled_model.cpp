@@ -21,10 +21,13 @@ template std::vector<AnnotatorReport> report_annotators(const InferenceResult<do
 
 namespace detail::pooled {
 
-template Patch make_patch(const PooledModel<float>&, const Evidence<float>&, const Changes&, const Parallel&);
-template Patch make_patch(const PooledModel<double>&, const Evidence<double>&, const Changes&, const Parallel&);
-template Update<float> update(const PooledModel<float>&, const Evidence<float>&, const Changes&, const Parallel&);
-template Update<double> update(const PooledModel<double>&, const Evidence<double>&, const Changes&, const Parallel&);
+template std::vector<AnnotatorId> grown_accounts(const PooledModel<float>&, const Changes<float>&);
+template Patch make_patch(const PooledModel<float>&, const Changes<float>&, const Parallel&);
+template Update<float> update(const PooledModel<float>&, const Changes<float>&, const Parallel&);
+
+template std::vector<AnnotatorId> grown_accounts(const PooledModel<double>&, const Changes<double>&);
+template Patch make_patch(const PooledModel<double>&, const Changes<double>&, const Parallel&);
+template Update<double> update(const PooledModel<double>&, const Changes<double>&, const Parallel&);
 
 }  // namespace detail::pooled
 }  // namespace crowdsage

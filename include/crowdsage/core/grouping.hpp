@@ -82,31 +82,38 @@ template <class Value, class Fill>
 Groups<Value> build_groups(std::size_t groups, std::size_t grain, const Parallel& parallel, const Fill& fill) {
     Groups<Value> result;
     result.offsets.resize(groups + 1);
-    std::vector<std::vector<Value>> pieces((groups + grain - 1) / grain);
-    std::vector<Padded<std::vector<Value>>> scratch(parallel.threads());
-    parallel.for_ranges(groups, grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
-        std::vector<Value>& values = scratch[worker].value;
-        values.clear();
-        Fill own = fill;
-        for (std::size_t key = begin; key < end; ++key) {
-            own(key, values);
-            result.offsets[key + 1] = static_cast<std::uint32_t>(values.size());
+    // A round of ranges at a time, so that the pieces stay in the caches and never hold a second copy of the whole.
+    constexpr std::size_t ranges_in_a_round = 128;
+    std::vector<Padded<std::vector<Value>>> pieces(std::min(ranges_in_a_round, groups / grain + 1));
+    for (std::size_t first = 0; first < groups; first += pieces.size() * grain) {
+        const std::size_t count = std::min(pieces.size() * grain, groups - first);
+        parallel.for_ranges(count, grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+            std::vector<Value>& values = pieces[begin / grain].value;
+            values.clear();
+            Fill own = fill;
+            for (std::size_t key = first + begin; key < first + end; ++key) {
+                own(key, values);
+                result.offsets[key + 1] = static_cast<std::uint32_t>(values.size());
+            }
+        });
+        std::vector<std::size_t> starts{result.values.size()};
+        for (std::size_t piece = 0; piece * grain < count; ++piece) {
+            starts.push_back(starts.back() + pieces[piece].value.size());
         }
-        pieces[begin / grain] = values;
-    });
-    std::vector<std::size_t> starts{0};
-    for (const auto& piece : pieces) {
-        starts.push_back(starts.back() + piece.size());
+        check_count("entries in one table", starts.back());
+        if (starts.back() > result.values.capacity()) {  // Room that is never touched costs nothing.
+            const std::size_t rounds_left = (groups - first - count + count - 1) / count;
+            result.values.reserve(starts.back() +
+                                  std::min(rounds_left * (starts.back() - starts[0]), 256 * starts.back()) * 5 / 4);
+        }
+        result.values.resize(starts.back());
+        parallel.for_ranges(count, grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+            std::ranges::copy(pieces[begin / grain].value, result.values.data() + starts[begin / grain]);
+            for (std::size_t key = first + begin; key < first + end; ++key) {
+                result.offsets[key + 1] += static_cast<std::uint32_t>(starts[begin / grain]);
+            }
+        });
     }
-    check_count("entries in one table", starts.back());
-    result.values = Buffer<Value>(starts.back());
-    parallel.for_ranges(groups, grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-        const std::vector<Value> piece = std::move(pieces[begin / grain]);
-        std::copy(piece.begin(), piece.end(), result.values.data() + starts[begin / grain]);
-        for (std::size_t key = begin; key < end; ++key) {
-            result.offsets[key + 1] += static_cast<std::uint32_t>(starts[begin / grain]);
-        }
-    });
     return result;
 }
 

@@ -27,20 +27,11 @@ public:
 
     /// Copies the votes that stand in the evidence now.
     template <class Scalar>
-    explicit VoteTable(const Evidence<Scalar>& evidence, const Parallel& parallel = Parallel())
-        : VoteTable(detail::Unchecked{}, evidence, parallel, [](ItemId /*item*/) { return true; }) {}
-
-    /// @cond internal
-    /// For the library's own use: only the votes on the items that are wanted(item).
-    template <class Scalar, class Wanted>
-    VoteTable(detail::Unchecked /*tag*/, const Evidence<Scalar>& evidence, const Parallel& parallel,
-              const Wanted& wanted) {
+    explicit VoteTable(const Evidence<Scalar>& evidence, const Parallel& parallel = Parallel()) {
         const auto& log = evidence.votes_;
         auto positions = detail::group_by<std::uint32_t>(
             evidence.items(), log.size(), parallel, [&](std::size_t position, const auto& emit) {
-                if (wanted(log[position].item)) {
-                    emit(index(log[position].item), static_cast<std::uint32_t>(position));
-                }
+                emit(index(log[position].item), static_cast<std::uint32_t>(position));
             });
         votes_.values.resize(positions.values.size());
         std::atomic<bool> replaced{false};
@@ -72,7 +63,6 @@ public:
             drop_replaced();
         }
     }
-    /// @endcond
 
     /// The number of items, with votes or without.
     [[nodiscard]] std::size_t items() const noexcept { return votes_.groups(); }

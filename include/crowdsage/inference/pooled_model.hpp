@@ -92,6 +92,7 @@ public:
     // For the library's own use.
     PooledModel(detail::Unchecked tag, detail::pooled::Model&& model);
     [[nodiscard]] const detail::pooled::Model& state(detail::Unchecked tag) const;
+    [[nodiscard]] detail::pooled::SharedModel& shared(detail::Unchecked /*tag*/) const noexcept { return *shared_; }
     [[nodiscard]] Distribution<Scalar> confusion_row(detail::Unchecked tag, AnnotatorId annotator,
                                                      ClassId true_class) const;
     /// A model that has seen nothing, with these parameters.
@@ -101,6 +102,8 @@ public:
     /// An item's classifier probabilities, as they are fit for Evidence::set_calibrated().
     [[nodiscard]] Distribution<Scalar> calibrate(detail::Unchecked tag, ItemId item,
                                                  const DistributionView<Scalar>& prior, const Taxonomy& tree) const;
+    /// Whether it holds a vote on the item from this account, or from one that is linked with it.
+    [[nodiscard]] bool has_vote(detail::Unchecked tag, ItemId item, AnnotatorId account) const;
     /// Whether patches can bring it up to date with evidence that has this taxonomy.
     [[nodiscard]] bool takes_patches(detail::Unchecked tag, const Taxonomy& tree) const;
     /// The model with these put in, in their order.

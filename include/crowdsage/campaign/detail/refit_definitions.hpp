@@ -76,12 +76,15 @@ Fitted<Scalar> run_refit(const Evidence<Scalar>& evidence, const RefitOrder<Scal
                          const RefitOptions& options) {
     Fitted<Scalar> fitted{order, {order.evidence, 0, {}}, order.upkeep, {}, {}};
     fitted.order.learning.reset();
+    fitted.order.changes.reset();
     if (!order.needed) {
         return fitted;
     }
-    if (options.warm && order.changes) {
-        fitted.update =
-            pooled::update(*order.start, evidence, *order.changes, Parallel(options.threads, options.executor));
+    if (order.changes && !options.warm) {
+        fail("this job holds only the new evidence, so it cannot run a full fit; begin that with begin_full_refit()");
+    }
+    if (order.changes) {
+        fitted.update = pooled::update(*order.start, *order.changes, Parallel(options.threads, options.executor));
         fitted.upkeep.patched += fitted.update->patch.changed.size() + fitted.update->patch.quizzes.size();
     } else {
         bool stopped = false;

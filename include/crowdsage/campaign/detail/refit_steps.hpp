@@ -45,8 +45,8 @@ struct RefitOrder {
     std::uint64_t stops = 0;
     std::uint64_t model_age = 0;  // These two tell which model it starts from.
     Upkeep upkeep{};
-    std::optional<PooledModel<Scalar>> start{};  // The model that the changes go into.
-    std::optional<pooled::Changes> changes{};    // Nothing if it must be a full fit.
+    std::optional<PooledModel<Scalar>> start{};                // The model that the changes go into.
+    std::shared_ptr<const pooled::Changes<Scalar>> changes{};  // Null if it must be a full fit.
     bool needed = false;
     bool keep_records = true;
     std::shared_ptr<const LearningOrder<Scalar>> learning{};  // Null if the campaign has never had features.

@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <span>
 #include <utility>
+#include <vector>
 
 namespace crowdsage::detail {
 
@@ -90,8 +91,14 @@ void take_items(Settling<Scalar>& settling, const Fitted<Scalar>& fit, std::size
                 std::span<const ItemId> bereft = {}) {
     const CampaignState<Scalar>& state = settling.state();
     std::size_t next = 0;  // Among the items of an update.
-    for (auto id = static_cast<std::uint32_t>(begin); id < end; ++id) {
-        const ItemId item{id};
+    std::vector<ItemId> items;
+    if (fit.update) {
+        std::ranges::set_union(fit.update->items, changed_items(state), std::back_inserter(items));
+    }
+    for (auto id = static_cast<std::uint32_t>(begin); !fit.update && id < end; ++id) {
+        items.push_back(ItemId{id});
+    }
+    for (const ItemId item : items) {
         const bool updated = fit.update && next < fit.update->items.size() && fit.update->items[next] == item;
         next += updated ? 1 : 0;
         const bool was_informed = state.informed(item);
@@ -102,9 +109,8 @@ void take_items(Settling<Scalar>& settling, const Fitted<Scalar>& fit, std::size
             settling.rescore({&item, 1}, Memory::dropped);
             continue;
         }
-        const bool outdated = state.items[id].age > fit.change.evidence.age;
-        if ((fit.update && !updated && !outdated) || state[item].standing.status == ItemStatus::known ||
-            !state.informed(item)) {
+        const bool outdated = state[item].age > fit.change.evidence.age;
+        if (state[item].standing.status == ItemStatus::known || !state.informed(item)) {
             continue;
         }
         // A full fit judges each item by its evidence alone, whatever was said of it before.

@@ -113,8 +113,10 @@ Update erase_annotator(Journal<Scalar>& journal, AnnotatorId annotator, double n
     }
     settling.rescore(touched, Memory::dropped);
     if (patches) {
-        const pooled::Changes changes{changed_items(state), state.evidence.quiz_answers(), {annotator}};
-        const pooled::Patch patch = make_patch(*state.model, state.evidence, changes, Parallel());
+        std::vector<ItemId> held = changed_items(state);  // The model may also have votes that were withdrawn since.
+        std::erase_if(held, [&](ItemId item) { return !state.model->has_vote(Unchecked{}, item, annotator); });
+        const pooled::Changes<Scalar> changes{state.evidence.sizes(), excerpt_of(state, held), {}, {annotator}};
+        const pooled::Patch patch = make_patch(*state.model, changes, Parallel());
         journal.put(PatchModel{state.model_age, save(patch)}, state.model->patched(Unchecked{}, {&patch, 1}));
     }
     return settling.commit();

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <crowdsage/campaign/detail/refit_steps.hpp>
 #include <crowdsage/campaign/detail/rules/learning.hpp>
+#include <crowdsage/campaign/detail/rules/scoring.hpp>
 #include <crowdsage/campaign/detail/state/campaign_state.hpp>
+#include <crowdsage/inference/detail/pooled/model/quiz_records.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
+#include <span>
 #include <vector>
 
 namespace crowdsage::detail {
@@ -17,13 +19,21 @@ namespace crowdsage::detail {
 /// The items whose evidence has changed since the model saw it.
 template <class Scalar>
 [[nodiscard]] std::vector<ItemId> changed_items(const CampaignState<Scalar>& state) {
-    std::vector<ItemId> changed;
-    for (std::uint32_t id = 0; id < state.items.size(); ++id) {
-        if (state.items[id].age > state.model_age) {
-            changed.push_back(ItemId{id});
-        }
-    }
+    std::vector<ItemId> changed = state.fresh;
+    std::ranges::sort(changed);
     return changed;
+}
+
+template <class Scalar>
+[[nodiscard]] pooled::Excerpt<Scalar> excerpt_of(const CampaignState<Scalar>& state, std::span<const ItemId> items) {
+    pooled::Excerpt<Scalar> excerpt;
+    std::vector<Vote> scratch;
+    for (const ItemId item : items) {
+        with_evidence(state, item, state.votes(item, scratch), [&](const ItemEvidence<Scalar>& given) {
+            excerpt.push_back(item, given, state.evidence.known_taxon(item).label());
+        });
+    }
+    return excerpt;
 }
 
 /// Only a full fit moves the parameters. It is due when any kind of evidence has grown by half, and otherwise once the
@@ -60,24 +70,33 @@ template <class Scalar>
     return close;
 }
 
-/// What an incremental refit has to take in, or nothing if it has to be a full one.
+/// What an incremental refit has to take in, or null if it has to be a full one.
 template <class Scalar>
-[[nodiscard]] std::optional<pooled::Changes> changes_to_patch(const CampaignState<Scalar>& state, const Amounts& now) {
+[[nodiscard]] std::shared_ptr<const pooled::Changes<Scalar>> changes_to_patch(const CampaignState<Scalar>& state,
+                                                                              const Amounts& now) {
     if (state.model_stops > 0 || !state.model->takes_patches(Unchecked{}, state.taxonomy())) {
-        return std::nullopt;
+        return nullptr;
     }
-    pooled::Changes changes{changed_items(state), state.upkeep.quiz_answers};
-    const auto voted = std::ranges::count_if(changes.items, [&](ItemId item) { return state[item].voters > 0; });
+    const auto voted = std::ranges::count_if(state.fresh, [&](ItemId item) { return state[item].voters > 0; });
     const std::size_t work = static_cast<std::size_t>(voted) + now.quiz_answers - state.upkeep.quiz_answers;
     if (full_fit_due(state.upkeep, now, work)) {
-        return std::nullopt;
+        return nullptr;
     }
+    pooled::Changes<Scalar> changes{state.evidence.sizes(), excerpt_of(state, changed_items(state))};
+    pooled::append_quiz_records(state.evidence, state.upkeep.quiz_answers, changes.quizzes);
     // Each patch moves the classes' counts a little, and that decides close calls on items that it does not touch.
     const std::size_t step = now.items / close_call_steps + 1;
-    if ((state.upkeep.patched + work) / step > state.upkeep.patched / step) {
-        changes.also_scored = close_calls(state);
+    const bool is_due = (state.upkeep.patched + work) / step > state.upkeep.patched / step;
+    std::vector<ItemId> others = is_due ? close_calls(state) : std::vector<ItemId>();
+    for (const AnnotatorId account : pooled::grown_accounts(*state.model, changes)) {
+        std::ranges::copy_if(state[account].seen.to_vector(), std::back_inserter(others),
+                             [&](ItemId item) { return !state.vote(item, account).empty(); });
     }
-    return changes;
+    std::ranges::sort(others);
+    others.erase(std::unique(others.begin(), others.end()), others.end());
+    std::erase_if(others, [&](ItemId item) { return state[item].age > state.model_age; });
+    changes.also_scored = excerpt_of(state, others);
+    return std::make_shared<pooled::Changes<Scalar>>(std::move(changes));
 }
 
 template <class Scalar>

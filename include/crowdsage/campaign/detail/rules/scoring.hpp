@@ -93,9 +93,9 @@ ItemDistribution<Scalar> weigh_by_skill(const CampaignState<Scalar>& state, Item
     return shortened<Scalar>(state, item, spread.distribution<Scalar>());
 }
 
-/// An item's posterior from the classifier, an expert's group, its votes for groups and these for classes.
-template <class Scalar>
-Distribution<Scalar> score_pooled(const CampaignState<Scalar>& state, ItemId item, std::span<const Vote> votes) {
+/// Returns use(evidence), with an item's classifier, its expert's group, its votes for groups and these for classes.
+template <class Scalar, class Use>
+auto with_evidence(const CampaignState<Scalar>& state, ItemId item, std::span<const Vote> votes, const Use& use) {
     const std::vector<GroupVote> group_votes = state.vote_store.group_votes(item, state[item]);
     const std::vector<VoteContext> contexts = state.contexts(item, votes);
     const ItemEvidence<Scalar> given{state.evidence.priors()[item],
@@ -105,7 +105,14 @@ Distribution<Scalar> score_pooled(const CampaignState<Scalar>& state, ItemId ite
                                      state.evidence.known_taxon(item).group(),
                                      &state.taxonomy(),
                                      state.evidence.calibrated(item)};
-    return state.model ? state.model->rescore(item, given) : state.unfitted.score(given);
+    return use(given);
+}
+
+template <class Scalar>
+Distribution<Scalar> score_pooled(const CampaignState<Scalar>& state, ItemId item, std::span<const Vote> votes) {
+    return with_evidence(state, item, votes, [&](const ItemEvidence<Scalar>& given) {
+        return state.model ? state.model->rescore(item, given) : state.unfitted.score(given);
+    });
 }
 
 /// An item's posterior from all its evidence.

@@ -99,6 +99,9 @@ template <class Scalar>
 [[nodiscard]] std::vector<ItemId> stalled_items(Journal<Scalar>& journal, double now) {
     const CampaignState<Scalar>& state = journal.state();
     journal.shelves();
+    if (state.turned_away.empty() && state.waiting.empty()) {
+        return {};
+    }
     const Waterline<Scalar> afforded(state);
     const auto present = present_annotators(state, now);
     std::set<ItemId> items = passed_on(state, present, now);

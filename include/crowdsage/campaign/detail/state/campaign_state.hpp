@@ -68,10 +68,12 @@ struct CampaignState {
     ConfusionTensor<Scalar> crowd{Sizes{.annotators = 1}};  // Difficulty needs only the sum over annotators.
     Expiries expiries;
     std::array<std::size_t, 6> counts{};  // By ItemStatus.
+    std::set<AnnotatorId> turned_away;    // As in their Activity.
     std::size_t audits = 0;
     std::size_t all_votes = 0;
     ItemIndex shelves;  // Up to date only after reshelve().
     std::vector<ItemId> moved;
+    std::vector<ItemId> fresh;           // The items that are younger than the model, in no order.
     PooledModel<Scalar> unfitted;        // Scores until the first refit.
     std::vector<pooled::Patch> patches;  // Only while restoring: those that the model has yet to take, all at once.
 
@@ -174,6 +176,9 @@ struct CampaignState {
     template <class... Values>
     ItemState& edit_evidence(ItemId id, const Values&... values) {
         ItemState& item = edit(id);
+        if (item.age <= model_age && number >= model_age) {
+            fresh.push_back(id);
+        }
         item.age = number + 1;
         lineage.note(item.age, id, values...);
         return item;

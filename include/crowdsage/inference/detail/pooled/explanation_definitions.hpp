@@ -4,7 +4,7 @@
 #include <cmath>
 #include <concepts>
 #include <crowdsage/inference/detail/pooled/checks.hpp>
-#include <crowdsage/inference/detail/pooled/workspace.hpp>
+#include <crowdsage/inference/detail/pooled/shared_model.hpp>
 #include <crowdsage/inference/explanation.hpp>
 #include <cstddef>
 #include <limits>
@@ -100,11 +100,12 @@ Explanation explain(const InferenceResult<Scalar>& result, const Evidence<Scalar
     detail::check_result_fits(result, evidence);
     detail::check_id("item", item, evidence.items());
     const detail::pooled::Model& model = result.model->state({});
-    detail::pooled::Workspace workspace;
-    workspace.load(
-        model, item,
-        checked_item(model, item, detail::pooled::item_evidence(evidence, *model.votes, item, workspace.contexts)));
-    return detail::pooled::explain_loaded<Scalar>(model, workspace, evidence.known(item));
+    return result.model->shared({}).with_workspace([&](detail::pooled::Workspace& workspace) {
+        workspace.load(
+            model, item,
+            checked_item(model, item, detail::pooled::item_evidence(evidence, *model.votes, item, workspace.contexts)));
+        return detail::pooled::explain_loaded<Scalar>(model, workspace, evidence.known(item));
+    });
 }
 
 }  // namespace crowdsage

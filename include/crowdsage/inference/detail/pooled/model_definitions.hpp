@@ -4,63 +4,16 @@
 #include <crowdsage/inference/detail/pooled/checks.hpp>
 #include <crowdsage/inference/detail/pooled/findings.hpp>
 #include <crowdsage/inference/detail/pooled/saved/released.hpp>
-#include <crowdsage/inference/detail/pooled/workspace.hpp>
+#include <crowdsage/inference/detail/pooled/shared_model.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <cstddef>
-#include <list>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <utility>
 
 // The definitions for pooled_model.hpp.
 namespace crowdsage {
-namespace detail::pooled {
-
-/// What the copies of a PooledModel share.
-class SharedModel {
-public:
-    /// `counted` says whether the model has its counts. One that was restored makes them when they are first needed.
-    SharedModel(Model&& model, bool counted) : model_(std::move(model)), counted_(counted) {}
-
-    /// The counts may be missing.
-    [[nodiscard]] const Model& stored() const noexcept { return model_; }
-
-    const Model& counted(const Parallel* parallel = nullptr) {
-        if (!counted_) {
-            std::call_once(once_, [&] {
-                const Team team(parallel != nullptr ? *parallel : Parallel());
-                model_.count({}, model_.fitted->by_annotator(model_.sizes.annotators, team), team);
-            });
-        }
-        return model_;
-    }
-
-    /// Returns work(workspace). Workspaces are kept, since allocating one takes longer than scoring an item.
-    template <class Work>
-    auto with_workspace(const Work& work) {
-        std::list<Workspace> own;
-        std::unique_lock lock(mutex_);
-        if (!idle_.empty()) {
-            own.splice(own.begin(), idle_, idle_.begin());
-        }
-        lock.unlock();
-        auto result = work(own.empty() ? own.emplace_back() : own.front());
-        lock.lock();
-        idle_.splice(idle_.begin(), own);
-        return result;
-    }
-
-private:
-    Model model_;
-    const bool counted_;
-    std::once_flag once_;
-    std::mutex mutex_;
-    std::list<Workspace> idle_;
-};
-
-}  // namespace detail::pooled
 
 template <std::floating_point Scalar>
 PooledModel<Scalar>::PooledModel() : PooledModel(detail::Unchecked{}, FixedParameters()) {}
@@ -163,6 +116,12 @@ Distribution<Scalar> PooledModel<Scalar>::calibrate(detail::Unchecked tag, ItemI
         detail::normalise(belief);
         return detail::pooled::distribution_of<Scalar>(workspace.scorer.slots, belief);
     });
+}
+
+template <std::floating_point Scalar>
+bool PooledModel<Scalar>::has_vote(detail::Unchecked tag, ItemId item, AnnotatorId account) const {
+    return std::ranges::binary_search(shared_->stored().contribution(item).votes, leader(tag, account), {},
+                                      &detail::pooled::VoteRecord::annotator);
 }
 
 template <std::floating_point Scalar>

@@ -12,11 +12,24 @@
 namespace crowdsage::detail {
 
 template <class Scalar>
+void find_fresh_items(CampaignState<Scalar>& state) {
+    state.fresh.clear();
+    for (std::uint32_t item = 0; item < state.items.size(); ++item) {
+        if (state.items[item].age > state.model_age) {
+            state.fresh.push_back(ItemId{item});
+        }
+    }
+}
+
+template <class Scalar>
 void set_model(CampaignState<Scalar>& state, std::optional<PooledModel<Scalar>> model, std::uint64_t age,
                std::uint64_t stops) {
     state.model = std::move(model);
     state.model_pieces.clear();
-    state.model_age = age;
+    if (age < std::exchange(state.model_age, age)) {
+        find_fresh_items(state);
+    }
+    std::erase_if(state.fresh, [&](ItemId item) { return state[item].age <= age; });
     state.model_stops = stops;
     state.lineage.forget_before(age);
 }
@@ -82,6 +95,7 @@ void apply_change(CampaignState<Scalar>& state, const SetAges& change) {
     for (std::size_t item = 0; item < state.items.size(); ++item) {
         state.items[item].age = change.items[item];
     }
+    find_fresh_items(state);
 }
 
 }  // namespace crowdsage::detail

@@ -36,6 +36,8 @@ void apply_change(CampaignState<Scalar>& state, const SetAccount& change) {
 template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const SetActivity& change) {
     state.edit(change.annotator).activity = change.to;
+    change.to.turned_away ? void(state.turned_away.insert(change.annotator))
+                          : void(state.turned_away.erase(change.annotator));
 }
 
 template <class Scalar>

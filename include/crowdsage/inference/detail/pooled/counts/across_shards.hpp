@@ -54,32 +54,32 @@ inline void add_up_shards(Counts& counts, Parts parts, const Communicator& shard
         if (counted) {
             by_class.classes = shards.sum_each(std::move(by_class.classes));
             add_up_rows(
-                0, by_class.rows.size(), [&](std::size_t row) -> auto& { return by_class.rows[row]; },
+                0, by_class.rows.size(), [&](std::size_t row) -> auto& { return by_class.rows.edit(row); },
                 [](std::size_t /*row*/) { return true; }, shards);
         }
     };
     add_up_classes(parts.crowd, counts.crowd);
     add_up_classes(parts.classifier, counts.classifier);
 
-    std::vector<AnnotatorCounts>& all = counts.annotators;
+    SharedList<AnnotatorCounts>& all = counts.annotators;
     for (std::size_t begin = 0, step = all.size() / 16 + 1; begin < all.size();
          begin += step) {  // In rounds, to save memory.
-        const std::span some = std::span(all).subspan(begin, std::min(step, all.size() - begin));
+        const std::size_t end = std::min(begin + step, all.size());
         const auto add_up_tables = [&](bool counted, auto AnnotatorCounts::*table) {
             if (counted) {
                 add_up_rows(
-                    begin, begin + some.size(), [&](std::size_t row) -> auto& { return all[row].*table; },
+                    begin, end, [&](std::size_t row) -> auto& { return all.edit(row).*table; },
                     [&](std::size_t row) { return all[row].totals.votes > 0; }, shards);
             }
         };
         add_up_tables(parts.named, &AnnotatorCounts::named);
         add_up_tables(parts.answers, &AnnotatorCounts::answers);
         add_up_tables(parts.answers, &AnnotatorCounts::mistakes);
-        std::vector<Totals> totals(some.size());
-        std::ranges::transform(some, totals.begin(), &AnnotatorCounts::totals);
+        std::vector<Totals> totals(end - begin);
+        std::ranges::generate(totals, [&, row = begin]() mutable { return all[row++].totals; });
         totals = shards.sum_each(std::move(totals));
-        for (std::size_t place = 0; place < some.size(); ++place) {
-            some[place].totals = totals[place];
+        for (std::size_t row = begin; row < end; ++row) {
+            all.edit(row).totals = totals[row - begin];
         }
     }
 }

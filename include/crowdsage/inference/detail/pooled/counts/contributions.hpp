@@ -23,7 +23,7 @@ struct VotePlace {
 };
 
 struct Contributions {
-    std::vector<ItemFacts> facts;
+    Buffer<ItemFacts> facts;
     Groups<VoteRecord> votes;
     Groups<ClassId> labels;
     Buffer<Share> shares;  ///< In the order of labels.values.

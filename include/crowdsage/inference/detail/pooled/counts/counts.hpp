@@ -12,21 +12,19 @@ namespace crowdsage::detail::pooled {
 struct Counts {
     CrowdCounts crowd;
     ClassifierCounts classifier;
-    std::vector<AnnotatorCounts> annotators;
+    SharedList<AnnotatorCounts> annotators;
     Totals totals;            ///< Of all annotators.
     Frequencies frequencies;  ///< Follows from `crowd`, and must be made again when that changes.
 
     /// Someone whom the model has not met has no counts.
-    [[nodiscard]] const AnnotatorCounts& of(AnnotatorId id) const noexcept {
-        return at_or_empty(annotators, index(id));
-    }
+    [[nodiscard]] const AnnotatorCounts& of(AnnotatorId id) const noexcept { return annotators[index(id)]; }
 
     /// Adds an item with the sign 1, and takes it out with -1.
     void add(const Contribution& item, double sign) {
         crowd.add(item, sign);
         classifier.add(item, sign);
         for (const VoteRecord& vote : item.votes) {
-            annotators[index(vote.annotator)].add(item, vote, sign, {});
+            annotators.edit(index(vote.annotator)).add(item, vote, sign, {});
             totals.add(item.facts, vote, sign);
         }
     }
@@ -36,7 +34,7 @@ struct Counts {
         if (parts.crowd) {
             crowd.add(quiz, sign);
         }
-        annotators[index(quiz.annotator)].add(quiz, worth, sign, parts);
+        annotators.edit(index(quiz.annotator)).add(quiz, worth, sign, parts);
         totals.add(quiz, worth, sign);
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <crowdsage/inference/detail/pooled/counts/shared_list.hpp>
 #include <crowdsage/inference/detail/pooled/counts/sparse_map.hpp>
 #include <crowdsage/inference/detail/pooled/counts/terms.hpp>
 #include <cstddef>
@@ -12,14 +13,14 @@ namespace crowdsage::detail::pooled {
 template <class Total, class Cell>
 struct ClassCounts {
     std::vector<Total> classes;
-    std::vector<SparseMap<ClassId, Cell>> rows;
+    SharedList<SparseMap<ClassId, Cell>, 8> rows;
 
     void resize(std::size_t size) {
         classes.resize(size);
-        rows.resize(size);
+        rows.grow(size);
     }
     [[nodiscard]] const Total& of(ClassId label) const noexcept { return at_or_empty(classes, index(label)); }
-    [[nodiscard]] const auto& row(ClassId label) const noexcept { return at_or_empty(rows, index(label)); }
+    [[nodiscard]] const auto& row(ClassId label) const noexcept { return rows[index(label)]; }
 };
 
 struct ClassTotals {
@@ -60,7 +61,7 @@ private:
     void add_answers(Mistake cell, double count) {
         classes[index(cell.truth)].answers += Outcomes<>::of(cell.answer == cell.truth, count);
         if (count != 0 && cell.answer != cell.truth) {
-            rows[index(cell.answer)].at(cell.truth) += count;
+            rows.edit(index(cell.answer)).at(cell.truth) += count;
         }
     }
 
@@ -84,7 +85,7 @@ struct ClassifierCounts : ClassCounts<ClassifierTotals, Verdicts> {
         if (item.facts.judged && item.facts.best != no_class) {
             classes[index(item.facts.best)].led += sign;
             for (std::size_t slot = 0; slot < item.shares.size(); ++slot) {
-                rows[index(item.facts.best)].at(item.labels[slot]) += verdicts_of(item.shares[slot], sign);
+                rows.edit(index(item.facts.best)).at(item.labels[slot]) += verdicts_of(item.shares[slot], sign);
                 classes[index(item.labels[slot])].verdicts += verdicts_of(item.shares[slot], sign);
             }
         }

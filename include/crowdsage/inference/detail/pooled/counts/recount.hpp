@@ -39,19 +39,20 @@ void count_classes(const Contributions& items, std::size_t classes, ByClass& cou
                             for (const Padded<ByClass>& part : std::span(parts).subspan(1)) {
                                 for (std::size_t label = begin; label < end; ++label) {
                                     counts.classes[label] += part.value.classes[label];
-                                    counts.rows[label] += part.value.rows[label];
+                                    counts.rows.edit(label) += part.value.rows[label];
                                 }
                             }
                         });
 }
 
-/// Threads take annotators, whose counts then stay in the cache.
+/// Threads take whole pages of annotators, whose counts then stay in the cache.
 inline void count_annotators(const Contributions& items, const Groups<VotePlace>& places, Parts parts,
-                             std::vector<AnnotatorCounts>& annotators, const Parallel& parallel) {
+                             SharedList<AnnotatorCounts>& annotators, const Parallel& parallel) {
     parallel.for_ranges(
         annotators.size(), item_grain / 8, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
             for (std::size_t annotator = begin; annotator < end; ++annotator) {
-                annotators[annotator].clear(parts);
+                AnnotatorCounts& own = annotators.edit(annotator);
+                own.clear(parts);
                 for (std::size_t next = places.offsets[annotator]; next < places.offsets[annotator + 1]; ++next) {
                     const VotePlace& soon = places.values[std::min(next + 2 * lookahead, places.values.size() - 1)];
                     prefetch(&items.votes.values[soon.vote]);
@@ -60,11 +61,11 @@ inline void count_annotators(const Contributions& items, const Groups<VotePlace>
                         prefetch(&items.shares[soon.first]);
                     }
                     const VotePlace& place = places.values[next];
-                    annotators[annotator].add({place.facts,
-                                               {},
-                                               {items.labels.values.data() + place.first, place.labels},
-                                               {items.shares.data() + place.first, place.labels}},
-                                              items.votes.values[place.vote], 1, parts);
+                    own.add({place.facts,
+                             {},
+                             {items.labels.values.data() + place.first, place.labels},
+                             {items.shares.data() + place.first, place.labels}},
+                            items.votes.values[place.vote], 1, parts);
                 }
             }
         });
@@ -80,7 +81,7 @@ inline void recount(Counts& counts, Parts parts, const Contributions& items, con
     if (parts.classifier) {
         count_classes(items, classes, counts.classifier, team);
     }
-    counts.annotators.resize(places.groups());
+    counts.annotators.grow(places.groups());
     count_annotators(items, places, parts, counts.annotators, team);
     for (const QuizRecord& quiz : quizzes) {
         counts.add(quiz, quiz_weight, 1, parts);
@@ -89,8 +90,8 @@ inline void recount(Counts& counts, Parts parts, const Contributions& items, con
         add_up_shards(counts, parts, team.shards);
     }
     counts.totals = {};
-    for (const AnnotatorCounts& annotator : counts.annotators) {
-        counts.totals += annotator.totals;
+    for (std::size_t annotator = 0; annotator < counts.annotators.size(); ++annotator) {
+        counts.totals += counts.annotators[annotator].totals;
     }
     counts.frequencies = Frequencies(counts.crowd, taxonomy);
 }

@@ -8,6 +8,7 @@
 #include <crowdsage/inference/detail/pooled/fit/known_labels.hpp>
 #include <crowdsage/inference/detail/pooled/fit/tuning.hpp>
 #include <crowdsage/inference/detail/pooled/links/search.hpp>
+#include <crowdsage/inference/detail/pooled/model/quiz_records.hpp>
 #include <crowdsage/inference/detail/pooled/workspace.hpp>
 #include <crowdsage/inference/pooled_options.hpp>
 #include <crowdsage/inference/result.hpp>
@@ -34,6 +35,14 @@ public:
     /// Fills the result's posteriors, held-out labels and iterations, and returns the model.
     Model run(InferenceResult<Scalar>& result) && {
         read_evidence();
+        learn(result);
+        calibrate();
+        report(result);
+        return std::move(model_);
+    }
+
+private:
+    void learn(InferenceResult<Scalar>& result) {
         const Groups<VotePlace> places = items_->by_annotator(evidence_.annotators(), team_);
         model_.count({.classifier = false, .answers = false}, places, team_);  // Who gives which answers.
         guess();
@@ -48,12 +57,8 @@ public:
                 break;
             }
         }
-        calibrate();
-        report(result);
-        return std::move(model_);
     }
 
-private:
     /// What the items of one pass add up to.
     struct PassSums {
         Tuning tuning;
@@ -79,13 +84,14 @@ private:
         model_.bare_share = bare_share(evidence_.priors(), team_.shards);
         append_quiz_records(evidence_, 0, model_.quizzes);
         items_->labels = std::move(layout.candidates);
-        items_->shares.assign(items_->labels.values.size(), Share{});
+        items_->shares.resize(items_->labels.values.size());
         items_->facts.resize(evidence_.items());
         const auto read_item = [this, contexts = std::vector<VoteContext>()](std::size_t item, auto& records) mutable {
             const ItemEvidence<Scalar> given = evidence_of(item, contexts);
             const std::size_t first = records.size();
             append_records(given, model_.accounts.linked, options_.candidates.offered, records);
             const ClassId known = evidence_.known_taxon(static_cast<ItemId>(item)).label();
+            std::ranges::fill(items_->shares_of(item), Share{});
             items_->facts[item] = facts_of(given, known, std::span(records).subspan(first));
         };
         items_->votes = build_groups<VoteRecord>(evidence_.items(), item_grain, team_, read_item);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/inference/detail/pooled/counts/patch.hpp>
+#include <crowdsage/inference/detail/pooled/fit/excerpt.hpp>
 #include <crowdsage/inference/pooled_model.hpp>
 #include <cstddef>
 #include <vector>
@@ -11,11 +11,13 @@
 namespace crowdsage::detail::pooled {
 
 /// How the evidence differs from what the model has seen.
+template <class Scalar>
 struct Changes {
-    std::vector<ItemId> items{};  ///< In rising order.
-    std::size_t first_quiz_answer = 0;
+    Sizes sizes;                           ///< Of all the evidence.
+    Excerpt<Scalar> items{};               ///< In rising order.
+    std::vector<QuizRecord> quizzes{};     ///< The new ones.
     std::vector<AnnotatorId> forgotten{};  ///< Their quiz answers are gone.
-    std::vector<ItemId> also_scored{};     ///< Items that are to be scored again in any case.
+    Excerpt<Scalar> also_scored{};         ///< Other items that are to be scored again, in rising order.
 };
 
 template <class Scalar>
@@ -27,15 +29,20 @@ struct Update {
     std::vector<Distribution<Scalar>> posteriors;
 };
 
+/// The accounts of the annotators whose answers the changes take past a power of `rescoring_growth`. Their other items
+/// are to be scored again.
+template <class Scalar>
+[[nodiscard]] std::vector<AnnotatorId> grown_accounts(const PooledModel<Scalar>& model, const Changes<Scalar>& changes);
+
 /// The model must take patches for the evidence's taxonomy.
 template <class Scalar>
-[[nodiscard]] Patch make_patch(const PooledModel<Scalar>& model, const Evidence<Scalar>& evidence,
-                               const Changes& changes, const Parallel& parallel);
+[[nodiscard]] Patch make_patch(const PooledModel<Scalar>& model, const Changes<Scalar>& changes,
+                               const Parallel& parallel);
 
-/// Makes a patch, puts it in, and scores the items that it bears on.
+/// Makes a patch, puts it in, and scores the items of the changes.
 template <class Scalar>
-[[nodiscard]] Update<Scalar> update(const PooledModel<Scalar>& model, const Evidence<Scalar>& evidence,
-                                    const Changes& changes, const Parallel& parallel);
+[[nodiscard]] Update<Scalar> update(const PooledModel<Scalar>& model, const Changes<Scalar>& changes,
+                                    const Parallel& parallel);
 
 }  // namespace crowdsage::detail::pooled
 

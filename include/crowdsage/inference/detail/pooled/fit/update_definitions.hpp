@@ -2,43 +2,72 @@
 
 #include <algorithm>
 #include <cmath>
-#include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/inference/detail/pooled/fit/update.hpp>
 #include <crowdsage/inference/detail/pooled/workspace.hpp>
 #include <cstddef>
-#include <span>
+#include <map>
+#include <tuple>
 #include <vector>
 
 // The definitions for update.hpp. Start reading at update().
 namespace crowdsage::detail::pooled {
 
-/// Calls visit(workspace, position, evidence) for each of the items, on all threads.
-template <class Scalar, class Visit>
-void for_items(const Evidence<Scalar>& evidence, std::span<const ItemId> items, const Parallel& parallel,
-               const Visit& visit) {
-    std::vector<bool> wanted(evidence.items());
-    for (const ItemId item : items) {
-        wanted[index(item)] = true;
-    }
-    const VoteTable table(Unchecked{}, evidence, parallel, [&](ItemId item) { return wanted[index(item)]; });
-    parallel.for_ranges(items.size(), item_grain / 4, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+/// Calls visit(workspace, position) for each position below `count`, on all threads.
+template <class Visit>
+void with_workspaces(std::size_t count, const Parallel& parallel, const Visit& visit) {
+    parallel.for_ranges(count, item_grain / 4, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
         Workspace workspace;
         for (std::size_t position = begin; position < end; ++position) {
-            visit(workspace, position, item_evidence(evidence, table, items[position], workspace.contexts));
+            visit(workspace, position);
         }
     });
 }
 
+template <class Scalar>
+std::vector<AnnotatorId> grown_accounts(const PooledModel<Scalar>& model, const Changes<Scalar>& changes) {
+    const Model& old = model.state({});
+    const AccountGroups& linked = old.accounts.linked;
+    std::map<AnnotatorId, double> added;
+    std::vector<VoteContext> contexts;
+    std::vector<VoteRecord> votes;
+    for (std::size_t position = 0; position < changes.items.size(); ++position) {
+        votes.clear();
+        append_records(changes.items.evidence(position, old.taxonomy, contexts), linked, 0, votes);
+        std::ranges::for_each(votes, [&](const VoteRecord& vote) { added[vote.annotator] += fine(vote.weight); });
+        for (const VoteRecord& vote : old.contribution(changes.items.id(position)).votes) {
+            added[vote.annotator] -= fine(vote.weight);
+        }
+    }
+    for (const QuizRecord& quiz : changes.quizzes) {
+        added[linked.leader(quiz.annotator)] += fine(old.parameters.quiz_weight * quiz.weight);
+    }
+    const auto step = [](double answers) { return std::floor(std::log1p(answers) / std::log(rescoring_growth)); };
+    std::vector<AnnotatorId> grown;
+    for (const auto& [person, more] : added) {
+        const Totals& own = old.counts.of(person).totals;
+        if (const double before = own.votes + own.quizzes.total(); step(before) != step(before + more)) {
+            grown.push_back(person);
+        }
+    }
+    const auto leaders = std::ssize(grown);
+    for (const auto& [account, leader] : linked.links) {
+        if (account != leader && std::binary_search(grown.begin(), grown.begin() + leaders, leader)) {
+            grown.push_back(account);
+        }
+    }
+    return grown;
+}
+
 /// Each changed item gets its first guess and one pass of a fit, against the counts of all the others.
 template <class Scalar>
-Patch make_patch(const PooledModel<Scalar>& model, const Evidence<Scalar>& evidence, const Changes& changes,
-                 const Parallel& parallel) {
+Patch make_patch(const PooledModel<Scalar>& model, const Changes<Scalar>& changes, const Parallel& parallel) {
     const Model& old = model.state({});
-    Patch patch{.items = evidence.items(), .annotators = evidence.annotators(), .forgotten = changes.forgotten};
+    Patch patch{changes.sizes.items, changes.sizes.annotators, {}, changes.quizzes, changes.forgotten};
     patch.changed.resize(changes.items.size());
-    for_items(evidence, changes.items, parallel, [&](Workspace& workspace, std::size_t position, const auto& given) {
-        const ItemId id = patch.changed[position].first = changes.items[position];
-        workspace.load(old, id, given, evidence.known_taxon(id).label());
+    with_workspaces(changes.items.size(), parallel, [&](Workspace& workspace, std::size_t position) {
+        const ItemId id = patch.changed[position].first = changes.items.id(position);
+        workspace.load(old, id, changes.items.evidence(position, old.taxonomy, workspace.contexts),
+                       changes.items.known(position));
         if (OwnedContribution& item = workspace.item; is_counted(item.view())) {
             item.shares.assign(item.labels.size(), {});
             workspace.scorer.guess();
@@ -51,47 +80,33 @@ Patch make_patch(const PooledModel<Scalar>& model, const Evidence<Scalar>& evide
     std::erase_if(patch.changed, [&](const auto& entry) {
         return !is_counted(entry.second.view()) && !is_counted(old.contribution(entry.first));
     });
-    append_quiz_records(evidence, changes.first_quiz_answer, patch.quizzes);
     return patch;
 }
 
-/// The patch's items, and those of the annotators whose answers it has taken past a power of `rescoring_growth`.
-[[nodiscard]] inline std::vector<ItemId> items_to_rescore(const Model& before, const Model& after, const Patch& patch,
-                                                          std::vector<ItemId> items) {
-    const auto step = [](const Totals& own) {
-        return std::floor(std::log1p(own.votes + own.quizzes.total()) / std::log(rescoring_growth));
-    };
-    std::vector<bool> grown(after.sizes.annotators);
-    const auto note = [&](const auto& answer) {
-        const AnnotatorId person = after.accounts.linked.leader(answer.annotator);
-        grown[index(person)] = step(before.counts.of(person).totals) != step(after.counts.of(person).totals);
-    };
-    for (const auto& [id, item] : patch.changed) {
-        items.push_back(id);
-        std::ranges::for_each(item.votes, note);
-    }
-    std::ranges::for_each(patch.quizzes, note);
-    after.for_each([&](ItemId id, const Contribution& item) {
-        if (std::ranges::any_of(item.votes, [&](const VoteRecord& vote) { return grown[index(vote.annotator)]; })) {
-            items.push_back(id);
-        }
-    });
-    std::ranges::sort(items);
-    items.erase(std::unique(items.begin(), items.end()), items.end());
-    std::erase_if(items, [&](ItemId id) { return after.contribution(id).facts.known != no_class; });
-    return items;
-}
-
 template <class Scalar>
-Update<Scalar> update(const PooledModel<Scalar>& model, const Evidence<Scalar>& evidence, const Changes& changes,
-                      const Parallel& parallel) {
-    Update<Scalar> made{make_patch(model, evidence, changes, parallel), model, {}, {}};
+Update<Scalar> update(const PooledModel<Scalar>& model, const Changes<Scalar>& changes, const Parallel& parallel) {
+    Update<Scalar> made{make_patch(model, changes, parallel), model, {}, {}};
     made.model = model.patched({}, {&made.patch, 1});
     const Model& after = made.model.state({});
-    made.items = items_to_rescore(model.state({}), after, made.patch, changes.also_scored);
-    made.posteriors.resize(made.items.size());
-    for_items(evidence, made.items, parallel, [&](Workspace& workspace, std::size_t position, const auto& given) {
-        made.posteriors[position] = workspace.rescore(after, made.items[position], given);
+    std::vector<std::tuple<ItemId, const Excerpt<Scalar>*, std::size_t>> wanted;
+    for (const Excerpt<Scalar>* excerpt : {&changes.items, &changes.also_scored}) {
+        for (std::size_t position = 0; position < excerpt->size(); ++position) {
+            const ItemId id = excerpt->id(position);
+            const bool is_unaffected = excerpt == &changes.items && !is_counted(after.contribution(id)) &&
+                                       !is_counted(model.state({}).contribution(id));
+            if (excerpt->known(position) == no_class && !is_unaffected) {
+                wanted.emplace_back(id, excerpt, position);
+            }
+        }
+    }
+    std::ranges::sort(wanted, {}, [](const auto& entry) { return std::get<0>(entry); });
+    made.items.resize(wanted.size());
+    made.posteriors.resize(wanted.size());
+    with_workspaces(wanted.size(), parallel, [&](Workspace& workspace, std::size_t place) {
+        const auto [id, excerpt, position] = wanted[place];
+        made.items[place] = id;
+        made.posteriors[place] =
+            workspace.rescore(after, id, excerpt->evidence(position, after.taxonomy, workspace.contexts));
     });
     return made;
 }

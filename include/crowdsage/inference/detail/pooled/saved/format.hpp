@@ -63,7 +63,7 @@ void plain_fields(auto& model, auto& visit) {
     auto& options = model.rule.options;
     visit(options.all_up_to, options.voted, options.classifier, options.confused, options.common, options.offered,
           model.rule.mistaken_for, model.rule.common, model.rule.common_in, model.accounts.linked.links,
-          model.accounts.twins.links, model.quizzes);
+          model.accounts.twins.links);
 }
 
 [[nodiscard]] inline ModelData save(const Model& model) {
@@ -76,8 +76,14 @@ void plain_fields(auto& model, auto& visit) {
     out(model_version, named, StoredTaxonomy::of(model.taxonomy, model.sizes.classes),
         std::vector<std::uint8_t>(model.sizes.annotators));
     plain_fields(model, out);
+    out(model.quizzes.size());
+    for (std::size_t quiz = 0; quiz < model.quizzes.size(); ++quiz) {
+        out(model.quizzes[quiz]);
+    }
     out(model.sizes.items);
-    model.for_each([&](ItemId /*id*/, const Contribution& item) { out(item); });
+    for (std::uint32_t item = 0; item < model.sizes.items; ++item) {
+        out(model.contribution(ItemId{item}));
+    }
     return std::move(out.data);
 }
 
@@ -103,8 +109,9 @@ inline void admit(OwnedContribution& item, const Sizes& sizes, const Taxonomy& t
     }
 }
 
-inline void check_quizzes(std::span<const QuizRecord> quizzes, const Sizes& sizes) {
-    for (const auto& [annotator, truth, answer, weight] : quizzes) {
+void check_quizzes(const auto& quizzes, const Sizes& sizes) {
+    for (std::size_t quiz = 0; quiz < quizzes.size(); ++quiz) {
+        const auto& [annotator, truth, answer, weight] = quizzes[quiz];
         check_data(index(annotator) < sizes.annotators && index(std::max(truth, answer)) < sizes.classes && weight >= 0,
                    "a quiz answer is out of range");
     }
@@ -149,6 +156,9 @@ inline void check_model(const Model& model) {
     model.taxonomy = in.next<StoredTaxonomy>().restore();
     model.sizes = {model.taxonomy.classes(), 0, in.next<std::vector<std::uint8_t>>().size()};
     plain_fields(model, in);
+    for (std::size_t left = in.length(); left > 0; --left) {
+        model.quizzes.push_back(in.next<QuizRecord>());
+    }
     model.sizes.items = in.length();
     const auto items = std::make_shared<Contributions>();
     for (OwnedContribution item; items->size() < model.sizes.items; items->push_back(item.view())) {
