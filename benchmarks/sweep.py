@@ -24,7 +24,7 @@ SWEEPS = {
 }
 RICH = [Size(items, 1000, items // 10, 2 * items, "shown-and-taxonomy") for items in (300_000, 3_000_000)]
 # Their tables are dense: items x classes, or votes x classes.
-MOST_ITEMS = {"crowdlab": 1000, "crowdkit": 1000, "peerannot": 30_000}
+MOST_ITEMS = {"crowdlab": 1000, "crowdkit": 1000, "peerannot": 1000}
 PROCESSES = (1, 2, 3, 4)
 # The processes, the delay one way in seconds, and the links' bits a second.
 NETWORKS = ((2, 0.0001, 10e9), (2, 0.005, 1e9), (4, 0.0001, 10e9), (8, 0.0001, 10e9))

@@ -136,7 +136,6 @@ public:
 
     [[nodiscard]] nb::object sparse() const { return to_sparse(outcome_.inference.posterior); }
 
-    /// Items x classes, flat.
     /// Fills a matrix with a row for each of these items.
     void fill_dense(const nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig>& items,
                     const nb::ndarray<double, nb::ndim<2>, nb::c_contig>& cells) const {

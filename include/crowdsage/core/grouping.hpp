@@ -77,10 +77,12 @@ Groups<Value> group_by(std::size_t groups, std::size_t sources, const Parallel& 
 }
 
 /// Joins groups that threads build side by side. fill(key, values) appends one key's values to a std::vector;
-/// it is copied for each range of `grain` keys, so it may carry scratch space.
+/// it is copied for each range of `grain` keys, so it may carry scratch space. Up to `expected` values are never moved.
 template <class Value, class Fill>
-Groups<Value> build_groups(std::size_t groups, std::size_t grain, const Parallel& parallel, const Fill& fill) {
+Groups<Value> build_groups(std::size_t groups, std::size_t grain, const Parallel& parallel, const Fill& fill,
+                           std::size_t expected = 0) {
     Groups<Value> result;
+    result.values.reserve(expected);
     result.offsets.resize(groups + 1);
     // A round of ranges at a time, so that the pieces stay in the caches and never hold a second copy of the whole.
     constexpr std::size_t ranges_in_a_round = 128;
@@ -101,11 +103,6 @@ Groups<Value> build_groups(std::size_t groups, std::size_t grain, const Parallel
             starts.push_back(starts.back() + pieces[piece].value.size());
         }
         check_count("entries in one table", starts.back());
-        if (starts.back() > result.values.capacity()) {  // Room that is never touched costs nothing.
-            const std::size_t rounds_left = (groups - first - count + count - 1) / count;
-            result.values.reserve(starts.back() +
-                                  std::min(rounds_left * (starts.back() - starts[0]), 256 * starts.back()) * 5 / 4);
-        }
         result.values.resize(starts.back());
         parallel.for_ranges(count, grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
             std::ranges::copy(pieces[begin / grain].value, result.values.data() + starts[begin / grain]);

@@ -48,7 +48,9 @@ struct Layout {
                     rule.add_taxa(taxonomy, !evidence.priors()[id].listed().empty(), group_votes(item),
                                   evidence.known_taxon(id).group(), labels, first);
                 }
-            });
+            },
+            sizes.classes <= options.all_up_to ? sizes.items * sizes.classes
+                                               : evidence.priors().listed() + table.size());
     }
 
     [[nodiscard]] const Groups<Vote>& votes() const noexcept { return table.groups({}); }

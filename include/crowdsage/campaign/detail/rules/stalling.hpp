@@ -99,7 +99,7 @@ template <class Scalar>
 [[nodiscard]] std::vector<ItemId> stalled_items(Journal<Scalar>& journal, double now) {
     const CampaignState<Scalar>& state = journal.state();
     journal.shelves();
-    if (state.turned_away.empty() && state.waiting.empty()) {
+    if (now > state.last_turned_away + state.options.idle_time && state.waiting.empty()) {
         return {};
     }
     const Waterline<Scalar> afforded(state);

@@ -23,6 +23,7 @@
 #include <crowdsage/training/examples.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <set>
@@ -67,8 +68,8 @@ struct CampaignState {
 
     ConfusionTensor<Scalar> crowd{Sizes{.annotators = 1}};  // Difficulty needs only the sum over annotators.
     Expiries expiries;
-    std::array<std::size_t, 6> counts{};  // By ItemStatus.
-    std::set<AnnotatorId> turned_away;    // As in their Activity.
+    std::array<std::size_t, 6> counts{};                              // By ItemStatus.
+    double last_turned_away = std::numeric_limits<double>::lowest();  // No annotator was turned away later.
     std::size_t audits = 0;
     std::size_t all_votes = 0;
     ItemIndex shelves;  // Up to date only after reshelve().

@@ -36,8 +36,9 @@ void apply_change(CampaignState<Scalar>& state, const SetAccount& change) {
 template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const SetActivity& change) {
     state.edit(change.annotator).activity = change.to;
-    change.to.turned_away ? void(state.turned_away.insert(change.annotator))
-                          : void(state.turned_away.erase(change.annotator));
+    if (change.to.turned_away) {
+        state.last_turned_away = std::max(state.last_turned_away, change.to.last_turned_away);
+    }
 }
 
 template <class Scalar>

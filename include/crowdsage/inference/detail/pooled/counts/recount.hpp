@@ -34,7 +34,7 @@ void count_classes(const Contributions& items, std::size_t classes, ByClass& cou
         }
     });
     counts = std::move(parts[0].value);
-    parallel.for_ranges(size > 1 ? classes : 0, item_grain,
+    parallel.for_ranges(size > 1 ? classes : 0, 64 * decltype(counts.rows)::page_size,
                         [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
                             for (const Padded<ByClass>& part : std::span(parts).subspan(1)) {
                                 for (std::size_t label = begin; label < end; ++label) {
@@ -49,7 +49,8 @@ void count_classes(const Contributions& items, std::size_t classes, ByClass& cou
 inline void count_annotators(const Contributions& items, const Groups<VotePlace>& places, Parts parts,
                              SharedList<AnnotatorCounts>& annotators, const Parallel& parallel) {
     parallel.for_ranges(
-        annotators.size(), item_grain / 8, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+        annotators.size(), SharedList<AnnotatorCounts>::page_size,
+        [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
             for (std::size_t annotator = begin; annotator < end; ++annotator) {
                 AnnotatorCounts& own = annotators.edit(annotator);
                 own.clear(parts);

@@ -14,6 +14,8 @@ namespace crowdsage::detail::pooled {
 template <class Element, std::size_t PageSize = 64>
 class SharedList {
 public:
+    static constexpr std::size_t page_size = PageSize;
+
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
     void grow(std::size_t size) {

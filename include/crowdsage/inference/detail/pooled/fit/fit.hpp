@@ -94,7 +94,9 @@ private:
             std::ranges::fill(items_->shares_of(item), Share{});
             items_->facts[item] = facts_of(given, known, std::span(records).subspan(first));
         };
-        items_->votes = build_groups<VoteRecord>(evidence_.items(), item_grain, team_, read_item);
+        items_->votes =
+            build_groups<VoteRecord>(evidence_.items(), item_grain, team_, read_item,
+                                     model_.votes->size() + model_.votes->group_vote_table({}).values.size());
     }
 
     /// `next` and `later` are items that will be loaded soon, and `read` the counts that they need.
