@@ -144,10 +144,11 @@ TEST_CASE("No snapshot tells what an erased annotator said", "[removal]") {
           AnnotatorStanding{.annotator = bob, .rank = erased.annotator(bob).rank, .status = AccountStatus::erased});
     CHECK(erased.evidence().quiz_answers() == 0);
     const auto& model = erased.model()->state({});
-    model.for_each([](ItemId /*id*/, const detail::pooled::Contribution& item) {
-        CHECK(std::ranges::count(item.votes, bob, &detail::pooled::VoteRecord::annotator) == 0);
-    });
-    CHECK(model.quizzes.empty());
+    for (std::uint32_t item = 0; item < model.sizes.items; ++item) {
+        CHECK(std::ranges::count(model.contribution(ItemId{item}).votes, bob, &detail::pooled::VoteRecord::annotator) ==
+              0);
+    }
+    CHECK(model.quizzes.size() == 0);
     CHECK(model.counts.crowd.classes[9].named == 0);
 
     // Two campaigns that differ only in what Bob said. Their checksums differ, as those follow from the whole log.

@@ -84,15 +84,17 @@ TEST_CASE("the outputs of SpeciesNet, MegaDetector and BirdNET are a classifier'
     const std::string speciesnet =
         R"({"predictions":[{"filepath":"p1","classifications":{"classes":["1;mammalia;carnivora;felidae;lynx;lynx;eurasian lynx",
         "2;mammalia;carnivora;mustelidae;lutra;lutra;otter","3;mammalia;carnivora;felidae;;;cat family"],"scores":[0.375,0.25,0.25]}},{"filepath":"p2","failures":["CLASSIFIER"]}]})";
+    const std::string birdnet =
+        "Start (s),End (s),Scientific name,Common name,Confidence,File\n0,3,Lynx lynx,Lynx,0.125,p1\n"
+        "3,6,Lynx lynx,Lynx,0.5,p1\n3,6,Lutra lutra,Otter,0.25,p1\n";
+    const std::string raven =
+        "Selection\tBegin Time (s)\tCommon Name\tSpecies Code\tConfidence\tBegin Path\n"
+        "1\t0\tLynx lynx\tl\t0.5\tp1\n2\t3\tLutra lutra\to\t0.25\tp1\n";
     const std::vector<std::string> forms{
         speciesnet,
         R"({"classification_categories":{"0":"Lynx lynx","1":"Lutra lutra"},"images":[{"file":"p1","detections":[{"conf":0.1,"classifications":[["1",0.9]]},
         {"conf":0.8,"classifications":[["0",0.5],["1",0.25]]}]},{"file":"p2","detections":[]}]})",
-        R"({"p1":{"Lynx lynx":0.5,"Lutra lutra":0.25}})",
-        "Start (s),End (s),Scientific name,Common name,Confidence,File\n0,3,Lynx lynx,Lynx,0.125,p1\n3,6,Lynx "
-        "lynx,Lynx,0.5,p1\n3,6,Lutra lutra,Otter,0.25,p1\n",
-        "Selection\tBegin Time (s)\tCommon Name\tSpecies Code\tConfidence\tBegin Path\n1\t0\tLynx "
-        "lynx\tl\t0.5\tp1\n2\t3\tLutra lutra\to\t0.25\tp1\n"};
+        R"({"p1":{"Lynx lynx":0.5,"Lutra lutra":0.25}})", birdnet, raven};
     for (const std::string& priors : forms) {
         INFO(priors);
         CHECK(labels_of(votes, "", {{"priors", priors}}) == wanted);

@@ -58,9 +58,9 @@ void check_owner(const fs::path& folder, const Listing& listing, Database& db) {
         fits = fits || 2 * std::ranges::count_if(items, is_there) > std::ssize(items);
     }
     if (!fits) {
-        throw WrongFolder(join(db.connection.getFilename(), " belongs to other pictures",
-                               home.empty() || at_home ? "" : ", which were in " + home, "; give ", folder.native(),
-                               " a --db of its own"));
+        throw WrongFolder({join(db.connection.getFilename(), " belongs to other pictures",
+                                home.empty() || at_home ? "" : ", which were in " + home, "; give ", folder.native(),
+                                " a --db of its own")});
     }
 }
 
