@@ -62,9 +62,9 @@ void add_truth(const std::string& path, TaxonFinder& taxa, Reading& reading, Dat
     const ReadOptions as_written{.raw = true};
     TaxonFinder own_taxa({}, as_written);
     give_ids(reading, own_taxa, reading.parallel, inputs, own);
-    std::vector<Key> ids;
-    for (std::size_t label = 0; label < own.classes.size(); ++label) {
-        ids.push_back(data.classes.find(own.classes[label]).value_or(taxa.find(own.classes[label])));
+    std::vector<Key> ids(own.classes.size());
+    for (std::size_t label = 0; label < ids.size(); ++label) {
+        ids[label] = data.classes.find(own.classes[label]).value_or(taxa.find(own.classes[label]));
     }
     data.truth.assign(data.items.size(), crowdsage::no_class);
     Examples absent, foreign, groups;

@@ -41,7 +41,7 @@ struct Unpacker {
 
     /// Zooniverse's "Nothing here" is a task with no question, and a list of texts for its value.
     [[nodiscard]] bool is_shortcut(const Json& task) const {
-        return task.contains("task_label") && (task["task_label"].is_null() || task["task_label"] == "") &&
+        return task.contains("task_label") && (task["task_label"].is_null() || task["task_label"].dump() == R"("")") &&
                task.contains("value") && task["value"].is_array() &&
                std::ranges::all_of(task["value"], &Json::is_string) && task.value("task", nothing) != wanted;
     }

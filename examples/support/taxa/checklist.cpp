@@ -95,8 +95,8 @@ public:
         table_.scan([&](Cells cells, std::size_t offset) { return read_row(cells, offset), true; });
         follow_links();
         follow_paths();
-        for (Key node = 0; node < nodes_.size(); ++node) {
-            Key& parent = nodes_[node].parent;
+        for (Checklist::Node& node : nodes_) {
+            Key& parent = node.parent;
             for (std::size_t hops = 0; parent != no_key && (nodes_[parent].accepted != no_key || nodes_[parent].vague);
                  ++hops) {
                 parent = hops > max_taxonomy_depth
