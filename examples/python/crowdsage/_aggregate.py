@@ -97,7 +97,7 @@ class Aggregator:
         values = with_new_names(tables.values, summary.pop("new_names"))
         index = pd.Index(take(values["items"], columns.pop("item")), name=self._item, tupleize_cols=False)
         for name in {"label", "runner_up", "taxon"} & columns.keys():
-            columns[name] = take(values["labels"], columns[name], one_type=True)
+            columns[name] = take(values["labels"], columns[name], one_type=name == "taxon")
         columns["status"] = pd.Categorical.from_codes(columns["status"], _STATUSES)
         if not summary["converged"]:
             summary["notes"].append(f"warning: {self._settings['method']} had not converged when it stopped")
