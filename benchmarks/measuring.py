@@ -14,7 +14,13 @@ from pathlib import Path
 
 Row = dict[str, float | str]
 METHODS = ("majority", "vibcc", "vibcc2", "pooled")
-PEER_PACKAGES = {"duckdb": "duckdb", "pandas": "pandas", "crowdlab": "cleanlab", "crowdkit": "crowdkit", "peerannot": "peerannot"}
+PEER_PACKAGES = {
+    "duckdb": "duckdb",
+    "pandas": "pandas",
+    "crowdlab": "cleanlab",
+    "crowdkit": "crowdkit",
+    "peerannot": "peerannot",
+}
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,13 @@ COLOURS = {
     "crowdkit": "#555555",
     "peerannot": "#8c564b",
 }
-NAMES = {"dense": "dense vibcc", "quiz": "a million quizzes", "crowdlab": "CROWDLAB", "duckdb": "DuckDB", "crowdkit": "crowd-kit"}
+NAMES = {
+    "dense": "dense vibcc",
+    "quiz": "a million quizzes",
+    "crowdlab": "CROWDLAB",
+    "duckdb": "DuckDB",
+    "crowdkit": "crowd-kit",
+}
 matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "crowdsage", "font.size": 9})
 
 
