@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
-project(crowdsage VERSION 0.1.0 LANGUAGES CXX
+file(STRINGS include/crowdsage/version.hpp version REGEX "^#define CROWDSAGE_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(crowdsage VERSION ${version} LANGUAGES CXX
         DESCRIPTION "Crowdsourcing labels for thousands of specialist classes")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/.cmake)
@@ -22,7 +24,7 @@ endfunction()
 crowdsage_part(CROWDSAGE_BUILD_EXAMPLES "Build the example programs" CLI11 nlohmann_json FastFloat tsl-robin-map utf8proc
                LibArchive)
 crowdsage_part(CROWDSAGE_BUILD_TESTS "Build the tests" Catch2 SQLite3)
-crowdsage_part(CROWDSAGE_INSTALL "Let cmake --install install the library")
+crowdsage_part(CROWDSAGE_INSTALL "Let cmake --install install the library, and the programs that were built")
 option(CROWDSAGE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(CROWDSAGE_NO_LARGE_PAGES "Never ask the system for large pages" OFF)
 option(CROWDSAGE_WARNINGS_AS_ERRORS "Treat warnings in the project's own programs as errors" OFF)
@@ -49,18 +51,7 @@ set(crowdsage_COMPILED_FOLDER ${PROJECT_SOURCE_DIR}/include/crowdsage/compiled)
 include(.cmake/crowdsageCompiled.cmake)
 
 if(CROWDSAGE_INSTALL)
-  include(GNUInstallDirs)
-  include(CMakePackageConfigHelpers)
-  set(config_folder ${CMAKE_INSTALL_DATADIR}/cmake/crowdsage)
-  configure_package_config_file(.cmake/crowdsageConfig.cmake.in crowdsageConfig.cmake INSTALL_DESTINATION ${config_folder}
-                                PATH_VARS CMAKE_INSTALL_INCLUDEDIR NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
-  write_basic_package_version_file(crowdsageConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
-  install(DIRECTORY include/crowdsage TYPE INCLUDE)
-  install(TARGETS crowdsage EXPORT crowdsageTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-  install(EXPORT crowdsageTargets NAMESPACE crowdsage:: DESTINATION ${config_folder})
-  install(FILES .cmake/crowdsageCompiled.cmake .cmake/crowdsageDependencies.cmake ${PROJECT_BINARY_DIR}/crowdsageConfig.cmake
-                ${PROJECT_BINARY_DIR}/crowdsageConfigVersion.cmake DESTINATION ${config_folder})
-  install(FILES LICENSE TYPE DOC)
+  include(.cmake/install.cmake)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

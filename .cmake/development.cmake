@@ -17,8 +17,14 @@ set(flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
 add_library(crowdsage_flags INTERFACE)
 crowdsage_gcc_flags(crowdsage_flags INTERFACE ${flags})
 crowdsage_gcc_flags(crowdsage_compiled PRIVATE ${flags})
+crowdsage_gcc_flags(crowdsage_batch_objects PRIVATE ${flags})
 
-# The programs, tests and benchmarks link this.
+# What the programs that work on files link: the compiled library without the campaign and the simulation.
+add_library(crowdsage_batch STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:crowdsage_batch_objects>)
+target_link_libraries(crowdsage_batch PUBLIC crowdsage::crowdsage crowdsage_flags)
+target_compile_definitions(crowdsage_batch PUBLIC CROWDSAGE_COMPILED)
+
+# What the other programs, the tests and the benchmarks link.
 add_library(crowdsage_internal INTERFACE)
 target_link_libraries(crowdsage_internal INTERFACE crowdsage::compiled crowdsage_flags)
 
@@ -27,7 +33,8 @@ find_program(CROWDSAGE_CCACHE ccache)
 if(CROWDSAGE_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
       "CCACHE_IGNOREOPTIONS=-fsanitize-blacklist=* -fmodule-map-file=*" ${CROWDSAGE_CCACHE})
-  set_target_properties(crowdsage_compiled PROPERTIES CXX_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}")
+  set_target_properties(crowdsage_compiled crowdsage_batch_objects
+                        PROPERTIES CXX_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}")
 endif()
 
 option(CROWDSAGE_UNITY_BUILD "Compile the sources of a program, or of a folder of tests, as one" ON)
@@ -41,4 +48,5 @@ endfunction()
 
 if(CROWDSAGE_UNITY_LIBRARY)
   crowdsage_unity_build(crowdsage_compiled)
+  crowdsage_unity_build(crowdsage_batch_objects)
 endif()

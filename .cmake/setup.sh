@@ -3,6 +3,7 @@
 
 root=$(CDPATH= cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 build=${CROWDSAGE_BUILD_DIR:-$root/build}
+[[ $build == /* ]] || build=$PWD/$build
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)}
 
 # Each is a Debian package, a colon, and a command or header that shows it to be there.
@@ -63,30 +64,31 @@ need_node_modules() {
         (cd -- "$folder" && npm ci --ignore-scripts </dev/null >&2)
 }
 
-# Takes a folder and conda-forge's packages, and makes a Python environment there unless it has just those.
+# Takes a folder and pip's requirements, and makes a Python environment there unless it has just those.
 need_environment() {
     [[ $(cat "$1/packages" 2>/dev/null) != "${*:2}" ]] || return 0
-    command -v micromamba >/dev/null || { echo "Install micromamba, which fetches ${*:2}, and run this again." >&2 && exit 1; }
-    rm -rf "$1"
-    micromamba create --yes --quiet --prefix "$1" -c conda-forge "${@:2}" </dev/null >&2
-    echo "${*:2}" >"$1/packages"
+    python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv:python3-venv
+    echo "Installing Python packages in $1." >&2
+    python3 -m venv --clear "$1" &&
+        "$1/bin/python" -m pip install --quiet --disable-pip-version-check --retries 1 "${@:2}" </dev/null >&2 &&
+        echo "${*:2}" >"$1/packages"
+}
+
+# Takes the name of a list in the Python package's pyproject.toml, and prints its requirements.
+requirements() {
+    sed -n "s/^$1 = \[\(.*\)\]$/\1/p" "$root/examples/python/pyproject.toml" | sed 's/", "/ /g' | tr -d '"'
 }
 
 # What builds and checks the Python package.
 need_python_builder() {
-    need_environment "$build/python/builder" python=3.11 pip python-build nanobind scikit-build-core mypy ruff
+    need_environment "$build/python/builder" $(requirements requires) build auditwheel patchelf mypy==2.3.0 ruff==0.16.9
+    "$build/python/builder/bin/python" -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' \
+        2>/dev/null || need_packages python3-dev:python3-dev
 }
 
 # What turns pictures into features: the Python package's extra of that name, without the package's compiled part.
 need_feature_packages() {
-    local folder=$build/features project=$root/examples/python/pyproject.toml
-    [[ ! $folder/installed -nt $project ]] || return 0
-    python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv:python3-venv
-    echo "Installing the packages that turn pictures into features, in $folder." >&2
-    python3 -m venv "$folder" &&
-        sed -n 's/^features = \[\(.*\)\]$/\1/p' "$project" | tr -d , |
-        xargs "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --retries 1 >&2 &&
-        touch "$folder/installed"
+    need_environment "$build/features" $(requirements features)
 }
 
 # Prints the shell's command for that.

@@ -1,4 +1,12 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# Installs a program, if it was built, under a name that is safe in a shared folder.
+function(install_program target name)
+  if(CROWDSAGE_INSTALL)
+    install(PROGRAMS $<TARGET_FILE:${target}> TYPE BIN RENAME ${name} OPTIONAL)
+  endif()
+endfunction()
+
 add_subdirectory(support)
 
 # Pages with tables and plots, for the programs' reports.
@@ -10,6 +18,7 @@ foreach(program quiz assign)
   add_executable(${program} ${sources})
   crowdsage_unity_build(${program})
   target_link_libraries(${program} PRIVATE crowdsage_support)
+  install_program(${program} crowdsage-${program})
 endforeach()
 
 # All of aggregate but its main(), which aggregate_mpi replaces.
@@ -20,6 +29,7 @@ crowdsage_unity_build(crowdsage_aggregate)
 target_link_libraries(crowdsage_aggregate PUBLIC crowdsage_html)
 add_executable(aggregate aggregate/main.cpp)
 target_link_libraries(aggregate PRIVATE crowdsage_aggregate)
+install_program(aggregate crowdsage-aggregate)
 add_custom_target(programs DEPENDS aggregate quiz assign)
 
 add_executable(quickstart quickstart.cpp)
@@ -27,11 +37,9 @@ target_link_libraries(quickstart PRIVATE crowdsage_internal)
 # It labels two items, so optimising it would only slow the build.
 crowdsage_gcc_flags(quickstart PRIVATE -O0)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/plant_game/CMakeLists.txt)
-  # Its build folder cannot have the name of its program.
-  add_subdirectory(plant_game plant_game_build)
-  add_dependencies(programs plant_game)
-endif()
+# A build folder cannot have the name of its program.
+add_subdirectory(plant_game plant_game_build)
+add_dependencies(programs plant_game)
 
 option(CROWDSAGE_BUILD_MPI "Build aggregate_mpi with the examples, if MPI is there" ON)
 if(CROWDSAGE_BUILD_MPI)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing and builds the programs. With arguments it passes them to aggregate; without, it labels the
 # sample in examples/sample. `run.sh game [OPTION...]` serves The Plant Game instead: see docs/game.md.
-# `run.sh mpi` builds aggregate_mpi: see docs/shards.md.
+# `run.sh mpi` builds aggregate_mpi: see docs/shards.md. `run.sh deb` and `run.sh wheel` make packages: see docs/install.md.
 set -euo pipefail
 source "$(dirname -- "${BASH_SOURCE[0]}")/../.cmake/setup.sh"
 
@@ -39,15 +39,18 @@ if [[ ${1:-} == mpi ]]; then
     exit
 fi
 
+if [[ ${1:-} == @(deb|wheel) ]]; then
+    source "$root/.cmake/packages.sh"
+    "make_$1"
+    exit
+fi
+
 aggregate=$build/examples/aggregate
 need_packages "${program_packages[@]}"
-[[ -x $aggregate ]] || echo "Building in $build. The first time takes about four minutes on two cores." >&2
+[[ -x $aggregate ]] || echo "Building in $build. The first time takes about three minutes on two cores." >&2
 configure "$build" -DCROWDSAGE_BUILD_EXAMPLES=ON
-if (($# > 0)); then
-    compile "$build" --target aggregate
-    exec "$aggregate" "$@"
-fi
-compile "$build" --target programs
+compile "$build" --target aggregate
+(($# == 0)) || exec "$aggregate" "$@"
 
 sample=$root/examples/sample
 options=(--truth "$sample/truth.csv" --output "$build/sample_labels.csv")
@@ -78,3 +81,6 @@ add_and_score "+ --known labels" --known "$sample/known.csv"
 printf '\nWhat the last run said:\n\n%s\n\nThe first of its labels, in %s:\n\n' "$summary" "$build/sample_labels.csv"
 head -n 6 "$build/sample_labels.csv"
 printf '\nFor your own files: %s --votes votes.csv --output labels.csv (--help lists the options)\n' "$0"
+
+[[ -x $build/examples/plant_game ]] || printf '\nBuilding the other programs, which takes about as long again.\n' >&2
+compile "$build" --target programs

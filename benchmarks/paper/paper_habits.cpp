@@ -100,6 +100,6 @@ void run(const Choices& choices) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return support::run_command("paper_habits", "Runs the default policy with faults in the crowd and the classifier.",
+    return support::run_command("Runs the default policy with faults in the crowd and the classifier.",
                                 {argv, argv + argc}, describe_choices, run);
 }

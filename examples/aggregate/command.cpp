@@ -233,9 +233,9 @@ void run(const Arguments& arguments) {
 
 }  // namespace
 
-void run_command(const char* name, std::span<char*> words, const Processes& processes) {
+void run_command(std::span<char*> words, const Processes& processes) {
     support::parse_and_run(
-        name, "Combines votes into a label and a probability for each item.", words,
+        "Combines votes into a label and a probability for each item.", words,
         [&](CLI::App& app, Arguments& arguments) { describe(app, arguments, processes); }, run);
 }
 

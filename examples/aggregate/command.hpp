@@ -14,6 +14,6 @@ struct Processes {
 };
 
 /// Parses the command line and does all that it asks for, or throws.
-void run_command(const char* name, std::span<char*> words, const Processes& processes = {});
+void run_command(std::span<char*> words, const Processes& processes = {});
 
 }  // namespace aggregate

@@ -4,5 +4,6 @@
 #include "support/text/messages.hpp"
 
 int main(int argc, char** argv) {
-    return support::run_program("aggregate", [&] { aggregate::run_command("aggregate", {argv, argv + argc}); });
+    const std::span words(argv, argv + argc);
+    return support::run_program(support::program_name(words), [&] { aggregate::run_command(words); });
 }

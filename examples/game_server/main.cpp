@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "game_server/demo/demo.hpp"
+#include "game_server/features/extractor.hpp"
 #include "game_server/folder/owner.hpp"
 #include "game_server/http/listen.hpp"
 #include "game_server/pictures/render.hpp"
@@ -44,8 +45,9 @@ void describe(CLI::App& app, Settings& settings) {
         ->transform(within(0, 1000));
     app.add_option("--task-seconds", settings.task_seconds, "How long a picture is kept for its player; at first 600")
         ->transform(within<double>(0, 604'800));
+    settings.features_command = installed_features_command();
     app.add_option("--features-command", settings.features_command,
-                   "Turns pictures into features, from which a classifier is learned; examples/run.sh sets it");
+                   "Turns pictures into features, from which a classifier is learned; '' does without");
     app.add_option("--model", settings.model, "For that command: a name on Hugging Face, or a folder");
     app.add_flag("--reset-admin", settings.reset_admin, "Give the account admin its role and a new password");
 }
@@ -72,7 +74,7 @@ Settings completed(Settings settings) {
         settings.origin.pop_back();
     }
     if (!settings.model.empty() && settings.features_command.empty()) {
-        support::refuse("--model needs --features-command, which examples/run.sh game gives");
+        support::refuse("--model needs the command crowdsage-features; ", how_to_get_features);
     }
     if (fs::is_directory(settings.model)) {
         settings.model = fs::canonical(settings.model);  // It is stored, and must hold from any working directory.
@@ -183,6 +185,10 @@ void serve(const Settings& given) {
     support::tell(join("reading ", settings.data));
     first_scan(host);
     host.store.transact(follow_options);  // Only now, since the folder could have been another project's.
+    if (settings.features_command.empty() && !host.keeper.state().intake.has_priors) {
+        support::tell(join("note: there is no priors.csv, so the game has no classifier; to have it learn one, ",
+                           how_to_get_features));
+    }
     host.embedder.start(settings.refit_seconds, host.keeper.state().intake.has_priors);
     listen(host, [&] {
         std::printf("The project is stored in %s\n", settings.db.c_str());
@@ -199,6 +205,6 @@ void serve(const Settings& given) {
 }  // namespace game
 
 int main(int count, char** words) {
-    return support::run_command<game::Settings>("game_server", "Serves The Plant Game: a web page and a JSON API.",
+    return support::run_command<game::Settings>("Serves The Plant Game: a web page and a JSON API.",
                                                 {words, static_cast<std::size_t>(count)}, game::describe, game::serve);
 }

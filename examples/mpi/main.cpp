@@ -42,7 +42,6 @@ void share(support::Ending& ending, int rank) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    constexpr const char* name = "aggregate_mpi";
     const mpi::Session session(argc, argv);
     mpi::Link link(MPI_COMM_WORLD);
     const aggregate::Processes processes{link.communicator(), processes_on_this_machine()};
@@ -52,10 +51,10 @@ int main(int argc, char** argv) {
     }
     const std::vector<std::string> machines = machine_names(processes.shards);
     const bool one_machine = std::ranges::count(machines, machines[0]) == std::ssize(machines);
-    support::Ending ending = support::attempt([&] { aggregate::run_command(name, {argv, argv + argc}, processes); });
+    support::Ending ending = support::attempt([&] { aggregate::run_command({argv, argv + argc}, processes); });
     if (const auto failed = link.finish(ending.code != 0)) {
         share(ending, *failed);
-        support::tell(support::join(name, one_machine ? "" : " on " + machines[*failed], ": ", ending.message));
+        support::tell(support::join(support::program_name({argv, argv + argc}), one_machine ? "" : " on " + machines[*failed], ": ", ending.message));
     }
     return ending.code;
 }

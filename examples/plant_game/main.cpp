@@ -192,6 +192,6 @@ void run(const Arguments& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return support::run_command("plant_game", "Simulates The Plant Game: training, assignment and inference in a loop.",
+    return support::run_command("Simulates The Plant Game: training, assignment and inference in a loop.",
                                 {argv, argv + argc}, describe, run);
 }

@@ -7,7 +7,12 @@ if(EXISTS ${PROJECT_SOURCE_DIR}/library)
 else()
   get_filename_component(root ${PROJECT_SOURCE_DIR}/../.. ABSOLUTE)
 endif()
-add_subdirectory(${root} library EXCLUDE_FROM_ALL)  # It names Eigen or Boost if they are missing.
+# Either way, a missing Eigen or Boost is named.
+if(DEFINED crowdsage_DIR)
+  find_package(crowdsage ${SKBUILD_PROJECT_VERSION} EXACT REQUIRED)  # To save compiling the library again.
+else()
+  add_subdirectory(${root} library EXCLUDE_FROM_ALL)
+endif()
 
 find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
 if(NOT Python_FOUND)
@@ -37,12 +42,14 @@ target_include_directories(steps PUBLIC ${root}/examples)
 target_include_directories(steps SYSTEM PUBLIC ${NB_DIR}/ext/robin_map/include)
 target_link_libraries(steps PUBLIC crowdsage::compiled
                       PRIVATE nlohmann_json::nlohmann_json FastFloat::fast_float utf8proc::utf8proc)
-set_target_properties(steps PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_target_properties(steps crowdsage_compiled PROPERTIES CXX_VISIBILITY_PRESET hidden)
+set_target_properties(steps PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                      CXX_VISIBILITY_PRESET hidden)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
+# With nanobind's own code in a package of its own, one module serves every version of Python.
+nanobind_add_module(_core BACKEND_MODULE nanobind_backend NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 target_link_libraries(_core PRIVATE steps)
+target_link_options(_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 target_compile_options(_core PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O2 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion>)
 target_compile_options(_core PRIVATE $<$<BOOL:${CROWDSAGE_WARNINGS_AS_ERRORS}>:-Werror>)
 nanobind_add_stub(_core_stub MODULE _core OUTPUT _core.pyi PYTHON_PATH $<TARGET_FILE_DIR:_core> DEPENDS _core

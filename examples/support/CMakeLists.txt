@@ -6,10 +6,9 @@ endforeach()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(crowdsage_support STATIC ${sources})
 target_include_directories(crowdsage_support PUBLIC ..)
-target_link_libraries(crowdsage_support PUBLIC crowdsage_internal CLI11::CLI11 tsl::robin_map
+target_link_libraries(crowdsage_support PUBLIC crowdsage_batch CLI11::CLI11 tsl::robin_map
                       PRIVATE nlohmann_json::nlohmann_json FastFloat::fast_float Iconv::Iconv LibArchive::LibArchive
                               utf8proc::utf8proc)
-target_compile_definitions(crowdsage_support PRIVATE CROWDSAGE_VERSION="${PROJECT_VERSION}")
 crowdsage_unity_build(crowdsage_support)
 set_source_files_properties(command_line.cpp labelling.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The readers are one large unit, in which GCC would stop inlining before it reached their inner loops.

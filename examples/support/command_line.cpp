@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <crowdsage/version.hpp>
 #include <filesystem>
 #include <thread>
 

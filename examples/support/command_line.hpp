@@ -54,9 +54,9 @@ void add_seed(CLI::App& app, std::uint64_t& seed);
 
 /// describe() adds a program's options, and run() gets their values unless the help or the version was asked for.
 template <class Arguments>
-void parse_and_run(const char* name, const char* description, std::span<char*> words, const auto& describe,
+void parse_and_run(const char* description, std::span<char*> words, const auto& describe,
                    void (*run)(const Arguments&)) {
-    CLI::App app(description, name);
+    CLI::App app(description, program_name(words));
     app.option_defaults()->always_capture_default();
     Arguments arguments;
     describe(app, arguments);
@@ -65,11 +65,11 @@ void parse_and_run(const char* name, const char* description, std::span<char*> w
     }
 }
 
-/// The same as the whole of a program's main().
+/// The whole of a program's main(): calls parse_and_run(), prints any error, and returns the exit code.
 template <class Arguments>
-int run_command(const char* name, const char* description, std::span<char*> words,
+int run_command(const char* description, std::span<char*> words,
                 void (*describe)(CLI::App&, Arguments&), void (*run)(const Arguments&)) {
-    return run_program(name, [&] { parse_and_run(name, description, words, describe, run); });
+    return run_program(program_name(words), [&] { parse_and_run(description, words, describe, run); });
 }
 
 }  // namespace support

@@ -182,7 +182,7 @@ TEST_CASE("on several machines, an error names the one that had it") {
     Files files = untidy_files();
     files["p.csv"] += "img0,c5,high\n";
     CHECK_THAT(run(3, "--priors p.csv", files, "aggregate_apart")["stderr"],
-               testing::says("aggregate_mpi on machine2: p.csv, line 622"));
+               testing::says("aggregate_apart on machine2: p.csv, line 622"));
 }
 
 TEST_CASE("the help is printed once") {

@@ -1,3 +1,4 @@
+import importlib.metadata
 import inspect
 import re
 import shutil
@@ -20,6 +21,11 @@ def test_each_sample_runs(name, script, tmp_path):
     done = script(SAMPLES[name])
     assert done.returncode == 0, done.stderr
     assert done.stdout
+
+
+def test_the_package_has_the_version_of_the_library():
+    assert crowdsage.__version__ == importlib.metadata.version("crowdsage")
+    assert f'CROWDSAGE_VERSION "{crowdsage.__version__}"' in (ROOT / "include/crowdsage/version.hpp").read_text()
 
 
 def test_the_installed_package_has_stubs_and_docstrings():

@@ -85,7 +85,7 @@ void write_archive(const fs::path& path, Results& results) {
     add("README.txt", [&](support::OutputFile& file) {
         file.write(
             join("labels.csv and identifications.csv have the game's labels, and the other files what they rest on.\n",
-                 "crowdsage's program aggregate infers the labels again:\n\n", command,
+                 "This command infers the labels again. Installed, its name is crowdsage-aggregate.\n\n", command,
                  " --rank leaves --allow all --none \"none of these\" --threshold ", results.outcome.options.threshold,
                  "\n"));
     });

@@ -37,9 +37,14 @@ std::string quoted(const std::string& word) {
 
 }  // namespace
 
+std::string installed_features_command() {
+    const std::unique_ptr<char, void (*)(void*)> path(g_find_program_in_path("crowdsage-features"), g_free);
+    return path ? quoted(path.get()) : "";
+}
+
 Extracted extract(const std::string& command, const std::string& model, std::span<const fs::path> pictures) {
     if (command.empty()) {
-        throw std::runtime_error("the server was started without --features-command");
+        throw std::runtime_error(join("there is no command for features; ", how_to_get_features));
     }
     std::string line = join(command, model.empty() ? "" : " --model=" + quoted(model), " --print");
     for (const fs::path& picture : pictures) {

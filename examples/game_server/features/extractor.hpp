@@ -10,6 +10,12 @@
 
 namespace game {
 
+inline constexpr std::string_view how_to_get_features =
+    "install crowdsage's Python package with its extra [features], or give --features-command";
+
+/// The Python package's command crowdsage-features if it is on the PATH, and else empty.
+[[nodiscard]] std::string installed_features_command();
+
 struct Extracted {
     FeatureSource source;                      // Its name is the model's identity, a space and the model's name.
     std::vector<std::vector<float>> features;  // By picture; empty for one that it could not read.

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "game_server/api/routes.hpp"
+#include "game_server/http/page_files.hpp"
 #include "game_server/http/sockets.hpp"
 #include "support/text/cells.hpp"
 
@@ -55,14 +56,11 @@ Reply page_file(const std::string& path) {
                                                           {".js", "text/javascript"},
                                                           {".svg", "image/svg+xml"},
                                                           {".yaml", "text/plain"}};
-    const fs::path file = GAME_PAGE + (path == "/" ? "/index.html" : path);
-    const bool is_page =
-        path.starts_with('/') && path.find("..") == support::nowhere && types.contains(file.extension());
-    std::string bytes = is_page ? bytes_at(file) : "";
-    if (bytes.empty()) {
+    const auto file = page_files.find(path == "/" ? "/index.html" : std::string_view(path));
+    if (file == page_files.end()) {
         deny(404, "there is no file ", support::shown(path));
     }
-    return {std::move(bytes), types.at(file.extension()) + "; charset=utf-8"};
+    return {std::string(file->second), types.at(fs::path(file->first).extension()) + "; charset=utf-8"};
 }
 
 bool is_loopback(std::string_view host) {
@@ -173,9 +171,6 @@ std::pair<std::string, std::string> cookie(const Settings& settings, const std::
 
 void listen(Host& host, const std::function<void()>& ready) {
     const Settings& settings = host.settings;
-    if (!fs::exists(GAME_PAGE)) {
-        support::refuse("the page is no longer in ", GAME_PAGE, "; build the server again");
-    }
     const auto announce = [&](std::size_t port) {
         ready();
         const bool version6 = settings.host.find(':') != std::string::npos;

@@ -4,6 +4,7 @@
 people and give them items in batches, and `Campaign` runs the whole loop live.
 """
 
+from crowdsage import _core
 from crowdsage._aggregate import Aggregator, Precision, aggregate
 from crowdsage._core import (
     AccountStatus,
@@ -49,6 +50,8 @@ from crowdsage._messages import CrowdsageWarning, InputError
 from crowdsage._results import Claim, changes
 from crowdsage._training import assign, quizzes
 from crowdsage.aggregation import DawidSkene
+
+__version__: str = _core.version
 
 __all__ = [
     "AccountStatus",

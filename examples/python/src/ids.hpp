@@ -49,7 +49,7 @@ struct IdCaster {
     explicit operator Id&() { return value; }
     explicit operator Id&&() { return std::move(value); }
 
-    bool from_python(nanobind::handle source, std::uint8_t /*flags*/,
+    bool from_python(nanobind::handle source, std::uint32_t /*flags*/,
                      nanobind::detail::cleanup_list* /*cleanup*/) noexcept {
         Number number = 0;
         const bool whole = PyIndex_Check(source.ptr()) != 0 && nanobind::try_cast(source, number);

@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <crowdsage/version.hpp>
 #include <map>
 
 #include "support/text/cells.hpp"
@@ -32,6 +33,7 @@ std::string spell_in_python(std::string_view option, std::string_view value) {
 
 NB_MODULE(_core, module) {
     nanobind::set_leak_warnings(false);  // A daemon thread may still hold objects when the interpreter exits.
+    module.attr("version") = CROWDSAGE_VERSION;
     support::spell_option = spell_in_python;
     // The library's InvalidArgument is a std::invalid_argument, which becomes ValueError as it is.
     nanobind::register_exception_translator([](const std::exception_ptr& raised, void* /*payload*/) {

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -136,6 +137,12 @@ struct Ending {
 
 /// The body of main(). It tells of a failure, and returns the exit code.
 int run_program(std::string_view name, const std::function<void()>& body) noexcept;
+
+/// The name under which the program was started. An installed program has another name than in the build folder.
+[[nodiscard]] inline std::string program_name(std::span<char*> words) {
+    const std::string path = words.empty() ? "crowdsage" : words[0];
+    return path.substr(path.rfind('/') + 1);
+}
 
 /// "12,345".
 [[nodiscard]] std::string with_commas(std::size_t count);
