@@ -1,4 +1,4 @@
-"""Measures the classifier that is learned from features: see docs/learning.md."""
+"""Measures the classifier that is learned from features: see docs/accuracy.md."""
 
 import argparse
 import csv

@@ -2,12 +2,12 @@
 # Installs what is missing, builds the benchmarks and runs one group. Tables and plots go to build/results.
 #   benchmarks/run.sh speed [DATA] [--only PART...]    see docs/performance.md
 #   benchmarks/run.sh accuracy DATA                    see docs/accuracy.md
-#   benchmarks/run.sh taxonomy DATA                    see docs/taxonomy.md
-#   benchmarks/run.sh learning [DATA/labelme...]       see docs/learning.md
-#   benchmarks/run.sh audit DATA/esc50...              see docs/audit.md
-#   benchmarks/run.sh replay DATA/imagenet16h          see docs/steering.md
-#   benchmarks/run.sh players DATA/leaves              see docs/game.md
-#   benchmarks/run.sh load | photos                    see docs/game.md
+#   benchmarks/run.sh taxonomy DATA                    see docs/accuracy.md
+#   benchmarks/run.sh learning [DATA/labelme...]       see docs/accuracy.md
+#   benchmarks/run.sh audit DATA/esc50...              see docs/accuracy.md
+#   benchmarks/run.sh replay DATA/imagenet16h          see docs/accuracy.md
+#   benchmarks/run.sh players DATA/leaves              see docs/simulation.md
+#   benchmarks/run.sh load | photos                    see docs/performance.md
 # The plots need matplotlib, and the peers DuckDB, pandas, cleanlab, crowd-kit, peerannot, ppi-python and scikit-learn.
 # Set PYTHON to an interpreter that has them.
 set -euo pipefail

@@ -25,9 +25,14 @@ for name in aggregate assign game quiz simulate; do
     [[ $("$prefix/bin/crowdsage-$name" --no-such-option 2>&1 || true) == "crowdsage-$name: "* ]]
     [[ $(grep -cF "$root" "$prefix/bin/crowdsage-$name" || true) == 0 ]]  # Nothing points back at the sources.
 done
-"$prefix/bin/crowdsage-aggregate" --votes "$prefix/share/doc/crowdsage/examples/sample/votes.csv" --output labels.csv 2>/dev/null
-[[ $(wc -l <labels.csv) == 501 ]]
-echo "install: the programs work"
+for page in programs audit; do
+    cp -R "$prefix/share/doc/crowdsage" $page
+    sed -n '/^```sh$/,/^```$/{/^```/!p}' $page/docs/$page.md >$page.sh
+    (cd $page && PATH=$prefix/bin:$PATH bash -e ../$page.sh) >$page.log 2>&1 || { cat $page.log && false; }
+    [[ $(wc -l <$page/examples/sample/labels.csv) == 501 ]]
+done
+grep -q 'With 95% confidence, at least 90% of the' audit.log
+echo "install: the programs work, and so do the manual's walk-throughs"
 
 "$prefix/bin/crowdsage-game" --port 0 >game.log 2>&1 &
 until address=$(grep -o 'http://[0-9.:]*' game.log); do

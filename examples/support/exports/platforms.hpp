@@ -1,6 +1,16 @@
 #pragma once
 
-// The exports of labelling platforms. docs/files.md names the source of each description.
+// The exports of labelling platforms. The descriptions were checked against these sources:
+//
+//   Zooniverse       The CSV formatters in zooniverse/panoptes, and the extractors in aggregation-for-caesar.
+//   iNaturalist      lib/site_data_exporter.rb in inaturalist/inaturalist.
+//   Mechanical Turk  Amazon's guides. The names of the buttons' columns are from other people's scripts.
+//   Toloka           The guide in Toloka/docs, and Toloka/toloka-kit.
+//   CrowdFlower      Label Studio's converter for Appen's reports, and other people's scripts.
+//   Label Studio     The converter in HumanSignal/label-studio-sdk, and the task format in its manual.
+//   Prodigy          Its manual's page on annotation interfaces.
+//   BirdNET          The headers in BirdNET-Analyzer's source.
+//   SpeciesNet       MegaDetector's reader of its output.
 
 #include <array>
 #include <string_view>
