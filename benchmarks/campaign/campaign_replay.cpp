@@ -50,7 +50,7 @@ public:
         }
     }
 
-    /// It ends when nobody gets a task, even after refits and a wait of more than idle_time.
+    /// Plays until nobody gets a task, even after refits and a wait of more than idle_time.
     Scores run(std::size_t votes_between_refits) {
         Random random(campaign_.options().seed);
         for (int idle_rounds = 0; idle_rounds < 5;) {

@@ -191,6 +191,6 @@ void run(const Choices& choices) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return support::run_command("Prints a real learning curve beside the simulated one.",
-                                {argv, argv + argc}, describe_choices, run);
+    return support::run_command("Prints a real learning curve beside the simulated one.", {argv, argv + argc},
+                                describe_choices, run);
 }

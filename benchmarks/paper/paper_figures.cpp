@@ -155,6 +155,6 @@ void run(const Arguments& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return support::run_command("Prints the paper's results beside those of the simulation.",
-                                {argv, argv + argc}, describe, run);
+    return support::run_command("Prints the paper's results beside those of the simulation.", {argv, argv + argc},
+                                describe, run);
 }

@@ -105,6 +105,6 @@ void run(const Arguments& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return support::run_command("Compares campaign policies on one simulated crowd.",
-                                {argv, argv + argc}, describe, run);
+    return support::run_command("Compares campaign policies on one simulated crowd.", {argv, argv + argc}, describe,
+                                run);
 }

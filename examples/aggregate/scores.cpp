@@ -33,7 +33,7 @@ std::vector<Value> collect(std::vector<Value> own, const crowdsage::Communicator
     return std::move(parts[0]);
 }
 
-/// The same for true labels, whose items are then numbered from 0.
+/// All shards' true labels on the first shard, with their items numbered from 0.
 std::vector<TrueLabel> collect_truth(const std::vector<TrueLabel>& own, const crowdsage::Communicator& shards) {
     std::vector<TrueLabel> all = collect(own, shards);
     for (std::size_t place = 0; place < all.size(); ++place) {

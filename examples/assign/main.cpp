@@ -61,6 +61,6 @@ void run(const Arguments& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return support::run_command("Gives open items to annotators who are likely to get them right.",
-                                {argv, argv + argc}, describe, run);
+    return support::run_command("Gives open items to annotators who are likely to get them right.", {argv, argv + argc},
+                                describe, run);
 }

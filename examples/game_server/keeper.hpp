@@ -46,8 +46,8 @@ private:
     Gallery& gallery_;
     fs::path folder_;
     std::recursive_mutex busy_;
-    std::uint64_t scanned_ = 0;  // The folder's stamp at the last scan that left nothing to do,
-    std::uint64_t seen_ = 0;     // and at the last look.
+    std::uint64_t scanned_ = 0;  // The folder's stamp at the last scan that left nothing to do.
+    std::uint64_t seen_ = 0;     // The folder's stamp at the last look.
     Clock::time_point next_look_;
     std::mutex noting_;  // For the rest.
     Upkeep state_;

@@ -77,7 +77,7 @@ Settings completed(Settings settings) {
         support::refuse("--model needs the command crowdsage-features; ", how_to_get_features);
     }
     if (fs::is_directory(settings.model)) {
-        settings.model = fs::canonical(settings.model);  // It is stored, and must hold from any working directory.
+        settings.model = fs::canonical(settings.model);  // The stored path must hold in any working directory.
     }
     const std::string& origin = settings.origin;
     if (!origin.empty() &&
@@ -135,7 +135,7 @@ void first_scan(Host& host) {
         throw;
     } catch (const std::exception& error) {
         if (project_folder(host.store.tables()) != weakly_canonical(fs::absolute(host.settings.data))) {
-            throw;  // It has never run on this folder.
+            throw;  // The project has never run on this folder.
         }
         support::tell(join("error: ", error.what()));
     }

@@ -26,7 +26,7 @@ std::string to_base64(std::span<const unsigned char> bytes) {
     return sodium_bin2base64(text.data(), text.size(), bytes.data(), bytes.size(), base64);
 }
 
-/// It is empty unless the text holds just so many bytes.
+/// Decodes the text. The result is empty unless it has just `count` bytes.
 Bytes from_base64(const std::string& text, std::size_t count) {
     Bytes bytes(count);
     std::size_t found = 0;

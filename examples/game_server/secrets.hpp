@@ -17,7 +17,7 @@ using Bytes = std::vector<std::uint8_t>;
 /// Call it first.
 void start_sodium();
 
-/// So many random bytes, as text that is safe in an address. The default makes a key for seal().
+/// Random bytes, as text that is safe in an address. The default makes a key for seal().
 [[nodiscard]] std::string random_text(std::size_t bytes = 32);
 
 [[nodiscard]] inline std::string generated_password() {

@@ -34,7 +34,7 @@ public:
     Link& operator=(const Link&) = delete;
     ~Link() { MPI_Comm_free(&own_); }
 
-    /// It must not outlive the link.
+    /// A communicator for the library, which must not outlive the link.
     [[nodiscard]] crowdsage::Communicator communicator() {
         return {static_cast<std::size_t>(rank_), static_cast<std::size_t>(size_),
                 [this](auto outgoing, auto incoming) { exchange(outgoing, incoming); }};

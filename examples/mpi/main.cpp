@@ -54,7 +54,8 @@ int main(int argc, char** argv) {
     support::Ending ending = support::attempt([&] { aggregate::run_command({argv, argv + argc}, processes); });
     if (const auto failed = link.finish(ending.code != 0)) {
         share(ending, *failed);
-        support::tell(support::join(support::program_name({argv, argv + argc}), one_machine ? "" : " on " + machines[*failed], ": ", ending.message));
+        support::tell(support::join(support::program_name({argv, argv + argc}),
+                                    one_machine ? "" : " on " + machines[*failed], ": ", ending.message));
     }
     return ending.code;
 }

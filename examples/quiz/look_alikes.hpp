@@ -50,7 +50,7 @@ public:
         };
         std::vector<ClassId> unlisted;
         std::ranges::remove_copy_if(choices, std::back_inserter(unlisted), is_listed);
-        // Those with the shortest exponential waits are a draw without replacement, by weight.
+        // The classes with the shortest exponential waits are a draw without replacement, by weight.
         List waits = unlisted.empty() ? List() : pool(item);
         for (Weighted& entry : waits) {
             entry.weight = -std::log1p(-static_cast<double>(random() >> 11U) * 0x1p-53) / entry.weight;

@@ -65,6 +65,5 @@ void run(const Arguments& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return support::run_command("Draws training quizzes of look-alike classes.", {argv, argv + argc}, describe,
-                                run);
+    return support::run_command("Draws training quizzes of look-alike classes.", {argv, argv + argc}, describe, run);
 }

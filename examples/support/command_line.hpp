@@ -67,8 +67,8 @@ void parse_and_run(const char* description, std::span<char*> words, const auto& 
 
 /// The whole of a program's main(): calls parse_and_run(), prints any error, and returns the exit code.
 template <class Arguments>
-int run_command(const char* description, std::span<char*> words,
-                void (*describe)(CLI::App&, Arguments&), void (*run)(const Arguments&)) {
+int run_command(const char* description, std::span<char*> words, void (*describe)(CLI::App&, Arguments&),
+                void (*run)(const Arguments&)) {
     return run_program(program_name(words), [&] { parse_and_run(description, words, describe, run); });
 }
 

@@ -51,7 +51,7 @@ struct Dataset {
         }
         return static_cast<crowdsage::GroupId>(id - classes.size());
     }
-    /// It is empty for no taxon.
+    /// A taxon's name, or an empty text for no taxon.
     [[nodiscard]] std::string name(crowdsage::Taxon taxon) const {
         if (taxon.empty()) {
             return {};
@@ -76,7 +76,7 @@ inline constexpr const char* learned_votes_warning =
 /// Reads the files, or throws InputError. The result does not depend on the order of rows, repeated votes aside.
 [[nodiscard]] Dataset load(const InputFiles& files, const ReadOptions& options = {});
 
-/// The same, and says on standard error what was read.
+/// Calls load(), and says on standard error what was read.
 [[nodiscard]] Dataset load_and_tell(const InputFiles& files, const ReadOptions& options = {});
 
 }  // namespace support

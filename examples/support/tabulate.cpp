@@ -84,7 +84,7 @@ crowdsage::DistributionTable<Scalar> tabulate(const Rows<PriorRow>& priors, cons
                     if (i > 0 && row.label == rows[i - 1]->label) {
                         continue;
                     }
-                    // Its classes share the score. Shares that are too small to list join the rest of the mass.
+                    // The group's classes share the score. Shares that are too small to list join the rest of the mass.
                     const crowdsage::Taxon group = data.taxon(label.id);
                     const float share = probability / static_cast<float>(tree.size(group));
                     for (const crowdsage::ClassId member :

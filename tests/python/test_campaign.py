@@ -65,6 +65,12 @@ def test_groups_contexts_and_experts():
     campaign.vote(np.int64(7), 1, [0, 1], 1, choices=[0, 1, 2], shown=1)
     assert [(vote.label, vote.weight) for vote in campaign.votes(7)] == [(0, 0.5), (1, 0.5)]
     assert campaign.group_votes(7)[0].group == genus
+    assert [
+        (vote.annotator, vote.answer, vote.hesitation, vote.choices, vote.shown) for vote in campaign.votes_on(7)
+    ] == [
+        (0, genus, [], [], None),
+        (1, None, [0, 1], [0, 1, 2], 1),
+    ]
     assert repr(campaign.set_expert_label(7, 2, 2).validated) == "[Settled(item=7, label=2)]"
     assert campaign.items(ItemStatus.known) == [7]
     assert campaign.set_expert_label(7, None, 3).reopened == [7]

@@ -23,10 +23,10 @@ struct Judged {
     double accuracy;
     double accuracy_low;
     double accuracy_high;
-    crowdsage::MixUp commonest;  // Its count is 0 if there is none.
+    crowdsage::MixUp commonest;  // With the count 0 if they made no mistake.
 };
 
-/// Those of all shards.
+/// The judged annotators of all shards.
 std::vector<Judged> judge_annotators(const Outcome& outcome) {
     const crowdsage::Communicator& shards = outcome.data.shards;
     const auto reports = report_annotators(outcome.inference, outcome.data.evidence,

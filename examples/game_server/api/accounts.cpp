@@ -15,7 +15,7 @@ std::string new_name(const Call& call) {
     if (folded(name).empty() || codes.size() > 40) {
         deny(400, "a name must have 1 to 40 characters");
     }
-    // These break lines or turn the text around them.
+    // Control characters break lines, or reverse the text around them.
     const auto is_control = [](char32_t code) {
         return code < 0x20 || (code >= 0x7F && code <= 0x9F) || code == 0x200E || code == 0x200F ||
                (code >= 0x2028 && code <= 0x202E) || (code >= 0x2060 && code <= 0x2069);

@@ -17,7 +17,7 @@ Json explanation(const View& view, ItemId item) {
     const std::vector<VoteContext> contexts = campaign.contexts(item);
     const std::vector<GroupVote> group_votes = campaign.group_votes(item);
     const Taxon expert = evidence.known_taxon(item);
-    const bool names_one = !expert.empty() && campaign.taxonomy().size(expert) == 1;  // So does a genus of one species.
+    const bool names_one = !expert.empty() && campaign.taxonomy().size(expert) == 1;  // A genus can have one species.
     const Explanation why =
         explain(campaign.model().value_or(PooledModel<Scalar>()), item,
                 ItemEvidence<Scalar>{
@@ -141,7 +141,7 @@ Json label_item(Call& call, Project& project) {
     const Taxon label = one_taxon(call, project);
     check_version(call, project.db, item);
     if (label != project.campaign.evidence().known_taxon(item)) {
-        project.publish(project.campaign.set_expert_taxon(item, label, now()));
+        project.publish(project.campaign.set_expert_label(item, label, now()));
         log_action(project.db, {.account = call.player,
                                 .verb = label.empty() ? "withdraw" : "label",
                                 .item = item,

@@ -59,10 +59,10 @@ Json answer_spot_check(Call& call, Project& project) {
         deny(409, "this picture is not your spot check, or its label has changed; draw another");
     }
     Campaign<Scalar>& campaign = project.campaign;
-    const bool for_audit = is_audited(project, item);  // Its draw is not even over the validated pictures.
+    const bool for_audit = is_audited(project, item);  // An audit is no even sample of the validated pictures.
     const Taxon claimed =
         is_settled(campaign.item(item).status) ? settled_as(campaign, item) : campaign.item(item).label;
-    project.publish(campaign.set_expert_taxon(item, answer, now(), for_audit ? Selection::chosen : Selection::random));
+    project.publish(campaign.set_expert_label(item, answer, now(), for_audit ? Selection::chosen : Selection::random));
     end_spot_check(project.db, call.player);
     log_action(project.db,
                {.account = call.player, .verb = "spot_check", .item = item, .detail = taxon_name(project.db, answer)});

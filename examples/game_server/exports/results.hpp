@@ -7,7 +7,7 @@
 
 namespace game {
 
-/// It holds Store::large_job().
+/// The project's labels, as the exports need them. The object holds Store::large_job() while it lives.
 class Results {
 public:
     /// `also` reads more of the campaign at the same moment.

@@ -17,7 +17,7 @@ inline constexpr std::string_view how_to_get_features =
 [[nodiscard]] std::string installed_features_command();
 
 struct Extracted {
-    FeatureSource source;                      // Its name is the model's identity, a space and the model's name.
+    FeatureSource source;                      // Named by the model's identity, a space and the model's name.
     std::vector<std::vector<float>> features;  // By picture; empty for one that it could not read.
 };
 

@@ -9,7 +9,7 @@
 namespace game {
 namespace {
 
-/// The same for "Acer rubrum", "acer_rubrum" and "Acer-rubrum".
+/// Gives one text for "Acer rubrum", "acer_rubrum" and "Acer-rubrum".
 std::string gist(const std::string& name) {
     std::string letters = support::fold(name);
     std::erase_if(letters, [](char letter) { return letter == '_' || letter == '-'; });

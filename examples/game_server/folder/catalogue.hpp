@@ -18,9 +18,9 @@ public:
     /// for good.
     Catalogue(Store& store, const Listing& listing, const Examples& examples, const support::Dataset& data);
 
-    /// Renames and adds them, and returns how many were new.
+    /// Renames and adds the species, and returns how many were new.
     std::size_t add_species(Project& project);
-    /// Then gives each group and species the parent that the file does. A species without a row keeps its own.
+    /// After add_species(), gives each taxon the parent that the file does. A species without a row keeps its own.
     void follow_taxonomy(Project& project, const support::Dataset& data);
 
     /// Also by their old names, which the CSV files may go on using.

@@ -37,7 +37,7 @@ Examples::Examples(Listing& listing, Database& db) : listing_(listing) {
 }
 
 std::map<std::string, ClassId> Examples::renamed(const std::unordered_map<std::string, ClassId>& species) const {
-    std::map<ClassId, std::multiset<std::string>> strays;  // Their new folders, or "" for those that are gone.
+    std::map<ClassId, std::multiset<std::string>> strays;  // Each moved example's new folder, or "" if it is gone.
     for (const auto& [example, file] : known_) {
         if (const std::string folder = file != nullptr ? species_of(file->path) : ""; !species.contains(folder)) {
             strays[example.species].insert(folder);

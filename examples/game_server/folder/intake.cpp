@@ -99,7 +99,7 @@ void Survey::update_items() {
 }
 
 std::size_t Survey::add_items() {
-    constexpr std::size_t at_once = 2000;  // They keep players waiting for some hundredths of a second.
+    constexpr std::size_t at_once = 2000;  // So many keep players waiting for some hundredths of a second.
     std::vector<Observation*> added;
     for (Observation& observation : observations_.all) {
         added.insert(added.end(), observation.item == no_item ? 1 : 0, &observation);

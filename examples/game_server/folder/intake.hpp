@@ -12,7 +12,7 @@
 namespace game {
 
 struct Intake {
-    std::size_t species = 0;  // These three count what is new.
+    std::size_t species = 0;  // The numbers of new species, examples and items.
     std::size_t examples = 0;
     std::size_t items = 0;
     std::size_t waiting = 0;  // The pictures that the next scan will go on with.
@@ -25,13 +25,13 @@ struct Intake {
 enum class TrainedOn {
     nothing,
     settled,  // All that have a label.
-    listed,   // Those in the folder's trained_on.csv.
+    listed,   // The items in the folder's trained_on.csv.
 };
 
 struct ClassifierChange {
     std::size_t replaced = 0;
-    std::size_t kept = 0;     // It was trained on these, so they keep the scores that they had,
-    std::size_t lacking = 0;  // as do these, for which the file has none.
+    std::size_t kept = 0;     // Items that keep their scores, since the classifier was trained on them.
+    std::size_t lacking = 0;  // Items that keep their scores, since the file has none for them.
 };
 
 /// One look at the folder.

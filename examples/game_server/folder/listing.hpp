@@ -19,7 +19,7 @@ struct Listing {
     std::vector<File> files;           // In the order of their paths, so examples come first.
     std::vector<std::string> species;  // The folders under examples/, even empty ones.
     std::vector<LeftOut> left_out;
-    std::uint64_t stamp = 0;  // It changes when anything does that the server reads.
+    std::uint64_t stamp = 0;  // Changes with any file that the server reads.
 
     /// Walks through the folder, and reads no file. Hidden files are passed over.
     explicit Listing(const fs::path& folder);

@@ -17,7 +17,7 @@ struct Observation {
     // What recognise() finds in the database:
     ItemId item = no_item;
     std::string first_photos{};  // As in Item.
-    bool is_stored = false;      // Its row is up to date.
+    bool is_stored = false;      // Whether its row in the database is up to date.
 
     /// Whether it is a photo that observations.csv does not name.
     [[nodiscard]] bool is_lone() const { return photos.size() == 1 && name == name_of(*photos.front()); }

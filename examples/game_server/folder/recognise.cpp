@@ -13,7 +13,7 @@ void add(Others& others, const Item& item) {
     others.emplace(item.first_photos.substr(0, item.first_photos.find(' ')), item);
 }
 
-/// Those of the item's first photos that the observation has.
+/// The item's first photos that the observation has too.
 std::string first_photos_in(const Observation& observation, const Item& item) {
     std::string kept;
     for (const std::string& content : support::split(item.first_photos, " ")) {

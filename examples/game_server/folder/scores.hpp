@@ -37,11 +37,11 @@ class Scores {
 public:
     using Row = std::vector<ClassProbability<Scalar>>;
 
-    /// It borrows the data, all of whose classes must be among the species, and stores whose the new rows are.
+    /// Borrows the data, whose classes must all be species. Records which photo each new row is for.
     Scores(const support::Dataset& data, const std::unordered_map<std::string, ClassId>& species,
            const std::vector<Observation>& observations, Store& store);
 
-    /// Those of several photos are averaged.
+    /// An observation's scores. With several photos, they are averaged.
     [[nodiscard]] Row operator[](const Observation& observation) const;
 
 private:

@@ -61,7 +61,7 @@ struct Call {
     std::string argument{};  // What stands for the braces in the route's path.
     std::map<std::string, std::string> query{};
     Json body = Json::object();
-    AnnotatorId player{};  // These two are set unless the route is for anyone.
+    AnnotatorId player{};  // The player and the role are set unless the route is for anyone.
     Role role = Role::anyone;
 };
 

@@ -28,7 +28,7 @@ struct Reply {
     std::string body;
     std::string type = "application/json";
     std::map<std::string, std::string> headers{};
-    fs::path file{};  // It takes the place of the body, and is deleted.
+    fs::path file{};  // A file to send in place of the body, and then delete.
     int status = 200;
 
     /// A file's name need not be UTF-8.

@@ -46,7 +46,7 @@ struct Server {
     /// By Lane. Players' requests mostly wait for a commit, which many can share. One password is hashed at a time.
     std::array<asio::thread_pool, 4> lanes{asio::thread_pool(32), asio::thread_pool(12), asio::thread_pool(1),
                                            asio::thread_pool(4)};
-    std::list<Connection*> idle{};  // Those that wait for their client, the longest first.
+    std::list<Connection*> idle{};  // Waiting for their clients, the longest first.
     std::size_t open = 0;
     std::size_t most = most_connections();
 

@@ -10,7 +10,7 @@ namespace game {
 
 struct Service {
     std::function<void(std::size_t port)> ready;  // Once the port is taken.
-    std::function<Lane(const Request&)> lane_of;  // It must be quick.
+    std::function<Lane(const Request&)> lane_of;  // Must be quick.
     std::function<Reply(const Request&)> answer;  // On a thread of that lane.
 };
 

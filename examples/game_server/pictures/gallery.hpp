@@ -45,7 +45,7 @@ private:
     std::counting_semaphore<> decoders_{threads};  // For requests. It bounds the memory that they take.
 };
 
-/// It is empty if the file cannot be read.
+/// A file's bytes, or none if it cannot be read.
 [[nodiscard]] std::string bytes_at(const fs::path& path);
 
 }  // namespace game

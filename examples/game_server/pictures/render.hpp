@@ -13,7 +13,7 @@ namespace game {
 inline constexpr std::uint64_t most_megabytes = 250;
 inline constexpr std::uint64_t most_megapixels = 120;
 
-/// Its message says why, as a phrase that starts with "it".
+/// A picture that cannot be used. The message says why, as a phrase that starts with "it".
 class BadPicture : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;

@@ -19,7 +19,7 @@ namespace {
 constexpr unsigned longest_silence = 600;  // Seconds without a message, after which a child counts as stuck.
 
 [[noreturn]] void run_child(int pipe_end, const std::function<void(const Send&)>& work) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);  // It must not outlive a server that is killed.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // The child must not outlive a server that is killed.
     alarm(longest_silence);
     // Otherwise the child would keep the server's sockets open, and its lock on the database.
     constexpr int output = STDERR_FILENO + 1;

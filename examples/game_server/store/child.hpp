@@ -25,7 +25,8 @@ public:
     Child& operator=(const Child&) = delete;
     ~Child();
 
-    /// Its next message, or nothing once it has finished. Throws if it has failed, or is silent for ten minutes.
+    /// The child's next message, or nothing once it has finished. Throws if it has failed, or is silent for ten
+    /// minutes.
     [[nodiscard]] std::optional<std::string> receive();
 
 private:

@@ -75,11 +75,9 @@ void tell_voters(Project& project, ItemId item, AnnotatorId except) {
 
 Votes votes_by_player(const Campaign<Scalar>& campaign, ItemId item) {
     Votes votes;
-    for (const Vote& vote : campaign.votes(item)) {
-        votes[vote.annotator].emplace_back(vote.label);
-    }
-    for (const GroupVote& vote : campaign.group_votes(item)) {
-        votes[vote.annotator].emplace_back(vote.group);
+    for (const CastVote& vote : campaign.votes_on(item)) {
+        votes[vote.annotator] = vote.answer.empty() ? std::vector<Taxon>(vote.hesitation.begin(), vote.hesitation.end())
+                                                    : std::vector{vote.answer};
     }
     return votes;
 }

@@ -43,7 +43,7 @@ inline void end_spot_check(Database& db, AnnotatorId expert) {
     return db.one<int>("SELECT 1 FROM actions WHERE item = ? AND verb = 'spot_check'", item).has_value();
 }
 
-/// It names accounts by their ids alone, so an erased one leaves no name in the log.
+/// An entry of the log. Accounts appear only by their ids, so an erased one leaves no name.
 struct Action {
     AnnotatorId account = nobody;  // Who did it. What follows a change in the folder is nobody's doing.
     std::string verb{};            // openapi.yaml lists them.

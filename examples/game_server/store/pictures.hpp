@@ -77,9 +77,9 @@ inline void forget_file(Database& db, const std::string& path) {
 
 struct Item {
     ItemId id;
-    std::string name;          // Its file's path under items/, or its name in observations.csv.
-    std::string photos;        // Their contents, with spaces between.
-    std::string first_photos;  // Those of them that it has had from its start.
+    std::string name;          // The photo's path under items/, or the name in observations.csv.
+    std::string photos;        // The hashes of its photos, with spaces between.
+    std::string first_photos;  // The hashes of the photos that it has had from its start.
 
     [[nodiscard]] std::vector<std::string> contents() const {
         return photos.empty() ? std::vector<std::string>() : support::split(photos, " ");
@@ -138,7 +138,7 @@ struct Example {
     ExampleId id;
     ClassId species;
     std::string content;
-    bool reference;  // It is shown with its name, and so is never a question.
+    bool reference;  // Whether it is shown with its name, and so never as a question.
 };
 
 [[nodiscard]] inline std::optional<Example> find_example(Database& db, std::uint64_t id) {

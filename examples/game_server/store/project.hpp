@@ -13,7 +13,7 @@ namespace game {
 struct Absent {
     std::vector<bool> by_item{};
     std::size_t count = 0;
-    std::set<ItemId> joined{};  // Those of them whose photos are now another item's.
+    std::set<ItemId> joined{};  // The absent items whose photos are now another item's.
 
     [[nodiscard]] bool contains(ItemId item) const { return index(item) < by_item.size() && by_item[index(item)]; }
 };
@@ -30,7 +30,7 @@ struct Project {
     Database db;
     Campaign<Scalar> campaign{};
     Absent absent{};
-    bool scores_are_coming = false;  // Then an item without any waits for them, as long as others have some.
+    bool scores_are_coming = false;  // If so, items without scores wait, as long as others have some.
 
     operator View() { return {db, campaign, absent}; }
 

@@ -126,7 +126,7 @@ Json Store::on_copy(const std::function<Json(Campaign<Scalar>&)>& work) {
 }
 
 void Store::run(const std::function<void(Project&)>& work) {
-    constexpr std::size_t largest_batch = 64;  // So that the first of them does not wait for ever.
+    constexpr std::size_t largest_batch = 64;  // Keeps a batch's first writer from waiting for ever.
     ++waiting_;
     std::unique_lock lock(mutex_);
     --waiting_;

@@ -16,7 +16,7 @@ namespace game {
     return is_group ? Taxon(GroupId{id}) : Taxon(ClassId{id});
 }
 
-/// It is empty for no taxon.
+/// A taxon's name, or an empty text for no taxon.
 [[nodiscard]] inline std::string taxon_name(Database& db, Taxon taxon) {
     return (taxon.is_group() ? db.one<std::string>("SELECT name FROM taxon_groups WHERE id = ?", taxon.group())
                              : db.one<std::string>("SELECT name FROM species WHERE id = ?", taxon.label()))

@@ -349,7 +349,7 @@ Update refit(Shared& self, double now, bool afresh, std::size_t threads, nb::han
 void bind_judging(nb::class_<Shared>& bound) {
     const auto set_expert_label =
         +[](Live& campaign, ItemId item, const std::optional<Node>& label, double now, Selection selection) {
-            return campaign.set_expert_taxon(item, label ? to_taxon(*label) : Taxon(), now, selection);
+            return campaign.set_expert_label(item, label ? to_taxon(*label) : Taxon(), now, selection);
         };
     const auto sample_validated = +[](Live& campaign, std::size_t count, std::uint64_t seed) {
         Random random(seed);
@@ -374,6 +374,7 @@ void bind_judging(nb::class_<Shared>& bound) {
         .def("counts", locked_member<>(&Live::counts), "The number of items of each status.")
         .def("item", locked_member<ItemId>(&Live::item), "item"_a, "An item's label and status.")
         .def("items", locked_member<ItemStatus>(&Live::items), "status"_a, "The items of one status.")
+        .def("votes_on", locked_member<ItemId>(&Live::votes_on), "item"_a, "Each voter's whole vote on an item.")
         .def("votes", locked_member<ItemId>(&Live::votes), "item"_a, "The votes for classes that stand on an item.")
         .def("group_votes", locked_member<ItemId>(&Live::group_votes), "item"_a,
              "The votes for groups that stand on an item.")

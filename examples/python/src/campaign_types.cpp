@@ -282,6 +282,13 @@ void bind_reports(nb::module_& module) {
         .member("under_audit", &ItemCounts::under_audit)
         .member("validated_group", &ItemCounts::validated_group)
         .member("removed", &ItemCounts::removed);
+    Plain<CastVote>(module, "CastVote", "One voter's vote. `answer` is None if they hesitated between classes.")
+        .member("annotator", &CastVote::annotator)
+        .node("answer", &CastVote::answer)
+        .member("hesitation", &CastVote::hesitation)
+        .member("choices", &CastVote::choices)
+        .node("shown", &CastVote::shown)
+        .member("exposed", &CastVote::exposed);
     Plain<Vote>(module, "Vote", "A vote for a class, or one class's share of a hesitant vote.")
         .member("annotator", &Vote::annotator)
         .member("label", &Vote::label)

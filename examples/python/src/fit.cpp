@@ -53,7 +53,7 @@ auto released(const auto& work) {
     return work();
 }
 
-/// It never changes once made, so any threads may share it.
+/// The result of inference. A Fit never changes, so threads may share it.
 class Fit {
 public:
     Fit(const nb::dict& arrays, const nb::dict& settings, nb::handle progress)

@@ -157,7 +157,7 @@ Tables::Tables(const nb::dict& arrays, std::size_t threads)
         names_.columns.at(entry).used = true;
     }
 
-    // These rows come back with the id of each item and annotator.
+    // give_ids() fills the rows below with the id of each item and annotator.
     std::ranges::transform(labels, std::back_inserter(labels_), [&](Key key) { return names_.labels[0].name(key); });
     items_ = items.size();
     annotators_ = annotators.size();

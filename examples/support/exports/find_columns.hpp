@@ -12,7 +12,7 @@ namespace support {
 /// The columns that may hold the answer.
 [[nodiscard]] Columns answer_columns(const Table& table, Keys free);
 
-/// Those of the columns in which two rows of one item differ. Source data never does.
+/// The columns in which two rows of one item differ, as answers do and the item's own data does not.
 [[nodiscard]] Columns varying_columns(const Table& table, const Columns& columns);
 
 /// Whether the answer's columns stand for a class each, of one question.

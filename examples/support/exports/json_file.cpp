@@ -12,7 +12,7 @@ namespace support {
 namespace {
 
 using Json = nlohmann::json;
-/// Those of the outermost object, in order.
+/// The members of the outermost object, in order.
 using Members = std::vector<std::pair<std::string, Json>>;
 
 const Json& member(const Json& object, const std::string& key) {

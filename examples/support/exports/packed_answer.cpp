@@ -46,7 +46,7 @@ struct Unpacker {
                std::ranges::all_of(task["value"], &Json::is_string) && task.value("task", nothing) != wanted;
     }
 
-    /// It answers the task that was left empty.
+    /// Takes a shortcut for the answer to the task that was left empty.
     void walk_shortcut(const Json& shortcut, const Json& tasks, std::size_t depth) {
         const auto is_open = [&](const Json& task) {
             return task.contains("task") && !is_shortcut(task) && task.value("value", nothing).empty();

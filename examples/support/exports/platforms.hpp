@@ -19,10 +19,10 @@ namespace support {
 
 /// How a platform writes an answer of several classes. JSON, and a list such as "a|b", are read in any file.
 enum class Packing {
-    cell,     ///< In one of those ways.
+    cell,     ///< In one cell, as JSON or as a list.
     lines,    ///< With a line for each class.
     columns,  ///< With a column for each class, marked if it was chosen.
-    buttons,  ///< So too if all its columns hold true or false, and else as `cell`.
+    buttons,  ///< Like `columns` if all answer columns hold true or false, and else like `cell`.
 };
 
 /// The rows in which this column holds one of these values.

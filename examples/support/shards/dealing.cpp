@@ -83,7 +83,7 @@ public:
           shards_(data.shards),
           first_list_(static_cast<Key>(data.classes.size() + data.groups.size())) {}
 
-    /// They keep the order that they have in the files.
+    /// The rows keep the order that they have in the files.
     template <class Row>
     void deal(Rows<Row>& all) {
         std::vector<std::shared_ptr<const Source>> files;  // Every shard has a block of each.

@@ -28,7 +28,7 @@ using crowdsage::Communicator;
     return all;
 }
 
-/// That of the first shard whose text is not empty.
+/// The text of the first shard that has one.
 [[nodiscard]] inline std::string first_text(const std::string& own, const Communicator& shards) {
     for (std::string& text : gather_texts({own}, shards)) {
         if (!text.empty()) {

@@ -11,10 +11,10 @@
 
 namespace support {
 
-/// It ends early at a row that cannot be parsed.
+/// A table's first rows, up to any that cannot be parsed.
 [[nodiscard]] Sample first_rows(const Table& table);
 
-/// Those of these columns that do not belong in a wide table. A class's holds numbers. An annotator's, if it is mostly
+/// The columns that do not belong in a wide table. A class's holds numbers. An annotator's, if it is mostly
 /// filled, shares some value with another of them.
 [[nodiscard]] Columns odd_columns(const Table& table, const Columns& columns);
 

@@ -123,7 +123,7 @@ void Layout::find_header() {
                 }
             }
         } catch (const InputError&) {
-            fault = fault ? fault : std::current_exception();  // It may be only that the separator is another.
+            fault = fault ? fault : std::current_exception();  // Another separator may still fit.
         }
     }
     if (fault && table_.names.empty()) {

@@ -26,7 +26,7 @@ void Layout::assign(const Field& field, Columns columns, bool several) {
 void Layout::assign_long() {
     std::vector<Field> fields = schema_.required;
     fields.insert(fields.end(), schema_.optional.begin(), schema_.optional.end());
-    if (schema_.kind == FileKind::true_labels) {  // Their column can be given apart from the votes' label.
+    if (schema_.kind == FileKind::true_labels) {  // The truth's column has a role of its own.
         assign(schema_.required[1], given("truth", free_));
         if (!table_.has(Role::label) && table_.platform != nullptr) {
             assign_answer(schema_.required[1], gold_columns());

@@ -68,7 +68,7 @@ struct Names {
     /// How many come before a name, which need not be one of them.
     [[nodiscard]] Key count_before(std::string_view name) const;
 
-    /// It must come after all the others.
+    /// Appends a name, which must sort after all the others.
     void push_back(std::string_view name) {
         small_number(name) == no_key ? texts.push_back(name) : numbers.push_back(small_number(name));
     }

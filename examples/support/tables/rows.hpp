@@ -35,7 +35,7 @@ struct AnswerRow {
     std::uint32_t mark : 1 = 0;
     std::uint32_t at = 0;
 
-    /// That of a known label which was drawn for an audit, or 0. Such a row has no submission, so it takes that room.
+    /// The chance with which an audit drew a known label, or 0. The number is kept in the field `submission`.
     [[nodiscard]] float chance() const noexcept { return std::bit_cast<float>(std::uint32_t{submission}); }
     /// A chance of 0 marks the label as picked by hand.
     void set_chance(float chance) noexcept {
@@ -76,7 +76,7 @@ struct Rows {
         return std::transform_reduce(blocks.begin(), blocks.end(), std::size_t{0}, std::plus(),
                                      [](const Block<Row>& block) { return block.rows.size(); });
     }
-    /// That of the first file.
+    /// The name of the first file.
     [[nodiscard]] std::string name() const { return blocks.empty() ? "" : blocks.front().file->name(); }
 
     /// "votes.csv, line 7". It is slow, so keep it for messages.

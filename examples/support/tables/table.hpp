@@ -163,12 +163,12 @@ private:
 /// A column of a classifier's scores.
 struct ScoreColumn {
     std::size_t column;
-    /// Its class, in a wide table.
+    /// The column's class, in a wide table.
     std::string label;
     bool percent;
 };
 
-/// Those of a table of priors, without the columns that only sum the others up.
+/// The columns of scores in a table of priors, without those that only sum the others up.
 [[nodiscard]] std::vector<ScoreColumn> score_columns(const Table& table);
 
 }  // namespace support

@@ -58,7 +58,7 @@ void Layout::assign_wide() {
     }
     Columns ignored = table_.has(Role::ignore) ? table_[Role::ignore] : match(ignored_field.usual, free_).columns;
     const std::size_t first = count_index_columns(table_.keys);
-    if (table_.has(Role::item) && table_[Role::item][0] > first && free_[first] == "id") {  // It numbers the rows.
+    if (table_.has(Role::item) && table_[Role::item][0] > first && free_[first] == "id") {  // `id` numbers the rows.
         ignored.push_back(first);
     }
     assign(ignored_field, ignored, /*several=*/true);
@@ -160,7 +160,7 @@ void Layout::check_wide() const {
     }
 }
 
-/// Those whose names say that the table is a long one that lacks a column.
+/// The columns whose names say that the table is a long one that lacks a column.
 Columns Layout::long_columns() const {
     Columns found;
     for (const Field& field : schema_.required) {

@@ -365,8 +365,8 @@ private:
     Checklist& list_;
     std::vector<Checklist::Node>& nodes_;
     Columns path_;                // From the lowest rank up.
-    std::size_t link_ = nowhere;  // The column of the parent,
-    bool by_id_ = false;          // and whether it has ids.
+    std::size_t link_ = nowhere;  // The column of the parent.
+    bool by_id_ = false;          // Whether the parent's column has ids.
     std::size_t rank_ = nowhere;
     Columns authors_ = match("scientificnameauthorship authorship", table_.keys).columns;
     std::vector<Row> rows_;   // The first nodes are the rows'.

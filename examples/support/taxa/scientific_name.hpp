@@ -11,7 +11,7 @@ struct ScientificName {
 
     /// Without authors, a subgenus or words for ranks: "Motacilla alba yarrellii". Any other text stays whole.
     std::string bare;
-    /// Those of `bare`: 1 for a genus and 2 for a species. It is 0 if this is no scientific name.
+    /// The words in `bare`: 1 for a genus and 2 for a species. It is 0 if this is no scientific name.
     std::size_t words = 0;
     /// Whether what was taken off may be no author, since it has no abbreviation or year.
     bool unsure = false;

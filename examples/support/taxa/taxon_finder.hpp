@@ -15,7 +15,7 @@ public:
 
     /// What a label stands for.
     struct Meaning {
-        /// Those of groups come after those of classes.
+        /// A class's id, or a group's plus the number of classes.
         Key id = no_key;
         /// Whether it names a group only as "Anas sp." does.
         bool vague = false;
@@ -54,7 +54,7 @@ private:
     Rank rank_;                                // Of the classes, or 0 to take the leaves as they are.
     std::vector<std::array<Key, 3>> index_;    // Each name with its spelling and node, in order.
     std::size_t listed_ = list_.nodes.size();  // The later nodes are labels that the file lacks.
-    std::map<std::string, Key> added_;         // Those, by name.
+    std::map<std::string, Key> added_;         // The nodes of the labels that the file lacks, by name.
     std::map<Key, Key> ids_;                   // By node, for all that take part.
 };
 

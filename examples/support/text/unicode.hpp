@@ -13,7 +13,7 @@ inline constexpr std::size_t nowhere = std::string_view::npos;
 /// Where the bytes stop being UTF-8.
 [[nodiscard]] std::size_t first_invalid(std::string_view bytes) noexcept;
 
-/// Those of the text's characters that are valid.
+/// The text's valid characters.
 [[nodiscard]] std::u32string characters(std::string_view text);
 
 /// Gives one spelling to text that looks the same: Unicode's NFC, with plain spaces for no-break ones and without the
