@@ -1,6 +1,6 @@
 // Refits that take only the new evidence in.
 
-#include <crowdsage/inference/detail/pooled/model.hpp>
+#include <crowdsage/inference/detail/pooled/shared_model.hpp>
 
 #include "campaign/scene.hpp"
 #include "support/catch.hpp"
@@ -21,6 +21,10 @@ Campaign<> fitted_scene(bool grouped = false) {
     add_voted_items(campaign, 1000);
     campaign.refit(0);
     return campaign;
+}
+
+const detail::pooled::Model& inner(const PooledModel<double>& model) {
+    return detail::pooled::SharedModel::of(model).counted();
 }
 
 }  // namespace
@@ -71,6 +75,37 @@ TEST_CASE("An incremental refit learns whether to trust a newcomer, in a small r
     CHECK_FALSE(campaign.begin_full_refit().needed());
 }
 
+TEST_CASE("Asking for a full fit gives one or is refused, unless the model is one already", "[incremental]") {
+    auto campaign = fitted_scene();
+    const auto check_up_to_date = [&] {
+        CHECK_FALSE(campaign.begin_refit().fit({.warm = false}).result());
+        CHECK(changes_nothing(campaign, [&] { campaign.refit(0, {.warm = false}); }));
+    };
+    check_up_to_date();
+    SECTION("after a vote") {
+        campaign.vote(ItemId{0}, AnnotatorId{7}, elm, 0);
+    }
+    SECTION("after an item without votes, which leaves the patch empty") {
+        add_between(campaign, oak, elm);
+    }
+    CHECK_THROWS_WITH(campaign.begin_refit().fit({.warm = false}), says("begin_full_refit()"));
+    const Refit patch = campaign.begin_refit().fit();
+    REQUIRE(patch.incremental());
+    campaign.apply(patch, 0);
+
+    // There is no new evidence now, but the model has taken a patch.
+    CHECK_FALSE(campaign.begin_refit().needed());
+    CHECK_THROWS_WITH(campaign.begin_refit().fit({.warm = false}), says("begin_full_refit()"));
+    CHECK(campaign.begin_full_refit().fit({.warm = false}).result());
+    CHECK(Campaign<>::restore(campaign.snapshot(), {}).begin_full_refit().needed());
+    campaign.refit(0, {.warm = false});
+    CHECK(campaign.model()->save() == infer_pooled(campaign.evidence()).model->save());
+    check_up_to_date();
+
+    campaign.add_class();  // A full fit is due, so the job has all the evidence.
+    CHECK(campaign.begin_refit().fit({.warm = false}).result());
+}
+
 TEST_CASE("Patched counts are the sums of the items' contributions, and restore exactly", "[incremental]") {
     const bool grouped = GENERATE(false, true);
     auto campaign = fitted_scene(grouped);
@@ -97,7 +132,7 @@ TEST_CASE("Patched counts are the sums of the items' contributions, and restore 
     const VoteTable votes(campaign.evidence());
     for (std::uint32_t id = 0; id < votes.items(); ++id) {
         const ItemId item{id};
-        REQUIRE(recounted.state({}).contribution(item).votes.size() ==
+        REQUIRE(inner(recounted).contribution(item).votes.size() ==
                 votes[item].size() + votes.group_votes(item).size());
         const auto prior = campaign.evidence().priors()[item];
         REQUIRE(recounted.rescore(item, prior, votes[item]) == campaign.model()->rescore(item, prior, votes[item]));
@@ -122,7 +157,7 @@ TEST_CASE("The classifier is no longer held to scores that were removed or repla
     auto campaign = fitted_scene();
     const bool removed = GENERATE(false, true);
     const auto checked = [&](ClassId label) {
-        return campaign.model()->state({}).counts.classifier.of(label).verdicts.expected;
+        return inner(*campaign.model()).counts.classifier.of(label).verdicts.expected;
     };
     const double before = checked(oak);
     for (std::uint32_t id = 0; id < 400; id += 4) {
@@ -166,5 +201,5 @@ TEST_CASE("Of two incremental refits from one model, the second is passed over",
     campaign.apply(first, 0);
     CHECK(changes_nothing(campaign, [&] { campaign.apply(second, 0); }));
     campaign.refit(0);
-    CHECK(campaign.model()->state({}).quizzes.size() == 2);
+    CHECK(inner(*campaign.model()).quizzes.size() == 2);
 }

@@ -1,6 +1,6 @@
 // After a removal and a full refit, a campaign is one that never had that evidence.
 
-#include <crowdsage/inference/detail/pooled/model.hpp>
+#include <crowdsage/inference/detail/pooled/shared_model.hpp>
 
 #include "campaign/scene.hpp"
 #include "support/catch.hpp"
@@ -143,7 +143,7 @@ TEST_CASE("No snapshot tells what an erased annotator said", "[removal]") {
     CHECK(erased.annotator(bob) ==
           AnnotatorStanding{.annotator = bob, .rank = erased.annotator(bob).rank, .status = AccountStatus::erased});
     CHECK(erased.evidence().quiz_answers() == 0);
-    const auto& model = erased.model()->state({});
+    const auto& model = detail::pooled::SharedModel::of(*erased.model()).counted();
     for (std::uint32_t item = 0; item < model.sizes.items; ++item) {
         CHECK(std::ranges::count(model.contribution(ItemId{item}).votes, bob, &detail::pooled::VoteRecord::annotator) ==
               0);

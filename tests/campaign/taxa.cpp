@@ -215,3 +215,57 @@ TEST_CASE("A posterior that is cut to its leading classes keeps the probabilitie
     CHECK(report.taxon == Taxon(first_genus));
     CHECK_THAT(report.taxon_probability, near(0.995));
 }
+
+TEST_CASE("An item's votes are read back as they were cast, one for each voter", "[taxa]") {
+    auto campaign = scene_with_tree({.threshold = 1, .max_votes = 100});
+    const ItemId item = campaign.add_item().item;
+    CHECK(campaign.votes_on(item).empty());
+    const std::vector offered{yew, oak, elm};
+    campaign.vote(item, dan, yew, 0);
+    campaign.vote(item, cat, first_genus, 0, {.shown = ash});
+    campaign.vote(item, bob, std::vector{elm, oak}, 0, {.choices = offered});
+    campaign.vote(item, ann, elm, 0);
+    campaign.vote(item, ann, oak, 0, {.shown = oak, .exposed = true});
+    std::vector<CastVote> expected{{.annotator = ann, .answer = oak, .shown = oak, .exposed = true},
+                                   {.annotator = bob, .hesitation = {oak, elm}, .choices = {oak, elm, yew}},
+                                   {.annotator = cat, .answer = first_genus, .shown = ash},
+                                   {.annotator = dan, .answer = yew}};
+    CHECK(campaign.votes_on(item) == expected);
+
+    while (expected.size() < 80) {  // The later voters of a crowded item are stored apart.
+        expected.push_back(
+            {.annotator = campaign.add_annotator(), .answer = ClassId{expected.size() % 2 == 0 ? 4U : 7U}});
+        campaign.vote(item, expected.back().annotator, expected.back().answer, 0);
+    }
+    campaign.withdraw_vote(item, ann, 0);
+    expected.erase(expected.begin());
+    CHECK(campaign.votes_on(item) == expected);
+    CHECK_THROWS_WITH(campaign.votes_on(ItemId{1}), says("item is 1"));
+}
+
+TEST_CASE("An expert's label is a class, a group or nothing, under either name of the call", "[taxa]") {
+    auto campaign = scene_with_tree();
+    const ItemId item = add_between(campaign, oak, elm, 1);
+    auto twin = campaign;
+    const Selection selection = GENERATE(Selection::chosen, Selection::random);
+    const auto known_after = [&](auto label) {
+        CHECK(campaign.set_expert_label(item, label, 0, selection) == twin.set_expert_taxon(item, label, 0, selection));
+        CHECK((campaign.take_records() == twin.take_records()));
+        return campaign.evidence().known_taxon(item);
+    };
+    CHECK(known_after(elm) == Taxon(elm));
+    CHECK(known_after(std::nullopt).empty());
+    CHECK(known_after(second_genus) == Taxon(second_genus));
+    CHECK(known_after(Taxon()).empty());
+    CHECK(known_after(std::optional(ash)) == Taxon(ash));
+    CHECK(known_after(std::optional<ClassId>()).empty());
+    CHECK(known_after(Taxon(yew)) == Taxon(yew));
+    CHECK(known_after(std::optional<Taxon>(first_family)) == Taxon(first_family));
+    campaign.set_expert_label(item, {}, 0);
+    CHECK(campaign.evidence().known_taxon(item).empty());
+    CHECK(changes_nothing(campaign, [&] {
+        CHECK_THROWS_WITH(campaign.set_expert_label(item, Taxon(ClassId{12}), 0), says("label is 12"));
+        CHECK_THROWS_WITH(campaign.set_expert_taxon(item, ClassId{12}, 0), says("label is 12"));
+        CHECK_THROWS_WITH(campaign.set_expert_label(item, GroupId{6}, 0), says("group is 6"));
+    }));
+}

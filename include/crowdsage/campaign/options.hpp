@@ -21,35 +21,36 @@ namespace crowdsage {
 struct CampaignOptions {
     /// The probability that validates an item, above 0.5. Raising it gives surer labels for more votes.
     double threshold = 0.99;
-    /// A validated item reopens when its doubt, 1 - probability, is more than this many times what the threshold
-    /// allows. At 1 an item near the threshold may open and close with every vote. A full refit goes by the threshold
-    /// alone.
+    /// How far a validated item may fall before it reopens: its doubt, 1 - probability, may reach this many times what
+    /// the threshold allows. At 1, an item near the threshold may open and close with every vote. A full refit goes by
+    /// the threshold alone.
     double reopen_factor = 3;
-    /// The share of the items validated without votes that still go to annotators. Their votes are the only check on
-    /// those items; raising it catches more of the classifier's sure mistakes and spends more votes on easy items.
-    /// An item's lot is drawn when it is added, so a change holds for later items only.
+    /// The share of the items validated without votes that still go to annotators, as the only check on such items.
+    /// Raising it catches more of the classifier's sure mistakes and spends more votes on easy items. An item is picked
+    /// when it is added, so a change holds for later items only.
     double audit_share = 0.05;
-    /// The votes that an audit asks for. One tells less, and more cost more. No label is validated, or stays so,
-    /// when its item has this many voters and none of them named it.
+    /// The votes that an item picked by audit_share gets. More votes check it better and cost more. Also, no label is
+    /// validated, or stays so, when its item has this many voters and none of them named it.
     std::size_t audit_votes = 2;
     /// The fewest voters who can validate an item that the classifier could not. Raising it spends more votes, and
     /// keeps one person from settling an item however much the model trusts them. Raising it reopens nothing.
     std::size_t min_votes = 1;
-    /// The most voters on one item, counting those who hold it as a task. Undecided at that many, it needs an expert.
-    /// Raising it spares the experts and spends more votes on the hardest items.
+    /// The most voters on one item, counting those who hold it as a task. An item that is undecided at that many needs
+    /// an expert. Raising it spares the experts and spends more votes on the hardest items.
     std::size_t max_votes = 8;
-    /// What a refit runs. Only `pooled` gives a model that scores a vote as a refit would; with the others a vote is
-    /// weighed by its annotator's skill until the next refit.
+    /// The inference method of refits. Only `pooled` gives a model that scores a vote as a refit would. With the other
+    /// methods, a vote is weighed by its annotator's skill until the next refit.
     Method inference = Method::pooled;
 
     /// How tasks are chosen. A campaign's `coverage` counts an item as covered to the extent that its label is already
     /// sure, so votes go to the doubtful ones.
     AssignmentMethod assignment = AssignmentMethod::coverage;
-    /// The least chance of success of a task. Raising it gives better votes and asks for more training. Where an item's
-    /// probability is spread too thin for anyone to reach it, it is enough to know the likeliest class. It is waived
-    /// where training cannot help: for an item without classifier probabilities once the annotator has learned any
-    /// class, for one whose likeliest class has no examples or whose listed classes without examples hold 1 -
-    /// min_success of its probability, and while fewer than two classes have examples.
+    /// The least chance of a right vote at which an annotator gets a task. Raising it gives better votes and asks for
+    /// more training. If an item's probability is spread too thin for anyone to reach this chance, knowing its
+    /// likeliest class is enough. The limit does not apply where training cannot help:
+    /// - the item has no classifier probabilities, and the annotator has learned any class;
+    /// - its likeliest class has no examples, or its listed classes without examples hold 1 - min_success of it;
+    /// - fewer than two classes have examples.
     double min_success = 0.5;
     /// The most tasks that one annotator holds at once.
     std::size_t per_annotator = 20;
@@ -63,48 +64,47 @@ struct CampaignOptions {
 
     /// How training sessions are chosen.
     SessionChoice training = SessionChoice::useful;
-    /// Quizzes shrink to the number of classes that have examples.
+    /// The shape of a training session. Quizzes shrink to the number of classes that have examples.
     SessionOptions session{};
     /// The shape of the quiz that Campaign::retrain() gives.
     RetrainingOptions retraining{};
     /// How training gets harder as an annotator answers more questions.
     ProgressionOptions progression{};
 
-    /// Decides all of a campaign's random draws.
+    /// The seed of all the campaign's random draws.
     std::uint64_t seed = 0;
 
     /// With a taxonomy, an item wants no more votes once a group of this rank or a lower one is validated: 1 settles at
     /// the genus. At 0 it takes a class. Campaign::set_indivisible() does the same for single groups.
     std::size_t settle_rank = 0;
 
-    /// False validates no label that no voter has named, however sure the classifier.
+    /// Whether a sure classifier is enough to validate a label. If false, some voter must have named the label.
     bool validate_without_votes = true;
     /// Whether annotators can learn settled items' labels. If so, a vote on such an item that was not a task is
     /// VoteContext::exposed and earns nothing. Set it to false only if you keep the labels to yourself.
     bool public_labels = true;
-    /// True refuses a vote on an item that was not its voter's task. Then someone with several accounts cannot choose
-    /// to vote on one item under all of them.
+    /// Whether to refuse a vote on an item that was not its voter's task. If true, someone with several accounts cannot
+    /// choose to vote on one item under all of them.
     bool votes_need_task = false;
-    /// A refit sends an item to the experts before max_votes once it has three voters, its label leads two to one, and
-    /// it would not be validated even if all its other places agreed. False goes on asking. It takes a `pooled` refit's
-    /// model, and is off where groups can settle items.
+    /// Whether a refit may send an item to the experts before max_votes. It does so when the item has three voters, its
+    /// label leads two to one, and it would not be validated even if all its remaining places agreed. The rule needs a
+    /// `pooled` refit's model, and is off where groups can settle items.
     bool give_up_early = true;
     /// Parameters of `pooled` to use as given instead of fitting them. A change holds from the next refit.
     FixedParameters fixed{};
-    /// The number of votes at which no more tasks are given, or 0 for no limit. What is left of it is kept for the
-    /// items on which a vote should remove most error. Votes that come without a task count, and are never refused for
-    /// it.
+    /// The number of votes at which no more tasks are given, or 0 for no limit. The votes that are left go to the items
+    /// where they should remove most error. A vote without a task counts towards the budget, but is never refused.
     std::size_t budget = 0;
-    /// After this many quiz answers that led to no task, every ten more earn one whatever min_success says. Raising it
-    /// keeps weak annotators in training for longer.
+    /// How many quiz answers may lead to no task. After that many, every ten more earn one task whatever min_success
+    /// says. Raising it keeps weak annotators in training for longer.
     std::size_t training_patience = 180;
-    /// Someone who has done nothing for so many seconds has left, and items do not wait for them.
+    /// The seconds of inactivity after which an annotator counts as gone, so that items no longer wait for them.
     double idle_time = 604'800;
 
     friend bool operator==(const CampaignOptions&, const CampaignOptions&) = default;
 };
 
-/// The same options with the paper's policy: random quizzes, Algorithm 1, VIBCC2 and no new audits.
+/// Gives options the paper's policy: random quizzes, Algorithm 1, VIBCC2 and no new audits.
 [[nodiscard]] inline CampaignOptions paper_policy(CampaignOptions options = {}) {
     options.training = SessionChoice::random;
     options.assignment = AssignmentMethod::greedy;
@@ -113,7 +113,7 @@ struct CampaignOptions {
     return options;
 }
 
-/// Where a campaign's features come from. Those of two sources cannot be compared.
+/// Where a campaign's features come from. Features from two sources cannot be compared.
 struct FeatureSource {
     /// Any text that changes when the features do, such as a model's name and version.
     std::string name{};
@@ -123,13 +123,13 @@ struct FeatureSource {
     friend bool operator==(const FeatureSource&, const FeatureSource&) = default;
 };
 
-/// What belongs to the running process. It is not in the records, so hand it in again on restore.
+/// The options that belong to the running process. They are not in the records, so pass them again on restore.
 struct HostOptions {
-    /// The paper's f, as in AssignmentOptions.
+    /// The worth of a task for its chance of success, as in AssignmentOptions: the paper's f.
     std::function<double(double success)> utility{};
     /// How skills fade without practice. By default they never do.
     Fading fading{};
-    /// False writes no log, for a host that relies on snapshots alone or stores nothing.
+    /// Whether to write a log. Turn it off if you rely on snapshots alone or store nothing.
     bool keep_records = true;
 };
 

@@ -23,16 +23,16 @@ class Campaign;
 template <std::floating_point Scalar>
 class RefitJob;
 
-/// How a refit runs. What it runs is in CampaignOptions.
+/// How a refit runs. CampaignOptions::inference says what it runs.
 struct RefitOptions {
-    /// Lets Campaign::refit() be incremental, unless a full fit is due. False runs a full fit. RefitJob::fit() refuses
-    /// it for a job that is incremental, so begin that with begin_full_refit().
+    /// Whether the refit may be incremental. False runs a full fit, unless the model is a full fit of the same evidence
+    /// already. RefitJob::fit() throws if its job lacks the evidence for that, so start with begin_full_refit().
     bool warm = true;
     /// More threads are faster and give the same result.
     std::size_t threads = 1;
     /// The host's own pool, if it has one.
     Executor executor{};
-    /// For a full fit. One that this stops has not converged; drop it, or apply it and the next refit will finish it.
+    /// Reports a full fit's progress. If it stops the fit, drop that, or apply it and the next refit will finish it.
     ProgressCallback progress{};
 };
 
@@ -44,7 +44,7 @@ struct ApplySteps {
     std::size_t next = 0;
     /// Set by the last step.
     bool finished = false;
-    /// The steps that have only stored a piece of the fit's model, of 1,000 bytes for each of `items`. They come first.
+    /// The number of steps so far that only stored a piece of the model, of 1,000 bytes for each of `items`.
     std::size_t pieces = 0;
 };
 
@@ -52,7 +52,7 @@ struct ApplySteps {
 template <std::floating_point Scalar>
 class Refit {
 public:
-    /// Whether it only took the new evidence into the last model, which is far quicker than a full fit.
+    /// Whether the refit only took the new evidence into the last model, which is far quicker than a full fit.
     [[nodiscard]] bool incremental() const noexcept { return fitted_->update.has_value(); }
 
     /// What inference returned. There is nothing if no refit was needed, or if it was incremental.
@@ -62,32 +62,31 @@ private:
     friend Campaign<Scalar>;
     friend RefitJob<Scalar>;
 
-    Refit(const Evidence<Scalar>& evidence, const detail::RefitOrder<Scalar>& order, const RefitOptions& options);
+    Refit(const detail::RefitPlan<Scalar>& plan, const Evidence<Scalar>* evidence, const RefitOptions& options);
 
-    std::shared_ptr<const detail::Fitted<Scalar>> fitted_;
+    std::shared_ptr<const detail::RefitOutput<Scalar>> fitted_;
 };
 
 /// A copy of the evidence that a refit needs, from Campaign::begin_refit(). It may outlive the campaign.
 template <std::floating_point Scalar>
 class RefitJob {
 public:
-    /// False if the campaign had no new evidence and no stopped fit to finish. Then nothing was copied, and fit() does
-    /// nothing.
-    [[nodiscard]] bool needed() const noexcept { return order_.needed; }
+    /// Whether there is anything to fit. If not, nothing was copied and fit() leaves the model as it is.
+    [[nodiscard]] bool needed() const noexcept { return plan_.needed; }
 
-    /// The long step. Call it on any thread, without the campaign's lock.
-    [[nodiscard]] Refit<Scalar> fit(const RefitOptions& options = {}) const { return {*evidence_, order_, options}; }
+    /// Runs the fit, which is the long step. Call it on any thread, without the campaign's lock.
+    [[nodiscard]] Refit<Scalar> fit(const RefitOptions& options = {}) const {
+        return {plan_, evidence_.get(), options};
+    }
 
 private:
     friend Campaign<Scalar>;
 
-    RefitJob(const Evidence<Scalar>& evidence, detail::RefitOrder<Scalar> order)
-        : order_(std::move(order)),
-          evidence_(order_.needed && !order_.changes ? std::make_shared<Evidence<Scalar>>(evidence)
-                                                     : std::make_shared<Evidence<Scalar>>()) {}
+    RefitJob(detail::RefitPlan<Scalar> plan, const Evidence<Scalar>& evidence)
+        : plan_(std::move(plan)), evidence_(plan_.is_full() ? std::make_shared<Evidence<Scalar>>(evidence) : nullptr) {}
 
-    detail::RefitOrder<Scalar> order_;
-    std::shared_ptr<const Evidence<Scalar>> evidence_;
+    detail::RefitPlan<Scalar> plan_;
+    std::shared_ptr<const Evidence<Scalar>> evidence_;  // Only for a full fit.
 };
 
 }  // namespace crowdsage

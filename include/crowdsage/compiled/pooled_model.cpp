@@ -22,11 +22,15 @@ template std::vector<AnnotatorReport> report_annotators(const InferenceResult<do
 namespace detail::pooled {
 
 template std::vector<AnnotatorId> grown_accounts(const PooledModel<float>&, const Changes<float>&);
-template Patch make_patch(const PooledModel<float>&, const Changes<float>&, const Parallel&);
+template PooledModel<float> patched(const PooledModel<float>&, std::span<const Patch>);
+template Distribution<float> calibrated_prior(const PooledModel<float>&, ItemId, const DistributionView<float>&,
+                                              const Taxonomy&);
 template Update<float> update(const PooledModel<float>&, const Changes<float>&, const Parallel&);
 
 template std::vector<AnnotatorId> grown_accounts(const PooledModel<double>&, const Changes<double>&);
-template Patch make_patch(const PooledModel<double>&, const Changes<double>&, const Parallel&);
+template PooledModel<double> patched(const PooledModel<double>&, std::span<const Patch>);
+template Distribution<double> calibrated_prior(const PooledModel<double>&, ItemId, const DistributionView<double>&,
+                                               const Taxonomy&);
 template Update<double> update(const PooledModel<double>&, const Changes<double>&, const Parallel&);
 
 }  // namespace detail::pooled

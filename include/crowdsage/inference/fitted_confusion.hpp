@@ -4,9 +4,7 @@
 #include <concepts>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/ids.hpp>
-#include <crowdsage/inference/pooled_model.hpp>
 #include <functional>
-#include <optional>
 #include <utility>
 
 namespace crowdsage {
@@ -17,22 +15,18 @@ namespace crowdsage {
 template <std::floating_point Scalar>
 class FittedConfusion {
 public:
-    /// A function that works out an annotator's row for a true class.
-    using Rows = std::function<Distribution<Scalar>(AnnotatorId, ClassId)>;
-
-    /// It has no annotators, so every row is refused.
+    /// A confusion without annotators, which refuses every row.
     FittedConfusion() = default;
     /// @cond internal
+    using Rows = std::function<Distribution<Scalar>(AnnotatorId, ClassId)>;
     FittedConfusion(detail::Unchecked /*tag*/, const Sizes& sizes, Rows rows) : sizes_(sizes), rows_(std::move(rows)) {}
-    FittedConfusion(detail::Unchecked /*tag*/, const Sizes& sizes, const PooledModel<Scalar>& model)
-        : sizes_(sizes), model_(model) {}
     /// @endcond
 
     /// The expected distribution of the annotator's answer to an item of this class.
     [[nodiscard]] Distribution<Scalar> row(AnnotatorId annotator, ClassId true_class) const {
         detail::check_id("annotator", annotator, sizes_.annotators);
         detail::check_id("true class", true_class, sizes_.classes);
-        return model_ ? model_->confusion_row({}, annotator, true_class) : rows_(annotator, true_class);
+        return rows_(annotator, true_class);
     }
 
     /// All the annotator's rows as true class x answer, for few enough classes to hold that.
@@ -48,7 +42,6 @@ public:
 private:
     Sizes sizes_;
     Rows rows_;
-    std::optional<PooledModel<Scalar>> model_;  // In place of rows_, so that only callers of row() compile its lookups.
 };
 
 }  // namespace crowdsage

@@ -16,17 +16,16 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 
 namespace crowdsage {
 
 namespace detail::pooled {
-struct Model;
 class SharedModel;
-struct Patch;
 }  // namespace detail::pooled
 
-/// What infer_pooled learned. It scores new items and new annotators without refitting, and can start the next fit.
-/// It never changes, copies are cheap, and any thread may call it. It does not need the Evidence to live on.
+/// What infer_pooled learned. A model scores new items and new annotators without refitting, and can start the next
+/// fit. It never changes, copies are cheap, any thread may call it, and it may outlive the Evidence.
 template <std::floating_point Scalar>
 class PooledModel {
 public:
@@ -48,9 +47,9 @@ public:
         return rescore(ItemId{max_count}, prior, votes, contexts);
     }
 
-    /// As score(), for any item, given all its current votes. If the fit saw the item, its own part in the model is
-    /// left out, so that its votes do not confirm themselves. A known label is not applied. A model that was fitted on
-    /// several shards scores only its own shard's items, with the voters that they had.
+    /// The probabilities of any item, from all its current votes; the arguments are those of score(). If the fit saw
+    /// the item, its own part in the model is left out, so that its votes do not confirm themselves. A known label is
+    /// not applied. A model fitted on several shards scores only its own shard's items, with the voters that they had.
     [[nodiscard]] Distribution<Scalar> rescore(ItemId item, const DistributionView<Scalar>& prior,
                                                std::span<const Vote> votes,
                                                std::span<const VoteContext> contexts = {}) const {
@@ -64,7 +63,7 @@ public:
     /// Rescores any item from any evidence, which may name groups of a taxonomy.
     [[nodiscard]] Distribution<Scalar> rescore(ItemId item, const ItemEvidence<Scalar>& evidence) const;
 
-    /// The taxonomy that it was fitted with.
+    /// The taxonomy that the model was fitted with.
     [[nodiscard]] const Taxonomy& taxonomy() const noexcept;
 
     /// The probability that an annotator's next vote stops at this rank or above: at 1, that it names no class.
@@ -81,38 +80,18 @@ public:
     /// What the fit found amiss with the classifier and the voters.
     [[nodiscard]] Findings findings() const;
 
-    /// A restored model adds up its counts when they are first needed, in time that grows with the votes. This does it
-    /// now. A fitted model has them already, on one shard or several, so the communicator is never used.
+    /// Adds up a restored model's counts now, in time that grows with the votes. Otherwise the first call that needs
+    /// them does so. A fitted model has them already, on one shard or several, so the communicator is never used.
     void prepare(const Parallel& parallel = Parallel(), const Communicator& communicator = {}) const;
 
     /// The whole model as plain numbers. Its size grows with the votes that were fitted.
     [[nodiscard]] ModelData save() const;
 
-    /// @cond internal
-    // For the library's own use.
-    PooledModel(detail::Unchecked tag, detail::pooled::Model&& model);
-    [[nodiscard]] const detail::pooled::Model& state(detail::Unchecked tag) const;
-    [[nodiscard]] detail::pooled::SharedModel& shared(detail::Unchecked /*tag*/) const noexcept { return *shared_; }
-    [[nodiscard]] Distribution<Scalar> confusion_row(detail::Unchecked tag, AnnotatorId annotator,
-                                                     ClassId true_class) const;
-    /// A model that has seen nothing, with these parameters.
-    PooledModel(detail::Unchecked tag, const FixedParameters& fixed);
-    /// The lowest id among the accounts that are linked with this one, or its own.
-    [[nodiscard]] AnnotatorId leader(detail::Unchecked tag, AnnotatorId account) const noexcept;
-    /// An item's classifier probabilities, as they are fit for Evidence::set_calibrated().
-    [[nodiscard]] Distribution<Scalar> calibrate(detail::Unchecked tag, ItemId item,
-                                                 const DistributionView<Scalar>& prior, const Taxonomy& tree) const;
-    /// Whether it holds a vote on the item from this account, or from one that is linked with it.
-    [[nodiscard]] bool has_vote(detail::Unchecked tag, ItemId item, AnnotatorId account) const;
-    /// Whether patches can bring it up to date with evidence that has this taxonomy.
-    [[nodiscard]] bool takes_patches(detail::Unchecked tag, const Taxonomy& tree) const;
-    /// The model with these put in, in their order.
-    [[nodiscard]] PooledModel patched(detail::Unchecked tag, std::span<const detail::pooled::Patch> patches) const;
-    /// What detail::pooled::save() made of a patch for this model.
-    [[nodiscard]] detail::pooled::Patch restore_patch(detail::Unchecked tag, const ModelData& data) const;
-    /// @endcond
-
 private:
+    friend detail::pooled::SharedModel;
+
+    explicit PooledModel(std::shared_ptr<detail::pooled::SharedModel> shared) : shared_(std::move(shared)) {}
+
     std::shared_ptr<detail::pooled::SharedModel> shared_;
 };
 

@@ -1,8 +1,9 @@
 #pragma once
 
-// The fit of campaign/refit.hpp.
+// The fit of campaign/refit.hpp. It does all that it can, since apply() and the next vote hold the host's lock.
 
 #include <array>
+#include <concepts>
 #include <crowdsage/campaign/detail/storage/coding.hpp>
 #include <crowdsage/campaign/refit.hpp>
 #include <crowdsage/inference/classifiers.hpp>
@@ -14,32 +15,20 @@
 #include <utility>
 
 namespace crowdsage {
-
 namespace detail {
-
-template <class Scalar>
-InferenceResult<Scalar> fit_fully(const Evidence<Scalar>& evidence, Method method, const FixedParameters& fixed,
-                                  const RefitOptions& options) {
-    if (method != Method::pooled) {
-        return infer(evidence, {method, options.threads, options.executor, options.progress});
-    }
-    return infer_pooled(
-        evidence,
-        {.fixed = fixed, .threads = options.threads, .executor = options.executor, .progress = options.progress});
-}
 
 /// Replaces the priors of the items that have features by what is learned from those, together with the host's priors.
 template <class Scalar>
-LearnedPriors<Scalar> learn_priors(Evidence<Scalar>& evidence, const LearningOrder<Scalar>& order,
+LearnedPriors<Scalar> learn_priors(Evidence<Scalar>& evidence, const LearningInput<Scalar>& input,
                                    const RefitOptions& options) {
-    for (std::uint32_t id = 0; id < order.learned.size(); ++id) {
-        if (order.learned[id]) {
-            evidence.set_prior(ItemId{id}, order.given[ItemId{id}]);
+    for (std::uint32_t id = 0; id < input.learned.size(); ++id) {
+        if (input.learned[id]) {
+            evidence.set_prior(ItemId{id}, input.given[ItemId{id}]);
         }
     }
-    const LearnOptions learning{options.threads, options.executor, {}, order.unused_classes};
+    const LearnOptions learning{options.threads, options.executor, {}, input.unused_classes};
     const std::array tables{evidence.priors(),
-                            learn_classifier(evidence, order.features, order.examples, learning).scores};
+                            learn_classifier(evidence, input.features, input.examples, learning).scores};
     const auto& [given, scores] = tables;
     LearnedPriors<Scalar> found{given, {evidence.items(), evidence.classes()}};
     if (scores.listed() == 0) {
@@ -65,67 +54,76 @@ LearnedPriors<Scalar> learn_priors(Evidence<Scalar>& evidence, const LearningOrd
 }
 
 template <class Scalar>
-SetModel model_change(const Fitted<Scalar>& fitted) {
-    const auto& model = fitted.result->model;
-    return {fitted.change.evidence.age, fitted.change.stops, model.has_value(), model ? model->save() : ModelData{}};
+void run_full_fit(RefitOutput<Scalar>& output, const Evidence<Scalar>& given, const RefitOptions& options) {
+    const RefitPlan<Scalar>& plan = output.plan;
+    std::optional<Evidence<Scalar>> with_learned;
+    if (plan.learning) {
+        output.learned = learn_priors(with_learned.emplace(given), *plan.learning, options);
+    }
+    const Evidence<Scalar>& evidence = with_learned ? *with_learned : given;
+    PooledOptions settings{.fixed = plan.fixed, .threads = options.threads, .executor = options.executor};
+    if (output.learned.priors.listed() > 0) {  // learn_priors() has dealt with scores that have learned the votes.
+        settings.fixed.learned_votes = plan.fixed.learned_votes.value_or(0);
+    }
+    bool stopped = false;
+    if (options.progress) {
+        settings.progress = [&](const Progress& progress) {
+            stopped = !options.progress(progress);
+            return !stopped;
+        };
+    }
+    output.result = plan.method == Method::pooled
+                        ? infer_pooled(evidence, settings)
+                        : infer(evidence, {plan.method, options.threads, options.executor, settings.progress});
+    output.change.stops = stopped && !output.result->converged ? plan.stops + 1 : 0;
+    output.counters = {.fitted = plan.amounts};
 }
 
-/// Does all that it can here, since apply() and the next vote hold the host's lock.
 template <class Scalar>
-Fitted<Scalar> run_refit(const Evidence<Scalar>& evidence, const RefitOrder<Scalar>& order,
-                         const RefitOptions& options) {
-    Fitted<Scalar> fitted{order, {order.evidence, 0, {}}, order.upkeep, {}, {}};
-    fitted.order.learning.reset();
-    fitted.order.changes.reset();
-    if (!order.needed) {
-        return fitted;
-    }
-    if (order.changes && !options.warm) {
+SetModel model_change(const RefitOutput<Scalar>& fit) {
+    const auto& model = fit.result->model;
+    return {fit.change.evidence.age, fit.change.stops, model.has_value(), model ? model->save() : ModelData{}};
+}
+
+/// Runs the refit that a plan asks for. Only a full fit reads `evidence`, which may otherwise be null.
+template <class Scalar>
+RefitOutput<Scalar> run_refit(const RefitPlan<Scalar>& plan, const Evidence<Scalar>* evidence,
+                              const RefitOptions& options) {
+    if (!options.warm && plan.full_fit_needed && !plan.is_full()) {
         fail("this job holds only the new evidence, so it cannot run a full fit; begin that with begin_full_refit()");
     }
-    if (order.changes) {
-        fitted.update = pooled::update(*order.start, *order.changes, Parallel(options.threads, options.executor));
-        fitted.upkeep.patched += fitted.update->patch.changed.size() + fitted.update->patch.quizzes.size();
+    RefitOutput<Scalar> output{plan, {plan.evidence, 0, {}}, plan.counters};
+    if (!plan.needed) {
+        return output;
+    }
+    if (plan.is_full()) {
+        run_full_fit(output, *evidence, options);
     } else {
-        bool stopped = false;
-        RefitOptions watched = options;
-        if (options.progress) {
-            watched.progress = [&](const Progress& progress) {
-                stopped = !options.progress(progress);
-                return !stopped;
-            };
-        }
-        std::optional<Evidence<Scalar>> taught;
-        if (order.learning) {
-            fitted.learned = learn_priors(taught.emplace(evidence), *order.learning, options);
-        }
-        FixedParameters fixed = order.fixed;
-        if (fitted.learned.priors.listed() > 0) {
-            fixed.learned_votes = fixed.learned_votes.value_or(0);  // learn_priors() has seen to that.
-        }
-        fitted.result = fit_fully(taught ? *taught : evidence, order.method, fixed, watched);
-        fitted.change.stops = stopped && !fitted.result->converged ? order.stops + 1 : 0;
-        fitted.upkeep = {.fitted = order.amounts};
-        fitted.order.start.reset();
+        output.update = pooled::update(*plan.start, *plan.changes, Parallel(options.threads, options.executor));
+        output.counters.patched += output.update->patch.changed.size() + output.update->patch.quizzes.size();
+        // Items without votes leave the patch empty, and yet the model is no longer a full fit of the evidence.
+        output.counters.partial = output.counters.partial || output.counters.patched == 0;
     }
-    fitted.upkeep.quiz_answers = order.amounts.quiz_answers;
-    if (order.keep_records) {
+    output.counters.quiz_answers = plan.amounts.quiz_answers;
+    output.plan.learning.reset();
+    output.plan.changes.reset();
+    if (plan.keep_records) {
         ByteWriter writer;
-        if (fitted.update) {
-            write_change(writer, PatchModel{order.evidence.age, save(fitted.update->patch)});
+        if (output.update) {
+            write_change(writer, PatchModel{plan.evidence.age, save(output.update->patch)});
         } else {
-            write_change(writer, model_change(fitted));
+            write_change(writer, model_change(output));
         }
-        fitted.change.bytes = std::move(writer).take();
+        output.change.bytes = std::move(writer).take();
     }
-    return fitted;
+    return output;
 }
 
 }  // namespace detail
 
 template <std::floating_point Scalar>
-Refit<Scalar>::Refit(const Evidence<Scalar>& evidence, const detail::RefitOrder<Scalar>& order,
+Refit<Scalar>::Refit(const detail::RefitPlan<Scalar>& plan, const Evidence<Scalar>* evidence,
                      const RefitOptions& options)
-    : fitted_(std::make_shared<detail::Fitted<Scalar>>(detail::run_refit(evidence, order, options))) {}
+    : fitted_(std::make_shared<detail::RefitOutput<Scalar>>(detail::run_refit(plan, evidence, options))) {}
 
 }  // namespace crowdsage

@@ -28,14 +28,14 @@ inline constexpr double least_reported_mix_ups = 0.5;
 /// Answers to items that are this sure count as whole ones towards mastery, so that three at 99% are three.
 inline constexpr double sure_enough = 0.98;
 
-/// A vote as its annotator's owner gets it. With it come the classes of its item that it counts as an answer to.
+/// A vote as it is sent to the shard that owns its annotator, together with the likely classes of its item.
 struct JudgedVote {
     AnnotatorId annotator;
     ClassId label;  // no_class if it names a group.
     float weight;
     bool first_part;
     bool checked;
-    double chance;  // That it is right.
+    double chance;  // The probability that the vote is right.
 };
 
 template <class Scalar>
@@ -56,7 +56,7 @@ inline void set_accuracy(AnnotatorReport& report, double right, double doubt) {
     report.accuracy_high = std::clamp((centre + reach) / (worth + z_squared), share, 1.0);
 }
 
-/// Reads the classes mastered and the confusions off an annotator's answers.
+/// Finds the mastered classes and the confusions in an annotator's answers.
 inline void set_classes(AnnotatorReport& report, std::vector<MixUp>& cells, const AnnotatorReportOptions& options) {
     std::ranges::sort(cells, {}, [](const MixUp& cell) { return std::tie(cell.true_class, cell.answer, cell.count); });
     for (auto cell = cells.begin(); cell != cells.end();) {
@@ -82,7 +82,7 @@ inline void set_classes(AnnotatorReport& report, std::vector<MixUp>& cells, cons
     report.confusions.shrink_to_fit();
 }
 
-/// `own` has the positions of the annotator's votes.
+/// One annotator's report. `own` has the positions of their votes.
 template <class Scalar>
 AnnotatorReport report_annotator(const JudgedVotes<Scalar>& votes, std::span<const std::uint32_t> own,
                                  std::span<const QuizCell> quizzes, const AnnotatorReportOptions& options) {
@@ -121,7 +121,7 @@ AnnotatorReport report_annotator(const JudgedVotes<Scalar>& votes, std::span<con
     return report;
 }
 
-/// Those of the annotators that this shard owns, in item order.
+/// The votes of the annotators that this shard owns, in item order.
 template <class Scalar>
 JudgedVotes<Scalar> judge_votes(const VoteTable& table, const Evidence<Scalar>& evidence,
                                 const DistributionTable<Scalar>& posterior, const Owners& owners,

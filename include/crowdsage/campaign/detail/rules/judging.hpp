@@ -6,6 +6,7 @@
 #include <crowdsage/campaign/detail/rules/scoring.hpp>
 #include <crowdsage/campaign/detail/state/campaign_state.hpp>
 #include <crowdsage/core/taxon_probability.hpp>
+#include <crowdsage/inference/detail/pooled/shared_model.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -22,28 +23,29 @@ bool settles(const CampaignState<Scalar>& state, GroupId group) {
     return enough;
 }
 
-/// Whether to work out if more votes could still validate an item. That takes longer than all the rest, so it is left
-/// to the refit that follows a vote.
-enum class Hope : std::uint8_t { as_it_was, weighed };
+/// Whether to work out again if more votes could still validate an item. That takes longer than the rest of judging,
+/// so it is left to the refit that follows a vote.
+enum class RecheckReachable : std::uint8_t { no, yes };
 
-/// Whether a validated label holds until it falls clearly below the threshold. It does not when its item has lost a
-/// vote, or at a full refit.
-enum class Memory : std::uint8_t { kept, dropped };
+/// Whether a validated label holds until it falls clearly below the threshold. Hysteresis is off for an item that has
+/// lost a vote, and at a full refit.
+enum class Hysteresis : std::uint8_t { on, off };
 
-/// Classes and groups are validated by the same rules.
+/// Decides an item's standing. Classes and groups are validated by the same rules.
 template <class Scalar>
 class Judge {
 public:
     /// `was` is where the item is taken to stand.
-    Judge(const CampaignState<Scalar>& state, ItemId id, const ItemStanding& was, Hope hope = Hope::as_it_was,
-          Memory memory = Memory::kept)
+    Judge(const CampaignState<Scalar>& state, ItemId id, const ItemStanding& was,
+          RecheckReachable recheck = RecheckReachable::no, Hysteresis hysteresis = Hysteresis::on)
         : state_(state),
           id_(id),
           item_(state[id]),
           was_(was),
-          hope_(hope),
+          recheck_(recheck),
           auditing_(was_.audit == VoteAudit::running && audit_left(state, id) > 0),
-          most_doubt_((memory == Memory::kept ? state.options.reopen_factor : 1) * (1 - state.options.threshold)) {}
+          most_doubt_((hysteresis == Hysteresis::on ? state.options.reopen_factor : 1) *
+                      (1 - state.options.threshold)) {}
 
     [[nodiscard]] ItemStanding operator()(const DistributionView<Scalar>& posterior) const {
         const bool drawn = was_.audit != VoteAudit::none && item_.voters == 0;
@@ -59,7 +61,7 @@ public:
             return {ItemStatus::validated_group, no_class, group == known ? VoteAudit::none : audit, group,
                     stalled && (known != no_group || audit == VoteAudit::running)};
         }
-        const bool beyond_crowd = full || stalled || (known == no_group && is_hopeless(posterior));
+        const bool beyond_crowd = full || stalled || (known == no_group && is_out_of_reach(posterior));
         return {beyond_crowd ? ItemStatus::needs_expert : ItemStatus::open, no_class,
                 drawn ? VoteAudit::drawn : VoteAudit::none, group, stalled};
     }
@@ -75,26 +77,27 @@ private:
             (was_.audit != VoteAudit::running || auditing_) && probability >= static_cast<Scalar>(1 - most_doubt_);
         // However sure the classifier, a label does not stand against an audit's worth of voters who all reject it.
         const bool needs_naming = voters >= audit_votes(state_.options) || !state_.options.validate_without_votes;
-        return (passes || (close && holds)) && state_.informed(id_) &&
-               (!needs_naming || state_.vote_store.named(id_, item_, taxon, state_.taxonomy())) &&
+        return (passes || (close && holds)) && state_.has_evidence(id_) &&
+               (!needs_naming || state_.votes(id_).any_for(taxon, state_.taxonomy())) &&
                (has_classifier_behind(taxon) || is_vouched_for(taxon));
     }
 
-    /// See CampaignOptions::give_up_early. A label with a smaller lead is still worth votes, since they may change it.
-    [[nodiscard]] bool is_hopeless(const DistributionView<Scalar>& posterior) const {
+    /// The rule of CampaignOptions::give_up_early. A label with a smaller lead is worth votes, since they may change
+    /// it.
+    [[nodiscard]] bool is_out_of_reach(const DistributionView<Scalar>& posterior) const {
         constexpr std::size_t least_voters = 3;
-        constexpr std::size_t most_places = 16;  // With more, there is always hope.
+        constexpr std::size_t most_places = 16;  // With more, the threshold is always within reach.
         const CampaignOptions& options = state_.options;
         const std::size_t places = places_left(options, item_);
         const bool given_up = was_.status == ItemStatus::needs_expert;
-        if ((hope_ == Hope::as_it_was && !given_up) || !options.give_up_early || !state_.model ||
+        if ((recheck_ == RecheckReachable::no && !given_up) || !options.give_up_early || !state_.model ||
             item_.voters < item_.earlier_voters + least_voters || places > most_places || options.threshold == 1 ||
             options.settle_rank > 0 || !state_.indivisible.empty()) {
             return false;
         }
         const auto top = posterior.top();
         return 3 * top.probability > 2 &&
-               (hope_ == Hope::as_it_was ||
+               (recheck_ == RecheckReachable::no ||
                 score_if_backed(state_, id_, top.label, places)[top.label] < options.threshold);
     }
 
@@ -108,17 +111,17 @@ private:
         return best <= prior.rest_each() || std::ranges::any_of(prior.listed(), leads);
     }
 
-    /// It takes two people to overrule the classifier, or one who has proved themselves in quizzes. Votes are no proof,
-    /// since a model cannot tell a lone voter who is always right from one who is always wrong in the same way.
-    /// Someone who could know the label is not one of the two.
+    /// Whether the votes for a taxon may overrule the classifier. That takes two people who could not know the label,
+    /// or one who has proved themselves in quizzes. Votes are no such proof, since a model cannot tell a lone voter who
+    /// is always right from one who is always wrong in the same way.
     [[nodiscard]] bool is_vouched_for(Taxon taxon) const {
         constexpr double proof = 10;  // Right quiz answers.
         std::optional<AnnotatorId> first;
         bool vouched = false;
-        state_.vote_store.for_backers(id_, item_, taxon, state_.taxonomy(), [&](AnnotatorId voter) {
-            const AnnotatorId person = state_.model ? state_.model->leader(Unchecked{}, voter) : voter;
+        state_.votes(id_).for_backers(taxon, state_.taxonomy(), [&](AnnotatorId voter) {
+            const AnnotatorId person = state_.model ? pooled::SharedModel::of(*state_.model).leader(voter) : voter;
             vouched = state_[voter].right_answers >= proof;
-            if (!vouched && !state_.context(id_, voter).exposed) {
+            if (!vouched && !state_.votes(id_).context(voter).exposed) {
                 vouched = first.value_or(person) != person;
                 first = person;
             }
@@ -127,10 +130,10 @@ private:
         return vouched;
     }
 
-    /// Climbs from the deepest taxon that could stand.
+    /// The deepest group that is validated or known, or no_group.
     [[nodiscard]] GroupId deepest_group(const DistributionView<Scalar>& posterior, GroupId known) const {
         const Taxonomy& taxonomy = state_.taxonomy();
-        if (taxonomy.groups() == 0 || !state_.informed(id_)) {
+        if (taxonomy.groups() == 0 || !state_.has_evidence(id_)) {
             return no_group;
         }
         const double lowest = was_.taxon().empty() ? state_.options.threshold : std::max(1 - most_doubt_, 0.5);
@@ -150,14 +153,9 @@ private:
     ItemId id_;
     const ItemState& item_;
     ItemStanding was_;
-    Hope hope_;
+    RecheckReachable recheck_;
     bool auditing_;
     double most_doubt_;  // Of a taxon that stays validated.
 };
-
-template <class Scalar>
-ItemStanding judge(const CampaignState<Scalar>& state, ItemId id, const DistributionView<Scalar>& posterior) {
-    return Judge<Scalar>(state, id, state[id].standing)(posterior);
-}
 
 }  // namespace crowdsage::detail

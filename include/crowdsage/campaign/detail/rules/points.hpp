@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <crowdsage/campaign/detail/state/journal.hpp>
-#include <crowdsage/campaign/results.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -34,28 +33,29 @@ Credit full_credit(const CampaignState<Scalar>& state, ItemId item, std::span<co
                    double time) {
     const Taxonomy& taxonomy = state.taxonomy();
     const AnnotatorId voter = vote.front().annotator;
-    const Told* told = state.told(item, voter);
-    if (const GroupId group = told != nullptr ? told->group : state.voted_group(item, voter); group != no_group) {
+    const LockedAnswer* locked = state.votes(item).locked(voter);
+    if (const GroupId group = locked != nullptr ? locked->group : state.votes(item).group(voter); group != no_group) {
         const bool right = taxonomy.contains(group, settled) || taxonomy.contains(settled, group);
         return credit_for(voter, right ? no_class : settled.label(), right ? 1 : 0, 1,
                           points_at_rank(std::max(taxonomy.rank(group), taxonomy.rank(settled))), time);
     }
     const auto is_right = [&](ClassId label) { return taxonomy.contains(settled, label); };
-    const auto right = told != nullptr ? std::ranges::count_if(told->answer, is_right)
-                                       : std::ranges::count_if(vote, is_right, &Vote::label);
+    const auto right = locked != nullptr ? std::ranges::count_if(locked->answer, is_right)
+                                         : std::ranges::count_if(vote, is_right, &Vote::label);
     return credit_for(voter, settled.label(), static_cast<std::size_t>(right),
-                      told != nullptr ? told->answer.size() : vote.size(), points_at_rank(taxonomy.rank(settled)),
+                      locked != nullptr ? locked->answer.size() : vote.size(), points_at_rank(taxonomy.rank(settled)),
                       time);
 }
 
-/// The same, less what a vote cannot earn once its item's label is public.
+/// What a vote earns: its full_credit(), less what it cannot earn if it came after the item's label was public.
 template <class Scalar>
 Credit credit_for_vote(const CampaignState<Scalar>& state, ItemId item, std::span<const Vote> vote, Taxon settled,
                        double time) {
     Credit credit = full_credit(state, item, vote, settled, time);
-    if (const Told* told = state.told(item, credit.annotator); told != nullptr && told->earns != Earns::all) {
+    if (const LockedAnswer* locked = state.votes(item).locked(credit.annotator);
+        locked != nullptr && locked->earns != Earns::all) {
         credit.practice.label = no_class;
-        credit.points = told->earns == Earns::points ? credit.points : 0;
+        credit.points = locked->earns == Earns::points ? credit.points : 0;
     }
     return credit;
 }

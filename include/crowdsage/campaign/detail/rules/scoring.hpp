@@ -1,13 +1,12 @@
 #pragma once
 
-// One item's probabilities between refits.
+// One item's probabilities between refits, and what a campaign keeps of them.
 
 #include <algorithm>
 #include <cmath>
-#include <crowdsage/campaign/detail/rules/keeping.hpp>
 #include <crowdsage/campaign/detail/state/campaign_state.hpp>
 #include <crowdsage/confusion/row.hpp>
-#include <crowdsage/core/distribution.hpp>
+#include <crowdsage/core/detail/spread.hpp>
 #include <crowdsage/inference/detail/group_votes.hpp>
 #include <cstddef>
 #include <span>
@@ -15,8 +14,73 @@
 
 namespace crowdsage::detail {
 
-/// For the methods that leave no model behind: how many times likelier a vote makes its class. It is right with its
-/// annotator's skill, and otherwise falls on one of a few look-alikes; it never counts against the class that it names.
+/// The most classes that a stored posterior lists. Quizzes and tasks need no more, and each vote's record has them.
+inline constexpr std::size_t kept_classes = 32;
+
+/// The group rests of a posterior once these classes are no longer listed. Unless a class is negligible, its parent
+/// gets a part of its own, so that no group's probability changes.
+template <class Scalar>
+std::vector<GroupRest<Scalar>> rests_with(std::span<const ClassProbability<Scalar>> dropped,
+                                          const DistributionView<Scalar>& posterior, const Taxonomy& taxonomy) {
+    constexpr double negligible = 1e-5;
+    std::vector<Taxon> parents;
+    for (const auto& entry : dropped) {
+        parents.emplace_back(entry.probability > negligible ? taxonomy.parent(entry.label) : no_group);
+    }
+    Spread spread;
+    spread.read(posterior, taxonomy, parents);
+    for (const auto& entry : dropped) {
+        spread.weights[spread.lumps.above(spread.slot(entry.label))] += entry.probability;
+    }
+    std::vector<GroupRest<Scalar>> rests;
+    for (std::size_t slot = spread.lumps.first(); slot < spread.lumps.last(); ++slot) {
+        rests.push_back({spread.lumps.group(slot), static_cast<Scalar>(spread.weights[slot])});
+    }
+    return rests;
+}
+
+/// Conditions a row on its class being none that was merged or split.
+template <class Scalar>
+void rule_out(const ClassMap& class_map, ItemDistribution<Scalar>& row) {
+    std::erase_if(row.listed, [&](const auto& entry) { return class_map.has(entry.label); });
+    double total = row.rest;
+    for (const auto& entry : row.listed) {
+        total += entry.probability;
+    }
+    if (total <= 0) {
+        row = {row.item};
+        return;
+    }
+    const auto rescale = [total](Scalar& probability) { probability = static_cast<Scalar>(probability / total); };
+    rescale(row.rest);
+    std::ranges::for_each(row.listed, rescale, &ClassProbability<Scalar>::probability);
+    std::ranges::for_each(row.group_rests, rescale, &GroupRest<Scalar>::probability);
+}
+
+/// A posterior as the campaign keeps it: its leading classes, with the others' mass in the rest.
+template <class Scalar>
+ItemDistribution<Scalar> shortened(const CampaignState<Scalar>& state, ItemId item,
+                                   const DistributionView<Scalar>& posterior) {
+    ItemDistribution<Scalar> row = item_distribution(item, posterior);
+    if (row.listed.size() > kept_classes) {
+        std::sort(row.listed.begin(), row.listed.end(), likelier);
+        if (state.taxonomy().groups() > 0) {
+            row.group_rests = rests_with<Scalar>(std::span(row.listed).subspan(kept_classes), state.widened(posterior),
+                                                 state.taxonomy());
+        }
+        for (; row.listed.size() > kept_classes; row.listed.pop_back()) {
+            row.rest += row.listed.back().probability;
+        }
+        std::sort(row.listed.begin(), row.listed.end(), by_label);
+    }
+    if (state.class_map.has_any(posterior)) {
+        rule_out(state.class_map, row);
+    }
+    return row;
+}
+
+/// How many times likelier a vote makes its class, for the methods that leave no model. A vote is right with its
+/// annotator's skill, and otherwise falls on one of a few look-alikes. It never counts against the class that it names.
 template <class Scalar>
 double vote_ratio(const CampaignState<Scalar>& state, const Practice* practice) {
     constexpr double look_alikes = 9;      // The wrong choices of the largest quiz in the paper's sessions.
@@ -28,7 +92,7 @@ double vote_ratio(const CampaignState<Scalar>& state, const Practice* practice) 
     return std::max(others * skill / std::max(1 - skill, least_error), 1.0);
 }
 
-/// Bayes' rule with those ratios.
+/// Bayes' rule for votes for classes, each with its vote_ratio().
 template <class Scalar>
 ItemDistribution<Scalar> weigh_classes(const CampaignState<Scalar>& state, ItemId item,
                                        const DistributionView<Scalar>& start, std::span<const Vote> votes) {
@@ -62,7 +126,7 @@ ItemDistribution<Scalar> weigh_classes(const CampaignState<Scalar>& state, ItemI
     return row;
 }
 
-/// The same with votes of both kinds. One for a group has the ratio of its voter's best class in it.
+/// Bayes' rule for votes for classes and groups. A vote for a group has the ratio of its voter's best class in it.
 template <class Scalar>
 ItemDistribution<Scalar> weigh_by_skill(const CampaignState<Scalar>& state, ItemId item,
                                         const DistributionView<Scalar>& start, std::span<const Vote> votes,
@@ -81,8 +145,9 @@ ItemDistribution<Scalar> weigh_by_skill(const CampaignState<Scalar>& state, Item
     for (const GroupVote& vote : group_votes) {
         double ratio = vote_ratio(state, nullptr);
         for (const Practice& practice : state.skills.practice(vote.annotator)) {
-            ratio =
-                taxonomy.contains(vote.group, practice.label) ? std::max(ratio, vote_ratio(state, &practice)) : ratio;
+            if (taxonomy.contains(vote.group, practice.label)) {
+                ratio = std::max(ratio, vote_ratio(state, &practice));
+            }
         }
         weigh_group_vote(spread, vote, ratio);
     }
@@ -93,11 +158,11 @@ ItemDistribution<Scalar> weigh_by_skill(const CampaignState<Scalar>& state, Item
     return shortened<Scalar>(state, item, spread.distribution<Scalar>());
 }
 
-/// Returns use(evidence), with an item's classifier, its expert's group, its votes for groups and these for classes.
+/// Returns use(evidence) for an item, with `votes` as its votes for classes.
 template <class Scalar, class Use>
 auto with_evidence(const CampaignState<Scalar>& state, ItemId item, std::span<const Vote> votes, const Use& use) {
-    const std::vector<GroupVote> group_votes = state.vote_store.group_votes(item, state[item]);
-    const std::vector<VoteContext> contexts = state.contexts(item, votes);
+    const std::vector<GroupVote> group_votes = state.votes(item).for_groups();
+    const std::vector<VoteContext> contexts = state.votes(item).contexts(votes);
     const ItemEvidence<Scalar> given{state.evidence.priors()[item],
                                      votes,
                                      contexts,
@@ -118,24 +183,23 @@ Distribution<Scalar> score_pooled(const CampaignState<Scalar>& state, ItemId ite
 /// An item's posterior from all its evidence.
 template <class Scalar>
 ItemDistribution<Scalar> score_item(const CampaignState<Scalar>& state, ItemId item) {
-    if (!state.informed(item)) {
+    if (!state.has_evidence(item)) {
         return {item};
     }
     std::vector<Vote> scratch;
-    const std::span<const Vote> votes = state.votes(item, scratch);
+    const std::span<const Vote> votes = state.votes(item).for_classes(scratch);
     if (state.options.inference != Method::pooled) {
-        return weigh_by_skill(state, item, state.evidence.priors()[item], votes,
-                              state.vote_store.group_votes(item, state[item]));
+        return weigh_by_skill(state, item, state.evidence.priors()[item], votes, state.votes(item).for_groups());
     }
     return shortened(state, item, score_pooled(state, item, votes));
 }
 
-/// The same if so many new annotators all voted for one class.
+/// The posterior that an item would have if so many new annotators all voted for one class.
 template <class Scalar>
 Distribution<Scalar> score_if_backed(const CampaignState<Scalar>& state, ItemId item, ClassId label,
                                      std::size_t backers) {
     std::vector<Vote> scratch;
-    const std::span<const Vote> cast = state.votes(item, scratch);
+    const std::span<const Vote> cast = state.votes(item).for_classes(scratch);
     std::vector<Vote> votes(cast.begin(), cast.end());
     for (; backers > 0; --backers) {
         votes.push_back({static_cast<AnnotatorId>(max_count - backers), label});

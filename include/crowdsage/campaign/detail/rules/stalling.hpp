@@ -3,7 +3,6 @@
 // Who can still be waited for, and the items that have nobody left.
 
 #include <algorithm>
-#include <crowdsage/campaign/detail/rules/budget.hpp>
 #include <crowdsage/campaign/detail/state/journal.hpp>
 #include <set>
 #include <span>
@@ -11,7 +10,7 @@
 
 namespace crowdsage::detail {
 
-/// Times are kept only roughly, so that most calls write nothing.
+/// Whether a stored time is due for an update. Times are kept only roughly, so that most calls write nothing.
 [[nodiscard]] inline bool is_outdated(const CampaignOptions& options, double time, double now) noexcept {
     constexpr double steps = 16;  // In idle_time.
     return now > time + options.idle_time / steps;
@@ -34,17 +33,18 @@ void put_presence(Journal<Scalar>& journal, AnnotatorId annotator, double now) {
     put_activity(journal, annotator, journal.state()[annotator].activity, now);
 }
 
-/// Whether they have lately wanted more than there was.
-[[nodiscard]] inline bool is_hungry(const CampaignOptions& options, const Activity& activity, double now) noexcept {
+/// Whether an annotator has lately asked for more tasks than there were.
+[[nodiscard]] inline bool wants_more_tasks(const CampaignOptions& options, const Activity& activity,
+                                           double now) noexcept {
     return activity.turned_away && now <= activity.last_turned_away + options.idle_time;
 }
 
-/// The annotator wanted a task, and has had all the items that they could have.
+/// Notes that the annotator wanted a task, and has had all the items that they could have.
 template <class Scalar>
 void put_turned_away(Journal<Scalar>& journal, AnnotatorId annotator, double now) {
     const CampaignOptions& options = journal.state().options;
     Activity activity = journal.state()[annotator].activity;
-    if (!is_hungry(options, activity, now)) {
+    if (!wants_more_tasks(options, activity, now)) {
         activity.turned_away = true;
         activity.first_turned_away = activity.last_turned_away = now;
     } else if (is_outdated(options, activity.last_turned_away, now)) {
@@ -53,7 +53,7 @@ void put_turned_away(Journal<Scalar>& journal, AnnotatorId annotator, double now
     put_activity(journal, annotator, activity, now);
 }
 
-/// Those who have come within idle_time.
+/// The active annotators who have come within idle_time.
 template <class Scalar>
 [[nodiscard]] std::vector<const AnnotatorState*> present_annotators(const CampaignState<Scalar>& state, double now) {
     std::vector<const AnnotatorState*> present;
@@ -66,7 +66,7 @@ template <class Scalar>
     return present;
 }
 
-/// The items that are open or under audit, and that someone hungry has voted on or skipped.
+/// The items that want votes, and that someone who wants more tasks has voted on or skipped.
 template <class Scalar>
 [[nodiscard]] std::set<ItemId> passed_on(const CampaignState<Scalar>& state,
                                          std::span<const AnnotatorState* const> present, double now) {
@@ -79,13 +79,13 @@ template <class Scalar>
             }
             return true;
         };
-        if (!is_hungry(state.options, asker->activity, now)) {
+        if (!wants_more_tasks(state.options, asker->activity, now)) {
             continue;
         }
         // A veteran has seen far more than is left.
-        if (state.shelves.size() < asker->seen.size()) {
-            state.shelves[Demand::available].all.visit_from({}, add);
-            state.shelves[Demand::leased_out].all.visit_from({}, add);
+        if (state.item_index.size() < asker->seen.size()) {
+            state.item_index[Demand::available].all.visit_from({}, add);
+            state.item_index[Demand::leased_out].all.visit_from({}, add);
         } else {
             asker->seen.visit_from({}, add);
         }
@@ -93,16 +93,16 @@ template <class Scalar>
     return items;
 }
 
-/// The items, in rising order, that have been passed on and that nobody else is going to take: all who are still here
-/// have had them, or they have waited idle_time for those who have not. The others that were passed on start to wait.
+/// The items, in rising order, that were passed on and that nobody else is going to take: everyone present has had
+/// them, or they have waited idle_time for the others. The remaining items that were passed on start to wait.
 template <class Scalar>
 [[nodiscard]] std::vector<ItemId> stalled_items(Journal<Scalar>& journal, double now) {
     const CampaignState<Scalar>& state = journal.state();
-    journal.shelves();
+    journal.item_index();
     if (now > state.last_turned_away + state.options.idle_time && state.waiting.empty()) {
         return {};
     }
-    const Waterline<Scalar> afforded(state);
+    const BudgetCutoff<Scalar> cutoff(state);
     const auto present = present_annotators(state, now);
     std::set<ItemId> items = passed_on(state, present, now);
     for (const auto& entry : state.waiting) {
@@ -113,7 +113,7 @@ template <class Scalar>
         const auto wait = state.waiting.find(item);
         const bool waits = wait != state.waiting.end();
         const auto has_had = [item](const AnnotatorState* person) { return person->has_had(item); };
-        const bool on_offer = afforded(item);
+        const bool on_offer = cutoff.affords(item);
         if (on_offer && ((waits && now > wait->second + state.options.idle_time) ||
                          (state[item].leases.empty() && std::ranges::all_of(present, has_had)))) {
             stalled.push_back(item);

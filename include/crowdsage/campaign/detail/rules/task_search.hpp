@@ -3,10 +3,7 @@
 // The best task for one annotator, in a time that does not depend on the number of items.
 
 #include <algorithm>
-#include <crowdsage/campaign/detail/rules/budget.hpp>
-#include <crowdsage/campaign/detail/rules/merit.hpp>
-#include <crowdsage/campaign/detail/state/campaign_state.hpp>
-#include <crowdsage/campaign/results.hpp>
+#include <crowdsage/campaign/detail/rules/task_score.hpp>
 #include <crowdsage/core/random.hpp>
 #include <crowdsage/core/taxon_probability.hpp>
 #include <cstddef>
@@ -18,7 +15,7 @@
 
 namespace crowdsage::detail {
 
-/// See CampaignOptions::training_patience.
+/// Past CampaignOptions::training_patience, every so many quiz answers earn a task.
 inline constexpr std::uint32_t answers_per_owed_task = 10;
 
 /// How many tasks someone's training has earned them, although it has qualified them for none.
@@ -35,15 +32,15 @@ struct Found {
 template <class Scalar>
 class TaskSearch {
 public:
-    /// The filter must outlive it.
+    /// The filter must outlive the search.
     TaskSearch(const CampaignState<Scalar>& state, AnnotatorId annotator, double now, const TaskFilter& filter)
         : state_(state),
           annotator_(annotator),
           now_(now),
           person_(state[annotator]),
           filter_(filter),
-          afforded_(state),
-          merits_(state, annotator, now) {
+          cutoff_(state),
+          scorer_(state, annotator, now) {
         std::set<GroupId> groups;
         for (const Practice& practice : state.skills.practice(annotator)) {
             novice_ = novice_ && !is_mastered(practice, state.skills);
@@ -59,16 +56,16 @@ public:
         }
     }
 
-    /// New items that they qualify for come first, then their own lapsed tasks, and then what they are owed.
+    /// Tries new items that the annotator qualifies for, then their lapsed tasks, and then their owed_tasks().
     Found run(Random& random) {
-        if (state_.shelves.size() == 0 || state_.budget_left() == 0) {
-            return {{.reason = state_.shelves.size() == 0 ? NoTask::nothing_open : NoTask::budget}};
+        if (state_.item_index.size() == 0 || state_.budget_left() == 0) {
+            return {{.reason = state_.item_index.size() == 0 ? NoTask::nothing_open : NoTask::budget}};
         }
-        const Shelves& available = state_.shelves[Demand::available];
+        const Buckets& available = state_.item_index[Demand::available];
         if (search(available, random) || search_lapsed()) {
             return {{.task = best_}};
         }
-        const Shelves& leased = state_.shelves[Demand::leased_out];
+        const Buckets& leased = state_.item_index[Demand::leased_out];
         if (any_to_take(available)) {
             if (search(leased, random)) {
                 return {{.reason = NoTask::everything_leased}};
@@ -82,83 +79,83 @@ public:
         if (waits) {
             return {{.reason = NoTask::everything_leased}};
         }
-        return {{.reason = afforded_.holds_any_back() ? NoTask::budget : NoTask::all_seen}};
+        return {{.reason = cutoff_.holds_any_back() ? NoTask::budget : NoTask::all_seen}};
     }
 
 private:
-    /// Each reading of a shelf weighs at least this many items, so that there is a choice.
+    /// Each reading of a bucket weighs at least this many items, so that there is a choice.
     static constexpr std::size_t least_depth = 2;
     /// How many seen items read() passes before it jumps. Passing one is far cheaper than weighing one.
     static constexpr std::size_t first_patience = 16;
     /// A search that found nothing is repeated with these multiples, so that a few repeats reach any unseen item.
     static constexpr std::size_t retry_patience = 8;
     static constexpr std::size_t retry_depth = 4;
-    /// One part in this many of search_limit goes to random items, which no mastered class leads to.
+    /// Random items, which no mastered class leads to, get an eighth of search_limit.
     static constexpr std::size_t parts_per_sample = 8;
-    /// Where the second reading of a shelf starts: a little above even odds, so that it runs down through them.
+    /// Where the second reading of a bucket starts: a little above even odds, so that it runs down through them.
     static constexpr double near_even_odds = 0.6;
 
-    [[nodiscard]] bool allowed(ItemId item) const { return afforded_(item) && (!filter_ || filter_(item)); }
+    [[nodiscard]] bool allowed(ItemId item) const { return cutoff_.affords(item) && (!filter_ || filter_(item)); }
     [[nodiscard]] bool may_take(ItemId item) const { return !person_.seen.contains(item) && allowed(item); }
-    [[nodiscard]] bool any_to_take(const Shelves& shelves) const {
-        if (!afforded_.holds_any_back()) {
-            return !shelves.all.visit_from({}, [this](ItemId item) { return !may_take(item); });
+    [[nodiscard]] bool any_to_take(const Buckets& buckets) const {
+        if (!cutoff_.holds_any_back()) {
+            return !buckets.all.visit_from({}, [this](ItemId item) { return !may_take(item); });
         }
         bool any = false;
-        shelves.ranked.visit_from(
-            {}, [&](ShelfKey key) { return key < afforded_.end() && !(any = may_take(shelved_item(key))); });
+        buckets.ranked.visit_from(
+            {}, [&](BucketKey key) { return key < cutoff_.end() && !(any = may_take(item_in_key(key))); });
         return any;
     }
 
-    bool search(const Shelves& shelves, Random& random) {
+    bool search(const Buckets& buckets, Random& random) {
         if (state_.options.assignment == AssignmentMethod::random) {
-            search_by_lot(shelves, random);
+            search_by_lot(buckets, random);
         } else {
-            search_by_merit(shelves, random);
+            search_by_score(buckets, random);
         }
         return best_.has_value();
     }
 
     /// While a budget holds items back, all that it affords are ranked, so neither search samples the others.
-    void search_by_lot(const Shelves& shelves, Random& random) {
+    void search_by_lot(const Buckets& buckets, Random& random) {
         gated_ = false;
-        read_ranked(shelves, 1);
-        if (!best_ && !afforded_.holds_any_back()) {
-            sample(shelves.all, 1, random);
+        read_ranked(buckets, 1);
+        if (!best_ && !cutoff_.holds_any_back()) {
+            sample(buckets.all, 1, random);
         }
     }
 
-    void search_by_merit(const Shelves& shelves, Random& random) {
+    void search_by_score(const Buckets& buckets, Random& random) {
         const std::size_t limit = state_.options.search_limit;
-        read_ranked(shelves, limit);
+        read_ranked(buckets, limit);
         weighed_ = 0;
         const std::size_t depth = std::max<std::size_t>(limit / (2 * mastered_.size() + 1), least_depth);
-        const bool complete = search_classes(shelves, depth, random);
+        const bool complete = search_classes(buckets, depth, random);
         for (bool again = !complete; again && !best_; again = gave_up_) {
             patience_ *= retry_patience;
-            search_classes(shelves, retry_depth * depth, random);
+            search_classes(buckets, retry_depth * depth, random);
         }
-        if (afforded_.holds_any_back()) {
+        if (cutoff_.holds_any_back()) {
             return;
         }
         const std::size_t few = limit / parts_per_sample + 1;
-        sample(shelves.waived, few, random);
+        sample(buckets.waived, few, random);
         if (!best_ || least_success(state_) <= state_.skills.untrained()) {
-            sample(shelves.all, few, random);
+            sample(buckets.all, few, random);
         }
     }
 
     /// Weighs the first `count` unseen items that the budget affords.
-    void read_ranked(const Shelves& shelves, std::size_t count) {
-        shelves.ranked.visit_from(
-            {}, [&](ShelfKey key) { return key < afforded_.end() && (!pick(shelved_item(key)) || --count > 0); });
+    void read_ranked(const Buckets& buckets, std::size_t count) {
+        buckets.ranked.visit_from(
+            {}, [&](BucketKey key) { return key < cutoff_.end() && (!pick(item_in_key(key)) || --count > 0); });
         weigh_picked();
     }
 
-    /// They qualified for these once.
+    /// Weighs the annotator's lapsed tasks, whatever their chance of success, since they qualified for those once.
     bool search_lapsed() {
         person_.lapsed.visit_from({}, [this](ItemId item) {
-            if (state_.shelves.demand(item) == Demand::available && allowed(item)) {
+            if (state_.item_index.demand(item) == Demand::available && allowed(item)) {
                 picked_.push_back(item);
             }
             return picked_.size() < state_.options.search_limit;
@@ -169,41 +166,41 @@ private:
         return best_.has_value();
     }
 
-    /// Reads each mastered class's shelf at two places: from the top, where success is surest, and from about even
-    /// odds, where a vote decides most. Returns whether that reached every item on those shelves.
-    bool search_classes(const Shelves& shelves, std::size_t depth, Random& random) {
+    /// Reads each mastered class's bucket at two places: from the top, where success is surest, and from about even
+    /// odds, where a vote decides most. Returns whether that reached every item in those buckets.
+    bool search_classes(const Buckets& buckets, std::size_t depth, Random& random) {
         bool complete = true;
         gave_up_ = false;
         const std::size_t first = mastered_.empty() ? 0 : uniform_index(random, mastered_.size());
         for (std::size_t i = 0; i < mastered_.size() && !(best_ && weighed_ >= state_.options.search_limit); ++i) {
             const auto& mastered = mastered_[(first + i) % mastered_.size()];
-            const auto& shelf = shelves[mastered.taxon];
-            const ShelfKey middle =
-                shelf_key(shelf_level(std::max(near_even_odds, least_success(state_) / mastered.probability)));
-            complete = read(shelf, 0, middle, depth, random) && complete;
-            complete = read(shelf, middle, ~ShelfKey{0}, depth, random) && complete;
+            const auto& bucket = buckets[mastered.taxon];
+            const BucketKey middle =
+                bucket_key(probability_level(std::max(near_even_odds, least_success(state_) / mastered.probability)));
+            complete = read(bucket, 0, middle, depth, random) && complete;
+            complete = read(bucket, middle, ~BucketKey{0}, depth, random) && complete;
         }
         return complete && !gave_up_;
     }
 
     /// Weighs up to `depth` unseen items. A busy annotator has seen the start of each level, so after a run of seen
     /// items it jumps ahead: first to a random place on that level, and then to the next level.
-    bool read(const SortedSet<ShelfKey>& shelf, ShelfKey from, ShelfKey to, std::size_t depth, Random& random) {
+    bool read(const SortedSet<BucketKey>& bucket, BucketKey from, BucketKey to, std::size_t depth, Random& random) {
         for (bool jumped = false;; jumped = !jumped) {
             std::size_t skips = 0;
-            shelf.visit_from(from, [&](ShelfKey key) {
+            bucket.visit_from(from, [&](BucketKey key) {
                 if (key >= to) {
                     return false;
                 }
                 from = key;
-                return pick(shelved_item(key)) ? --depth > 0 : ++skips < patience_;
+                return pick(item_in_key(key)) ? --depth > 0 : ++skips < patience_;
             });
             if (skips < patience_) {
                 break;
             }
             gave_up_ = true;
             from = jumped ? next_level(from)
-                          : from + 1 + uniform_index(random, state_.items.size() - index(shelved_item(from)));
+                          : from + 1 + uniform_index(random, state_.items.size() - index(item_in_key(from)));
         }
         weigh_picked();
         return depth > 0;
@@ -240,11 +237,12 @@ private:
             prefetch(state_.posterior[item].listed().data());
         }
         for (const ItemId item : picked_) {
-            if (const double success = merits_.success(item);
-                success >= usual || (success >= least_success(state_, item) && !(novice_ && state_.blind(item)))) {
-                if (const Merit merit = merits_(item, success); !best_ || merit > best_merit_) {
+            if (const double success = scorer_.success(item);
+                success >= usual ||
+                (success >= least_success(state_, item) && !(novice_ && state_.lacks_prior(item)))) {
+                if (const TaskScore score = scorer_(item, success); !best_ || score > best_score_) {
                     best_ = {item, annotator_, now_ + state_.options.lease_time, success};
-                    best_merit_ = merit;
+                    best_score_ = score;
                 }
             }
         }
@@ -257,9 +255,9 @@ private:
     double now_;
     const AnnotatorState& person_;
     const TaskFilter& filter_;
-    Waterline<Scalar> afforded_;
-    Merits<Scalar> merits_;
-    bool novice_ = true;  // They have learned no class, so not even an item without scores is theirs.
+    BudgetCutoff<Scalar> cutoff_;
+    TaskScorer<Scalar> scorer_;
+    bool novice_ = true;  // The annotator has learned no class, and so gets no item without scores.
     bool gated_ = true;   // Whether a task needs its least chance of success.
     std::vector<TaxonProbability<double>> mastered_;  // Classes with their skills, and the groups above them.
     std::vector<ItemId> picked_;
@@ -267,7 +265,7 @@ private:
     std::size_t patience_ = first_patience;
     bool gave_up_ = false;  // The last search_classes() jumped.
     std::optional<Task> best_;
-    Merit best_merit_;
+    TaskScore best_score_;
 };
 
 }  // namespace crowdsage::detail

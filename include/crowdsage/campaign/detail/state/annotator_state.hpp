@@ -33,11 +33,11 @@ struct SessionState {
 };
 
 struct AnnotatorState {
-    SortedSet<ItemId> seen;    // The items that they have held, skipped or voted on.
-    SortedSet<ItemId> lapsed;  // Those of them that they held as a task and never answered.
+    SortedSet<ItemId> seen;    // The items that the annotator has held, skipped or voted on.
+    SortedSet<ItemId> lapsed;  // The items that the annotator held as a task and never answered.
     std::vector<Task> leases;  // By item.
     Activity activity;
-    double right_answers = 0;  // The weight of their right quiz answers.
+    double right_answers = 0;  // The weight of the right quiz answers.
     AccountStatus status = AccountStatus::active;
     std::uint64_t points = 0;
     std::uint32_t quiz_answers = 0;
@@ -45,18 +45,18 @@ struct AnnotatorState {
     Expertise expertise = Expertise::beginner;
     std::array<SessionState, 2> sessions;  // By SessionKind.
 
-    /// Whether they hold the item, or have skipped it or voted on it.
+    /// Whether the annotator holds the item, or has skipped it or voted on it.
     [[nodiscard]] bool has_had(ItemId item) const { return seen.contains(item) && !lapsed.contains(item); }
+    [[nodiscard]] const SessionState& session(SessionKind kind) const {
+        return sessions.at(static_cast<std::size_t>(kind));
+    }
+    [[nodiscard]] SessionState& session(SessionKind kind) { return sessions.at(static_cast<std::size_t>(kind)); }
 };
 
 /// What a ban has set aside.
-struct Held {
+struct SetAside {
     std::map<ItemId, SetVote> votes;
     std::vector<QuizAnswer> quiz_answers;
 };
-
-[[nodiscard]] inline const SessionState& session_of(const AnnotatorState& annotator_state, SessionKind kind) {
-    return annotator_state.sessions[static_cast<std::size_t>(kind)];
-}
 
 }  // namespace crowdsage::detail

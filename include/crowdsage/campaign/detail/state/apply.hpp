@@ -2,11 +2,7 @@
 
 // What each change does to the state: one apply_change(state, change) for each kind.
 
-#include <crowdsage/campaign/detail/state/apply/audit.hpp>
-#include <crowdsage/campaign/detail/state/apply/classes.hpp>
 #include <crowdsage/campaign/detail/state/apply/items.hpp>
-#include <crowdsage/campaign/detail/state/apply/learning.hpp>
 #include <crowdsage/campaign/detail/state/apply/model.hpp>
 #include <crowdsage/campaign/detail/state/apply/people.hpp>
 #include <crowdsage/campaign/detail/state/apply/setup.hpp>
-#include <crowdsage/campaign/detail/state/apply/votes.hpp>

@@ -32,7 +32,7 @@ public:
         write(change);
     }
 
-    /// These two put a change together with the model that it results in, which saves building that again.
+    /// Puts a change together with the model that it results in, which saves building that model again.
     void put(const SetModel& change, std::optional<PooledModel<Scalar>> model) {
         set_model(state_, std::move(model), change.evidence, change.stops);
         write(change);
@@ -42,8 +42,8 @@ public:
         write(change);
     }
 
-    /// Puts a model whose change has been encoded already. It comes before any other change of a call, and the bytes
-    /// must last until the commit.
+    /// Puts a model whose change has been encoded already. This must be the first change of a call, and the bytes must
+    /// last until the commit.
     void put(const EncodedModel& change, std::optional<PooledModel<Scalar>> model) {
         const bool is_stored = has_pieces_of(change.bytes);
         set_model(state_, std::move(model), change.evidence.age, change.stops);
@@ -60,7 +60,7 @@ public:
         // Only tasks and sessions read the index, and they have more time than a vote to move a few items in it.
         constexpr std::size_t backlog = 16;
         if (std::exchange(changed_, false)) {
-            state_.reshelve(backlog);
+            state_.update_index(backlog);
             const auto encoded = std::exchange(encoded_, {});
             ++state_.number;
             if (state_.host.keep_records) {
@@ -72,20 +72,20 @@ public:
     }
 
     /// The index of the items that want votes, brought up to date.
-    const ItemIndex& shelves() {
-        state_.reshelve();
-        return state_.shelves;
+    const ItemIndex& item_index() {
+        state_.update_index();
+        return state_.item_index;
     }
 
-    /// Ends the leases that have expired, and returns plan(), which sees the state without them. If it throws they
-    /// are put back. It comes before any other change of a call.
+    /// Ends the leases that have expired and returns plan(), which sees the state without them. If plan() throws, the
+    /// leases are put back. This must come before any other change of a call.
     template <class Plan>
     auto after_expiry(double now, const Plan& plan) {
         const std::vector<Task> ended = state_.expiries.take_expired(now, state_.items);
         for (const Task& task : ended) {
             put(LapseLease{task.item, task.annotator});
         }
-        state_.reshelve();
+        state_.update_index();
         try {
             return plan();
         } catch (...) {
@@ -101,7 +101,7 @@ public:
     [[nodiscard]] std::vector<Record> take_records() noexcept { return std::exchange(records_, {}); }
 
 private:
-    /// The pieces could be another fit's, if the host has applied two in turns.
+    /// Whether the stored pieces make up these bytes. They may be another fit's, if the host has applied two in turns.
     [[nodiscard]] bool has_pieces_of(RawBytes bytes) const {
         for (const std::vector<std::uint8_t>& piece : state_.model_pieces) {
             if (piece.size() > bytes.size() || !std::equal(piece.data(), piece.data() + piece.size(), bytes.data())) {

@@ -7,6 +7,7 @@
 #include <crowdsage/campaign/detail/storage/coding.hpp>
 #include <crowdsage/campaign/detail/storage/framing.hpp>
 #include <crowdsage/campaign/record.hpp>
+#include <crowdsage/inference/detail/pooled/fit/update.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -29,8 +30,8 @@ void replay(CampaignState<Scalar>& state, std::span<const Record* const>& sorted
         fail("record ", number, " does not fit the records before it: ", error.what());
     }
     state.number = number;
-    if (earlier_model && state.model) {  // Its posteriors are another model's, so the next refit is a full one.
-        state.upkeep = state.upkeep.half_applied();
+    if (earlier_model && state.model) {  // The posteriors are an earlier model's, so the next refit is a full one.
+        state.counters = state.counters.half_applied();
     }
 }
 
@@ -71,12 +72,12 @@ CampaignState<Scalar> restore_state(std::span<const Record> snapshot, std::span<
         join_parts(left, number, state.link);  // Names the missing part.
         fail("the snapshot numbered ", number, " has parts after its last");
     }
-    state.reshelve();
+    state.update_index();
     if (state.model) {
         state.model->prepare();
     }
     if (const auto patches = std::exchange(state.patches, {}); !patches.empty()) {
-        state.model = state.model->patched(Unchecked{}, patches);
+        state.model = pooled::patched(*state.model, patches);
     }
     return state;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Writes a snapshot. It is the changes that build its state from nothing, so one reader serves it and the log.
+// Writes a snapshot: the changes that build its state from nothing, so one reader serves it and the log.
 
 #include <crowdsage/campaign/detail/state/campaign_state.hpp>
 #include <crowdsage/campaign/detail/storage/coding.hpp>
@@ -13,143 +13,135 @@
 
 namespace crowdsage::detail {
 
-struct SnapshotWriter {
-    ByteWriter writer;
-
-    void put(const auto& change) { write_change(writer, change); }
-};
-
 template <class Scalar>
-void save_item(SnapshotWriter& out, const CampaignState<Scalar>& state, ItemId id) {
+void save_item(ByteWriter& out, const CampaignState<Scalar>& state, ItemId id) {
     const ItemState& item = state[id];
-    out.put(SetPrior<Scalar>{item_distribution(id, state.given_prior(id))});
+    write_change(out, SetPrior<Scalar>{item_distribution(id, state.given_prior(id))});
     if (state.learning.has_learned(id)) {
-        out.put(SetLearnedPrior<Scalar>{item_distribution(id, state.evidence.priors()[id])});
+        write_change(out, SetLearnedPrior<Scalar>{item_distribution(id, state.evidence.priors()[id])});
     }
     if (state.evidence.calibrated(id)) {
-        out.put(SetCalibrated{id});
+        write_change(out, SetCalibrated{id});
     }
     if (item.priority > 0) {
-        out.put(SetPriority{id, item.priority});
+        write_change(out, SetPriority{id, item.priority});
     }
     if (item.earlier_voters > 0) {
-        out.put(SetEarlierVoters{id, item.earlier_voters});
+        write_change(out, SetEarlierVoters{id, item.earlier_voters});
     }
-    out.put(SetPosterior<Scalar>{item_distribution(id, state.posterior[id])});
-    out.put(SetStanding{id, item.standing});
+    write_change(out, SetPosterior<Scalar>{item_distribution(id, state.posterior[id])});
+    write_change(out, SetStanding{id, item.standing});
     if (const Taxon known = state.evidence.known_taxon(id); known.is_group()) {
-        out.put(SetKnownGroup{id, known.group()});
+        write_change(out, SetKnownGroup{id, known.group()});
     }
-    state.vote_store.for_each(id, item, [&](std::span<const Vote> vote, double time) {
-        out.put(state.vote_store.whole(id, item, vote, time));
-    });
+    const ItemVotes votes = state.votes(id);
+    votes.for_each([&](std::span<const Vote> vote, double time) { write_change(out, votes.stored(vote, time)); });
 }
 
 template <class Scalar>
-void save_taxonomy(SnapshotWriter& out, const CampaignState<Scalar>& state) {
+void save_taxonomy(ByteWriter& out, const CampaignState<Scalar>& state) {
     if (!state.taxonomy().empty()) {
-        out.put(GrowTaxonomy::between(Taxonomy(), state.taxonomy()));
-        out.put(SetTransfer{state.skills.transfer()});
+        write_change(out, GrowTaxonomy::between(Taxonomy(), state.taxonomy()));
+        write_change(out, SetTransfer{state.skills.transfer()});
     }
     for (const GroupId group : state.indivisible) {
-        out.put(SetIndivisible{group, true});
+        write_change(out, SetIndivisible{group, true});
     }
-    for (const auto& [label, heirs] : state.heirs.entries) {
-        out.put(SetHeirs{label, heirs});
+    for (const auto& [label, replacement] : state.class_map.entries) {
+        write_change(out, SetReplacement{label, replacement});
     }
 }
 
 template <class Scalar>
-void save_features(SnapshotWriter& out, const LearningState<Scalar>& learning) {
+void save_features(ByteWriter& out, const LearningState<Scalar>& learning) {
     if (learning.age == 0) {
         return;
     }
-    out.put(UseFeatures{learning.source});
+    write_change(out, UseFeatures{learning.source});
     for (std::uint32_t id = 0; id < learning.features.rows(); ++id) {
         if (!learning.features[id].empty()) {
-            out.put(SetFeatures{ItemId{id}, FeatureBits::of(learning.features[id])});
+            write_change(out, SetFeatures{ItemId{id}, FeatureBits::of(learning.features[id])});
         }
     }
     for (const auto& [id, example] : learning.examples) {
-        out.put(SetExampleFeatures{id, example.label, FeatureBits::of(learning.of(id))});
+        write_change(out, SetExampleFeatures{id, example.label, FeatureBits::of(learning.of(id))});
     }
-    out.put(SetLearningAge{learning.age});
+    write_change(out, SetLearningAge{learning.age});
 }
 
 template <class Scalar>
-void save_audit(SnapshotWriter& out, const CampaignAudit<Scalar>& audit) {
+void save_audit(ByteWriter& out, const CampaignAudit<Scalar>& audit) {
     if (audit.drawn.empty()) {
         return;
     }
-    out.put(StartAudit{audit.blind.items()});
+    write_change(out, StartAudit{audit.blind.items()});
     for (std::uint32_t id = 0; id < audit.blind.items() && audit.blind.classes() > 0; ++id) {
-        out.put(SetAudited<Scalar>{item_distribution(ItemId{id}, audit.blind[ItemId{id}])});
+        write_change(out, SetAudited<Scalar>{item_distribution(ItemId{id}, audit.blind[ItemId{id}])});
     }
     if (audit.precision) {
-        out.put(SetAuditPrecision{*audit.precision});
+        write_change(out, SetAuditPrecision{*audit.precision});
     }
     for (const auto& [item, chance] : audit.drawn) {
-        out.put(AddDrawn{item, chance});
+        write_change(out, AddDrawn{item, chance});
     }
 }
 
-inline void save_session(SnapshotWriter& out, AnnotatorId annotator, SessionKind kind,
-                         const AnnotatorState& annotator_state) {
-    const SessionState& session = session_of(annotator_state, kind);
+inline void save_session(ByteWriter& out, AnnotatorId annotator, SessionKind kind, const AnnotatorState& person) {
+    const SessionState& session = person.session(kind);
     if (session.number > 0) {
-        out.put(StartSession{annotator, kind, session.number, session.item, session.quizzes});
+        write_change(out, StartSession{annotator, kind, session.number, session.item, session.quizzes});
     }
     for (std::size_t position = 0; position < session.points.size(); ++position) {
         if (session.points[position] != SessionState::unanswered) {
-            out.put(MarkAnswered{annotator, kind, position, session.points[position]});
+            write_change(out, MarkAnswered{annotator, kind, position, session.points[position]});
         }
     }
 }
 
 template <class Scalar>
-void save_annotator(SnapshotWriter& out, const CampaignState<Scalar>& state, AnnotatorId annotator) {
-    const AnnotatorState& annotator_state = state[annotator];
-    if (annotator_state.status != AccountStatus::active) {
-        out.put(SetAccount{annotator, annotator_state.status});
+void save_annotator(ByteWriter& out, const CampaignState<Scalar>& state, AnnotatorId annotator) {
+    const AnnotatorState& person = state[annotator];
+    if (person.status != AccountStatus::active) {
+        write_change(out, SetAccount{annotator, person.status});
     }
-    if (const auto held = state.held.find(annotator); held != state.held.end()) {
-        for (const auto& entry : held->second.votes) {
-            out.put(HoldVote{entry.second});
+    if (const auto aside = state.set_aside.find(annotator); aside != state.set_aside.end()) {
+        for (const auto& entry : aside->second.votes) {
+            write_change(out, SetVoteAside{entry.second});
         }
-        out.put(HoldQuizAnswers{annotator, held->second.quiz_answers});
+        write_change(out, SetQuizAnswersAside{annotator, aside->second.quiz_answers});
     }
-    if (annotator_state.activity != Activity{}) {
-        out.put(SetActivity{annotator, annotator_state.activity});
+    if (person.activity != Activity{}) {
+        write_change(out, SetActivity{annotator, person.activity});
     }
-    out.put(SetAnnotator{annotator, annotator_state.expertise, annotator_state.points});
+    write_change(out, SetAnnotator{annotator, person.expertise, person.points});
     for (const Practice& practice : state.skills.practice(annotator)) {
-        out.put(Credit{annotator, practice, 0, false});
+        write_change(out, Credit{annotator, practice, 0, false});
     }
-    for (const ItemId item : annotator_state.seen.to_vector()) {
-        if (annotator_state.lapsed.contains(item)) {
-            out.put(LapseLease{item, annotator});
-        } else if (state.vote(item, annotator).empty()) {
-            out.put(EndLease{item, annotator});
+    for (const ItemId item : person.seen.to_vector()) {
+        if (person.lapsed.contains(item)) {
+            write_change(out, LapseLease{item, annotator});
+        } else if (state.votes(item).of(annotator).empty()) {
+            write_change(out, EndLease{item, annotator});
         }
     }
-    for (const Task& task : annotator_state.leases) {
-        out.put(StartLease{task});
+    for (const Task& task : person.leases) {
+        write_change(out, StartLease{task});
     }
-    save_session(out, annotator, SessionKind::training, annotator_state);
-    save_session(out, annotator, SessionKind::retraining, annotator_state);
+    save_session(out, annotator, SessionKind::training, person);
+    save_session(out, annotator, SessionKind::retraining, person);
 }
 
 template <class Scalar>
 std::vector<Record> save_state(const CampaignState<Scalar>& state) {
-    SnapshotWriter out;
-    out.put(SetOptions::of(state.options, state.retired));
-    out.put(SetRandom{state.random.state()});
-    out.put(Grow{state.evidence.sizes()});
+    ByteWriter out;
+    write_change(out, SetOptions::of(state.options, state.retired));
+    write_change(out, SetRandom{state.random.state()});
+    write_change(out, Grow{state.evidence.sizes()});
     save_taxonomy(out, state);
     for (const ClassId label : state.examples.teachable()) {
-        out.put(AddExamples{label, {state.examples[label].begin(), state.examples[label].end()}});
+        write_change(out, AddExamples{label, {state.examples[label].begin(), state.examples[label].end()}});
     }
-    SetAges ages{state.lineage.marks, {}};
+    SetAges ages{state.history.marks, {}};
     for (std::uint32_t item = 0; item < state.items.size(); ++item) {
         save_item(out, state, ItemId{item});
         ages.items.push_back(state.items[item].age);
@@ -157,30 +149,30 @@ std::vector<Record> save_state(const CampaignState<Scalar>& state) {
     save_features(out, state.learning);
     save_audit(out, state.audit);
     for (const auto& claim : state.claims) {
-        out.put(SetClaim::of(claim.first, claim.second));
+        write_change(out, SetClaim::of(claim.first, claim.second));
     }
     for (const auto& verdict : state.verdicts) {
-        out.put(SetVerdict::of(verdict.first, verdict.second));
+        write_change(out, SetVerdict::of(verdict.first, verdict.second));
     }
     for (const auto& [item, since] : state.waiting) {
-        out.put(SetWaiting{item, true, since});
+        write_change(out, SetWaiting{item, true, since});
     }
     for (std::uint32_t annotator = 0; annotator < state.annotators.size(); ++annotator) {
         save_annotator(out, state, AnnotatorId{annotator});
     }
     for (std::size_t position = 0; position < state.evidence.quiz_answers(); ++position) {
-        out.put(AddQuizAnswer{owned(state.evidence.quiz_answer(position))});
+        write_change(out, AddQuizAnswer{owned(state.evidence.quiz_answer(position))});
     }
-    out.put(SetModel{state.model_age, state.model_stops, state.model.has_value(),
-                     state.model ? state.model->save() : ModelData{}});
-    out.put(SetUpkeep{state.upkeep});
-    out.put(Revise{state.revised, false});
-    out.put(ages);
+    write_change(out, SetModel{state.model_age, state.model_stops, state.model.has_value(),
+                               state.model ? state.model->save() : ModelData{}});
+    write_change(out, SetRefitCounters{state.counters});
+    write_change(out, InvalidateFits{state.invalidated_at, false});
+    write_change(out, ages);
     for (std::size_t place = 0; place < state.model_pieces.size(); ++place) {
-        out.put(AddModelPiece{place, state.model_pieces[place]});
+        write_change(out, AddModelPiece{place, state.model_pieces[place]});
     }
     std::vector<Record> records;
-    append_records(records, Source::snapshot, state.number, state.link, out.writer.bytes());
+    append_records(records, Source::snapshot, state.number, state.link, out.bytes());
     return records;
 }
 

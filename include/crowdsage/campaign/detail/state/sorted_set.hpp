@@ -17,7 +17,7 @@ class SortedSet {
 public:
     SortedSet() = default;
 
-    /// The keys are distinct and rising.
+    /// A set of keys that are given distinct and in rising order.
     explicit SortedSet(std::span<const Key> sorted) : size_(sorted.size()) {
         while (!sorted.empty()) {
             const auto keys = sorted.first(std::min(sorted.size(), block_limit / 2));
@@ -38,7 +38,7 @@ public:
     void prefetch_last_block() const noexcept { prefetch(blocks_.empty() ? nullptr : &blocks_.back()); }
     void prefetch_last_keys() const noexcept { prefetch(blocks_.empty() ? nullptr : &blocks_.back().keys.back()); }
 
-    /// Does nothing if the key is there already.
+    /// Adds a key, unless the set has it.
     void insert(Key key) {
         if (blocks_.empty()) {
             blocks_.push_back({key, {}});
@@ -57,7 +57,7 @@ public:
         }
     }
 
-    /// The key is there.
+    /// Removes a key that the set has.
     void erase(Key key) {
         const auto block = blocks_.begin() + static_cast<std::ptrdiff_t>(block_of(key));
         block->keys.erase(std::lower_bound(block->keys.begin(), block->keys.end(), key));

@@ -1,10 +1,9 @@
 #pragma once
 
-// The votes that stand on each item, with their times, their contexts and what their voters were told.
+// The votes that stand on each item, with their times, their contexts and their locked answers.
 
 #include <algorithm>
 #include <crowdsage/campaign/detail/state/item_state.hpp>
-#include <crowdsage/campaign/detail/storage/changes.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -14,26 +13,54 @@
 
 namespace crowdsage::detail {
 
-[[nodiscard]] inline std::vector<ClassId> labels_of(std::span<const Vote> vote) {
-    std::vector<ClassId> labels(vote.size());
-    std::ranges::transform(vote, labels.begin(), &Vote::label);
-    return labels;
-}
+/// All that ItemState does not hold of the votes. An ItemState has the entries of the item's first few_voters voters.
+struct VoteTables {
+    using Key = std::pair<ItemId, AnnotatorId>;
+    /// When a vote was cast. An item's casts are linked, newest first, so that a vote only appends to one array.
+    struct Cast {
+        double time;
+        AnnotatorId voter;
+        std::uint32_t previous;
+    };
 
-/// An item's first voters are in its ItemState, and only the late ones of a crowded item are here.
-/// Each call takes an item's id and its state.
-class VoteStore {
+    std::map<Key, std::vector<Vote>> late;                          // The further votes of crowded items.
+    std::map<std::pair<ItemId, ClassId>, std::size_t> late_counts;  // How many of those name each class.
+    std::map<Key, LockedAnswer> locked;
+    std::map<Key, OwnedContext> contexts;                            // Only of the votes that have one.
+    std::map<Key, GroupId> groups;                                   // Only of the votes that name one.
+    std::map<std::pair<ItemId, GroupId>, std::size_t> group_counts;  // How many of those name each group.
+    std::vector<Cast> casts;
+};
+
+/// A view of one item's votes. A vote's entries are one Vote for each class that it names, or no_class for a group.
+class ItemVotes {
 public:
-    /// The entries of the annotator's vote on the item, if there is one.
-    [[nodiscard]] std::span<const Vote> vote(ItemId id, const ItemState& item, AnnotatorId annotator) const {
-        const auto late = item.voters > few_voters ? late_.find({id, annotator}) : late_.end();
-        return late != late_.end() ? std::span(late->second) : vote_of(item.votes, annotator);
+    ItemVotes(const VoteTables& tables, ItemId id, const ItemState& item) : tables_(tables), id_(id), item_(item) {}
+
+    /// The entries of the annotator's vote, if there is one.
+    [[nodiscard]] std::span<const Vote> of(AnnotatorId annotator) const {
+        const std::vector<Vote>* late = find(is_crowded(), tables_.late, annotator);
+        return late != nullptr ? std::span(*late) : vote_of(item_.votes, annotator);
+    }
+    /// The group that the annotator's vote names, or no_group.
+    [[nodiscard]] GroupId group(AnnotatorId annotator) const {
+        const GroupId* found = find(item_.any_group, tables_.groups, annotator);
+        return found != nullptr ? *found : no_group;
+    }
+    /// The context of the annotator's vote; empty if it has none.
+    [[nodiscard]] VoteContext context(AnnotatorId annotator) const {
+        const OwnedContext* found = find(item_.any_context, tables_.contexts, annotator);
+        return found != nullptr ? found->view() : VoteContext{};
+    }
+    /// Null unless the annotator could know the label, or their vote or the label has changed since their feedback.
+    [[nodiscard]] const LockedAnswer* locked(AnnotatorId annotator) const {
+        return find(item_.any_locked, tables_.locked, annotator);
     }
 
-    /// The item's votes for classes in VoteTable's order. They may be gathered in `scratch`.
-    [[nodiscard]] std::span<const Vote> votes(ItemId id, const ItemState& item, std::vector<Vote>& scratch) const {
-        const std::span<const Vote> all = entries_of(id, item, scratch);
-        if (!item.any_group) {
+    /// The votes for classes, in VoteTable's order. They may be gathered in `scratch`.
+    [[nodiscard]] std::span<const Vote> for_classes(std::vector<Vote>& scratch) const {
+        const std::span<const Vote> all = all_entries(scratch);
+        if (!item_.any_group) {
             return all;
         }
         scratch = std::vector(all.begin(), all.end());
@@ -41,240 +68,246 @@ public:
         return scratch;
     }
 
-    /// Those for groups, by annotator.
-    [[nodiscard]] std::vector<GroupVote> group_votes(ItemId id, const ItemState& item) const {
+    /// The votes for groups, by annotator.
+    [[nodiscard]] std::vector<GroupVote> for_groups() const {
         std::vector<GroupVote> found;
-        auto next = item.any_group ? groups_.lower_bound({id, {}}) : groups_.end();
-        for (; next != groups_.end() && next->first.first == id; ++next) {
-            const VoteContext seen = context(id, item, next->first.second);
-            found.push_back({next->first.second, next->second, seen.shown, seen.exposed});
-        }
+        visit_rows(item_.any_group, tables_.groups, [&](AnnotatorId voter, GroupId named) {
+            const VoteContext seen = context(voter);
+            found.push_back({voter, named, seen.shown, seen.exposed});
+            return true;
+        });
         return found;
     }
 
-    /// The group that the annotator's vote on the item names, or no_group.
-    [[nodiscard]] GroupId group(ItemId id, const ItemState& item, AnnotatorId annotator) const {
-        const auto found = item.any_group ? groups_.find({id, annotator}) : groups_.end();
-        return found != groups_.end() ? found->second : no_group;
+    /// A context for each of `entries`, which are what for_classes() gives, or none at all if no vote has one.
+    [[nodiscard]] std::vector<VoteContext> contexts(std::span<const Vote> entries) const {
+        std::vector<VoteContext> found;
+        visit_rows(item_.any_context, tables_.contexts, [&](AnnotatorId voter, const OwnedContext& seen) {
+            if (const auto own = vote_of(entries, voter); !own.empty()) {
+                found.resize(entries.size());
+                std::fill_n(found.begin() + (own.data() - entries.data()), own.size(), seen.view());
+            }
+            return true;
+        });
+        return found;
     }
 
-    /// Calls visit(entries, time) with each annotator's vote on the item, and the time of the one that is scored.
+    /// Calls visit(entries, time) for each vote, by annotator. The time is that of the answer which earns points.
     template <class Visit>
-    void for_each(ItemId id, const ItemState& item, const Visit& visit) const {
+    void for_each(const Visit& visit) const {
+        const auto& casts = tables_.casts;
         std::vector<std::uint32_t> order;
-        order.reserve(item.voters);
-        for (std::uint32_t place = item.last_cast; place != ItemState::never_cast; place = casts_[place].previous) {
+        order.reserve(item_.voters);
+        for (std::uint32_t place = item_.last_cast; place != ItemState::never_cast; place = casts[place].previous) {
             order.push_back(place);
         }
-        std::ranges::sort(order, {}, [this](std::uint32_t place) { return std::pair(casts_[place].voter, ~place); });
+        std::ranges::sort(order, {}, [&](std::uint32_t place) { return std::pair(casts[place].voter, ~place); });
         auto latest = order.begin();
         std::vector<Vote> scratch;
-        for (auto left = entries_of(id, item, scratch); !left.empty();) {
+        for (auto left = all_entries(scratch); !left.empty();) {
             const auto entries = vote_of(left, left.front().annotator);
-            while (casts_[*latest].voter != entries.front().annotator) {
+            while (casts[*latest].voter != entries.front().annotator) {
                 ++latest;
             }
-            visit(entries, casts_[*latest].time);
+            visit(entries, casts[*latest].time);
             left = left.subspan(entries.size());
         }
     }
 
-    /// One of the item's votes, from what for_each() gives, with all that it takes to put it again.
-    [[nodiscard]] SetVote whole(ItemId id, const ItemState& item, std::span<const Vote> entries, double time) const {
+    /// The LockedAnswer that a vote becomes when its voter has had feedback.
+    [[nodiscard]] LockedAnswer as_locked(std::span<const Vote> entries) const {
+        return {labels_of(entries), false, group(entries.front().annotator)};
+    }
+    /// The change that would put a vote again, from what for_each() gives.
+    [[nodiscard]] SetVote stored(std::span<const Vote> entries, double time) const {
         const AnnotatorId voter = entries.front().annotator;
-        const Told* heard = told(id, item, voter);
-        return {id,
+        const LockedAnswer* earlier = locked(voter);
+        return {id_,
                 voter,
                 labels_of(entries),
                 time,
-                heard != nullptr ? *heard : Told{},
-                group(id, item, voter),
-                owned(context(id, item, voter))};
+                earlier != nullptr ? *earlier : LockedAnswer{},
+                group(voter),
+                owned(context(voter))};
     }
-    /// All of them, by annotator.
-    [[nodiscard]] std::vector<SetVote> whole(ItemId id, const ItemState& item) const {
+    /// The changes that would put all the votes again, by annotator.
+    [[nodiscard]] std::vector<SetVote> stored() const {
         std::vector<SetVote> all;
-        for_each(id, item,
-                 [&](std::span<const Vote> entries, double time) { all.push_back(whole(id, item, entries, time)); });
+        for_each([&](std::span<const Vote> entries, double time) { all.push_back(stored(entries, time)); });
         return all;
     }
 
-    /// Whether any vote on the item names the taxon, or one under it.
-    [[nodiscard]] bool named(ItemId id, const ItemState& item, Taxon taxon, const Taxonomy& taxonomy) const {
+    /// Whether any vote names the taxon, or one under it.
+    [[nodiscard]] bool any_for(Taxon taxon, const Taxonomy& taxonomy) const {
         const auto is_under = [&](Taxon vote) { return taxonomy.contains(taxon, vote); };
-        return std::ranges::any_of(item.votes, is_under, &Vote::label) || count_votes(late_counts_, id, is_under) > 0 ||
-               count_votes(group_counts_, id, is_under) > 0;
+        return std::ranges::any_of(item_.votes, is_under, &Vote::label) ||
+               count(is_crowded(), tables_.late_counts, is_under) > 0 ||
+               count(item_.any_group, tables_.group_counts, is_under) > 0;
     }
 
-    /// Calls visit(voter) for those votes, until it returns false. A hesitant voter may come several times.
+    /// Calls visit(voter) for each entry that names the taxon or one under it, until that returns false.
     template <class Visit>
-    void for_backers(ItemId id, const ItemState& item, Taxon taxon, const Taxonomy& taxonomy,
-                     const Visit& visit) const {
+    void for_backers(Taxon taxon, const Taxonomy& taxonomy, const Visit& visit) const {
         const auto goes_on = [&](const Vote& vote) {
-            const Taxon answer = vote.label != no_class ? Taxon(vote.label) : Taxon(group(id, item, vote.annotator));
+            const Taxon answer = vote.label != no_class ? Taxon(vote.label) : Taxon(group(vote.annotator));
             return !taxonomy.contains(taxon, answer) || visit(vote.annotator);
         };
-        bool going = std::ranges::all_of(item.votes, goes_on);
-        auto late = item.voters > few_voters ? late_.lower_bound({id, {}}) : late_.end();
-        for (; going && late != late_.end() && late->first.first == id; ++late) {
-            going = std::ranges::all_of(late->second, goes_on);
+        if (std::ranges::all_of(item_.votes, goes_on)) {
+            visit_rows(is_crowded(), tables_.late, [&](AnnotatorId /*voter*/, const std::vector<Vote>& entries) {
+                return std::ranges::all_of(entries, goes_on);
+            });
         }
     }
 
-    /// How many of the item's voters named a group above the taxon, which neither confirms nor rejects it.
-    [[nodiscard]] std::size_t abstainers(ItemId id, Taxon taxon, const Taxonomy& taxonomy) const {
-        return count_votes(group_counts_, id,
-                           [&](Taxon vote) { return vote != taxon && taxonomy.contains(vote, taxon); });
+    /// How many voters named a group above the taxon, which neither confirms nor rejects it.
+    [[nodiscard]] std::size_t abstainers(Taxon taxon, const Taxonomy& taxonomy) const {
+        return count(item_.any_group, tables_.group_counts,
+                     [&](Taxon vote) { return vote != taxon && taxonomy.contains(vote, taxon); });
     }
 
-    /// Null unless the annotator has changed their vote, or the item has lost its label, since they had feedback.
-    [[nodiscard]] const Told* told(ItemId id, const ItemState& item, AnnotatorId annotator) const {
-        const auto found = item.any_told ? told_.find({id, annotator}) : told_.end();
-        return found != told_.end() ? &found->second : nullptr;
+private:
+    [[nodiscard]] bool is_crowded() const noexcept { return item_.voters > few_voters; }
+
+    [[nodiscard]] static std::vector<ClassId> labels_of(std::span<const Vote> entries) {
+        std::vector<ClassId> labels(entries.size());
+        std::ranges::transform(entries, labels.begin(), &Vote::label);
+        return labels;
     }
 
-    /// The context of the annotator's vote on the item; empty if it has none.
-    [[nodiscard]] VoteContext context(ItemId id, const ItemState& item, AnnotatorId annotator) const {
-        const auto found = item.any_context ? contexts_.find({id, annotator}) : contexts_.end();
-        return found != contexts_.end() ? found->second.view() : VoteContext{};
+    /// The annotator's value in a table, or null. Here and below, `any` is false if the table has no row of this item,
+    /// which saves the search.
+    template <class Value>
+    [[nodiscard]] const Value* find(bool any, const std::map<VoteTables::Key, Value>& table,
+                                    AnnotatorId annotator) const {
+        const auto found = any ? table.find({id_, annotator}) : table.end();
+        return found != table.end() ? &found->second : nullptr;
     }
 
-    /// A context for each of `entries`, which are what votes() gives, or none at all if no vote has one.
-    [[nodiscard]] std::vector<VoteContext> contexts(ItemId id, const ItemState& item,
-                                                    std::span<const Vote> entries) const {
-        std::vector<VoteContext> found;
-        auto next = item.any_context ? contexts_.lower_bound({id, {}}) : contexts_.end();
-        for (; next != contexts_.end() && next->first.first == id; ++next) {
-            if (const auto own = vote_of(entries, next->first.second); !own.empty()) {
-                found.resize(entries.size());
-                std::fill_n(found.begin() + (own.data() - entries.data()), own.size(), next->second.view());
-            }
+    /// Calls visit(id, value) for each of the item's rows in a table, until that returns false.
+    void visit_rows(bool any, const auto& table, const auto& visit) const {
+        auto row = any ? table.lower_bound({id_, {}}) : table.end();
+        while (row != table.end() && row->first.first == id_ && visit(row->first.second, row->second)) {
+            ++row;
         }
-        return found;
     }
+
+    /// The sum of the item's counts whose class or group passes a test.
+    [[nodiscard]] std::size_t count(bool any, const auto& counts, const auto& test) const {
+        std::size_t sum = 0;
+        visit_rows(any, counts, [&](Taxon named, std::size_t votes) {
+            sum += test(named) ? votes : 0;
+            return true;
+        });
+        return sum;
+    }
+
+    /// The entries of all the votes. A crowded item's are gathered in `scratch`.
+    [[nodiscard]] std::span<const Vote> all_entries(std::vector<Vote>& scratch) const {
+        if (!is_crowded()) {
+            return item_.votes;
+        }
+        scratch = item_.votes;
+        visit_rows(true, tables_.late, [&](AnnotatorId /*voter*/, const std::vector<Vote>& entries) {
+            scratch.insert(scratch.end(), entries.begin(), entries.end());
+            return true;
+        });
+        std::ranges::inplace_merge(scratch, scratch.begin() + std::ssize(item_.votes), {}, &Vote::annotator);
+        return scratch;
+    }
+
+    const VoteTables& tables_;
+    ItemId id_;
+    const ItemState& item_;
+};
+
+/// Changes the votes, in the tables and in the ItemState that each call is given.
+class VoteStore {
+public:
+    [[nodiscard]] ItemVotes of(ItemId id, const ItemState& item) const { return {tables_, id, item}; }
 
     /// Replaces the annotator's vote, and its context with it. Returns whether it is their first.
-    bool put(ItemState& item, const SetVote& change, const VoteContext& seen) {
+    bool put(ItemState& item, const SetVote& change) {
+        const VoteTables::Key key{change.item, change.annotator};
         const bool late = item.voters >= few_voters && vote_of(item.votes, change.annotator).empty();
         const bool first = late ? put_late(change) : put_vote(item.votes, change);
         item.voters += first ? 1 : 0;
-        if (first || change.told.answer.empty()) {
-            casts_.push_back({change.time, change.annotator, item.last_cast});
-            item.last_cast = static_cast<std::uint32_t>(casts_.size() - 1);
+        if (first || change.locked.answer.empty()) {
+            tables_.casts.push_back({change.time, change.annotator, item.last_cast});
+            item.last_cast = static_cast<std::uint32_t>(tables_.casts.size() - 1);
         }
-        if (!change.told.answer.empty()) {
-            told_[{change.item, change.annotator}] = change.told;
-            item.any_told = true;
-            item.any_group = item.any_group || change.told.group != no_group;
+        if (!change.locked.answer.empty()) {
+            tables_.locked[key] = change.locked;
+            item.any_locked = true;
+            item.any_group = item.any_group || change.locked.group != no_group;
         }
         forget_group(change.item, item, change.annotator);
         if (change.group != no_group) {
-            ++group_counts_[{change.item, change.group}];
-            groups_[{change.item, change.annotator}] = change.group;
+            ++tables_.group_counts[{change.item, change.group}];
+            tables_.groups[key] = change.group;
             item.any_group = true;
         }
-        if (!seen.empty()) {
-            contexts_[{change.item, change.annotator}] = owned(seen);
+        if (const VoteContext seen = change.context.view(); !seen.empty()) {
+            tables_.contexts[key] = owned(seen);
             item.any_context = true;
         } else if (!first && item.any_context) {
-            contexts_.erase({change.item, change.annotator});
+            tables_.contexts.erase(key);
         }
         return first;
     }
 
-    /// Removes the annotator's vote, which is there, and all that goes with it.
+    /// Removes a vote that stands, and all that goes with it.
     void erase(ItemId id, ItemState& item, AnnotatorId annotator) {
         forget_group(id, item, annotator);
-        told_.erase({id, annotator});
-        contexts_.erase({id, annotator});
+        tables_.locked.erase({id, annotator});
+        tables_.contexts.erase({id, annotator});
         if (std::erase_if(item.votes, [annotator](const Vote& vote) { return vote.annotator == annotator; }) == 0) {
-            take_late(late_.find({id, annotator}));
+            take_late(tables_.late.find({id, annotator}));
         } else if (item.voters > few_voters) {
-            const std::vector<Vote> entries = take_late(late_.lower_bound({id, {}}));
+            const std::vector<Vote> entries = take_late(tables_.late.lower_bound({id, {}}));
             item.votes.insert(place_of(item.votes, entries.front().annotator, &Vote::annotator), entries.begin(),
                               entries.end());
         }
         --item.voters;
     }
 
-    /// A vote as it is kept once its voter has had feedback.
-    [[nodiscard]] Told as_told(ItemId id, const ItemState& item, std::span<const Vote> entries) const {
-        return {labels_of(entries), false, group(id, item, entries.front().annotator)};
-    }
-
-    /// The item's voters have heard a label that it is about to lose.
-    void remember_feedback(ItemId id, ItemState& item, bool by_expert) {
-        for_each(id, item, [&](std::span<const Vote> entries, double /*time*/) {
-            Told& entry = told_.try_emplace({id, entries.front().annotator}, as_told(id, item, entries)).first->second;
-            entry.by_expert = entry.by_expert || by_expert;
-            item.any_told = true;
+    /// Locks the answers of an item's voters, who have been told a label that the item is about to lose.
+    void lock_answers(ItemId id, ItemState& item, bool by_expert) {
+        const ItemVotes votes = of(id, item);
+        votes.for_each([&](std::span<const Vote> entries, double /*time*/) {
+            auto& locked =
+                tables_.locked.try_emplace({id, entries.front().annotator}, votes.as_locked(entries)).first->second;
+            locked.by_expert = locked.by_expert || by_expert;
+            item.any_locked = true;
         });
     }
 
 private:
-    /// An item's are linked, newest first, so that a vote only appends to one array.
-    struct Cast {
-        double time;
-        AnnotatorId voter;
-        std::uint32_t previous;
-    };
-
-    /// The entries of all the item's votes. Those of a crowded item are gathered in `scratch`.
-    [[nodiscard]] std::span<const Vote> entries_of(ItemId id, const ItemState& item, std::vector<Vote>& scratch) const {
-        if (item.voters <= few_voters) {
-            return item.votes;
-        }
-        scratch = item.votes;
-        for (auto late = late_.lower_bound({id, {}}); late != late_.end() && late->first.first == id; ++late) {
-            scratch.insert(scratch.end(), late->second.begin(), late->second.end());
-        }
-        std::ranges::inplace_merge(scratch, scratch.begin() + std::ssize(item.votes), {}, &Vote::annotator);
-        return scratch;
-    }
-
-    /// The sum of an item's counts whose class or group passes a test.
-    template <class Id, class Test>
-    [[nodiscard]] static std::size_t count_votes(const std::map<std::pair<ItemId, Id>, std::size_t>& counts, ItemId id,
-                                                 const Test& test) {
-        std::size_t sum = 0;
-        for (auto next = counts.lower_bound({id, {}}); next != counts.end() && next->first.first == id; ++next) {
-            sum += test(next->first.second) ? next->second : 0;
-        }
-        return sum;
-    }
-
     void forget_group(ItemId id, const ItemState& item, AnnotatorId annotator) {
-        if (const GroupId earlier = group(id, item, annotator); earlier != no_group) {
-            --group_counts_[{id, earlier}];
-            groups_.erase({id, annotator});
+        if (const GroupId earlier = of(id, item).group(annotator); earlier != no_group) {
+            --tables_.group_counts[{id, earlier}];
+            tables_.groups.erase({id, annotator});
         }
     }
 
-    std::vector<Vote> take_late(std::map<std::pair<ItemId, AnnotatorId>, std::vector<Vote>>::iterator late) {
+    std::vector<Vote> take_late(std::map<VoteTables::Key, std::vector<Vote>>::iterator late) {
         for (const Vote& entry : late->second) {
-            --late_counts_[{late->first.first, entry.label}];
+            --tables_.late_counts[{late->first.first, entry.label}];
         }
-        return std::move(late_.extract(late).mapped());
+        return std::move(tables_.late.extract(late).mapped());
     }
 
     bool put_late(const SetVote& change) {
-        std::vector<Vote>& entries = late_[{change.item, change.annotator}];
+        std::vector<Vote>& entries = tables_.late[{change.item, change.annotator}];
         for (const Vote& old : entries) {
-            --late_counts_[{change.item, old.label}];
+            --tables_.late_counts[{change.item, old.label}];
         }
         for (const ClassId label : change.answer) {
-            ++late_counts_[{change.item, label}];
+            ++tables_.late_counts[{change.item, label}];
         }
         return put_vote(entries, change);
     }
 
-    std::map<std::pair<ItemId, AnnotatorId>, std::vector<Vote>> late_;  // The other votes of crowded items.
-    std::map<std::pair<ItemId, ClassId>, std::size_t> late_counts_;     // How many of those name each class.
-    std::map<std::pair<ItemId, AnnotatorId>, Told> told_;
-    std::map<std::pair<ItemId, AnnotatorId>, OwnedContext> contexts_;  // Only of the votes that have one.
-    std::map<std::pair<ItemId, AnnotatorId>, GroupId> groups_;         // Only of the votes that name one.
-    std::map<std::pair<ItemId, GroupId>, std::size_t> group_counts_;   // How many of those name each.
-    std::vector<Cast> casts_;
+    VoteTables tables_;
 };
 
 }  // namespace crowdsage::detail

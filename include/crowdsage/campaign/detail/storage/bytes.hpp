@@ -17,11 +17,13 @@
 
 namespace crowdsage::detail {
 
-/// Specialised for each stored struct, with `static void fields(auto& value, auto& visit)`.
+/// Names a struct's stored members. It is specialised for the structs that have no fields() of their own.
 template <class Struct>
-struct Stored;
+struct Stored {
+    static void fields(auto& self, auto& visit) { Struct::fields(self, visit); }
+};
 
-/// Bytes that are stored as they are. Those that a ByteReader gives last as long as its own.
+/// Bytes that are stored as they are. A ByteReader gives a view of its own input.
 using RawBytes = std::span<const std::uint8_t>;
 
 template <class Value>

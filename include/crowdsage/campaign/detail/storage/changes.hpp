@@ -6,9 +6,7 @@
 // Hosts keep these for ever: never alter a tag, a list of fields or the value of a stored enum. To store something
 // more, give the change a new tag, read the old one in released.hpp, and raise record_version.
 
-#include <crowdsage/campaign/detail/storage/changes/audit.hpp>
 #include <crowdsage/campaign/detail/storage/changes/items.hpp>
-#include <crowdsage/campaign/detail/storage/changes/learning.hpp>
 #include <crowdsage/campaign/detail/storage/changes/model.hpp>
 #include <crowdsage/campaign/detail/storage/changes/people.hpp>
 #include <crowdsage/campaign/detail/storage/changes/setup.hpp>
@@ -19,11 +17,12 @@ namespace crowdsage::detail {
 template <class Scalar>
 using Changes =
     std::tuple<SetOptions, SetRandom, Grow, AddExamples, RemoveExamples, GrowTaxonomy, ReplaceTaxonomy, SetIndivisible,
-               SetTransfer, SetHeirs, SetPrior<Scalar>, SetCalibrated, SetPosterior<Scalar>, SetStanding, SetWaiting,
-               SetKnownGroup, SetClaim, SetVerdict, SetEarlierVoters, SetPriority, StartLease, EndLease, LapseLease,
-               SetVote, RemoveVote, HoldVote, SetAnnotator, SetAccount, SetActivity, Credit, AddQuizAnswer,
-               HoldQuizAnswers, RemoveQuizAnswers, StartSession, AddQuestion, MarkAnswered, SetModel, AddModelPiece,
-               JoinModelPieces, PatchModel, SetUpkeep, Revise, SetAges, UseFeatures, SetFeatures, SetExampleFeatures,
-               SetLearnedPrior<Scalar>, SetLearningAge, StartAudit, SetAudited<Scalar>, SetAuditPrecision, AddDrawn>;
+               SetTransfer, SetReplacement, SetPrior<Scalar>, SetCalibrated, SetPosterior<Scalar>, SetStanding,
+               SetWaiting, SetKnownGroup, SetClaim, SetVerdict, SetEarlierVoters, SetPriority, StartLease, EndLease,
+               LapseLease, SetVote, RemoveVote, SetVoteAside, SetAnnotator, SetAccount, SetActivity, Credit,
+               AddQuizAnswer, SetQuizAnswersAside, RemoveQuizAnswers, StartSession, AddQuestion, MarkAnswered, SetModel,
+               AddModelPiece, JoinModelPieces, PatchModel, SetRefitCounters, InvalidateFits, SetAges, UseFeatures,
+               SetFeatures, SetExampleFeatures, SetLearnedPrior<Scalar>, SetLearningAge, StartAudit, SetAudited<Scalar>,
+               SetAuditPrecision, AddDrawn>;
 
 }  // namespace crowdsage::detail

@@ -12,8 +12,7 @@ namespace crowdsage::detail {
 
 template <class Change>
 void write_change(ByteWriter& writer, const Change& change) {
-    writer(Change::tag);
-    Change::fields(change, writer);
+    writer(Change::tag, change);
 }
 
 /// Calls take(change) with the next change. `options` are those in force.
@@ -26,7 +25,7 @@ void read_change(ByteReader& reader, const CampaignOptions& options, const Take&
             return false;
         }
         Change change{};
-        Change::fields(change, reader);
+        reader(change);
         take(change);
         return true;
     };

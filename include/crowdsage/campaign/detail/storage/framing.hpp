@@ -21,7 +21,7 @@ inline constexpr std::uint8_t more_parts_flag = 1;
 inline constexpr std::size_t header_size = 9;
 inline constexpr std::size_t checksum_size = 8;
 
-/// Catches accidents, such as a blob stored as text or a row under the wrong number. It is not a signature.
+/// A checksum that catches accidents, such as a blob stored as text or a row under the wrong number, but no forgery.
 [[nodiscard]] inline std::uint64_t checksum(const Record& record) noexcept {
     std::uint64_t sum = 0;
     const auto add = [&sum](std::uint64_t word) { sum = hash_word(sum, word); };
@@ -86,7 +86,7 @@ inline void check_record(const Record& record, Source source) {
     }
 }
 
-/// The records numbered above `after`, checked and in order. One that was stored twice counts once.
+/// The records numbered above `after`, checked and in order. A record that was stored twice counts once.
 inline std::vector<const Record*> in_order(std::span<const Record> records, Source source, std::uint64_t after) {
     std::vector<const Record*> sorted;
     for (const Record& record : records) {

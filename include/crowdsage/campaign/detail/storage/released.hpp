@@ -45,7 +45,7 @@ struct Stored<pooled::released::Item> {
     }
 };
 
-/// Three changes each hold a part of the options, and the first sets the others to their defaults.
+/// Reads one of the three changes that each held a part of the options. Tag 1 sets the other parts to their defaults.
 [[nodiscard]] inline SetOptions read_released_options(std::uint32_t tag, ByteReader& reader,
                                                       const CampaignOptions& now) {
     SetOptions change{tag == 1 ? CampaignOptions() : now, {}};

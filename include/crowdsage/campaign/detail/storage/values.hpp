@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <crowdsage/campaign/detail/storage/bytes.hpp>
-#include <crowdsage/campaign/detail/storage/evidence_mark.hpp>
 #include <crowdsage/campaign/options.hpp>
 #include <crowdsage/campaign/results.hpp>
 #include <crowdsage/core/distribution.hpp>
@@ -20,7 +19,7 @@ namespace crowdsage::detail {
 
 enum class VoteAudit : std::uint8_t {
     none,
-    drawn,  // It will be audited if it is validated without votes.
+    drawn,  // The item will be audited if it is validated without votes.
     running,
 };
 
@@ -29,11 +28,11 @@ struct ItemStanding {
     ClassId label = no_class;  // Only when validated or known.
     VoteAudit audit = VoteAudit::none;
     GroupId group = no_group;  // The deepest that is validated, if no class is.
-    bool stalled = false;      // The crowd had nobody left for it or its audit. It still takes votes, but comes last.
+    bool stalled = false;      // The crowd had nobody left for the item. It still takes votes, but comes last.
 
     [[nodiscard]] Taxon taxon() const noexcept { return label != no_class ? Taxon(label) : Taxon(group); }
     [[nodiscard]] bool settled() const noexcept { return label != no_class || status == ItemStatus::validated_group; }
-    /// The taxon that its voters have been credited by.
+    /// The taxon for which the item's voters have been given points, if any.
     [[nodiscard]] Taxon credited() const noexcept {
         return settled() && audit != VoteAudit::running ? taxon() : Taxon();
     }
@@ -64,23 +63,24 @@ ItemDistribution<Scalar> item_distribution(ItemId item, const DistributionView<S
             {distribution.group_rests().begin(), distribution.group_rests().end()}};
 }
 
-/// The same for a classifier's probabilities, whose remaining mass is always even.
+/// Copies a classifier's probabilities, whose remaining mass is always even.
 template <class Scalar>
 ItemDistribution<Scalar> item_prior(ItemId item, const DistributionView<Scalar>& prior) {
     return {item, {prior.listed().begin(), prior.listed().end()}, prior.rest()};
 }
 
-/// Each annotator has one of each kind, so that retraining does not end a session.
+/// An annotator has one session of each kind, so that retraining does not end their training.
 enum class SessionKind : std::uint8_t { training, retraining };
 
 /// What a vote can earn. One that came after its item's label was public earns less.
 enum class Earns : std::uint8_t { all, points, nothing };
 
-/// What is kept of a voter who has had feedback on an item, or could know its label.
-struct Told {
-    std::vector<ClassId> answer{};  // Their vote until then, which alone earns points and skill. Empty for nothing.
-    bool by_expert = false;         // The label was an expert's, so their vote can no longer change.
-    GroupId group = no_group;       // As in SetVote.
+/// What a voter had answered when they got feedback on an item, or could know its label. Only this answer earns points
+/// and skill, whatever they vote later.
+struct LockedAnswer {
+    std::vector<ClassId> answer{};  // Empty if nothing is locked.
+    bool by_expert = false;         // The label was an expert's, so the vote can no longer change.
+    GroupId group = no_group;       // If the answer names one, `answer` is the one entry no_class.
     Earns earns = Earns::all;
 };
 
@@ -89,6 +89,7 @@ struct StoredLink {
     ClassId label;
     GroupId group;
     GroupId parent;
+    static void fields(auto& self, auto& visit) { visit(self.label, self.group, self.parent); }
 };
 
 /// A VoteContext that owns its list.
@@ -106,11 +107,11 @@ struct OwnedContext {
     return copy;
 }
 
-/// What tells whether an annotator can still be waited for, and whether training is getting them anywhere.
+/// Tells whether an annotator can still be waited for, and whether training is getting them anywhere.
 struct Activity {
     bool any = false;  // Whether there is a `time`: roughly when they last did or asked for anything.
     double time = 0;
-    std::uint32_t spent_answers = 0;  // Their quiz answers that have led to tasks.
+    std::uint32_t spent_answers = 0;  // The quiz answers that have led to tasks.
     // Whether they have been turned away for want of items. If so, roughly when that began and last happened.
     bool turned_away = false;
     double first_turned_away = 0;
@@ -119,30 +120,39 @@ struct Activity {
     friend bool operator==(const Activity&, const Activity&) = default;
 };
 
+/// Identifies a campaign's evidence at one moment.
+struct EvidenceMark {
+    std::uint64_t age = 0;   // The number of the last commit that changed the evidence.
+    std::uint64_t hash = 0;  // Of all the changes to it so far.
+    static void fields(auto& self, auto& visit) { visit(self.age, self.hash); }
+
+    friend bool operator==(const EvidenceMark&, const EvidenceMark&) = default;
+};
+
 /// How much evidence there is.
-struct Amounts {
+struct EvidenceCounts {
     std::uint64_t items = 0;
     std::uint64_t votes = 0;
     std::uint64_t quiz_answers = 0;
     std::uint64_t known = 0;
 
-    friend bool operator==(const Amounts&, const Amounts&) = default;
+    friend bool operator==(const EvidenceCounts&, const EvidenceCounts&) = default;
 };
 
-/// What tells whether the next refit can be incremental.
-struct Upkeep {
-    Amounts fitted;                  // What the last full fit saw.
-    std::uint64_t quiz_answers = 0;  // How many the model has seen since, those included.
+/// The counts that decide whether the next refit can be incremental.
+struct RefitCounters {
+    EvidenceCounts fitted;           // What the last full fit saw.
+    std::uint64_t quiz_answers = 0;  // All that the model has seen, in that fit and since.
     std::uint64_t patched = 0;       // The items and quiz answers of the incremental refits since.
     bool partial = false;            // Some items do not have the posteriors of that fit.
 
-    /// The upkeep of a campaign that has a fit's model, and not yet all of its posteriors. No finished fit saw no
-    /// items.
-    [[nodiscard]] Upkeep half_applied() const noexcept {
+    /// The counters of a campaign that has a fit's model but not yet all its posteriors. An empty `fitted` marks this
+    /// state, since every finished fit saw some items.
+    [[nodiscard]] RefitCounters half_applied() const noexcept {
         return {.fitted = {}, .quiz_answers = quiz_answers, .partial = true};
     }
 
-    friend bool operator==(const Upkeep&, const Upkeep&) = default;
+    friend bool operator==(const RefitCounters&, const RefitCounters&) = default;
 };
 
 /// A fixed parameter.
@@ -158,11 +168,6 @@ struct Stored<QuizAnswer> {
         visit(self.annotator, self.true_class, self.answer, self.choices, self.weight);
     }
 };
-template <>
-struct Stored<EvidenceMark> {
-    static void fields(auto& self, auto& visit) { visit(self.age, self.hash); }
-};
-
 template <class Scalar>
 struct Stored<ClassProbability<Scalar>> {
     static void fields(auto& self, auto& visit) { visit(self.label, self.probability); }
@@ -170,10 +175,6 @@ struct Stored<ClassProbability<Scalar>> {
 template <class Scalar>
 struct Stored<GroupRest<Scalar>> {
     static void fields(auto& self, auto& visit) { visit(self.group, self.probability); }
-};
-template <>
-struct Stored<StoredLink> {
-    static void fields(auto& self, auto& visit) { visit(self.label, self.group, self.parent); }
 };
 template <>
 struct Stored<Question> {

@@ -18,8 +18,8 @@ namespace crowdsage::detail::pooled {
     return std::erfc((mean - limit) / std::sqrt(2 * mean * (1 - mean) / (observations + 1) + tiny)) / 2;
 }
 
-/// PooledModel::inattention(). Someone who does not look gets less than a third of the way from the rate at which
-/// their answers would be right on random items to the crowd's accuracy. Or they copy the classifier on most items.
+/// The probability that an annotator does not look. Such a person gets less than a third of the way from the rate at
+/// which their answers would be right on random items to the crowd's accuracy, or copies the classifier on most items.
 [[nodiscard]] inline double inattention(const Totals& own, const Knowledge& model) {
     const double usual = accuracy_of(model.counts.totals.answers());
     const double lucky = pool(own.lucky, own.classes.total(), 0.5, 1e-3);
@@ -33,7 +33,7 @@ namespace crowdsage::detail::pooled {
                    (1 + inattention_odds * odds_below(own.classes) / std::max(odds_below({}), inattention_odds));
 }
 
-/// PooledModel::stop_share().
+/// The share of an annotator's votes that stop at this rank or above, pulled towards the crowd's share.
 [[nodiscard]] inline double stop_share(const Totals& own, const Totals& crowd, std::size_t rank) {
     const auto stops = [rank](const Totals& totals) {
         const auto higher = std::span(totals.stops).subspan(std::min(rank, totals.stops.size()) - 1);
@@ -59,15 +59,8 @@ template <class Scalar>
         const VoteRecord vote = VoteRecord::of(annotator, answer, 1);
         const std::array labels{std::min(truth, answer), std::max(truth, answer)};
         const DistributionView<Scalar> no_scores(Unchecked{}, classes, {}, 1);
-        scorer.load(model,
-                    Item<Scalar>{no_scores,
-                                 false,
-                                 no_group,
-                                 model.taxonomy,
-                                 {&vote, 1},
-                                 {},
-                                 std::span(labels).first(answer == truth ? 1 : 2)},
-                    {});
+        const auto candidates = std::span(labels).first(answer == truth ? 1 : 2);
+        scorer.load(model, Item<Scalar>{no_scores, false, no_group, model.taxonomy, {&vote, 1}, {}, candidates}, {});
         scorer.score();
         listed.push_back({answer, static_cast<Scalar>(scorer.scored()[0].alone(scorer.slots.slot_of(truth)))});
         sum += listed.back().probability;

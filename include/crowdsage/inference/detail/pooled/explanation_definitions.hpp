@@ -56,8 +56,7 @@ template <class Scalar>
     return found;
 }
 
-/// Turns the rows of an explanation into one for each vote as it was given. Linked accounts share their record's
-/// effect.
+/// Turns an explanation's rows into one for each vote as it was given. Linked accounts share their record's effect.
 template <class Row, class Given>
 void share_effects(std::vector<Row>& rows, std::span<const Given> votes, const auto& answer,
                    const AccountGroups& linked) {
@@ -82,7 +81,7 @@ void share_effects(std::vector<Row>& rows, std::span<const Given> votes, const a
 
 template <std::floating_point Scalar>
 Explanation explain(const PooledModel<Scalar>& model, ItemId item, const ItemEvidence<Scalar>& evidence) {
-    const detail::pooled::Model& state = model.state({});
+    const detail::pooled::Model& state = detail::pooled::SharedModel::of(model).counted();
     detail::pooled::Workspace workspace;
     workspace.load(state, item, checked_item(state, item, evidence));
     Explanation found = detail::pooled::explain_loaded<Scalar>(state, workspace, evidence.known);
@@ -94,16 +93,16 @@ Explanation explain(const PooledModel<Scalar>& model, ItemId item, const ItemEvi
 
 template <std::floating_point Scalar>
 Explanation explain(const InferenceResult<Scalar>& result, const Evidence<Scalar>& evidence, ItemId item) {
-    if (!result.model || !result.model->state({}).votes) {
+    if (!result.model || !detail::pooled::SharedModel::of(*result.model).stored().votes) {
         detail::fail("the result has no model; only the method pooled can explain its labels");
     }
     detail::check_result_fits(result, evidence);
     detail::check_id("item", item, evidence.items());
-    const detail::pooled::Model& model = result.model->state({});
-    return result.model->shared({}).with_workspace([&](detail::pooled::Workspace& workspace) {
-        workspace.load(
-            model, item,
-            checked_item(model, item, detail::pooled::item_evidence(evidence, *model.votes, item, workspace.contexts)));
+    auto& shared = detail::pooled::SharedModel::of(*result.model);
+    const detail::pooled::Model& model = shared.counted();
+    return shared.with_workspace([&](detail::pooled::Workspace& workspace) {
+        const auto given = detail::pooled::item_evidence(evidence, *model.votes, item, workspace.contexts);
+        workspace.load(model, item, checked_item(model, item, given));
         return detail::pooled::explain_loaded<Scalar>(model, workspace, evidence.known(item));
     });
 }

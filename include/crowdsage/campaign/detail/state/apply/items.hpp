@@ -1,9 +1,8 @@
 #pragma once
 
-// The changes to an item's probabilities and standing.
+// The changes to items' probabilities and standings, and to the audit.
 
 #include <crowdsage/campaign/detail/state/campaign_state.hpp>
-#include <cstddef>
 #include <optional>
 
 namespace crowdsage::detail {
@@ -55,7 +54,7 @@ void apply_change(CampaignState<Scalar>& state, const SetStanding& change) {
     ItemState& item = state.edit(change.item);
     ItemStanding& standing = item.standing;
     const bool known = change.to.status == ItemStatus::known;
-    check_range("status", static_cast<std::size_t>(change.to.status), 0, state.counts.size() - 1);
+    check_range("status", static_cast<int>(change.to.status), 0, static_cast<int>(ItemStatus::removed));
     if (change.to.group != no_group) {
         check_group("the validated group", change.to.group, state.taxonomy());
     }
@@ -66,14 +65,12 @@ void apply_change(CampaignState<Scalar>& state, const SetStanding& change) {
     }
     if ((by_expert && change.to.status != standing.status) ||
         (!standing.credited().empty() && change.to.credited().empty())) {
-        state.vote_store.remember_feedback(change.item, item, by_expert);
+        state.vote_store.lock_answers(change.item, item, by_expert);
     }
-    --state.counts[static_cast<std::size_t>(standing.status)];
-    state.audits -= standing.audit == VoteAudit::running ? 1 : 0;
+    count_item(state.counts, standing, -1);
     standing = change.to;
+    count_item(state.counts, standing);
     state.waiting.erase(change.item);
-    ++state.counts[static_cast<std::size_t>(standing.status)];
-    state.audits += standing.audit == VoteAudit::running ? 1 : 0;
 }
 
 template <class Scalar>
@@ -89,7 +86,7 @@ void apply_change(CampaignState<Scalar>& state, const SetWaiting& change) {
 template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const SetKnownGroup& change) {
     if (state.settled_by_expert(change.item)) {
-        state.vote_store.remember_feedback(change.item, state.edit(change.item), /*by_expert=*/true);
+        state.vote_store.lock_answers(change.item, state.edit(change.item), /*by_expert=*/true);
     }
     state.evidence.set_known_taxon(change.item, change.group);
     state.edit_evidence(change.item, change.group);
@@ -126,6 +123,33 @@ template <class Scalar>
 void apply_change(CampaignState<Scalar>& state, const SetPriority& change) {
     check_range("priority", std::size_t{change.priority}, 0, max_priority);
     state.edit(change.item).priority = change.priority;
+}
+
+template <class Scalar>
+void apply_change(CampaignState<Scalar>& state, const StartAudit& change) {
+    check_range("the number of audited items", change.items, 0, state.items.size());
+    state.audit = {{change.items, state.evidence.classes()}};
+}
+
+template <class Scalar>
+void apply_change(CampaignState<Scalar>& state, const SetAudited<Scalar>& change) {
+    for (const auto& entry : change.row.listed) {
+        check_id("class", entry.label, state.audit.blind.classes());
+    }
+    // The row's groups are not checked, since a snapshot may come after the taxonomy has lost some.
+    state.audit.blind.set(change.row.item, change.row.view(state.audit.blind.classes()));
+}
+
+template <class Scalar>
+void apply_change(CampaignState<Scalar>& state, const SetAuditPrecision& change) {
+    check_probability("the audit's precision", change.precision);
+    state.audit.precision = change.precision;
+}
+
+template <class Scalar>
+void apply_change(CampaignState<Scalar>& state, const AddDrawn& change) {
+    check_id("a drawn item", change.item, state.audit.blind.items());
+    state.audit.drawn.push_back({change.item, change.chance});
 }
 
 }  // namespace crowdsage::detail

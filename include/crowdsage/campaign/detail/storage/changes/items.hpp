@@ -1,10 +1,10 @@
 #pragma once
 
-// The changes to items, tasks and votes. The rules at the top of changes.hpp hold for them.
+// The changes to items and to the audit. The rules at the top of changes.hpp hold for them.
 
 #include <crowdsage/campaign/detail/storage/values.hpp>
+#include <cstddef>
 #include <cstdint>
-#include <vector>
 
 namespace crowdsage::detail {
 
@@ -15,7 +15,7 @@ struct SetPrior {
     static void fields(auto& self, auto& visit) { visit(self.row.item, self.row.listed, self.row.rest); }
 };
 
-/// It follows SetPrior, for Evidence::set_calibrated().
+/// Marks the prior that was just set as calibrated, as Evidence::set_calibrated() does.
 struct SetCalibrated {
     static constexpr std::uint32_t tag = 43;
     ItemId item;
@@ -57,7 +57,7 @@ struct SetKnownGroup {
     static void fields(auto& self, auto& visit) { visit(self.item, self.group); }
 };
 
-/// What was validated when the item was sampled for an expert. No taxon withdraws it.
+/// The taxon that was validated when an item was sampled for a spot check. No taxon withdraws it.
 struct SetClaim {
     static constexpr std::uint32_t tag = 49;
     ItemId item;
@@ -96,60 +96,34 @@ struct SetPriority {
     static void fields(auto& self, auto& visit) { visit(self.item, self.priority); }
 };
 
-struct StartLease {
-    static constexpr std::uint32_t tag = 10;
-    Task task;
+/// Forgets any audit, and starts one of the first so many items.
+struct StartAudit {
+    static constexpr std::uint32_t tag = 61;
+    std::size_t items;
+    static void fields(auto& self, auto& visit) { visit(self.items); }
+};
+
+/// An item's probabilities when the audit started.
+template <class Scalar>
+struct SetAudited {
+    static constexpr std::uint32_t tag = 62;
+    ItemDistribution<Scalar> row;
     static void fields(auto& self, auto& visit) {
-        visit(self.task.item, self.task.annotator, self.task.expires, self.task.success);
+        visit(self.row.item, self.row.listed, self.row.rest, self.row.group_rests);
     }
 };
 
-/// Ends the lease if there is one. Either way the annotator has seen the item.
-struct EndLease {
-    static constexpr std::uint32_t tag = 11;
-    ItemId item;
-    AnnotatorId annotator;
-    static void fields(auto& self, auto& visit) { visit(self.item, self.annotator); }
+struct SetAuditPrecision {
+    static constexpr std::uint32_t tag = 63;
+    double precision;
+    static void fields(auto& self, auto& visit) { visit(self.precision); }
 };
 
-/// EndLease for a task that was never answered, and that the annotator may have again.
-struct LapseLease {
-    static constexpr std::uint32_t tag = 36;
+struct AddDrawn {
+    static constexpr std::uint32_t tag = 64;
     ItemId item;
-    AnnotatorId annotator;
-    static void fields(auto& self, auto& visit) { visit(self.item, self.annotator); }
-};
-
-/// A vote with all that is kept of it.
-struct SetVote {
-    static constexpr std::uint32_t tag = 30;
-    ItemId item;
-    AnnotatorId annotator;
-    std::vector<ClassId> answer;  // Rising.
-    double time;
-    Told told{};
-    GroupId group = no_group;  // If it names one, `answer` is the one entry no_class.
-    OwnedContext context{};
-    static void fields(auto& self, auto& visit) {
-        visit(self.item, self.annotator, self.answer, self.time, self.told.answer, self.told.by_expert,
-              self.context.choices, self.context.shown, self.group, self.told.group, self.context.exposed,
-              self.told.earns);
-    }
-};
-
-/// A vote that stands or is set aside. The annotator has still seen the item.
-struct RemoveVote {
-    static constexpr std::uint32_t tag = 31;
-    ItemId item;
-    AnnotatorId annotator;
-    static void fields(auto& self, auto& visit) { visit(self.item, self.annotator); }
-};
-
-/// Sets a banned annotator's vote aside, in place of any that they have there for that item.
-struct HoldVote {
-    static constexpr std::uint32_t tag = 32;
-    SetVote vote;
-    static void fields(auto& self, auto& visit) { SetVote::fields(self.vote, visit); }
+    double chance;
+    static void fields(auto& self, auto& visit) { visit(self.item, self.chance); }
 };
 
 }  // namespace crowdsage::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// The changes to annotators. The rules at the top of changes.hpp hold for them.
+// The changes to annotators, their tasks and their votes. The rules at the top of changes.hpp hold for them.
 
 #include <crowdsage/campaign/detail/storage/values.hpp>
 #include <crowdsage/core/answers.hpp>
@@ -18,7 +18,8 @@ struct SetAnnotator {
     static void fields(auto& self, auto& visit) { visit(self.annotator, self.expertise, self.points); }
 };
 
-/// It drops what was set aside. Erasing also drops all else that is kept of them, once they have no votes or tasks.
+/// Sets the status and drops what a ban had set aside. Erasing needs an annotator without votes or tasks, and drops
+/// all else that is kept of them.
 struct SetAccount {
     static constexpr std::uint32_t tag = 35;
     AnnotatorId annotator;
@@ -52,13 +53,11 @@ struct Credit {
 struct AddQuizAnswer {
     static constexpr std::uint32_t tag = 14;
     QuizAnswer quiz;
-    static void fields(auto& self, auto& visit) {
-        visit(self.quiz.annotator, self.quiz.true_class, self.quiz.answer, self.quiz.choices, self.quiz.weight);
-    }
+    static void fields(auto& self, auto& visit) { visit(self.quiz); }
 };
 
 /// Sets all of a banned annotator's quiz answers aside.
-struct HoldQuizAnswers {
+struct SetQuizAnswersAside {
     static constexpr std::uint32_t tag = 33;
     AnnotatorId annotator;
     std::vector<QuizAnswer> answers;
@@ -83,7 +82,7 @@ struct StartSession {
     }
 };
 
-/// At the end of its quiz.
+/// Adds a question at the end of its quiz.
 struct AddQuestion {
     static constexpr std::uint32_t tag = 60;
     AnnotatorId annotator;
@@ -100,6 +99,62 @@ struct MarkAnswered {
     std::size_t position;  // Among all the session's questions.
     std::uint32_t points;
     static void fields(auto& self, auto& visit) { visit(self.annotator, self.kind, self.position, self.points); }
+};
+
+struct StartLease {
+    static constexpr std::uint32_t tag = 10;
+    Task task;
+    static void fields(auto& self, auto& visit) {
+        visit(self.task.item, self.task.annotator, self.task.expires, self.task.success);
+    }
+};
+
+/// Ends the lease if there is one. Either way the annotator has seen the item.
+struct EndLease {
+    static constexpr std::uint32_t tag = 11;
+    ItemId item;
+    AnnotatorId annotator;
+    static void fields(auto& self, auto& visit) { visit(self.item, self.annotator); }
+};
+
+/// Ends a lease that was never answered. The annotator may have the item again.
+struct LapseLease {
+    static constexpr std::uint32_t tag = 36;
+    ItemId item;
+    AnnotatorId annotator;
+    static void fields(auto& self, auto& visit) { visit(self.item, self.annotator); }
+};
+
+/// A vote with all that is kept of it.
+struct SetVote {
+    static constexpr std::uint32_t tag = 30;
+    ItemId item;
+    AnnotatorId annotator;
+    std::vector<ClassId> answer;  // Rising.
+    double time;
+    LockedAnswer locked{};
+    GroupId group = no_group;  // If the vote names one, `answer` is the one entry no_class.
+    OwnedContext context{};
+    static void fields(auto& self, auto& visit) {
+        visit(self.item, self.annotator, self.answer, self.time, self.locked.answer, self.locked.by_expert,
+              self.context.choices, self.context.shown, self.group, self.locked.group, self.context.exposed,
+              self.locked.earns);
+    }
+};
+
+/// Removes a vote that stands or is set aside. The annotator has still seen the item.
+struct RemoveVote {
+    static constexpr std::uint32_t tag = 31;
+    ItemId item;
+    AnnotatorId annotator;
+    static void fields(auto& self, auto& visit) { visit(self.item, self.annotator); }
+};
+
+/// Sets a banned annotator's vote aside, in place of any that they have there for that item.
+struct SetVoteAside {
+    static constexpr std::uint32_t tag = 32;
+    SetVote vote;
+    static void fields(auto& self, auto& visit) { visit(self.vote); }
 };
 
 }  // namespace crowdsage::detail

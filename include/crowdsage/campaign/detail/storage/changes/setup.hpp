@@ -8,6 +8,7 @@
 #include <crowdsage/core/random.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace crowdsage::detail {
@@ -15,7 +16,7 @@ namespace crowdsage::detail {
 /// Fixed parameters are stored by name, so a new one needs no new change.
 struct SetOptions {
     static constexpr std::uint32_t tag = 48;
-    CampaignOptions options;  // Its `fixed` is not read.
+    CampaignOptions options;  // options.fixed is not read.
     std::vector<NamedValue> fixed;
     static void fields(auto& self, auto& visit) {
         first_fields(self.options, visit);
@@ -102,7 +103,7 @@ struct GrowTaxonomy {
 struct ReplaceTaxonomy {
     static constexpr std::uint32_t tag = 42;
     GrowTaxonomy tree;
-    static void fields(auto& self, auto& visit) { GrowTaxonomy::fields(self.tree, visit); }
+    static void fields(auto& self, auto& visit) { visit(self.tree); }
 };
 
 struct SetIndivisible {
@@ -119,11 +120,11 @@ struct SetTransfer {
 };
 
 /// What stands for a class that was merged or split.
-struct SetHeirs {
+struct SetReplacement {
     static constexpr std::uint32_t tag = 41;
     ClassId label;
-    Heirs heirs;
-    static void fields(auto& self, auto& visit) { visit(self.label, self.heirs.classes, self.heirs.group); }
+    Heirs replacement;
+    static void fields(auto& self, auto& visit) { visit(self.label, self.replacement.classes, self.replacement.group); }
 };
 
 }  // namespace crowdsage::detail

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <crowdsage/inference/detail/pooled/fit/update.hpp>
-#include <crowdsage/inference/detail/pooled/workspace.hpp>
+#include <crowdsage/inference/detail/pooled/shared_model.hpp>
 #include <cstddef>
 #include <map>
+#include <span>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 // The definitions for update.hpp. Start reading at update().
@@ -25,7 +27,7 @@ void with_workspaces(std::size_t count, const Parallel& parallel, const Visit& v
 
 template <class Scalar>
 std::vector<AnnotatorId> grown_accounts(const PooledModel<Scalar>& model, const Changes<Scalar>& changes) {
-    const Model& old = model.state({});
+    const Model& old = SharedModel::of(model).counted();
     const AccountGroups& linked = old.accounts.linked;
     std::map<AnnotatorId, double> added;
     std::vector<VoteContext> contexts;
@@ -60,8 +62,7 @@ std::vector<AnnotatorId> grown_accounts(const PooledModel<Scalar>& model, const 
 
 /// Each changed item gets its first guess and one pass of a fit, against the counts of all the others.
 template <class Scalar>
-Patch make_patch(const PooledModel<Scalar>& model, const Changes<Scalar>& changes, const Parallel& parallel) {
-    const Model& old = model.state({});
+Patch make_patch(const Model& old, const Changes<Scalar>& changes, const Parallel& parallel) {
     Patch patch{changes.sizes.items, changes.sizes.annotators, {}, changes.quizzes, changes.forgotten};
     patch.changed.resize(changes.items.size());
     with_workspaces(changes.items.size(), parallel, [&](Workspace& workspace, std::size_t position) {
@@ -85,16 +86,17 @@ Patch make_patch(const PooledModel<Scalar>& model, const Changes<Scalar>& change
 
 template <class Scalar>
 Update<Scalar> update(const PooledModel<Scalar>& model, const Changes<Scalar>& changes, const Parallel& parallel) {
-    Update<Scalar> made{make_patch(model, changes, parallel), model, {}, {}};
-    made.model = model.patched({}, {&made.patch, 1});
-    const Model& after = made.model.state({});
+    Update<Scalar> made{make_patch(SharedModel::of(model).counted(), changes, parallel), model, {}, {}};
+    made.model = patched(model, {&made.patch, 1});
+    const Model& after = SharedModel::of(made.model).counted();
     std::vector<std::tuple<ItemId, const Excerpt<Scalar>*, std::size_t>> wanted;
     for (const Excerpt<Scalar>* excerpt : {&changes.items, &changes.also_scored}) {
         for (std::size_t position = 0; position < excerpt->size(); ++position) {
             const ItemId id = excerpt->id(position);
-            const bool is_unaffected = excerpt == &changes.items && !is_counted(after.contribution(id)) &&
-                                       !is_counted(model.state({}).contribution(id));
-            if (excerpt->known(position) == no_class && !is_unaffected) {
+            const bool is_affected =
+                excerpt == &changes.also_scored ||
+                std::ranges::binary_search(made.patch.changed, id, {}, &std::pair<ItemId, OwnedContribution>::first);
+            if (is_affected && excerpt->known(position) == no_class) {
                 wanted.emplace_back(id, excerpt, position);
             }
         }
@@ -109,6 +111,29 @@ Update<Scalar> update(const PooledModel<Scalar>& model, const Changes<Scalar>& c
             workspace.rescore(after, id, excerpt->evidence(position, after.taxonomy, workspace.contexts));
     });
     return made;
+}
+
+template <class Scalar>
+PooledModel<Scalar> patched(const PooledModel<Scalar>& model, std::span<const Patch> patches) {
+    Model copy = SharedModel::of(model).counted();
+    for (const Patch& patch : patches) {
+        copy.put(patch);
+    }
+    return SharedModel::wrap<Scalar>(std::move(copy));
+}
+
+template <class Scalar>
+Distribution<Scalar> calibrated_prior(const PooledModel<Scalar>& model, ItemId item,
+                                      const DistributionView<Scalar>& prior, const Taxonomy& tree) {
+    SharedModel& shared = SharedModel::of(model);
+    return shared.with_workspace([&](Workspace& workspace) {
+        workspace.load(shared.counted(), item, ItemEvidence<Scalar>{.prior = prior, .taxonomy = &tree});
+        workspace.scorer.score();
+        std::vector<double> belief(workspace.scorer.slots.size());
+        std::ranges::generate(belief, [&, slot = 0U]() mutable { return workspace.scorer.belief(slot++); });
+        normalise(belief);
+        return distribution_of<Scalar>(workspace.scorer.slots, belief);
+    });
 }
 
 }  // namespace crowdsage::detail::pooled

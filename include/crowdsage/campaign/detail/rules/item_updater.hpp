@@ -6,30 +6,29 @@
 #include <crowdsage/campaign/detail/rules/judging.hpp>
 #include <crowdsage/campaign/detail/rules/points.hpp>
 #include <crowdsage/campaign/detail/rules/scoring.hpp>
-#include <crowdsage/campaign/detail/state/journal.hpp>
-#include <crowdsage/campaign/results.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <map>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace crowdsage::detail {
 
-/// Voids the fits that are under way, and has the next one start afresh.
+/// Voids the fits that are under way, and makes the next refit a full one.
 template <class Scalar>
-void put_revision(Journal<Scalar>& journal) {
-    journal.put(Revise{journal.state().number + 1, /*erasing=*/false});
+void invalidate_fits(Journal<Scalar>& journal) {
+    journal.put(InvalidateFits{journal.state().number + 1, /*erasing=*/false});
 }
 
-/// Makes the changes of one call to items, and collects its Update.
+/// Makes the changes of one call to items, and collects the Update that the call returns.
 template <class Scalar>
-class Settling {
+class ItemUpdater {
 public:
     /// A vote counts as practice at the time when it was cast, or at `now` if the clock has stepped back since.
-    Settling(Journal<Scalar>& journal, double now) : journal_(journal), state_(journal.state()), now_(now) {}
+    ItemUpdater(Journal<Scalar>& journal, double now) : journal_(journal), state_(journal.state()), now_(now) {}
 
     [[nodiscard]] Journal<Scalar>& journal() const noexcept { return journal_; }
     [[nodiscard]] const CampaignState<Scalar>& state() const noexcept { return state_; }
@@ -43,20 +42,28 @@ public:
         }
     }
 
-    /// Acts on the posterior that an item has.
-    void review(ItemId item, Hope hope = Hope::as_it_was) {
+    /// Moves an item to where its stored posterior puts it, unless it is known or removed.
+    void review(ItemId item, RecheckReachable recheck = RecheckReachable::no) {
         const ItemStanding was = state_[item].standing;
-        const bool fixed = was.status == ItemStatus::known || was.status == ItemStatus::removed;
-        move(item, fixed ? was : Judge<Scalar>(state_, item, was, hope)(state_.posterior[item]));
+        if (was.status == ItemStatus::known || was.status == ItemStatus::removed) {
+            move(item, was);
+        } else {
+            judge(item, was, recheck);
+        }
     }
 
-    /// The vote has been checked, and has a place.
+    /// Moves an item to where its stored posterior puts it, as if it stood at `was`.
+    void judge(ItemId item, const ItemStanding& was, RecheckReachable recheck = RecheckReachable::no) {
+        move(item, Judge<Scalar>(state_, item, was, recheck)(state_.posterior[item]));
+    }
+
+    /// Counts a vote that has been checked and has a place on its item.
     void vote(const SetVote& change) {
         const ItemState& item = state_[change.item];
         const std::uint32_t voters = item.voters;
         journal_.put(change);
         const bool first = item.voters > voters;
-        const auto vote = state_.vote(change.item, change.annotator);
+        const auto vote = state_.votes(change.item).of(change.annotator);
         if (first) {
             give(change.item, vote, item.standing.credited(), change.time);
         }
@@ -88,11 +95,11 @@ public:
             journal_.put(SetKnownGroup{item, group});
         }
         journal_.put(SetPosterior<Scalar>{score_item(state_, item)});
-        move(item, judge(state_, item, state_.posterior[item]));
+        judge(item, state_[item].standing);
     }
 
     /// Takes back what the item's voters have earned, so that its votes, its label or the tree can change. The next
-    /// move() gives it anew, and reports from where the item stands now.
+    /// move() gives the points anew, and reports the change from where the item stands now.
     void suspend(ItemId id) {
         const ItemStanding& standing = state_[id].standing;
         if (standing.taxon().empty()) {
@@ -100,7 +107,7 @@ public:
         }
         Suspended& kept = suspended_[id] = {standing, {}};
         if (const Taxon settled = standing.credited(); !settled.empty()) {
-            state_.vote_store.for_each(id, state_[id], [&](std::span<const Vote> vote, double time) {
+            state_.votes(id).for_each([&](std::span<const Vote> vote, double time) {
                 kept.points[vote.front().annotator] = credit(id, vote, settled, time).points;
                 take_back(id, vote, settled, time);
             });
@@ -111,24 +118,24 @@ public:
     /// The item has to be scored again.
     std::vector<SetVote> take_votes(ItemId id, const auto& goes) {
         std::vector<SetVote> taken;
-        state_.vote_store.for_each(id, state_[id], [&](std::span<const Vote> vote, double time) {
+        state_.votes(id).for_each([&](std::span<const Vote> vote, double time) {
             if (goes(vote.front().annotator)) {
-                taken.push_back(state_.vote_store.whole(id, state_[id], vote, time));
+                taken.push_back(state_.votes(id).stored(vote, time));
                 take_back(id, vote, state_[id].standing.credited(), time);
             }
         });
-        for (const SetVote& whole : taken) {
-            journal_.put(RemoveVote{id, whole.annotator});
+        for (const SetVote& stored : taken) {
+            journal_.put(RemoveVote{id, stored.annotator});
         }
         return taken;
     }
-    /// The same for one vote, which stands.
+    /// Removes one vote that stands, with what it has earned, and returns it. The item has to be scored again.
     SetVote take_vote(ItemId id, AnnotatorId annotator) {
         return std::move(take_votes(id, [annotator](AnnotatorId voter) { return voter == annotator; }).front());
     }
 
     /// Scores items from all their evidence, and acts on that.
-    void rescore(std::span<const ItemId> items, Memory memory, const Parallel& parallel = Parallel()) {
+    void rescore(std::span<const ItemId> items, Hysteresis hysteresis, const Parallel& parallel = Parallel()) {
         constexpr std::size_t at_once = 2048;
         constexpr std::size_t grain = 128;
         std::vector<ItemDistribution<Scalar>> rows;
@@ -148,23 +155,22 @@ public:
                     continue;
                 }
                 journal_.put(SetPosterior<Scalar>{std::move(row)});
-                const ItemStanding start = memory == Memory::kept ? was : ItemStanding{.audit = was.audit};
-                move(id, Judge<Scalar>(state_, id, start)(state_.posterior[id]));
+                judge(id, hysteresis == Hysteresis::on ? was : ItemStanding{.audit = was.audit});
             }
         }
     }
 
-    /// The crowd has nobody left for these items. Call it last: it puts the Update in order again.
+    /// Marks the items that the crowd has nobody left for. Call this last, since it sorts the Update again.
     void stall(std::span<const ItemId> items) {
         for (const ItemId id : items) {
             ItemStanding was = state_[id].standing;
             was.stalled = true;
-            move(id, Judge<Scalar>(state_, id, was)(state_.posterior[id]));
+            judge(id, was);
         }
         if (items.empty()) {
             return;
         }
-        // One that a fit has just resumed has never left the experts' queue, as far as the host knows.
+        // An item that a fit has just resumed has never left the experts' queue, as far as the host knows.
         const std::vector<ItemId> resumed = std::exchange(update_.resumed, {});
         std::vector<ItemId> queued = std::exchange(update_.needs_expert, {});
         std::sort(queued.begin(), queued.end());
@@ -184,10 +190,11 @@ public:
     void review_all() {
         for (std::uint32_t id = 0; id < state_.items.size(); ++id) {
             const bool queued = state_.items[id].standing.status == ItemStatus::needs_expert;
-            review(ItemId{id}, queued ? Hope::weighed : Hope::as_it_was);
+            review(ItemId{id}, queued ? RecheckReachable::yes : RecheckReachable::no);
         }
     }
 
+    /// Gives an item a standing, settles its voters' points, ends the leases that it has no room for, and reports.
     void move(ItemId id, const ItemStanding& to) {
         const ItemState& item = state_[id];
         const auto suspended = suspended_.extract(id);
@@ -203,7 +210,7 @@ public:
             while (!update_.feedback.empty() && update_.feedback.back().item == id) {
                 update_.feedback.pop_back();
             }
-            state_.vote_store.for_each(id, item, [&](std::span<const Vote> vote, double time) {
+            state_.votes(id).for_each([&](std::span<const Vote> vote, double time) {
                 take_back(id, vote, suspended ? Taxon() : from.credited(), time);
                 give(id, vote, to.credited(), time);
                 if (to.credited() == from.credited() && !to.credited().empty() &&
@@ -233,7 +240,7 @@ private:
         }
     };
 
-    /// Its voters will be credited if it is validated.
+    /// Starts loading what it takes to credit the item's voters, in case it is validated.
     void prefetch_practice(const ItemDistribution<Scalar>& row) const {
         for (const Vote& vote : state_[row.item].votes) {
             prefetch(state_.skills.practice(vote.annotator).data());
@@ -284,7 +291,7 @@ private:
     double now_;
     Update update_;
     std::map<ItemId, Suspended> suspended_;
-    bool first_groups_ = false;  // The taxonomy has just got them, so every item's taxon is news.
+    bool first_groups_ = false;  // The taxonomy has just got groups, so every item's taxon is news.
 };
 
 }  // namespace crowdsage::detail

@@ -4,17 +4,16 @@
 
 #include <algorithm>
 #include <bit>
-#include <crowdsage/campaign/detail/storage/bytes.hpp>
-#include <crowdsage/campaign/detail/storage/evidence_mark.hpp>
+#include <crowdsage/campaign/detail/storage/values.hpp>
 #include <cstdint>
 #include <type_traits>
 #include <vector>
 
 namespace crowdsage::detail {
 
-/// Each state that the evidence has been in since the current model saw it. A fit bears the mark of the state that it
-/// saw, which tells this campaign's from another's and from one of a run that was rolled back.
-struct Lineage {
+/// Each state that the evidence has been in since the current model saw it. A fit has the mark of the state that it
+/// saw, so a fit from another campaign, or from a run that was rolled back, can be refused.
+struct EvidenceHistory {
     std::vector<EvidenceMark> marks{EvidenceMark{}};  // By age, and never empty.
 
     [[nodiscard]] const EvidenceMark& latest() const noexcept { return marks.back(); }
@@ -46,7 +45,7 @@ private:
     template <class Value>
     void add(const Value& value) {
         if constexpr (std::is_floating_point_v<Value>) {
-            add(std::bit_cast<std::uint32_t>(static_cast<float>(value)));  // The same for both scalar types.
+            add(std::bit_cast<std::uint32_t>(static_cast<float>(value)));  // Both scalar types hash alike.
         } else if constexpr (is_list<Value>) {
             for (const auto& element : value) {
                 add(element);

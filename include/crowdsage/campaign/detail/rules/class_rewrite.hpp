@@ -1,14 +1,15 @@
 #pragma once
 
-// Rewrites all that a campaign holds, once classes have heirs or the tree has changed.
+// Rewrites all that a campaign holds, once classes have been merged or split or the tree has changed.
 
 #include <algorithm>
-#include <crowdsage/campaign/detail/rules/coaching.hpp>
-#include <crowdsage/campaign/detail/rules/inheriting.hpp>
-#include <crowdsage/campaign/detail/rules/settling.hpp>
+#include <crowdsage/campaign/detail/rules/item_updater.hpp>
+#include <crowdsage/campaign/detail/rules/remapping.hpp>
+#include <crowdsage/campaign/detail/rules/training.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -23,19 +24,20 @@ namespace crowdsage::detail {
     return shared;
 }
 
+/// Carries out one merge, split or move.
 template <class Scalar>
-class Revision {
+class ClassRewrite {
 public:
     /// `tree` differs from the campaign's only above the `moved` taxa. A group that it leaves without classes gives its
-    /// votes and labels to `refuge`.
-    Revision(Journal<Scalar>& journal, double now, ClassMap heirs, const Taxonomy& tree,
-             const std::vector<Taxon>& moved, Taxon refuge)
+    /// votes and labels to `fallback`.
+    ClassRewrite(Journal<Scalar>& journal, double now, ClassMap class_map, const Taxonomy& tree,
+                 const std::vector<Taxon>& moved, Taxon fallback)
         : journal_(journal),
           state_(journal.state()),
-          settling_(journal, now),
-          heirs_(std::move(heirs)),
+          updater_(journal, now),
+          class_map_(std::move(class_map)),
           tree_(tree),
-          refuge_(refuge),
+          fallback_(fallback),
           reshaped_(tree.groups()) {
         for (const Taxon taxon : moved) {
             for (const Taxonomy* each : {&state_.taxonomy(), &tree}) {
@@ -51,82 +53,83 @@ public:
         for (std::uint32_t id = 0; id < state_.items.size(); ++id) {
             touched[id] = concerns(ItemId{id});
             if (touched[id]) {
-                settling_.suspend(ItemId{id});
+                updater_.suspend(ItemId{id});
             }
         }
         if (!(tree_ == state_.taxonomy())) {
-            settling_.put_tree(ReplaceTaxonomy{GrowTaxonomy::between(Taxonomy(), tree_)});
+            updater_.put_tree(ReplaceTaxonomy{GrowTaxonomy::between(Taxonomy(), tree_)});
         }
-        rewrite_heirs();
+        rewrite_class_map();
         rewrite_quizzes();
-        rewrite_held();
+        rewrite_set_aside();
         for (std::uint32_t id = 0; id < state_.items.size(); ++id) {
             if (touched[id]) {
                 rewrite(ItemId{id});
             } else {
-                settling_.review(ItemId{id});
+                updater_.review(ItemId{id});
             }
         }
-        put_revision(journal_);
-        return settling_.commit();
+        invalidate_fits(journal_);
+        return updater_.commit();
     }
 
 private:
     [[nodiscard]] bool concerns(Taxon taxon) const {
-        return taxon.is_group() ? reshaped_[index(taxon.group())] : heirs_.has(taxon.label());
+        return taxon.is_group() ? reshaped_[index(taxon.group())] : class_map_.has(taxon.label());
     }
     [[nodiscard]] bool concerns(const SetVote& vote) const {
         const OwnedContext& context = vote.context;
-        return heirs_.has_any(vote.answer) || heirs_.has_any(vote.told.answer) || heirs_.has_any(context.choices) ||
-               concerns(context.shown) || concerns(vote.group) || concerns(vote.told.group);
+        return class_map_.has_any(vote.answer) || class_map_.has_any(vote.locked.answer) ||
+               class_map_.has_any(context.choices) || concerns(context.shown) || concerns(vote.group) ||
+               concerns(vote.locked.group);
     }
     [[nodiscard]] bool concerns(ItemId id) const {
         const ItemState& item = state_[id];
         const auto either = [this](const auto& value) { return this->concerns(value); };
         const auto claim = state_.claims.find(id);
-        const bool plain = !item.any_told && !item.any_context && !item.any_group && item.voters <= few_voters;
-        return heirs_.has_any(state_.evidence.priors()[id]) || heirs_.has_any(state_.given_prior(id)) ||
-               heirs_.has_any(state_.posterior[id]) || concerns(item.standing.taxon()) ||
+        const bool plain = !item.any_locked && !item.any_context && !item.any_group && item.voters <= few_voters;
+        return class_map_.has_any(state_.evidence.priors()[id]) || class_map_.has_any(state_.given_prior(id)) ||
+               class_map_.has_any(state_.posterior[id]) || concerns(item.standing.taxon()) ||
                concerns(state_.evidence.known_taxon(id)) || (claim != state_.claims.end() && concerns(claim->second)) ||
                state_.verdicts.contains(id) ||
                std::ranges::any_of(state_.posterior[id].group_rests(), either, &GroupRest<Scalar>::group) ||
                (plain ? std::ranges::any_of(item.votes, either, &Vote::label)
-                      : std::ranges::any_of(state_.vote_store.whole(id, item), either));
+                      : std::ranges::any_of(state_.votes(id).stored(), either));
     }
 
     [[nodiscard]] Taxon mapped(Taxon taxon) const {
-        return taxon.is_group() && tree_.size(taxon) == 0 ? refuge_ : heirs_.taxon(taxon);
+        return taxon.is_group() && tree_.size(taxon) == 0 ? fallback_ : class_map_.taxon(taxon);
     }
-    [[nodiscard]] SetVote mapped(SetVote whole) const {
-        const auto rehouse = [this](std::vector<ClassId>& answer, GroupId& group) {
+    [[nodiscard]] SetVote mapped(SetVote stored) const {
+        const auto remap_group = [this](std::vector<ClassId>& answer, GroupId& group) {
             if (const Taxon to = mapped(Taxon(group)); to != group) {
                 answer = {to.label()};
                 group = to.group();
             }
         };
-        inherit(heirs_, whole);
-        rehouse(whole.answer, whole.group);
-        rehouse(whole.told.answer, whole.told.group);
-        return whole;
+        remap_vote(class_map_, stored);
+        remap_group(stored.answer, stored.group);
+        remap_group(stored.locked.answer, stored.locked.group);
+        return stored;
     }
 
-    /// Earlier heirs pass on to the new ones, and their group grows or shrinks to one that holds them all.
-    void rewrite_heirs() {
-        for (const auto& [label, old] : state_.heirs.entries) {
-            Heirs now{heirs_.classes(old.classes)};
+    /// Puts the new replacements, and remaps the earlier ones. Each of those gets the lowest group around its classes.
+    void rewrite_class_map() {
+        for (const auto& [label, old] : state_.class_map.entries) {
+            Heirs now{class_map_.classes(old.classes)};
             now.group = lowest_around(tree_, now.classes).group();
             if (now != old) {
-                journal_.put(SetHeirs{label, now});
+                journal_.put(SetReplacement{label, now});
             }
         }
-        for (const auto& [label, heirs] : heirs_.entries) {
-            journal_.put(SetHeirs{label, heirs});
+        for (const auto& [label, replacement] : class_map_.entries) {
+            journal_.put(SetReplacement{label, replacement});
         }
     }
 
     /// Moves the practice that an answer gave to what the answer becomes, which it returns. Its points stay.
     std::optional<QuizAnswer> rewrite(const QuizAnswerView& old) {
-        std::optional<QuizAnswer> quiz = heirs_.quiz(old);
+        std::optional<QuizAnswer> quiz = class_map_.quiz(old);
         const Practice* found = find_label(state_.skills.practice(old.annotator), old.true_class);
         const double time = found != nullptr ? found->time : 0;
         if (found != nullptr) {  // Rounding may have left a little less than the answer gave.
@@ -145,7 +148,7 @@ private:
         RemoveQuizAnswers removal;
         std::vector<QuizAnswer> added;
         for (std::size_t position = 0; position < state_.evidence.quiz_answers(); ++position) {
-            if (const QuizAnswerView old = state_.evidence.quiz_answer(position); heirs_.has_any(old)) {
+            if (const QuizAnswerView old = state_.evidence.quiz_answer(position); class_map_.has_any(old)) {
                 removal.positions.push_back(position);
                 if (auto quiz = rewrite(old)) {
                     added.push_back(std::move(*quiz));
@@ -159,24 +162,24 @@ private:
             journal_.put(AddQuizAnswer{quiz});
         }
         end_sessions(journal_, [&](const SessionQuiz& quiz, const Question& /*question*/) {
-            return heirs_.has_any(quiz.choices);
+            return class_map_.has_any(quiz.choices);
         });
     }
 
-    void rewrite_held() {
-        for (const auto& [annotator, held] : state_.held) {
-            for (const auto& entry : held.votes) {
+    void rewrite_set_aside() {
+        for (const auto& [annotator, aside] : state_.set_aside) {
+            for (const auto& entry : aside.votes) {
                 if (concerns(entry.second)) {
-                    journal_.put(HoldVote{mapped(entry.second)});
+                    journal_.put(SetVoteAside{mapped(entry.second)});
                 }
             }
-            HoldQuizAnswers change{annotator, {}};
-            for (const QuizAnswer& old : held.quiz_answers) {
-                if (auto quiz = heirs_.has_any(view(old)) ? rewrite(view(old)) : old) {
+            SetQuizAnswersAside change{annotator, {}};
+            for (const QuizAnswer& old : aside.quiz_answers) {
+                if (auto quiz = class_map_.has_any(view(old)) ? rewrite(view(old)) : old) {
                     change.answers.push_back(std::move(*quiz));
                 }
             }
-            if (change.answers != held.quiz_answers) {
+            if (change.answers != aside.quiz_answers) {
                 journal_.put(change);
             }
         }
@@ -184,13 +187,13 @@ private:
 
     void rewrite_prior(ItemId id) {
         const DistributionView<Scalar> prior = state_.evidence.priors()[id];
-        if (!heirs_.has_any(prior) && !heirs_.has_any(state_.given_prior(id))) {
+        if (!class_map_.has_any(prior) && !class_map_.has_any(state_.given_prior(id))) {
             return;
         }
         const bool calibrated = state_.evidence.calibrated(id);
         const bool learned = state_.learning.has_learned(id);
-        const ItemDistribution<Scalar> row = inherited_prior(state_, id, prior);
-        journal_.put(SetPrior<Scalar>{inherited_prior(state_, id, state_.given_prior(id))});
+        const ItemDistribution<Scalar> row = remapped_prior(state_, id, prior);
+        journal_.put(SetPrior<Scalar>{remapped_prior(state_, id, state_.given_prior(id))});
         if (learned) {
             journal_.put(SetLearnedPrior<Scalar>{row});
         } else if (calibrated) {
@@ -200,10 +203,9 @@ private:
 
     void rewrite(ItemId id) {
         rewrite_prior(id);
-        for (const SetVote& old : state_.vote_store.whole(id, state_[id])) {
+        for (const SetVote& old : state_.votes(id).stored()) {
             if (concerns(old)) {
-                const SetVote whole = mapped(old);
-                journal_.put(whole);
+                journal_.put(mapped(old));
             }
         }
         const Taxon was_known = state_.evidence.known_taxon(id);
@@ -215,7 +217,7 @@ private:
             journal_.put(SetVerdict::of(id, mapped(verdict->second)));
         }
         if (known.is_class()) {
-            settling_.set_known(id, known.label());
+            updater_.set_known(id, known.label());
             return;
         }
         // The label passes on too, so that one which is just under the threshold holds as it would have.
@@ -227,18 +229,18 @@ private:
             journal_.put(SetStanding{id, standing});
         }
         if (known != was_known) {
-            settling_.set_known_group(id, known.group());
+            updater_.set_known_group(id, known.group());
         } else {
-            settling_.rescore(std::span(&id, 1), Memory::kept);
+            updater_.rescore(std::span(&id, 1), Hysteresis::on);
         }
     }
 
     Journal<Scalar>& journal_;
     const CampaignState<Scalar>& state_;
-    Settling<Scalar> settling_;
-    ClassMap heirs_;
+    ItemUpdater<Scalar> updater_;
+    ClassMap class_map_;
     const Taxonomy& tree_;
-    Taxon refuge_;
+    Taxon fallback_;
     std::vector<bool> reshaped_;  // By group: whether what lies under it changes.
 };
 

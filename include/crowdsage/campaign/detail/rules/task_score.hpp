@@ -30,27 +30,27 @@ double uncovered(const CampaignState<Scalar>& state, ItemId id) {
 }
 
 using Worth = std::tuple<double, double>;
-/// The greater is the better task: first by the item's priority, then by how familiar it is to a newcomer, and then by
-/// the method of assignment.
-using Merit = std::tuple<std::uint8_t, double, Worth>;
+/// A better task has a greater score: first the item's priority, then how familiar it is to a newcomer, and then its
+/// worth by the method of assignment.
+using TaskScore = std::tuple<std::uint8_t, double, Worth>;
 
 template <class Scalar>
-class Merits {
+class TaskScorer {
 public:
-    Merits(const CampaignState<Scalar>& state, AnnotatorId annotator, double now)
+    TaskScorer(const CampaignState<Scalar>& state, AnnotatorId annotator, double now)
         : state_(state),
           annotator_(annotator),
           rules_{.utility = state.host.utility},
           chances_(state.skills, annotator, now) {}
 
     [[nodiscard]] double success(ItemId id) { return chances_.success(state_.posterior[id]); }
-    [[nodiscard]] Merit operator()(ItemId id, double success) const {
+    [[nodiscard]] TaskScore operator()(ItemId id, double success) const {
         return {state_[id].priority, familiarity(id), by_method(id, success)};
     }
 
 private:
-    /// Newcomers start on items that they can win. It is the probability of the classes that they have met, up to what
-    /// is enough, and 0 for everyone else.
+    /// For a newcomer, the probability of the classes that they have met, up to what is enough; 0 for everyone else.
+    /// Newcomers thus start on items that they can get right.
     [[nodiscard]] double familiarity(ItemId id) const {
         constexpr std::uint32_t first_votes = 10;
         constexpr double enough = 0.85;
@@ -64,7 +64,7 @@ private:
         return std::min(met, enough);
     }
 
-    /// The chance that their vote will say more than the group that the item has already.
+    /// The chance that the annotator's vote will say more than the group that the item has already.
     [[nodiscard]] double goes_deeper(const ItemState& item) const {
         const bool asked = state_.model && item.standing.group != no_group && !item.standing.settled();
         return asked ? 1 - state_.model->stop_share(annotator_, state_.taxonomy().rank(item.standing.group)) : 1;
@@ -78,7 +78,7 @@ private:
         const double corrects = success - top.probability * chances_.skill(top.label);
         const double least = least_doubt(state_, item, top.probability);
         const double worth = utility(rules_, success) * all_tasks_fail(item) * goes_deeper(item) *
-                             (state_.options.budget > 0 ? unspent_share(item.voters) : 1);
+                             (state_.options.budget > 0 ? vote_discount(item.voters) : 1);
         return {worth * std::max(corrects > 0 ? corrects / success : 0, least), worth * (1 - top.probability)};
     }
 

@@ -1,10 +1,13 @@
 #pragma once
 
-// Handing out tasks to many annotators at once.
+// Handing out tasks: one at a time, or to many annotators in a batch.
 
 #include <algorithm>
+#include <concepts>
 #include <crowdsage/assignment/assign.hpp>
-#include <crowdsage/campaign/detail/rules/leasing.hpp>
+#include <crowdsage/campaign/campaign.hpp>
+#include <crowdsage/campaign/detail/rules/stalling.hpp>
+#include <crowdsage/campaign/detail/rules/task_search.hpp>
 #include <crowdsage/confusion/success.hpp>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/core/parallel.hpp>
@@ -13,11 +16,23 @@
 #include <functional>
 #include <iterator>
 #include <map>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
-namespace crowdsage::detail {
+namespace crowdsage {
+namespace detail {
+
+/// Starts a lease. An `owed` task, which the annotator did not qualify for, uses up one of their owed_tasks().
+template <class Scalar>
+void put_lease(Journal<Scalar>& journal, const Task& task, bool owed, double now) {
+    const AnnotatorState& person = journal.state()[task.annotator];
+    Activity activity = person.activity;
+    activity.spent_answers = owed ? activity.spent_answers + answers_per_owed_task : person.quiz_answers;
+    put_activity(journal, task.annotator, activity, now);
+    journal.put(StartLease{task});
+}
 
 struct BatchPlan {
     std::vector<Task> tasks;
@@ -45,11 +60,11 @@ public:
     }
 
     BatchPlan run(const TaskFilter& filter) && {
-        const Waterline<Scalar> afforded(state_);
+        const BudgetCutoff<Scalar> cutoff(state_);
         std::map<std::uint8_t, std::vector<ItemId>, std::greater<>> by_priority{{0, {}}};
-        for (const ItemId item : state_.shelves[Demand::available].all.to_vector()) {
-            if (afforded(item) && (!filter || filter(item))) {
-                room_[index(item)] = static_cast<std::uint32_t>(afforded.holds_any_back() ? 1 : room(state_, item));
+        for (const ItemId item : state_.item_index[Demand::available].all.to_vector()) {
+            if (cutoff.affords(item) && (!filter || filter(item))) {
+                room_[index(item)] = static_cast<std::uint32_t>(cutoff.holds_any_back() ? 1 : room(state_, item));
                 by_priority[state_[item].priority].push_back(item);
             }
         }
@@ -117,7 +132,9 @@ private:
         std::vector<std::pair<ItemId, AvailableAnnotator*>> pairs;
         for (AvailableAnnotator& person : team_) {
             state_[person.annotator].lapsed.visit_from({}, [&](ItemId item) {
-                pairs.insert(pairs.end(), person.limit > 0 && room_[index(item)] > 0 ? 1 : 0, {item, &person});
+                if (person.limit > 0 && room_[index(item)] > 0) {
+                    pairs.emplace_back(item, &person);
+                }
                 return person.limit > 0;
             });
         }
@@ -152,48 +169,97 @@ private:
     BatchPlan plan_;
 };
 
-template <class Scalar>
-std::vector<Task> lease_batch(Journal<Scalar>& journal, std::span<const AnnotatorId> annotators, double now,
-                              const TaskFilter& filter, std::size_t threads, const Executor& executor) {
-    const CampaignState<Scalar>& state = journal.state();
-    check_time("now", now);
-    Random random = state.random;
-    const AssignmentOptions rules{.method = state.options.assignment,
-                                  .per_annotator = state.options.per_annotator,
-                                  .per_item = state.options.per_item,
-                                  .utility = state.host.utility,
+}  // namespace detail
+
+template <std::floating_point Scalar>
+TaskOffer Campaign<Scalar>::next_task(AnnotatorId annotator, double now, const TaskFilter& filter) {
+    if (const auto current = tasks(annotator, now); !current.empty()) {
+        return {.task = current.front()};
+    }
+    if (!state().active(annotator)) {
+        return {.reason = NoTask::banned};
+    }
+    Random random = state().random;
+    const auto [offer, owed] =
+        journal_->after_expiry(now, [&] { return detail::TaskSearch(state(), annotator, now, filter).run(random); });
+    if (offer.task) {
+        journal_->put(detail::SetRandom{random.state()});
+        detail::put_lease(*journal_, *offer.task, owed, now);
+    } else if (offer.reason == NoTask::all_seen || (offer.reason == NoTask::budget && state().budget_left() > 0)) {
+        detail::put_turned_away(*journal_, annotator, now);
+    } else if (offer.reason == NoTask::everything_leased) {
+        detail::put_presence(*journal_, annotator, now);
+    }
+    journal_->commit();
+    return offer;
+}
+
+template <std::floating_point Scalar>
+std::vector<Task> Campaign<Scalar>::assign_filtered_tasks(std::span<const AnnotatorId> annotators, double now,
+                                                          const TaskFilter& filter, std::size_t threads,
+                                                          const Executor& executor) {
+    detail::check_time("now", now);
+    Random random = state().random;
+    const AssignmentOptions rules{.method = options().assignment,
+                                  .per_annotator = options().per_annotator,
+                                  .per_item = options().per_item,
+                                  .utility = state().host.utility,
                                   .now = now,
                                   .seed = random(),
                                   .threads = threads,
                                   .executor = executor};
-    BatchPlan plan = journal.after_expiry(now, [&] { return BatchPlanner(state, annotators, rules).run(filter); });
+    auto plan =
+        journal_->after_expiry(now, [&] { return detail::BatchPlanner(state(), annotators, rules).run(filter); });
     if (!plan.tasks.empty()) {
-        journal.put(SetRandom{random.state()});
+        journal_->put(detail::SetRandom{random.state()});
     }
     // An annotator's leases touch more memory than an item's, so they are put together.
-    const auto by_annotator =
-        group_by<Task>(state.annotators.size(), plan.tasks.size(), Parallel(),
-                       [&](std::size_t i, const auto& emit) { emit(index(plan.tasks[i].annotator), plan.tasks[i]); });
+    const auto by_annotator = detail::group_by<Task>(
+        sizes().annotators, plan.tasks.size(), Parallel(),
+        [&](std::size_t i, const auto& emit) { emit(index(plan.tasks[i].annotator), plan.tasks[i]); });
     const auto& ordered = by_annotator.values;
     constexpr std::size_t ahead = 8;
     for (std::size_t i = 0; i < ordered.size(); ++i) {
-        prefetch(&state[ordered[std::min(i + ahead, ordered.size() - 1)].item].leases);
-        put_lease(journal, ordered[i], std::ranges::binary_search(plan.owed, ordered[i].annotator), now);
+        detail::prefetch(&state()[ordered[std::min(i + ahead, ordered.size() - 1)].item].leases);
+        detail::put_lease(*journal_, ordered[i], std::ranges::binary_search(plan.owed, ordered[i].annotator), now);
     }
-    for (const AnnotatorId annotator : annotators) {
-        const AnnotatorState& person = state[annotator];
-        if (!state.active(annotator)) {
+    for (const AnnotatorId id : annotators) {
+        const detail::AnnotatorState& person = state()[id];
+        if (!state().active(id)) {
             continue;
         }
-        if (person.leases.size() < rules.per_annotator && state.budget_left() > 0 &&
-            std::ranges::all_of(plan.left_over, [&](ItemId item) { return person.has_had(item); })) {
-            put_turned_away(journal, annotator, now);
+        if (person.leases.size() < rules.per_annotator && state().budget_left() > 0 &&
+            std::ranges::all_of(plan.left_over, [&](ItemId left) { return person.has_had(left); })) {
+            detail::put_turned_away(*journal_, id, now);
         } else {
-            put_presence(journal, annotator, now);
+            detail::put_presence(*journal_, id, now);
         }
     }
-    journal.commit();
+    journal_->commit();
     return std::move(plan.tasks);
 }
 
-}  // namespace crowdsage::detail
+template <std::floating_point Scalar>
+std::vector<Task> Campaign<Scalar>::tasks(AnnotatorId annotator, double now) const {
+    std::vector<Task> current = state()[annotator].leases;
+    detail::check_time("now", now);
+    std::erase_if(current, [now](const Task& task) { return task.expires <= now; });
+    std::ranges::sort(current, {}, [](const Task& task) { return std::pair(task.expires, task.item); });
+    return current;
+}
+
+template <std::floating_point Scalar>
+void Campaign<Scalar>::skip(ItemId item, AnnotatorId annotator) {
+    const bool holds = detail::lease_of(state()[item], annotator) != nullptr;
+    if (state().active(annotator) && (holds || !state()[annotator].has_had(item))) {
+        journal_->put(detail::EndLease{item, annotator});
+        journal_->commit();
+    }
+}
+
+template <std::floating_point Scalar>
+std::optional<std::size_t> Campaign<Scalar>::budget_left() const noexcept {
+    return options().budget > 0 ? std::optional(state().budget_left()) : std::nullopt;
+}
+
+}  // namespace crowdsage
