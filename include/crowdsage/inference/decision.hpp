@@ -34,11 +34,12 @@ struct Decision {
 namespace detail {
 
 template <class Scalar>
-void check_posterior_fits(const DistributionTable<Scalar>& posterior, const Evidence<Scalar>& evidence) {
+void check_posterior_fits(const DistributionTable<Scalar>& posterior, const Evidence<Scalar>& evidence,
+                          const char* name = "posterior") {
     if (posterior.items() != evidence.items() || posterior.classes() != evidence.classes()) {
-        fail("the posterior has ", posterior.items(), " items and ", posterior.classes(), " classes, and the evidence ",
-             evidence.items(), " and ", evidence.classes(),
-             "; it must be the evidence that the posterior was inferred from");
+        fail("the ", name, " has ", posterior.items(), " items and ", posterior.classes(),
+             " classes, and the evidence ", evidence.items(), " and ", evidence.classes(),
+             "; it must be the evidence that the ", name, " was inferred from");
     }
 }
 

@@ -27,28 +27,22 @@ struct InferenceOptions {
 /// Infers each item's label with a method's defaults.
 template <std::floating_point Scalar>
 [[nodiscard]] InferenceResult<Scalar> infer(const Evidence<Scalar>& evidence, const InferenceOptions& options = {}) {
-    switch (options.method) {
+    const auto& [method, threads, executor, progress, communicator] = options;
+    const VibccOptions vibcc{
+        .threads = threads, .executor = executor, .progress = progress, .communicator = communicator};
+    switch (method) {
         case Method::majority:
-            return infer_majority(
-                evidence,
-                {.threads = options.threads, .executor = options.executor, .communicator = options.communicator});
+            return infer_majority(evidence, {.threads = threads, .executor = executor, .communicator = communicator});
         case Method::vibcc:
-            return infer_vibcc(evidence, {.threads = options.threads,
-                                          .executor = options.executor,
-                                          .progress = options.progress,
-                                          .communicator = options.communicator});
+            return infer_vibcc(evidence, vibcc);
         case Method::vibcc2:
-            return infer_vibcc2(evidence, {.threads = options.threads,
-                                           .executor = options.executor,
-                                           .progress = options.progress,
-                                           .communicator = options.communicator});
+            return infer_vibcc2(evidence, vibcc);
         case Method::pooled:
-            return infer_pooled(evidence, {.threads = options.threads,
-                                           .executor = options.executor,
-                                           .progress = options.progress,
-                                           .communicator = options.communicator});
+            return infer_pooled(
+                evidence,
+                {.threads = threads, .executor = executor, .progress = progress, .communicator = communicator});
     }
-    detail::fail("method is ", options.method, "; it must be majority, vibcc, vibcc2 or pooled");
+    detail::fail("method is ", method, "; it must be majority, vibcc, vibcc2 or pooled");
 }
 
 }  // namespace crowdsage

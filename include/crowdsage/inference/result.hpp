@@ -4,6 +4,7 @@
 #include <concepts>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/evidence.hpp>
+#include <crowdsage/inference/decision.hpp>
 #include <crowdsage/inference/findings.hpp>
 #include <crowdsage/inference/fitted_confusion.hpp>
 #include <crowdsage/inference/held_out.hpp>
@@ -44,11 +45,7 @@ namespace detail {
 
 template <class Scalar>
 void check_result_fits(const InferenceResult<Scalar>& result, const Evidence<Scalar>& evidence) {
-    if (result.posterior.items() != evidence.items() || result.posterior.classes() != evidence.classes()) {
-        fail("the result has ", result.posterior.items(), " items and ", result.posterior.classes(),
-             " classes, and the evidence ", evidence.items(), " and ", evidence.classes(),
-             "; it must be the evidence that the result was inferred from");
-    }
+    check_posterior_fits(result.posterior, evidence, "result");
 }
 
 }  // namespace detail

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <crowdsage/core/detail/tally.hpp>
 #include <crowdsage/core/distribution.hpp>
-#include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/grouping.hpp>
-#include <crowdsage/core/vote_table.hpp>
+#include <crowdsage/core/taxonomy.hpp>
+#include <crowdsage/core/vote_context.hpp>
 #include <crowdsage/inference/candidates.hpp>
-#include <crowdsage/inference/detail/class_pairs.hpp>
 #include <cstddef>
 #include <iterator>
 #include <span>
@@ -28,7 +27,7 @@ struct CandidateRule {
     CandidateOptions options;
     Groups<ClassId> mistaken_for;  // By answer: the true classes that most often lie behind it.
     std::vector<ClassId> common;   // The most voted classes.
-    Groups<ClassId> common_in{};   // The same by group of the taxonomy.
+    Groups<ClassId> common_in{};   // By group of the taxonomy: its most voted classes.
 
     /// Appends the candidates to `labels` in rising order. `known` may be no_class, and `contexts` empty.
     template <class Scalar>
@@ -135,108 +134,5 @@ private:
         return total_weight(scratch);
     }
 };
-
-/// Calls emit(answer, {true class, weight}) for each wrong quiz answer and each disagreement with an item's plurality.
-/// Sources count the items first and the quiz answers after them.
-template <class Scalar, class Emit>
-void emit_mix_ups(const Evidence<Scalar>& evidence, const VoteTable& table, std::size_t source, const Emit& emit) {
-    if (source >= table.items()) {
-        const QuizAnswerView quiz = evidence.quiz_answer(source - table.items());
-        for (const ClassId answer : quiz.answer) {
-            if (answer != quiz.true_class) {
-                emit(index(answer), ClassTally{quiz.true_class, quiz.weight / static_cast<double>(quiz.answer.size())});
-            }
-        }
-        return;
-    }
-    const auto votes = table[static_cast<ItemId>(source)];
-    if (std::ranges::all_of(votes, [&](const Vote& vote) { return vote.label == votes.front().label; })) {
-        return;
-    }
-    std::vector<ClassTally> tallies;
-    tally_votes(votes, tallies);
-    keep_heaviest(tallies, CandidateOptions().voted, 1);
-    const double most = std::ranges::min(tallies, heavier).weight;
-    for (const auto& [leader, weight] : tallies) {
-        for (const ClassTally& other : std::span(tallies).first(weight == most ? tallies.size() : 0)) {
-            if (other.label != leader) {
-                const double share = other.weight == most ? 0.5 : 1;  // Two leaders meet twice.
-                emit(index(other.label), ClassTally{leader, share});
-                emit(index(leader), ClassTally{other.label, share});
-            }
-        }
-    }
-}
-
-/// Appends the labels of the `count` heaviest tallies that weigh anything, in rising order.
-inline void append_heaviest(std::vector<ClassTally> tallies, std::size_t count, std::vector<ClassId>& labels) {
-    std::erase_if(tallies, [](const ClassTally& tally) { return tally.weight == 0; });
-    keep_heaviest(tallies, count);
-    for (const ClassTally& tally : tallies) {
-        labels.push_back(tally.label);
-    }
-}
-
-/// By group: its `count` classes with the most votes. `totals` has every class.
-[[nodiscard]] inline Groups<ClassId> commonest_by_group(const Taxonomy& taxonomy, std::vector<ClassTally> totals,
-                                                        std::size_t count) {
-    std::sort(totals.begin(), totals.end(), heavier);
-    std::vector<std::vector<ClassTally>> lists(taxonomy.groups());
-    for (const ClassTally& total : totals) {
-        for (GroupId group = taxonomy.parent(total.label); group != no_group && lists[index(group)].size() <= count;
-             group = taxonomy.parent(group)) {
-            lists[index(group)].push_back(total);
-        }
-    }
-    Groups<ClassId> common;
-    for (std::vector<ClassTally>& list : lists) {
-        keep_heaviest(list, count, count);
-        std::ranges::transform(list, std::back_inserter(common.values), &ClassTally::label);
-        common.close();
-    }
-    return common;
-}
-
-template <class Scalar>
-CandidateRule make_candidate_rule(const Evidence<Scalar>& evidence, const VoteTable& votes,
-                                  const CandidateOptions& options, const Team& team) {
-    check_at_least("candidates.voted", options.voted, 1);
-    check_at_least("candidates.classifier", options.classifier, 1);
-    CandidateRule rule{options, {}, {}};
-    if (evidence.classes() <= options.all_up_to) {
-        return rule;
-    }
-    const auto mix_ups = group_by<ClassTally>(
-        evidence.classes(), votes.items() + evidence.quiz_answers(), team,
-        [&](std::size_t source, const auto& emit) { emit_mix_ups(evidence, votes, source, emit); });
-    const ClassPairs sums(evidence.classes(), votes.items() + quiz_bound(evidence), team,
-                          [&](std::size_t answer, const auto& add) {
-                              for (const ClassTally& mix_up : mix_ups[answer]) {
-                                  add(mix_up.label, mix_up.weight);
-                              }
-                          });
-    rule.mistaken_for = build_groups<ClassId>(
-        evidence.classes(), coarse_grain(evidence.classes()), team, [&](std::size_t answer, auto& labels) {
-            std::vector<ClassTally> tallies;
-            sums.for_row(answer, [&](ClassId true_class, double weight) { tallies.push_back({true_class, weight}); });
-            // Even one mix-up counts: it can make a class far likelier than the lump would say.
-            append_heaviest(std::move(tallies), options.confused, labels);
-        });
-
-    SharedSums<> named(evidence.classes(), votes.size(), team);
-    const auto counts = named.part(0);
-    for (const Vote& vote : votes.groups({}).values) {
-        counts.add(index(vote.label), vote.weight);
-    }
-    std::vector<ClassTally> totals;
-    for (const double weight : named.totals()) {
-        totals.push_back({static_cast<ClassId>(totals.size()), weight});
-    }
-    if (evidence.taxonomy().groups() > 0) {
-        rule.common_in = commonest_by_group(evidence.taxonomy(), totals, options.common);
-    }
-    append_heaviest(std::move(totals), options.common, rule.common);
-    return rule;
-}
 
 }  // namespace crowdsage::detail

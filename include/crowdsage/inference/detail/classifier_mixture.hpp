@@ -14,6 +14,7 @@
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/core/vote_table.hpp>
+#include <crowdsage/inference/detail/slots.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -29,7 +30,7 @@ class ClassifierMixture {
     using Entry = ClassProbability<Scalar>;
 
 public:
-    /// It borrows the first three. The tables at the positions `biased` have no row for an item with votes.
+    /// Borrows `tables`, `biased` and `votes`. The tables at the positions `biased` have no row for an item with votes.
     ClassifierMixture(std::span<const DistributionTable<Scalar>> tables, std::span<const std::size_t> biased,
                       const VoteTable& votes, const Sizes& sizes, const Communicator& shards)
         : tables_(tables),
@@ -54,7 +55,7 @@ public:
 
     /// Maximises the likelihood of the items' labels, and returns the number of items that it used.
     std::size_t fit(const Evidence<Scalar>& evidence, const Team& team) {
-        const Sample sample = draw_sample(evidence, votes_, team.shards);
+        const Sample sample = draw_sample(evidence, team.shards);
         std::vector<double> frequency(sizes_.classes);
         const double total = total_weight(sample.labels);
         for (const ClassTally& tally : sample.labels) {
@@ -111,26 +112,25 @@ public:
         };
         const double full_trust = trust(by_classifier().maxCoeff());
         std::vector<Extent<Scalar>> rows(sizes_.items);
-        auto entries = build_groups<Entry>(
-            sizes_.items, item_grain, parallel, [&, item = ItemParts()](std::size_t id, auto& listed) mutable {
-                read(id, item);
-                if (item.labels.empty()) {
-                    return;
-                }
-                // An item that only poor classifiers have scored keeps their weakness: the rest goes to all classes.
-                const double weight = item.present.dot(weights_.head(parts()));
-                const double kept = std::min(trust(weight) / full_trust, 1.0);
-                const auto mixed = [&](std::size_t slot) {
-                    return kept * item.scores.row(static_cast<Eigen::Index>(slot)).dot(weights_.head(parts())) /
-                               weight +
-                           (1 - kept) / static_cast<double>(sizes_.classes);
-                };
-                for (std::size_t slot = 0; slot < item.labels.size(); ++slot) {
-                    listed.push_back({item.labels[slot], static_cast<Scalar>(mixed(slot))});
-                }
-                const auto unlisted = static_cast<double>(sizes_.classes - item.labels.size());
-                rows[id].rest = static_cast<Scalar>(unlisted * mixed(item.labels.size()));
-            });
+        const auto mix_item = [&, item = ItemParts()](std::size_t id, auto& listed) mutable {
+            read(id, item);
+            if (item.labels.empty()) {
+                return;
+            }
+            // An item that only poor classifiers have scored keeps their weakness: the rest goes to all classes.
+            const double weight = item.present.dot(weights_.head(parts()));
+            const double kept = std::min(trust(weight) / full_trust, 1.0);
+            const auto mixed = [&](std::size_t slot) {
+                return kept * item.scores.row(static_cast<Eigen::Index>(slot)).dot(weights_.head(parts())) / weight +
+                       (1 - kept) / static_cast<double>(sizes_.classes);
+            };
+            for (std::size_t slot = 0; slot < item.labels.size(); ++slot) {
+                listed.push_back({item.labels[slot], static_cast<Scalar>(mixed(slot))});
+            }
+            const auto unlisted = static_cast<double>(sizes_.classes - item.labels.size());
+            rows[id].rest = static_cast<Scalar>(unlisted * mixed(item.labels.size()));
+        };
+        auto entries = build_groups<Entry>(sizes_.items, item_grain, parallel, mix_item);
         for (std::size_t id = 0; id < rows.size(); ++id) {
             rows[id].begin = entries.offsets[id];
             rows[id].size = entries.offsets[id + 1] - entries.offsets[id];
@@ -143,26 +143,25 @@ private:
     /// The noise predicts a label this many times better than it should, so that it wins all the weight from a
     /// classifier that knows no more than it does.
     static constexpr double noise_advantage = 1.05;
-    /// That takes away a twentieth of such a classifier's weight in a round, and so all but 1e-6 in this many.
+    /// A useless classifier loses a twentieth of its weight in each round, and so all but 1e-6 in this many.
     static constexpr int rounds = 300;
     /// Each part starts as if it had explained this many labels, so a few labels leave the weights nearly equal.
     static constexpr double prior_labels = 0.5;
     /// An item's votes count as one label together. A known label, which is never wrong, counts as this many.
     static constexpr double known_weight = 4;
-    /// The most known items, and the most voted ones, in the fit. They settle a weight to about 0.01.
+    /// The most known items, and the most voted ones, in the fit. So many settle a weight to about 0.01.
     static constexpr std::size_t most_items = 20'000;
 
     /// All parts' probabilities for one item.
     struct ItemParts {
-        std::vector<ClassId> labels;  // Those that any classifier lists, in rising order.
+        std::vector<ClassId> labels;  // The classes that any classifier lists, in rising order.
         Eigen::MatrixXd scores;       // Label x part, and a last row for each other class. An absent part has zeros.
         Eigen::RowVectorXd present;   // By part: 1 or 0.
         Eigen::VectorXd listed;       // By label: the sum of the classifiers' listed scores.
         Eigen::VectorXd ceded;        // By classifier: sum m.
 
         [[nodiscard]] Eigen::Index slot(ClassId label) const {
-            const auto found = std::ranges::lower_bound(labels, label);
-            return (found != labels.end() && *found == label ? found : labels.end()) - labels.begin();
+            return static_cast<Eigen::Index>(slot_of(labels, label));
         }
     };
 
@@ -259,14 +258,13 @@ private:
 
     /// A voter who was shown a label is left out, whether they took it or not: either way the vote is no fair test of
     /// the classifier that suggested it.
-    [[nodiscard]] Sample draw_sample(const Evidence<Scalar>& evidence, const VoteTable& table,
-                                     const Communicator& shards) const {
-        const Groups<Vote>& votes = table.groups({});
+    [[nodiscard]] Sample draw_sample(const Evidence<Scalar>& evidence, const Communicator& shards) const {
+        const Groups<Vote>& votes = votes_.groups({});
         std::vector<Vote> unprompted;
         const auto find_unprompted = [&](std::size_t item) {
             unprompted.clear();
             for (std::size_t position = votes.offsets[item]; position < votes.offsets[item + 1]; ++position) {
-                if (table.context_table({})[position].shown == no_class) {
+                if (votes_.context_table({})[position].shown == no_class) {
                     unprompted.push_back(votes.values[position]);
                 }
             }

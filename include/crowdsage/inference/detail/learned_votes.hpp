@@ -17,25 +17,25 @@
 namespace crowdsage::detail {
 
 /// The votes on an item, and those among them for the classifier's best class.
-struct Poll {
+struct VoteSummary {
     std::span<const ClassTally> tallies;
-    ClassId best;
     double votes = 0;
     double hits = 0;
-    double most = 0;             ///< For any one class.
-    double pairs_of_misses = 0;  ///< That name one class.
+    double most = 0;             ///< The most votes for any one class.
+    double pairs_of_misses = 0;  ///< Ordered pairs of votes that name the same class other than the best.
 
-    Poll(std::span<const ClassTally> by_class, ClassId classified) : tallies(by_class), best(classified) {
+    VoteSummary(std::span<const ClassTally> by_class, ClassId best) : tallies(by_class) {
         for (const auto& [label, weight] : tallies) {
             votes += weight;
             most = std::max(most, weight);
-            (label == best ? hits : pairs_of_misses) += label == best ? weight : weight * positive(weight - 1);
+            hits += label == best ? weight : 0;
+            pairs_of_misses += label != best ? weight * positive(weight - 1) : 0;
         }
     }
 
     /// The probability that the true class is outvoted, if votes are right with the probability `accuracy` and wrong
     /// ones fall evenly on `rivals` classes.
-    [[nodiscard]] double chance_of_upset(double accuracy, double rivals) const {
+    [[nodiscard]] double chance_outvoted(double accuracy, double rivals) const {
         const double ratio = std::max(accuracy / (1 - accuracy) * rivals, 1.0);
         double outvoted = positive(rivals + 1 - static_cast<double>(tallies.size())) * std::pow(ratio, -most);
         double leading = 0;
@@ -46,12 +46,12 @@ struct Poll {
     }
 };
 
-/// Adds up term(poll) over the items that have scores and votes. A voter who was shown a label is no test of anything.
+/// Adds up term(summary) over the items that have scores and votes. A voter who was shown a label is no test of
+/// anything.
 template <class Sum, class Scalar, class Term>
-[[nodiscard]] Sum sum_polls(const DistributionTable<Scalar>& scores, const VoteTable& votes, const Team& team,
-                            const Term& term) {
-    const auto sum_range = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-        Exact<Sum> sum;
+[[nodiscard]] Sum sum_voted_items(const DistributionTable<Scalar>& scores, const VoteTable& votes, const Team& team,
+                                  const Term& term) {
+    const auto sum_range = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/, ExactSum<Sum>& sum) {
         std::vector<ClassTally> tallies;
         std::vector<VoteContext> contexts;
         for (std::size_t id = begin; id < end; ++id) {
@@ -60,12 +60,11 @@ template <class Sum, class Scalar, class Term>
             const auto is_prompted = [](const VoteContext& seen) { return seen.shown != no_class || seen.exposed; };
             if (!votes[item].empty() && !scores[item].listed().empty() && std::ranges::none_of(contexts, is_prompted)) {
                 tally_votes(votes[item], tallies);
-                sum += term(Poll(tallies, scores[item].top().label));
+                sum += term(VoteSummary(tallies, scores[item].top().label));
             }
         }
-        return sum;
     };
-    return sum_items<Exact<Sum>>(scores.items(), team, sum_range).value();
+    return sum_items<Sum>(scores.items(), team, sum_range);
 }
 
 /// Whether the classifier is outvoted clearly less than a quarter as often as it would be if it never erred.
@@ -81,17 +80,17 @@ template <class Scalar>
     struct Counts {
         double items, lone, split, outvoted, votes, hits, pairs_of_misses, coinciding;
     };
-    const auto seen = sum_polls<Counts>(scores, votes, team, [](const Poll& poll) {
-        const double misses = poll.votes - poll.hits;
-        const bool lone = poll.votes < 1.5;
+    const auto seen = sum_voted_items<Counts>(scores, votes, team, [](const VoteSummary& summary) {
+        const double misses = summary.votes - summary.hits;
+        const bool lone = summary.votes < 1.5;
         return Counts{1,
                       lone ? 1.0 : 0.0,
-                      !lone && poll.tallies.size() > 1 ? 1.0 : 0.0,
-                      poll.hits < poll.most ? 1.0 : 0.0,
-                      poll.votes,
-                      poll.hits,
+                      !lone && summary.tallies.size() > 1 ? 1.0 : 0.0,
+                      summary.hits < summary.most ? 1.0 : 0.0,
+                      summary.votes,
+                      summary.hits,
                       misses * positive(misses - 1),
-                      poll.pairs_of_misses};
+                      summary.pairs_of_misses};
     });
     const double lone_error = std::min((seen.split / 2 + 1) / (seen.items - seen.lone + 1), usual_error);
     const double accuracy = (seen.hits + 1) / (seen.votes + 2);
@@ -99,11 +98,12 @@ template <class Scalar>
     const double rivals = std::min((seen.pairs_of_misses + others) / (seen.coinciding + 1), others);
     const double allowed = margin * seen.outvoted;
     if (allowed >= seen.votes - seen.hits + lone_error * seen.lone) {
-        return false;  // Upsets are rarer than wrong votes, so no second pass is needed.
+        return false;  // The true class is outvoted less often than votes are wrong, so no second pass is needed.
     }
-    const double expected = lone_error * seen.lone + sum_polls<double>(scores, votes, team, [&](const Poll& poll) {
-                                return poll.votes < 1.5 ? 0 : poll.chance_of_upset(accuracy, rivals);
-                            });
+    const double expected =
+        lone_error * seen.lone + sum_voted_items<double>(scores, votes, team, [&](const VoteSummary& summary) {
+            return summary.votes < 1.5 ? 0 : summary.chance_outvoted(accuracy, rivals);
+        });
     return expected - allowed > standard_errors * std::sqrt(expected + allowed);
 }
 

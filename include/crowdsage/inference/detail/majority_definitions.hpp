@@ -6,7 +6,6 @@
 #include <crowdsage/inference/detail/variational/rows.hpp>
 #include <crowdsage/inference/majority.hpp>
 #include <cstddef>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -19,49 +18,49 @@ InferenceResult<Scalar> infer_majority(const Evidence<Scalar>& evidence, const M
     detail::check_at_least("classifier_weight", options.classifier_weight, 0);
     detail::check_shards_agree(evidence, options.communicator);
     const auto team = detail::Team::of(options);
-    const CandidateOptions candidates{.all_up_to = 0, .classifier = max_count, .confused = 0, .common = 0};
+    const CandidateOptions candidates{
+        .all_up_to = 0, .classifier = max_count, .confused = 0, .common = 0, .offered = 0};
     const auto classes = static_cast<double>(evidence.classes());
-    detail::DirichletRows<Scalar> rows{detail::Layout(evidence, candidates, team),
-                                       {evidence.classes(), 1 / classes, 1 / classes, std::nullopt},
-                                       ConfusionTensor<Scalar>(evidence)};
+    detail::DirichletRows<Scalar> rows{
+        detail::Layout(evidence, VoteTable(evidence, team), candidates, Taxonomy(), team),
+        {evidence.classes(), 1 / classes, 1 / classes, std::nullopt},
+        ConfusionTensor<Scalar>(evidence)};
     const detail::Layout& layout = rows.layout;
     rows.belief.resize(layout.candidates.values.size());
 
     InferenceResult<Scalar> result;
     result.shards = team.shards.shards();
-    result.posterior = detail::make_posterior<Scalar>(
-        evidence.classes(), layout.candidates, team,
-        [&, weights = std::vector<double>()](std::size_t item, std::span<ClassProbability<Scalar>> row) mutable {
-            const auto labels = layout.candidates[item];
-            const auto prior = evidence.priors()[static_cast<ItemId>(item)];
-            weights.assign(labels.size() + 1, 0);  // The last is for all other classes.
-            double total = 1;
-            if (const auto known = evidence.known(static_cast<ItemId>(item))) {
-                weights[detail::slot_of(labels, *known)] = 1;
-            } else {
-                const double share = total = layout.votes()[item].empty() ? 1 : options.classifier_weight;
-                detail::for_candidates(prior, labels, [&](std::size_t slot, double p) { weights[slot] = share * p; });
-                weights.back() = share * prior.rest_each() * (classes - static_cast<double>(labels.size()));
-                for (const Vote& vote : layout.votes()[item]) {
-                    weights[detail::slot_of(labels, vote.label)] += vote.weight;
-                    total += vote.weight;
-                }
+    const auto write = [&, weights = std::vector<double>()](std::size_t item, auto row, auto& /*group_rests*/) mutable {
+        const auto labels = layout.candidates[item];
+        const auto prior = evidence.priors()[static_cast<ItemId>(item)];
+        weights.assign(labels.size() + 1, 0);  // The last is for all other classes.
+        double total = 1;
+        if (const auto known = evidence.known(static_cast<ItemId>(item))) {
+            weights[detail::slot_of(labels, *known)] = 1;
+        } else {
+            const double share = total = layout.votes()[item].empty() ? 1 : options.classifier_weight;
+            detail::for_candidates(prior, labels, [&](std::size_t slot, double p) { weights[slot] = share * p; });
+            weights.back() = share * prior.rest_each() * (classes - static_cast<double>(labels.size()));
+            for (const Vote& vote : layout.votes()[item]) {
+                weights[detail::slot_of(labels, vote.label)] += vote.weight;
+                total += vote.weight;
             }
-            for (std::size_t slot = 0; slot < row.size(); ++slot) {
-                row[slot].probability = static_cast<Scalar>(weights[slot] / total);
-                rows.belief[layout.candidates.offsets[item] + slot] = row[slot].probability;
-            }
-            return weights.back() / total;
-        });
+        }
+        for (std::size_t slot = 0; slot < row.size(); ++slot) {
+            row[slot].probability = static_cast<Scalar>(weights[slot] / total);
+            rows.belief[layout.candidates.offsets[item] + slot] = row[slot].probability;
+        }
+        return weights.back() / total;
+    };
+    result.posterior =
+        detail::make_posterior<Scalar>(evidence.classes(), layout.candidates, /*grouped=*/false, team, write);
     detail::apply_group_votes(evidence, layout.table, result.posterior, [&](detail::Spread& spread, ItemId item) {
         detail::share_group_votes(spread, layout.table.group_votes(item),
                                   options.classifier_weight + detail::total_weight(layout.table[item]));
     });
     result.class_proportions = detail::mean_distribution(result.posterior, team);
     if (!team.sharded()) {
-        rows.ballots =
-            detail::ballots_by_annotator(detail::ballots_by_label(layout, team).values, evidence.annotators(), team)
-                .values;
+        rows.ballots = detail::ballots_by_annotator(layout, team).values;
     }
     result.confusion = detail::make_confusion(std::move(rows), team.sharded());
     return result;

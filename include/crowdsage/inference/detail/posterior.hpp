@@ -2,13 +2,13 @@
 
 #include <Eigen/Core>
 #include <algorithm>
-#include <cmath>
 #include <crowdsage/core/detail/row_store.hpp>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -19,24 +19,12 @@ namespace crowdsage::detail {
 
 /// Scales weights to sum to 1, and returns the sum that they had.
 inline double normalise(std::span<double> weights) noexcept {
-    double sum = 0;
-    for (const double weight : weights) {
-        sum += weight;
-    }
+    const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
     const double scale = 1 / sum;
     for (double& weight : weights) {
         weight *= scale;
     }
     return sum;
-}
-
-/// Turns log weights into probabilities and returns the log of their sum. At least one must be finite.
-inline double softmax(std::span<double> values) {
-    const double largest = *std::max_element(values.begin(), values.end());
-    for (double& value : values) {
-        value = std::exp(value - largest);
-    }
-    return largest + std::log(normalise(values));
 }
 
 /// Joins the GroupRests that each range of item_grain items has, whose rows count from the start of their own range.
@@ -89,20 +77,11 @@ DistributionTable<Scalar> make_posterior(std::size_t classes, const Groups<Class
     return {Unchecked{}, classes, std::move(rows), std::move(entries), std::move(rests)};
 }
 
-/// The same with write(item, entries), where the remaining mass has no parts.
-template <class Scalar, class Write>
-DistributionTable<Scalar> make_posterior(std::size_t classes, const Groups<ClassId>& candidates,
-                                         const Parallel& parallel, const Write& write) {
-    return make_posterior<Scalar>(classes, candidates, /*grouped=*/false, parallel,
-                                  [own = write](std::size_t item, std::span<ClassProbability<Scalar>> row,
-                                                const auto& /*group_rests*/) mutable { return own(item, row); });
-}
-
-/// The mean over the items of all shards; uniform if there are none.
+/// The mean distribution over the items of all shards; uniform if there are none.
 template <class Scalar>
 Eigen::VectorX<Scalar> mean_distribution(const DistributionTable<Scalar>& table, const Team& team) {
     const std::size_t classes = table.classes();
-    SharedSums<> sums(classes + 1, table.items(), team);  // The last key is what every class gets.
+    SharedSums sums(classes + 1, table.items(), team);  // The last key is what every class gets.
     team.for_ranges(table.items(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
         const auto part = sums.part(worker);
         for (std::size_t item = begin; item < end; ++item) {
@@ -117,11 +96,10 @@ Eigen::VectorX<Scalar> mean_distribution(const DistributionTable<Scalar>& table,
     const std::vector<double> totals = sums.totals();
     const double items = team.shards.sum(static_cast<double>(table.items()));
     Eigen::VectorX<Scalar> mean(classes);
-    for (std::size_t label = 0; label < classes; ++label) {
-        const double total = std::max(totals[label] + totals.back(), 0.0);
-        mean[static_cast<Eigen::Index>(label)] =
-            static_cast<Scalar>(items > 0 ? total / items : 1 / static_cast<double>(classes));
-    }
+    std::transform(totals.begin(), totals.end() - 1, mean.data(), [&](double listed) {
+        const double total = std::max(listed + totals.back(), 0.0);
+        return static_cast<Scalar>(items > 0 ? total / items : 1 / static_cast<double>(classes));
+    });
     return mean;
 }
 

@@ -4,12 +4,15 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <crowdsage/core/ids.hpp>
 #include <crowdsage/inference/detail/shards/team.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <vector>
 
-// Sums whose totals depend on neither the number of threads nor that of shards. They are kept in fixed point, where
+// Sums over items, and sparse sums by class. Those that threads and shards share are kept in fixed point, where
 // addition is exact, so it does not matter who adds which terms.
 
 namespace crowdsage::detail {
@@ -17,10 +20,10 @@ namespace crowdsage::detail {
 /// How many items a worker takes at a time.
 inline constexpr std::size_t item_grain = 512;
 
-/// One sum of any size. Value is a double, or a struct of nothing but doubles. Terms from 2^40 on, or that
-/// are not finite, come only from odd options or damaged data, and are added as doubles are.
+/// A sum that does not depend on the order of its terms. Value is a double, or a struct of nothing but doubles. Terms
+/// from 2^40 on, or that are not finite, come only from odd options or damaged data, and are added as doubles are.
 template <class Value = double>
-class Exact {
+class ExactSum {
     static constexpr std::size_t width = sizeof(Value) / sizeof(std::int64_t);
     using Reals = std::array<double, width>;
 
@@ -37,7 +40,7 @@ public:
             }
         }
     }
-    void operator+=(const Exact& more) noexcept {
+    void operator+=(const ExactSum& more) noexcept {
         for (std::size_t member = 0; member < width; ++member) {
             add(member, more.wholes_[member], more.fractions_[member]);
             large_[member] += more.large_[member];
@@ -69,62 +72,42 @@ private:
     Reals large_{};
 };
 
-/// What turns terms into whole numbers, as finely as their sums allow. No shard's part of a sum may pass its `bound`.
+/// The largest factor that turns terms into whole numbers without overflow. `bound` limits this shard's part of a sum.
 [[nodiscard]] inline double fixed_point_scale(std::uint64_t bound, const Communicator& shards) {
     constexpr int usable_bits = 62;        // Of 64, less the sign and one for rounding.
     constexpr std::uint64_t slack = 1023;  // Room above a small bound.
     return std::ldexp(1.0, usable_bits - static_cast<int>(std::bit_width(shards.sum(bound) + slack)));
 }
 
-/// A sum for each key, which several workers add to. Value is as in Exact.
-template <class Value = double>
+/// A sum for each key, which several workers add to.
 class SharedSums {
-    static constexpr std::size_t width = sizeof(Value) / sizeof(std::int64_t);
-    using Reals = std::array<double, width>;
-
 public:
     /// One worker's sums.
-    class Part {
-    public:
-        Part(std::int64_t* cells, double scale) : cells_(cells), scale_(scale) {}
-        void add(std::size_t key, const Value& term) const noexcept {
-            const auto reals = std::bit_cast<Reals>(term);
-            for (std::size_t member = 0; member < width; ++member) {
-                cells_[key * width + member] += static_cast<std::int64_t>(reals[member] * scale_);
-            }
-        }
+    struct Part {
+        std::int64_t* cells;
+        double scale;
 
-    private:
-        std::int64_t* cells_;
-        double scale_;
+        void add(std::size_t key, double term) const noexcept { cells[key] += static_cast<std::int64_t>(term * scale); }
     };
 
-    /// `bound` is as in fixed_point_scale(). The team must outlive it.
+    /// Borrows the team. No sum of this shard's terms may exceed `bound`.
     SharedSums(std::size_t keys, std::uint64_t bound, const Team& team)
         : shards_(team.shards), keys_(keys), scale_(fixed_point_scale(bound, shards_)), parts_(team.threads()) {}
 
     [[nodiscard]] Part part(std::size_t worker) {
-        parts_[worker].resize(keys_ * width + padding);
+        parts_[worker].resize(keys_ + padding);
         return {parts_[worker].data(), scale_};
     }
 
-    /// Over all shards.
-    [[nodiscard]] std::vector<Value> totals() const {
-        std::vector<std::int64_t> sums(keys_ * width);
+    /// The sums over all workers and shards.
+    [[nodiscard]] std::vector<double> totals() const {
+        std::vector<std::int64_t> sums(keys_);
         for (const auto& part : parts_) {
-            for (std::size_t cell = 0; cell < sums.size() && !part.empty(); ++cell) {
-                sums[cell] += part[cell];
-            }
+            std::ranges::transform(sums, part, sums.begin(), std::plus());  // An unused part is empty.
         }
-        sums = shards_.sum_each(std::move(sums));
-        std::vector<Value> totals(keys_);
-        for (std::size_t key = 0; key < keys_; ++key) {
-            Reals reals{};
-            for (std::size_t member = 0; member < width; ++member) {
-                reals[member] = static_cast<double>(sums[key * width + member]) / scale_;
-            }
-            totals[key] = std::bit_cast<Value>(reals);
-        }
+        std::vector<double> totals(keys_);
+        std::ranges::transform(shards_.sum_each(std::move(sums)), totals.begin(),
+                               [this](std::int64_t sum) { return static_cast<double>(sum) / scale_; });
         return totals;
     }
 
@@ -134,7 +117,7 @@ private:
     const Communicator& shards_;
     std::size_t keys_;
     double scale_;
-    std::vector<std::vector<std::int64_t>> parts_;  // By worker, key and member.
+    std::vector<std::vector<std::int64_t>> parts_;  // By worker and key.
 };
 
 /// Adds up term(block, worker) over blocks, in order.
@@ -149,18 +132,71 @@ Sum sum_blocks(std::size_t blocks, const Parallel& parallel, const Term& term) {
     return sum;
 }
 
-/// Adds up term(begin, end, worker) over ranges of `grain` numbers, in order.
-template <class Sum, class Term>
-Sum sum_ranges(std::size_t count, std::size_t grain, const Parallel& parallel, const Term& term) {
-    return sum_blocks<Sum>((count + grain - 1) / grain, parallel, [&](std::size_t block, std::size_t worker) {
-        return term(block * grain, std::min(count, (block + 1) * grain), worker);
-    });
+/// Calls add(begin, end, worker, sum) for ranges of items, and returns the total of the ExactSums over all shards.
+template <class Value, class Add>
+Value sum_items(std::size_t items, const Team& team, const Add& add) {
+    const auto sum_range = [&](std::size_t block, std::size_t worker) {
+        ExactSum<Value> sum;
+        add(block * item_grain, std::min(items, (block + 1) * item_grain), worker, sum);
+        return sum;
+    };
+    return team.shards.sum(sum_blocks<ExactSum<Value>>((items + item_grain - 1) / item_grain, team, sum_range)).value();
 }
 
-/// The same over ranges of the items of all shards. Sum must be exact: whole numbers, and Exact for the others.
-template <class Sum, class Term>
-Sum sum_items(std::size_t items, const Team& team, const Term& term) {
-    return team.shards.sum(sum_ranges<Sum>(items, item_grain, team, term));
+/// The grain for work on `count` keys that sets up a ClassTable for each range: enough ranges to keep the threads busy,
+/// and so few that setting up costs nothing.
+[[nodiscard]] inline std::size_t coarse_grain(std::size_t count) noexcept {
+    constexpr std::size_t ranges = 64;
+    return std::max<std::size_t>(count / ranges, 1);
 }
+
+/// Not a plain bool, which std::vector would pack.
+enum class Mark : bool { unused, used };
+
+/// A value for each class or group, found without hashing, and emptied in time that follows only the entries that were
+/// used.
+template <class Value, Identifier Id = ClassId>
+class ClassTable {
+public:
+    /// Empties the table and makes room for this many classes.
+    void reset(std::size_t classes) {
+        for (const Id label : used()) {
+            values_[index(label)] = {};
+            marks_[index(label)] = Mark::unused;
+        }
+        count_ = 0;
+        if (values_.size() < classes) {
+            values_ = std::vector<Value>(classes);
+            marks_ = std::vector<Mark>(classes);
+            used_ = std::vector<Id>(classes + 1);
+        }
+    }
+
+    [[nodiscard]] bool empty() const noexcept { return count_ == 0; }
+    [[nodiscard]] const Value& operator[](Id label) const noexcept { return values_[index(label)]; }
+
+    /// The entry to add to. Whether it is new cannot be predicted, so there is no branch on that.
+    [[nodiscard]] Value& use(Id label) noexcept {
+        used_[count_] = label;
+        count_ += marks_[index(label)] == Mark::unused ? 1 : 0;
+        marks_[index(label)] = Mark::used;
+        return values_[index(label)];
+    }
+
+    /// The classes that were used, in any order.
+    [[nodiscard]] std::span<const Id> used() const noexcept { return std::span(used_).first(count_); }
+
+    /// The classes that were used, in rising order.
+    [[nodiscard]] std::span<const Id> sorted_classes() {
+        std::sort(used_.data(), used_.data() + count_);
+        return used();
+    }
+
+private:
+    std::vector<Value> values_;
+    std::vector<Mark> marks_;
+    std::vector<Id> used_;
+    std::size_t count_ = 0;
+};
 
 }  // namespace crowdsage::detail

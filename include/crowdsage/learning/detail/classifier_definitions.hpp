@@ -17,7 +17,7 @@ inline void check_length(const Model& model, std::size_t length) {
 }
 
 /// A new item, whose features are checked.
-[[nodiscard]] inline Lesson new_item(const Model& model, std::span<const float> features) {
+[[nodiscard]] inline Point new_item(const Model& model, std::span<const float> features) {
     check_length(model, features.size());
     Features().check(0, features);
     return {features};
@@ -40,7 +40,7 @@ FeatureClassifier<Scalar>::FeatureClassifier(const ModelData& data)
 
 template <std::floating_point Scalar>
 Distribution<Scalar> FeatureClassifier<Scalar>::score(std::span<const float> features) const {
-    const detail::learning::Lesson item = new_item(*model_, features);
+    const detail::learning::Point item = new_item(*model_, features);
     return Distribution<Scalar>(detail::learning::score_all<Scalar>(*model_, {&item, 1}, Parallel())[ItemId{0}]);
 }
 
@@ -49,7 +49,7 @@ DistributionTable<Scalar> FeatureClassifier<Scalar>::score(const Features& featu
     if (features.size() > 0) {
         check_length(*model_, features.size());
     }
-    std::vector<detail::learning::Lesson> items(features.rows());
+    std::vector<detail::learning::Point> items(features.rows());
     for (std::size_t row = 0; row < items.size(); ++row) {
         items[row].features = features[row];
     }
@@ -60,7 +60,7 @@ template <std::floating_point Scalar>
 std::vector<Resemblance<std::size_t>> FeatureClassifier<Scalar>::nearest_examples(std::span<const float> features,
                                                                                   std::size_t count,
                                                                                   ClassId label) const {
-    const detail::learning::Lesson item = new_item(*model_, features);
+    const detail::learning::Point item = new_item(*model_, features);
     const Eigen::VectorXf z = model_->whitening(model_->scaling({&item, 1})).normalized();
     std::vector<Resemblance<std::size_t>> all;
     for (std::size_t row = 0; row < model_->example_labels.size(); ++row) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <crowdsage/core/parallel.hpp>
-#include <crowdsage/learning/detail/lessons.hpp>
+#include <crowdsage/learning/detail/points.hpp>
 #include <cstddef>
 #include <span>
 #include <utility>
@@ -31,28 +31,28 @@ struct Scaling {
     /// inflate the features of a network that are seldom above 0.
     Eigen::ArrayXd factor;
 
-    [[nodiscard]] static Scaling of(std::span<const Lesson> sample) {
+    [[nodiscard]] static Scaling of(std::span<const Point> sample) {
         const Eigen::ArrayXd first = as_array(sample.front().features);
         const auto size = static_cast<double>(sample.size());
         Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(first.size());
-        for (const Lesson& lesson : sample) {
-            sum += as_array(lesson.features) - first;  // Exactly 0 for a constant feature.
+        for (const Point& point : sample) {
+            sum += as_array(point.features) - first;  // Exactly 0 for a constant feature.
         }
         const Eigen::ArrayXd centre = first + sum / size;
         sum.setZero();
-        for (const Lesson& lesson : sample) {
-            sum += (as_array(lesson.features) - centre).square().square();
+        for (const Point& point : sample) {
+            sum += (as_array(point.features) - centre).square().square();
         }
         return {centre, (sum > 0).select((sum / size).sqrt().rsqrt(), 0)};
     }
 
-    /// A lesson without features gets zeros.
-    [[nodiscard]] Eigen::MatrixXf operator()(std::span<const Lesson> lessons) const {
-        Eigen::MatrixXf scaled = Eigen::MatrixXf::Zero(centre.size(), std::ssize(lessons));
+    /// A point without features gets zeros.
+    [[nodiscard]] Eigen::MatrixXf operator()(std::span<const Point> points) const {
+        Eigen::MatrixXf scaled = Eigen::MatrixXf::Zero(centre.size(), std::ssize(points));
         Eigen::ArrayXd u;
-        for (std::size_t place = 0; place < lessons.size(); ++place) {
-            if (!lessons[place].features.empty()) {
-                u = (as_array(lessons[place].features) - centre) * factor;
+        for (std::size_t place = 0; place < points.size(); ++place) {
+            if (!points[place].features.empty()) {
+                u = (as_array(points[place].features) - centre) * factor;
                 scaled.col(static_cast<Eigen::Index>(place)) =
                     (u * (1 / std::sqrt(u.square().sum() + length_slack))).cast<float>();
             }
@@ -63,18 +63,18 @@ struct Scaling {
 
 /// The vectors that make the space. A few that lie three times as far out as most would set every scale, so they are
 /// left out.
-[[nodiscard]] inline std::vector<Lesson> draw_space_sample(std::span<const Lesson> lessons) {
-    std::vector<Lesson> sample = draw(lessons, space_sample, [](const Lesson& /*lesson*/) { return 1.0; });
+[[nodiscard]] inline std::vector<Point> draw_space_sample(std::span<const Point> points) {
+    std::vector<Point> sample = draw(points, space_sample, [](const Point& /*point*/) { return 1.0; });
     for (std::size_t before = 0; !sample.empty() && std::exchange(before, sample.size()) != sample.size();) {
         const Scaling scaling = Scaling::of(sample);
-        const auto length = [&](const Lesson& lesson) {
-            return ((as_array(lesson.features) - scaling.centre) * scaling.factor).matrix().norm();
+        const auto length = [&](const Point& point) {
+            return ((as_array(point.features) - scaling.centre) * scaling.factor).matrix().norm();
         };
         std::vector<double> lengths(sample.size());
         std::ranges::transform(sample, lengths.begin(), length);
         const auto usual = lengths.begin() + std::ssize(lengths) * 9 / 10;
         std::ranges::nth_element(lengths, usual);
-        std::erase_if(sample, [&](const Lesson& lesson) { return *usual > 0 && length(lesson) > 3 * *usual; });
+        std::erase_if(sample, [&](const Point& point) { return *usual > 0 && length(point) > 3 * *usual; });
     }
     return sample;
 }

@@ -24,70 +24,70 @@ inline constexpr double usual_floor = 0.05;
 /// A class with more teachers than this has no more say in the likeness, nor its examples in anything.
 inline constexpr double ample_teachers = 20;
 
-[[nodiscard]] inline double ample_share(const ClassSums& sums, const Lesson& lesson) {
-    return std::min(ample_teachers / sums.teachers_of(lesson.label), 1.0);
+[[nodiscard]] inline double ample_share(const ClassSums& sums, const Point& point) {
+    return std::min(ample_teachers / sums.teachers_of(point.label), 1.0);
 }
 
 /// Teachers whose class has others. Voted ones and the rest are drawn apart, so that neither crowds the other out.
-[[nodiscard]] inline std::vector<Lesson> draw_trials(std::span<const Lesson> lessons, const ClassSums& sums) {
+[[nodiscard]] inline std::vector<Point> draw_held_out(std::span<const Point> points, const ClassSums& sums) {
     constexpr std::size_t most_scores = 2'000'000;
     const std::size_t count = std::clamp<std::size_t>(most_scores / sums.labels.size(), 250, 2000);
-    std::vector<Lesson> trials;
+    std::vector<Point> held_out;
     for (const bool voted : {false, true}) {
-        const std::vector<Lesson> drawn = draw(lessons, count, [&](const Lesson& lesson) {
-            if (lesson.weight == 0 || (lesson.source == Source::votes) != voted || sums.is_alone(lesson)) {
+        const std::vector<Point> drawn = draw(points, count, [&](const Point& point) {
+            if (point.weight == 0 || (point.source == Source::votes) != voted || sums.is_alone(point)) {
                 return 0.0;
             }
-            return lesson.source == Source::example ? ample_share(sums, lesson) : 1;
+            return point.source == Source::example ? ample_share(sums, point) : 1;
         });
-        trials.insert(trials.end(), drawn.begin(), drawn.end());
+        held_out.insert(held_out.end(), drawn.begin(), drawn.end());
     }
-    return trials;
+    return held_out;
 }
 
 /// The settings that need no features. By Good and Turing's rule, an item is of a class without a teacher as often as a
 /// labelled one is its class's only teacher.
-[[nodiscard]] inline LearnedSettings count_settings(std::span<const Lesson> lessons, const ClassSums& sums,
+[[nodiscard]] inline LearnedSettings count_settings(std::span<const Point> points, const ClassSums& sums,
                                                     std::size_t classes) {
     double items = 0;
     double alone = 0;
-    for (const Lesson& lesson : lessons) {
-        items += lesson.items();
-        alone += sums.is_alone(lesson) ? lesson.items() : 0;
+    for (const Point& point : points) {
+        items += point.items();
+        alone += sums.is_alone(point) ? point.items() : 0;
     }
     const auto all = static_cast<double>(std::max(classes, sums.labels.size()));
     return {.unseen = pool(alone, items, 1 - static_cast<double>(sums.slots()) / all, assumed_teachers),
             .assumed_items = 1 + items / all};
 }
 
-/// How the trials fare under some settings.
+/// How the held-out points fare under some settings.
 struct Outcome {
     LearnedSettings settings;
     double log_probability = 0;
     double agreement = 0;
-    Eigen::ArrayXd by_trial{};  ///< The terms of log_probability.
+    Eigen::ArrayXd by_point{};  ///< The terms of log_probability.
 };
 
-/// It borrows the model and the trials.
+/// It borrows the model and the held-out points.
 class Tuning {
 public:
-    /// Fits the model's likeness: the mean product of a trial with the other teachers of its class.
-    Tuning(Model& model, std::span<const Lesson> trials) : model_(model), trials_(trials) {
-        const Eigen::MatrixXf z = model.whitening(model.scaling(trials));
+    /// Fits the model's likeness: the mean product of a held-out point with the other teachers of its class.
+    Tuning(Model& model, std::span<const Point> held_out) : model_(model), held_out_(held_out) {
+        const Eigen::MatrixXf z = model.whitening(model.scaling(held_out));
         double products = 0;
         double weights = 0;
         for (Eigen::Index column = 0; column < z.cols(); ++column) {
-            const Lesson& trial = trials[static_cast<std::size_t>(column)];
-            const Eigen::Index own = model.sums.slot_of(trial.label);
-            const double weight = trial.source == Source::example ? 1 : trial.weight * ample_share(model.sums, trial);
-            products += weight * z.col(column).dot(model.sums.vectors.col(own) - trial.weight * z.col(column)) /
-                        (model.sums.weights[own] - trial.weight);
+            const Point& point = held_out[static_cast<std::size_t>(column)];
+            const Eigen::Index own = model.sums.slot_of(point.label);
+            const double weight = point.source == Source::example ? 1 : point.weight * ample_share(model.sums, point);
+            products += weight * z.col(column).dot(model.sums.vectors.col(own) - point.weight * z.col(column)) /
+                        (model.sums.weights[own] - point.weight);
             weights += weight;
         }
         model.settings.likeness =
             std::clamp(pool(products, weights, LearnedSettings().likeness, assumed_teachers), 1e-3, 0.99);
         scorer_ = Scorer(model);
-        scorer_.load(trials, z);
+        scorer_.load(held_out, z);
     }
 
     /// At the likeliest sharpness.
@@ -103,17 +103,17 @@ public:
     /// it. What is left is where the classifier's floor starts, before examples and known labels. EM fits both.
     [[nodiscard]] Outcome at(double sharpness) {
         constexpr int rounds = 30;
-        const auto count = std::ssize(trials_);
+        const auto count = std::ssize(held_out_);
         Eigen::ArrayXd own(count), weights(count), voted(count), known(count), hits(count);
         for (Eigen::Index at = 0; at < count; ++at) {
-            const Lesson& trial = trials_[static_cast<std::size_t>(at)];
+            const Point& point = held_out_[static_cast<std::size_t>(at)];
             const Eigen::ArrayXf& odds = scorer_.odds(static_cast<std::size_t>(at), sharpness);
-            const float given = odds[model_.sums.slot_of(trial.label)];
+            const float given = odds[model_.sums.slot_of(point.label)];
             own[at] = given / odds.sum();
             hits[at] = given >= 1 ? 1 : 0;
-            weights[at] = trial.weight;
-            known[at] = trial.source == Source::known ? 1 : 0;
-            voted[at] = trial.source == Source::votes ? 1 : 0;
+            weights[at] = point.weight;
+            known[at] = point.source == Source::known ? 1 : 0;
+            voted[at] = point.source == Source::votes ? 1 : 0;
         }
         Outcome found{model_.settings};
         found.settings.sharpness = sharpness;
@@ -135,27 +135,27 @@ public:
             least = pool((missed * known).sum(), known.sum(), vote_floor - LearnedSettings().floor, assumed_teachers);
         }
         floor = std::max(floor, least);  // Examples may be easier than the items, so they cannot clear it of that.
-        found.by_trial = weights * probabilities.log();
-        found.log_probability = found.by_trial.sum();
+        found.by_point = weights * probabilities.log();
+        found.log_probability = found.by_point.sum();
         found.agreement = count > 0 ? hits.mean() : 0;
         return found;
     }
 
-    /// Whether the features foretell the trials better than chance and the classes' sizes do, by more than two fitted
-    /// numbers would by luck (Schwarz's criterion). Once there are enough trials of items, those must show it alone
-    /// too.
+    /// Whether the features foretell the held-out points better than chance and the classes' sizes do, by more than two
+    /// fitted numbers would by luck (Schwarz's criterion). Once there are enough held-out points of items, those must
+    /// show it alone too.
     [[nodiscard]] bool is_useful(const Outcome& outcome) {
         constexpr double enough_items = 30;
-        const Eigen::ArrayXd by_sizes = at(0).by_trial;
+        const Eigen::ArrayXd by_sizes = at(0).by_point;
         const auto passes = [&](bool with_examples, double enough) {
             double weight = 0;
             double found = 0;
             double sizes = 0;
             for (Eigen::Index at = 0; at < by_sizes.size(); ++at) {
-                if (const Lesson& trial = trials_[static_cast<std::size_t>(at)];
-                    with_examples || trial.source != Source::example) {
-                    weight += trial.weight;
-                    found += outcome.by_trial[at];
+                if (const Point& point = held_out_[static_cast<std::size_t>(at)];
+                    with_examples || point.source != Source::example) {
+                    weight += point.weight;
+                    found += outcome.by_point[at];
                     sizes += by_sizes[at];
                 }
             }
@@ -167,7 +167,7 @@ public:
 
 private:
     const Model& model_;
-    std::span<const Lesson> trials_;
+    std::span<const Point> held_out_;
     Scorer scorer_{model_};
 };
 

@@ -18,33 +18,38 @@ namespace crowdsage::detail::pooled {
 
 /// The class other than the classifier's best one that most of its items turned out to be, if they clearly did.
 [[nodiscard]] inline std::optional<ClassifierMistake> mistake_for(const ClassifierCounts& counts, ClassId best) {
-    const auto& verdicts = counts.rows[index(best)];
+    const auto& row = counts.rows[index(best)];
     ClassTally most{best, 0};
-    verdicts.for_each([&](ClassId label, Verdicts each) { most = std::min(most, {label, each.found}, heavier); });
-    return clearly_exceeds(most.weight, verdicts[best].found)
+    row.for_each([&](ClassId label, ClassifierTally each) { most = std::min(most, {label, each.found}, heavier); });
+    return clearly_exceeds(most.weight, row[best].found)
                ? std::optional(ClassifierMistake{best, most.label, most.weight / counts.classes[index(best)].led})
                : std::nullopt;
 }
 
 /// Whether the classifier's best class is clearly right hardly more often than chance would make it.
 [[nodiscard]] inline bool is_useless(const ClassifierCounts& counts) {
-    double judged = tiny;
+    double items = tiny;
     double confirmed = 0;
     double by_chance = 0;
     for (std::uint32_t id = 0; id < counts.classes.size(); ++id) {
         const ClassifierTotals& totals = counts.classes[id];
         confirmed += counts.rows[id][ClassId{id}].found;
-        judged += totals.led;
+        items += totals.led;
         by_chance += totals.led * totals.verdicts.found;
     }
-    by_chance /= judged;
-    return confirmed + std::sqrt(confirmed) + 1 < by_chance + least_agreement * (judged - by_chance);
+    by_chance /= items;
+    return confirmed + std::sqrt(confirmed) + 1 < by_chance + least_agreement * (items - by_chance);
 }
 
-/// It is no fault of a classifier that it does not name a class outside the list.
-inline void judge_classifier(const Model& model, Findings& findings) {
+/// PooledModel::findings(). A classifier is not blamed for missing a class outside the list.
+[[nodiscard]] inline Findings findings_of(const Model& model) {
     const ClassifierCounts& counts = model.counts.classifier;
-    findings.classifier_useless = is_useless(counts);
+    Findings findings{.classifier_useless = is_useless(counts),
+                      .accepted_share = model.counts.totals.accepted.share(),
+                      .copied_share = model.counts.totals.copied.share(),
+                      .linked_accounts = model.accounts.linked.lists(),
+                      .twin_accounts = model.accounts.twins.lists(),
+                      .classifier_learned_votes = model.parameters.learned_votes > 0.5};
     for (std::uint32_t id = 0; id < counts.classes.size(); ++id) {
         const auto [found, expected] = counts.classes[id].verdicts;
         if (clearly_exceeds(found, lacking_factor * expected) && !findings.classifier_useless &&
@@ -61,15 +66,6 @@ inline void judge_classifier(const Model& model, Findings& findings) {
     std::ranges::stable_sort(findings.classifier_mistakes, std::greater(), [&](const ClassifierMistake& mistake) {
         return counts.rows[index(mistake.predicted)][mistake.voted].found;
     });
-}
-
-[[nodiscard]] inline Findings findings_of(const Model& model) {
-    Findings findings{.accepted_share = model.counts.totals.accepted.share(),
-                      .copied_share = model.counts.totals.copied.share(),
-                      .linked_accounts = model.accounts.linked.lists(),
-                      .twin_accounts = model.accounts.twins.lists()};
-    findings.classifier_learned_votes = model.parameters.learned_votes > 0.5;
-    judge_classifier(model, findings);
     return findings;
 }
 

@@ -45,10 +45,10 @@ struct Model : Knowledge {
     }
 
     /// Makes some of the counts from `fitted` and `quizzes`. `places` are from fitted->by_annotator().
-    void count(Parts parts, const Groups<VotePlace>& places, const Team& team) {
+    void count(WhichCounts which, const Groups<VotePlace>& places, const Team& team) {
         std::vector<QuizRecord> answers(quizzes.size());
         std::ranges::generate(answers, [this, next = std::size_t{0}]() mutable { return merged(quizzes[next++]); });
-        recount(counts, parts, *fitted, places, answers, parameters.quiz_weight, taxonomy, sizes.classes, team);
+        recount(counts, which, *fitted, places, answers, parameters.quiz_weight, taxonomy, sizes.classes, team);
     }
 
     /// Takes a patch into the counts, which must have been made.
@@ -69,8 +69,11 @@ struct Model : Knowledge {
         for (const AnnotatorId annotator : patch.forgotten) {
             const auto all = std::exchange(quizzes, {});
             for (std::size_t next = 0; next < all.size(); ++next) {
-                all[next].annotator != annotator ? quizzes.push_back(all[next])
-                                                 : counts.add(merged(all[next]), parameters.quiz_weight, -1);
+                if (all[next].annotator == annotator) {
+                    counts.add(merged(all[next]), parameters.quiz_weight, -1);
+                } else {
+                    quizzes.push_back(all[next]);
+                }
             }
         }
         counts.frequencies = Frequencies(counts.crowd, taxonomy);

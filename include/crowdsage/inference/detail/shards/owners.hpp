@@ -3,15 +3,18 @@
 #include <algorithm>
 #include <crowdsage/core/communicator.hpp>
 #include <crowdsage/core/evidence.hpp>
+#include <crowdsage/core/grouping.hpp>
 #include <crowdsage/core/vote_table.hpp>
-#include <crowdsage/inference/detail/shards/mail.hpp>
+#include <crowdsage/inference/detail/shards/team.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
 #include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
-// An annotator's votes lie with their items, on any shards. Whatever needs all of them is done by one, the owner.
+// An annotator's votes lie with their items, on any shards. Work that needs all of them is done by one, the owner.
 
 namespace crowdsage::detail {
 
@@ -21,17 +24,16 @@ class Owners {
 public:
     static constexpr std::size_t most_rounds = 64;
 
-    /// The only shard owns all, in one round.
+    /// A single shard owns all annotators, in one round.
     Owners(std::size_t annotators, const VoteTable& votes, const Communicator& shards,
            std::size_t round_limit = most_rounds)
         : shards_(shards.shards()), bounds_{0} {
         const std::size_t width = annotators / most_buckets + 1;
-        std::vector<std::uint64_t> work(shards_ > 1 ? annotators / width + 1 : 0);  // By bucket of `width` ids.
         if (shards_ > 1) {
-            std::ranges::for_each(votes.groups({}).values,
-                                  [&](const Vote& vote) { ++work[index(vote.annotator) / width]; });
-            std::ranges::for_each(votes.group_vote_table({}).values,
-                                  [&](const GroupVote& vote) { ++work[index(vote.annotator) / width]; });
+            std::vector<std::uint64_t> work(annotators / width + 1);  // By bucket of `width` ids.
+            const auto count = [&](const auto& vote) { ++work[index(vote.annotator) / width]; };
+            std::ranges::for_each(votes.groups({}).values, count);
+            std::ranges::for_each(votes.group_vote_table({}).values, count);
             work = shards.sum_each(std::move(work));
             std::partial_sum(work.begin(), work.end(), work.begin());
             const std::uint64_t runs =
@@ -58,7 +60,7 @@ public:
 private:
     /// Votes are counted in this many buckets of ids, so that the shards need not add up a count for each annotator.
     static constexpr std::size_t most_buckets = 65536;
-    /// With fewer, the copies of a round would be a large part of a shard's memory.
+    /// With fewer rounds, the copies of a round would be a large part of a shard's memory.
     static constexpr std::uint64_t least_rounds = 4;
     /// The shards wait for each other in each round, so shorter runs would lose time to their unequal work.
     static constexpr std::uint64_t votes_per_run = std::uint64_t{1} << 18U;
@@ -67,11 +69,51 @@ private:
     std::vector<std::size_t> bounds_;
 };
 
+/// Messages that each have a head and a list of entries.
+template <class Head, class Entry>
+struct Letters {
+    std::vector<Head> heads;
+    Groups<Entry> entries;  // By the position of their head.
+};
+
+/// Collects messages for each shard, and sends them all at once.
+template <class Head, class Entry>
+class Mail {
+public:
+    /// Borrows the communicator.
+    explicit Mail(const Communicator& shards)
+        : shards_(shards), heads_(shards.shards()), sizes_(shards.shards()), entries_(shards.shards()) {}
+
+    void add(std::size_t shard, const Head& head, std::span<const Entry> entries) {
+        heads_[shard].push_back(head);
+        sizes_[shard].push_back(static_cast<std::uint32_t>(entries.size()));
+        entries_[shard].insert(entries_[shard].end(), entries.begin(), entries.end());
+    }
+
+    /// Returns the messages for this shard, in the order of the shards that sent them and then as they were added.
+    [[nodiscard]] Letters<Head, Entry> deliver() && {
+        Letters<Head, Entry> letters{route_joined(std::move(heads_), shards_), {}};
+        letters.entries.values = route_joined(std::move(entries_), shards_);
+        check_count("entries in one table", letters.entries.values.size());
+        for (const std::uint32_t size : route_joined(std::move(sizes_), shards_)) {
+            letters.entries.offsets.push_back(letters.entries.offsets.back() + size);
+        }
+        return letters;
+    }
+
+private:
+    const Communicator& shards_;
+    // By shard.
+    std::vector<std::vector<Head>> heads_;
+    std::vector<std::vector<std::uint32_t>> sizes_;
+    std::vector<Buffer<Entry>> entries_;
+};
+
 /// The quiz answers of the annotators that this shard owns.
 template <class Scalar>
 class OwnedQuizzes {
 public:
-    /// The evidence must outlive it.
+    /// Borrows the evidence.
     OwnedQuizzes(const Evidence<Scalar>& evidence, const Owners& owners, const Communicator& shards) : all_(evidence) {
         if (shards.shards() == 1) {
             return;
@@ -95,7 +137,7 @@ public:
         }
     }
 
-    /// Evidence that has just those answers. Nothing else of it may be read but its classes and annotators.
+    /// Evidence with just the owned answers. Apart from those, only its classes and annotators may be read.
     [[nodiscard]] const Evidence<Scalar>& evidence() const noexcept { return owned_ ? *owned_ : all_; }
 
 private:

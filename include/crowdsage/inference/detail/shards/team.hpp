@@ -5,16 +5,17 @@
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/parallel.hpp>
 #include <crowdsage/inference/progress.hpp>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-// All that works on one call of inference.
+// The threads and shards that run one call of inference.
 
 namespace crowdsage::detail {
 
-/// This shard's threads, and its way to the other shards. A function that takes a Team is collective, and one that
-/// takes only a Parallel is not.
+/// This shard's threads, and its communicator. A function that takes a Team is collective: all shards must call it.
+/// A function that takes only a Parallel is not.
 struct Team : Parallel {
     Communicator shards;
 
@@ -27,6 +28,18 @@ struct Team : Parallel {
 
     [[nodiscard]] bool sharded() const noexcept { return shards.shards() > 1; }
 };
+
+/// Communicator::route, with what arrives in one list, in the order of the shards that sent it.
+template <class List>
+[[nodiscard]] List route_joined(std::vector<List> outgoing, const Communicator& shards) {
+    std::vector<List> parts = shards.route(std::move(outgoing));
+    List all = std::move(parts.front());
+    for (List& part : std::span(parts).subspan(1)) {
+        all.insert(all.end(), part.begin(), part.end());
+        part = List();
+    }
+    return all;
+}
 
 /// Refuses shards that do not have the same classes, annotators and taxonomy.
 template <class Scalar>

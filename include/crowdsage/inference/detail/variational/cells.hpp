@@ -9,13 +9,43 @@
 #include <span>
 #include <vector>
 
-// The sweep over annotators of VIBCC and VIBCC2.
+// Updates the confusion rows of VIBCC and VIBCC2.
 
 namespace crowdsage::detail {
 
+/// Cuts ballots that are ordered by annotator into chunks of whole annotators. All but the last have `least` or more.
+[[nodiscard]] inline auto chunks_of(std::span<const Ballot> ballots, std::size_t least) {
+    std::vector<std::span<const Ballot>> chunks;
+    for (; !ballots.empty(); ballots = ballots.subspan(chunks.back().size())) {
+        const AnnotatorId last = ballots[std::min(least, ballots.size()) - 1].annotator;
+        chunks.emplace_back(ballots.begin(), std::ranges::upper_bound(ballots, last, {}, &Ballot::annotator));
+    }
+    return chunks;
+}
+
+/// Call this at each entry of an array. load(later) should prefetch what an entry that comes soon will read. The
+/// requests go out in bursts, so that the waits for their pages overlap.
+template <class Entry, class Load>
+void look_ahead(const Entry& entry, const Buffer<Entry>& all, const Load& load) noexcept {
+    constexpr std::size_t burst = 8;
+    if (const auto position = static_cast<std::size_t>(&entry - all.data()); position % burst == 0) {
+        for (std::size_t later = position + burst; later < std::min(position + 2 * burst, all.size()); ++later) {
+            load(all[later]);
+        }
+    }
+}
+
+/// Prefetches the start, middle and end of an item's values, which is all of them if it has as few as usual.
+template <class Value>
+void prefetch_run(const Value* first, std::size_t count) noexcept {
+    prefetch(first);
+    prefetch(first + count / 2);
+    prefetch(first + count - (count > 0 ? 1 : 0));
+}
+
 /// What an update of confusion rows found.
 struct RowsUpdate {
-    Exact<> energy;              // Their part of the free energy, if it was asked for.
+    ExactSum<> energy;           // The rows' part of the free energy, if it was asked for.
     std::uint64_t unsolved = 0;  // VIBCC2's rows whose theta is still moving.
 
     void operator+=(const RowsUpdate& more) noexcept {
@@ -24,7 +54,7 @@ struct RowsUpdate {
     }
 };
 
-/// The confusion rows that one stint of annotators' votes can touch, and the update of q(pi) for them.
+/// The confusion rows that one chunk of annotators' votes can touch, and the update of q(pi) for them.
 /// All other rows keep their prior and cost nothing.
 template <class Scalar>
 class VariationalCells {
@@ -37,20 +67,23 @@ public:
 
     VariationalCells() = default;
 
-    /// The stint is a part of `all`, whose slots are those of `labels`. Both lists of ballots must outlive it.
-    VariationalCells(const DirichletRows<Scalar>& fit, std::span<const Ballot> stint, const Buffer<Ballot>& all,
+    /// Borrows the chunk and `all`, of which it is a part. The ballots' slots are positions in `labels`.
+    VariationalCells(const DirichletRows<Scalar>& fit, std::span<const Ballot> chunk, const Buffer<Ballot>& all,
                      const ClassId* labels)
-        : ballots_(stint), all_(&all) {
+        : ballots_(chunk), all_(&all) {
         Lists lists;
-        for_annotator_runs(stint, [&](std::span<const Ballot> own) { add_annotator(fit, own, labels, lists); });
+        for (const std::span<const Ballot> own : chunks_of(chunk, 1)) {
+            add_annotator(fit, own, labels, lists);
+        }
         pair_cells_.shrink_to_fit();
         cells_.shrink_to_fit();
         rows_.shrink_to_fit();
     }
 
-    /// Equations 13, 26 and 31. It reads the beliefs by slot, and writes each pair's weight x E[log pi] in the blocks.
+    /// Equations 13, 26 and 31. Reads the beliefs by slot, and writes weight x E[log pi] for each vote and candidate
+    /// into `terms`. The two arrays may be one if no ballots share their slots.
     RowsUpdate update(const RowPrior& prior, double tolerance, bool energy, Scratch& scratch, const Scalar* belief,
-                      Scalar* pairs) {
+                      Scalar* terms) {
         scratch.counts.assign(cells_.size(), 0);
         scratch.expected_log.resize(cells_.size());
         const std::uint32_t* cell = pair_cells_.data();
@@ -84,14 +117,14 @@ public:
         cell = pair_cells_.data();
         for (const Ballot& ballot : ballots_) {
             for (std::size_t slot = 0; slot < ballot.slots; ++slot) {
-                pairs[ballot.block + slot] = static_cast<Scalar>(ballot.weight * scratch.expected_log[*cell++]);
+                terms[ballot.first_term + slot] = static_cast<Scalar>(ballot.weight * scratch.expected_log[*cell++]);
             }
         }
         return sum;
     }
 
 private:
-    /// A row that needs more goes on from there in the next iteration.
+    /// A row that needs more rounds goes on from there in the next iteration.
     static constexpr std::size_t rounds_per_iteration = 200;
 
     struct Row {
@@ -121,9 +154,6 @@ private:
         }
         pair_cells_.resize(position);
         std::ranges::sort(lists.pairs, {}, &Pair::key);
-        const ConfusionRow<Scalar> untrained;
-        const auto trained = fit.quizzes.rows(ballots[0].annotator);
-        auto quizzes = trained.begin();
         for (auto pair = lists.pairs.begin(); pair != lists.pairs.end();) {
             const auto true_class = static_cast<ClassId>(pair->key >> 32U);
             lists.answers.clear();
@@ -134,13 +164,9 @@ private:
                 }
                 pair_cells_[pair->position] = static_cast<std::uint32_t>(cells_.size() + lists.answers.size() - 1);
             }
-            while (quizzes != trained.end() && quizzes->true_class < true_class) {
-                ++quizzes;
-            }
-            const bool met = quizzes != trained.end() && quizzes->true_class == true_class;
+            const auto& quizzes = fit.quizzes.row(ballots[0].annotator, true_class);
             const std::size_t before = cells_.size();
-            fit.prior.template append_row<Scalar>(true_class, lists.answers, met ? *quizzes : untrained, cells_,
-                                                  lists.others);
+            fit.prior.template append_row<Scalar>(true_class, lists.answers, quizzes, cells_, lists.others);
             rows_.push_back(
                 {static_cast<std::uint32_t>(lists.answers.size()), static_cast<std::uint32_t>(cells_.size() - before)});
         }

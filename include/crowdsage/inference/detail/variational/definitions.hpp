@@ -34,7 +34,10 @@ InferenceResult<Scalar> infer_variational(const Evidence<Scalar>& evidence, cons
     check_shards_agree(evidence, options.communicator);
     const RowPrior prior{evidence.classes(), correct, wrong,
                          gamma ? std::optional(options.gamma_strength) : std::nullopt};
-    return VariationalFit<Scalar>(evidence, prior, options)
+    CandidateOptions candidates = options.candidates;
+    candidates.offered = 0;  // These methods ignore the votes' choices.
+    const auto team = Team::of(options);
+    return VariationalFit<Scalar>(evidence, prior, candidates, options.class_prior, options.tolerance, team)
         .run(options.max_iterations, options.tolerance, options.progress);
 }
 

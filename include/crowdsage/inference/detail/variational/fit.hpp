@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <cmath>
 #include <crowdsage/core/math.hpp>
-#include <crowdsage/inference/detail/first_guess.hpp>
 #include <crowdsage/inference/detail/group_votes.hpp>
 #include <crowdsage/inference/detail/posterior.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
-#include <crowdsage/inference/detail/variational/rounds.hpp>
+#include <crowdsage/inference/detail/variational/annotator_sweep.hpp>
 #include <crowdsage/inference/progress.hpp>
 #include <crowdsage/inference/result.hpp>
 #include <cstddef>
 #include <functional>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -21,6 +21,52 @@
 // The iteration of VIBCC and VIBCC2, and their sweep over items. Equations have their numbers in the paper.
 
 namespace crowdsage::detail {
+
+/// Fills `guess`, by slot, with where the iteration starts: the known label, or the vote shares, or the classifier with
+/// each vote multiplying the odds of its class by a fixed factor. `weights` is scratch space.
+template <class Scalar>
+void guess_item(const DistributionView<Scalar>& prior, std::span<const Vote> votes, std::optional<ClassId> known,
+                std::span<const ClassId> labels, std::span<Scalar> guess, std::vector<double>& weights) {
+    weights.assign(labels.size() + 1, 0);
+    for (const Vote& vote : votes) {
+        weights[slot_of(labels, vote.label)] += vote.weight;
+    }
+    weights.pop_back();  // The lump's.
+    const double total = total_weight(votes);
+    if (known || prior.listed().empty()) {
+        for (std::size_t slot = 0; slot < labels.size(); ++slot) {
+            guess[slot] = static_cast<Scalar>(known ? labels[slot] == *known : weights[slot] / std::max(total, 1.0));
+        }
+        return;
+    }
+    // A vote is taken to be right two times in three, and otherwise to name any other class. With very few classes the
+    // guess would then only repeat the classifier. With many, wrong votes still fall among some ten look-alikes.
+    const auto classes = static_cast<double>(prior.classes());
+    const double odds = std::clamp(2 * (classes - 1), 8.0, 20.0);
+    // Up to four whole votes are multiplied in one by one. More are measured against the most, so nothing overflows.
+    const bool few = total <= 4 && total == static_cast<double>(votes.size());
+    const double most = few ? 0 : std::ranges::max(weights);
+    const double unvoted = few ? 1 : std::pow(odds, -most);
+    constexpr double least_factor = 1e-20;  // Less counts as 0, which keeps slow denormal numbers out of the counts.
+    double lump = 1;
+    for_candidates(prior, labels, [&](std::size_t slot, double probability) {
+        probability = probability * (1 - least_floor) + least_floor / classes;
+        lump -= probability;
+        guess[slot] = static_cast<Scalar>(probability);
+        if (few) {
+            for (int vote = 0; vote < weights[slot]; ++vote) {
+                guess[slot] *= static_cast<Scalar>(odds);
+            }
+        } else {
+            const double factor = weights[slot] == 0 ? unvoted : std::pow(odds, weights[slot] - most);
+            guess[slot] = static_cast<Scalar>(factor < least_factor ? 0 : guess[slot] * factor);
+        }
+    });
+    const auto scale = static_cast<Scalar>(1 / std::accumulate(guess.begin(), guess.end(), std::abs(lump * unvoted)));
+    for (Scalar& value : guess) {
+        value *= scale;
+    }
+}
 
 /// Algorithm 2. Classes that are not among an item's candidates form one lump, which is scored by the prior of an
 /// off-diagonal cell and fills no confusion row.
@@ -31,14 +77,15 @@ namespace crowdsage::detail {
 template <class Scalar>
 class VariationalFit {
 public:
-    template <class Options>
-    VariationalFit(const Evidence<Scalar>& evidence, const RowPrior& prior, const Options& options)
+    /// Borrows the evidence and the team.
+    VariationalFit(const Evidence<Scalar>& evidence, const RowPrior& prior, const CandidateOptions& candidates,
+                   double class_prior, double tolerance, const Team& team)
         : evidence_(evidence),
-          team_(Team::of(options)),
-          fit_{Layout(evidence, options.candidates, team_), prior, ConfusionTensor<Scalar>(evidence.sizes())},
-          class_prior_(options.class_prior),
-          annotators_(evidence, fit_, std::max(row_tolerance_factor * options.tolerance, finest_row_tolerance<Scalar>),
-                      team_),
+          team_(team),
+          fit_{Layout(evidence, VoteTable(evidence, team), candidates, Taxonomy(), team), prior,
+               ConfusionTensor<Scalar>(evidence.sizes())},
+          class_prior_(class_prior),
+          annotators_(evidence, fit_, std::max(row_tolerance_factor * tolerance, finest_row_tolerance<Scalar>), team),
           lumps_(evidence.items()) {
         start();
     }
@@ -47,17 +94,16 @@ public:
         InferenceResult<Scalar> result;
         result.shards = team_.shards.shards();
         result.free_energy = 0;
-        if (fit_.layout.all_items > 0 && evidence_.classes() > 0) {
+        if (team_.shards.any(evidence_.items() > 0) && evidence_.classes() > 0) {
             // The free energy costs as much as an iteration, so only the last works it out.
             result.converged = false;
             for (bool stop = false, last = false; !last;) {
                 last = stop || result.iterations + 1 == max_iterations;
                 const RowsUpdate rows = annotators_.update(last);
                 const double divergence = rows.energy.value() + update_proportions();
-                const Sweep sweep = update_items();
-                result.free_energy = sweep.log_evidence.value() + divergence;
-                const double change =
-                    sweep.change.value() / static_cast<double>(std::max<std::uint64_t>(voted_items_, 1));
+                const Sweep sweep = update_items(/*lone=*/false);
+                result.free_energy = sweep.log_evidence + divergence;
+                const double change = sweep.change / std::max(voted_items_, 1.0);
                 result.converged = result.converged || (change <= tolerance && rows.unsolved == 0);
                 ++result.iterations;
                 stop = stop || is_stopped(progress, {result.iterations, change}, team_) || result.converged;
@@ -65,23 +111,23 @@ public:
             score_lone_items();
         }
         fit_.ballots = annotators_.close();
-        const Groups<ClassId>& candidates = fit_.layout.candidates;
-        result.posterior = make_posterior<Scalar>(
-            evidence_.classes(), candidates, team_, [&](std::size_t item, std::span<ClassProbability<Scalar>> row) {
-                for (std::size_t slot = 0; slot < row.size(); ++slot) {
-                    row[slot].probability = fit_.belief[candidates.offsets[item] + slot];
-                }
-                return lumps_[item];
-            });
+        const auto write = [&](std::size_t item, std::span<ClassProbability<Scalar>> row, auto& /*group_rests*/) {
+            for (std::size_t slot = 0; slot < row.size(); ++slot) {
+                row[slot].probability = belief_of(item)[slot];
+            }
+            return lumps_[item];
+        };
+        result.posterior =
+            make_posterior<Scalar>(evidence_.classes(), fit_.layout.candidates, /*grouped=*/false, team_, write);
         apply_group_votes(evidence_, fit_.layout.table, result.posterior, [&](Spread& spread, ItemId item) {
-            for (const GroupVote& vote : fit_.layout.group_votes(index(item))) {
+            for (const GroupVote& vote : fit_.layout.table.group_votes(item)) {
                 weigh_group_vote(spread, vote, fit_.prior.correct / fit_.prior.wrong);
             }
         });
         result.class_proportions = mean_distribution(result.posterior, team_);
         for (std::size_t item = 0; item < evidence_.items(); ++item) {
             if (is_lone(item)) {  // The confusion rows are worked out from the beliefs.
-                std::fill_n(fit_.belief.data() + candidates.offsets[item], candidates[item].size(), Scalar(0));
+                std::ranges::fill(belief_of(item), Scalar(0));
             }
         }
         result.confusion = make_confusion(std::move(fit_), team_.sharded());
@@ -95,14 +141,13 @@ private:
     static constexpr std::uint64_t largest_spread = 65536;
 
     struct Sweep {
-        Exact<> change;
-        Exact<> log_evidence;
-
-        void operator+=(const Sweep& other) {
-            change += other.change;
-            log_evidence += other.log_evidence;
-        }
+        double change;
+        double log_evidence;
     };
+
+    [[nodiscard]] std::span<Scalar> belief_of(std::size_t item) {
+        return {fit_.belief.data() + fit_.layout.candidates.offsets[item], fit_.layout.candidates[item].size()};
+    }
 
     [[nodiscard]] bool uses_kappa(std::size_t item) const {
         return evidence_.priors()[static_cast<ItemId>(item)].listed().empty();
@@ -117,30 +162,26 @@ private:
     void start() {
         const Layout& layout = fit_.layout;
         fit_.belief.resize(layout.candidates.values.size());
-        SharedSums<> sums(evidence_.classes(), evidence_.items(), team_);
-        voted_items_ = sum_items<std::uint64_t>(
-            evidence_.items(), team_, [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                FirstGuess<Scalar> first_guess(least_floor);
-                std::uint64_t voted = 0;
-                const auto counts = sums.part(worker);
-                for (std::size_t item = begin; item < end; ++item) {
-                    const auto id = static_cast<ItemId>(item);
-                    const auto labels = layout.candidates[item];
-                    Scalar* belief = fit_.belief.data() + layout.candidates.offsets[item];
-                    if (is_lone(item)) {
-                        std::fill_n(belief, labels.size(), Scalar(0));
-                        continue;
-                    }
-                    std::ranges::copy(first_guess(evidence_.priors()[id], layout.votes()[item],
-                                                  evidence_.known(id).value_or(no_class), labels),
-                                      belief);
-                    for (std::size_t slot = 0; slot < labels.size() && uses_kappa(item); ++slot) {
-                        counts.add(index(labels[slot]), belief[slot]);
-                    }
-                    voted += layout.votes()[item].empty() ? 0 : 1;
+        SharedSums sums(evidence_.classes(), evidence_.items(), team_);
+        const auto guess_range = [&](std::size_t begin, std::size_t end, std::size_t worker, ExactSum<>& voted) {
+            const auto counts = sums.part(worker);
+            std::vector<double> scratch;
+            for (std::size_t item = begin; item < end; ++item) {
+                const auto id = static_cast<ItemId>(item);
+                const auto labels = layout.candidates[item];
+                if (is_lone(item)) {
+                    std::ranges::fill(belief_of(item), Scalar(0));
+                    continue;
                 }
-                return voted;
-            });
+                guess_item(evidence_.priors()[id], layout.votes()[item], evidence_.known(id), labels, belief_of(item),
+                           scratch);
+                for (std::size_t slot = 0; slot < labels.size() && uses_kappa(item); ++slot) {
+                    counts.add(index(labels[slot]), belief_of(item)[slot]);
+                }
+                voted += layout.votes()[item].empty() ? 0 : 1;
+            }
+        };
+        voted_items_ = sum_items<double>(evidence_.items(), team_, guess_range);
         class_counts_ = sums.totals();
     }
 
@@ -181,99 +222,83 @@ private:
         return lumped > 0 ? std::max(outside, prior.listed().empty() ? 0 : least * lumped) : 0;
     }
 
-    /// Equations 10 and 11 for one item. `scores` receives the probabilities of its candidates and then of its lump,
-    /// and the result is the log of their normaliser.
-    double score_item(std::size_t item, double log_lump_prior, double lump_score, std::vector<double>& scores) const {
+    /// Equations 10 and 11 for one item, after log_priors(), whose result is `lump_prior`. Updates the item's beliefs,
+    /// and leaves the probabilities of its candidates and then of its lump in `scores`.
+    Sweep score_item(std::size_t item, double lump_prior, std::vector<double>& scores) {
         const Layout& layout = fit_.layout;
         const auto labels = layout.candidates[item];
         const auto known = evidence_.known(static_cast<ItemId>(item));
-        scores.back() = log_lump_prior;
+        scores.back() = std::log(lump_prior);
         for (std::size_t vote = layout.votes().offsets[item]; vote < layout.votes().offsets[item + 1]; ++vote) {
-            const Scalar* const pairs = annotators_.pairs(vote);
+            const Scalar* const terms = annotators_.terms(vote);
             for (std::size_t slot = 0; slot < labels.size(); ++slot) {
-                scores[slot] += pairs[slot];
+                scores[slot] += terms[slot];
             }
-            scores.back() += layout.votes().values[vote].weight * lump_score;
+            scores.back() += layout.votes().values[vote].weight * lump_score_;
         }
         for (std::size_t slot = 0; known && slot < scores.size(); ++slot) {
             if (slot == labels.size() || labels[slot] != *known) {
                 scores[slot] = -std::numeric_limits<double>::infinity();
             }
         }
-        return softmax(scores);
+        const double largest = std::ranges::max(scores);
+        for (double& score : scores) {
+            score = std::exp(score - largest);
+        }
+        Sweep found{0, largest + std::log(normalise(scores))};
+        const std::span<Scalar> belief = belief_of(item);
+        for (std::size_t slot = 0; slot < labels.size(); ++slot) {
+            found.change += std::abs(static_cast<Scalar>(scores[slot]) - belief[slot]) / 2;
+            belief[slot] = static_cast<Scalar>(scores[slot]);
+        }
+        lumps_[item] = static_cast<Scalar>(scores.back());
+        return found;
     }
-
-    [[nodiscard]] double score_of_lump() const { return digamma(fit_.prior.wrong) - digamma(fit_.prior.total()); }
 
     /// Here kappa also counts the lone votes as they are, or a few other items would set the proportions of them all.
     void score_lone_items() {
-        const Layout& layout = fit_.layout;
-        SharedSums<> sums(evidence_.classes(), evidence_.items(), team_);
+        SharedSums sums(evidence_.classes(), evidence_.items(), team_);
         for (std::size_t item = 0; item < evidence_.items(); ++item) {
             if (is_lone(item)) {
-                for (const Vote& vote : layout.votes()[item]) {
+                for (const Vote& vote : fit_.layout.votes()[item]) {
                     sums.part(0).add(index(vote.label), vote.weight);
                 }
             }
         }
         std::ranges::transform(sums.totals(), class_counts_, class_counts_.begin(), std::plus());
         update_proportions();
-        const double lump_score = score_of_lump();
-        team_.for_ranges(evidence_.items(), item_grain,
-                         [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                             std::vector<double> scores;
-                             for (std::size_t item = begin; item < end; ++item) {
-                                 if (is_lone(item)) {
-                                     scores.resize(layout.candidates[item].size() + 1);
-                                     score_item(item, std::log(log_priors(item, scores)), lump_score, scores);
-                                     lumps_[item] = static_cast<Scalar>(scores.back());
-                                     std::transform(scores.begin(), scores.end() - 1,
-                                                    fit_.belief.data() + layout.candidates.offsets[item],
-                                                    [](double score) { return static_cast<Scalar>(score); });
-                                 }
-                             }
-                         });
+        update_items(/*lone=*/true);
     }
 
-    /// Updates q(t), and counts the classes of the items that follow kappa (equation 12).
-    Sweep update_items() {
-        const Layout& layout = fit_.layout;
+    /// Updates q(t) for the lone items or for the others, and counts the classes of those that follow kappa (equation
+    /// 12).
+    Sweep update_items(bool lone) {
         const std::size_t classes = evidence_.classes();
-        const double lump_score = score_of_lump();
+        lump_score_ = digamma(fit_.prior.wrong) - digamma(fit_.prior.total());
         // A lump's count goes to its classes in proportion to kappa: to all classes through the last key, less
         // what that gives the candidates.
-        SharedSums<> sums(classes + 1, std::uint64_t{evidence_.items()} * largest_spread, team_);
-        const auto sweep =
-            sum_items<Sweep>(evidence_.items(), team_, [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                const auto counts = sums.part(worker);
-                std::vector<double> scores;
-                Sweep sum;
-                for (std::size_t item = begin; item < end; ++item) {
-                    if (is_lone(item)) {
-                        continue;
-                    }
-                    const auto labels = layout.candidates[item];
-                    scores.resize(labels.size() + 1);
-                    const double outside = log_priors(item, scores);
-                    sum.log_evidence += score_item(item, std::log(outside), lump_score, scores);
-                    lumps_[item] = static_cast<Scalar>(scores.back());
-                    Scalar* belief = fit_.belief.data() + layout.candidates.offsets[item];
-                    double change = 0;
+        SharedSums sums(classes + 1, std::uint64_t{evidence_.items()} * largest_spread, team_);
+        const auto score_range = [&](std::size_t begin, std::size_t end, std::size_t worker, ExactSum<Sweep>& sum) {
+            const auto counts = sums.part(worker);
+            std::vector<double> scores;
+            for (std::size_t item = begin; item < end; ++item) {
+                if (is_lone(item) != lone) {
+                    continue;
+                }
+                const auto labels = fit_.layout.candidates[item];
+                scores.resize(labels.size() + 1);
+                const double outside = log_priors(item, scores);
+                sum += score_item(item, outside, scores);
+                if (uses_kappa(item)) {
+                    const double spread = outside * double{largest_spread} > 1 ? scores.back() / outside : 0;
+                    counts.add(classes, spread);
                     for (std::size_t slot = 0; slot < labels.size(); ++slot) {
-                        change += std::abs(static_cast<Scalar>(scores[slot]) - belief[slot]) / 2;
-                        belief[slot] = static_cast<Scalar>(scores[slot]);
-                    }
-                    sum.change += change;
-                    if (uses_kappa(item)) {
-                        const double spread = outside * double{largest_spread} > 1 ? scores.back() / outside : 0;
-                        counts.add(classes, spread);
-                        for (std::size_t slot = 0; slot < labels.size(); ++slot) {
-                            counts.add(index(labels[slot]), scores[slot] - spread * kappa_[index(labels[slot])]);
-                        }
+                        counts.add(index(labels[slot]), scores[slot] - spread * kappa_[index(labels[slot])]);
                     }
                 }
-                return sum;
-            });
+            }
+        };
+        const auto sweep = sum_items<Sweep>(evidence_.items(), team_, score_range);
         const std::vector<double> totals = sums.totals();
         for (std::size_t label = 0; label < classes; ++label) {
             class_counts_[label] = std::max(totals[label] + totals.back() * kappa_[label], 0.0);
@@ -282,15 +307,16 @@ private:
     }
 
     const Evidence<Scalar>& evidence_;
-    Team team_;
+    const Team& team_;
     DirichletRows<Scalar> fit_;
     double class_prior_;
-    VariationalRounds<Scalar> annotators_;
+    AnnotatorSweep<Scalar> annotators_;
     std::vector<Scalar> lumps_;
-    std::uint64_t voted_items_ = 0;  // Lone ones aside.
+    double voted_items_ = 0;  // Lone ones aside.
+    double lump_score_ = 0;   // E[log pi] of a wrong answer under the prior.
     std::vector<double> class_counts_;
     std::vector<double> log_kappa_;  // E[log kappa]
-    std::vector<double> kappa_;      // Its exponential.
+    std::vector<double> kappa_;      // exp(E[log kappa])
     double kappa_total_ = 0;
 };
 

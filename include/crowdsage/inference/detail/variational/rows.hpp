@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <crowdsage/confusion/tensor.hpp>
-#include <crowdsage/inference/detail/ballots.hpp>
+#include <crowdsage/inference/detail/layout.hpp>
+#include <crowdsage/inference/detail/slots.hpp>
 #include <crowdsage/inference/detail/variational/gamma_row.hpp>
 #include <crowdsage/inference/fitted_confusion.hpp>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <utility>
@@ -15,6 +19,32 @@
 // Confusion rows with Dirichlet priors: their cells, and what a result keeps of them.
 
 namespace crowdsage::detail {
+
+/// A vote with all that it takes to find its item's candidates, for work out of item order.
+struct Ballot {
+    AnnotatorId annotator;
+    ClassId label;
+    float weight;
+    std::uint32_t vote;        // Its position in the VoteTable.
+    std::uint32_t first_slot;  // Where its item's candidates start.
+    std::uint32_t slots;       // Its item's number of candidates.
+    std::uint32_t first_term;  // Where its terms of the item's scores start: see AnnotatorSweep.
+};
+
+/// The votes for classes by annotator, ordered by label and item.
+[[nodiscard]] inline Groups<Ballot> ballots_by_annotator(const Layout& layout, const Parallel& parallel) {
+    const auto emit_item = [&](std::size_t item, const auto& emit) {
+        const auto slots = static_cast<std::uint32_t>(layout.candidates[item].size());
+        for (auto vote = layout.votes().offsets[item]; vote < layout.votes().offsets[item + 1]; ++vote) {
+            const auto& [annotator, label, weight] = layout.votes().values[vote];
+            emit(index(label), Ballot{annotator, label, weight, vote, layout.candidates.offsets[item], slots, 0});
+        }
+    };
+    const Buffer<Ballot> sorted =
+        group_by<Ballot>(layout.sizes.classes, layout.sizes.items, parallel, emit_item).values;
+    return group_by<Ballot>(layout.sizes.annotators, sorted.size(), parallel,
+                            [&](std::size_t at, const auto& emit) { emit(index(sorted[at].annotator), sorted[at]); });
+}
 
 /// The prior of a confusion row. With a `strength` its Dirichlet parameters have Gamma priors (VIBCC2);
 /// without one they are fixed (VIBCC).
@@ -94,11 +124,8 @@ struct DirichletRows {
             solve_gamma_row<Scalar>(cells, counts.data(), finest_row_tolerance<Scalar>, rounds_from_prior,
                                     unused.data());
         }
-        double total = 0;
-        for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-            counts[cell] += cells[cell].theta;
-            total += counts[cell];
-        }
+        std::ranges::transform(counts, cells, counts.begin(), std::plus(), {}, &GammaCell<Scalar>::theta);
+        const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
         std::vector<ClassProbability<Scalar>> listed;
         listed.reserve(labels.size());
         for (std::size_t cell = 0; cell < labels.size(); ++cell) {

@@ -60,7 +60,7 @@ public:
     private:
         [[nodiscard]] float own(const VoteRecord& vote, std::size_t slot) const noexcept {
             const ItemFacts& item = others_.own_.facts;
-            return item.judged ? narrow(own_answers(item, vote, others_.own_share(slot))) : 0;
+            return item.cross_checked ? narrow(own_answers(item, vote, others_.own_share(slot))) : 0;
         }
 
         const OtherItems& others_;
@@ -107,14 +107,14 @@ public:
         }
     }
 
-    /// Returns the judged items on which the classifier has this best class, and what they turned out to be.
-    double verdicts(ClassId best, BySlot& found, BySlot& expected) const {
+    /// Returns the cross-checked items on which the classifier has this best class, and what they turned out to be.
+    double same_best(ClassId best, BySlot& found, BySlot& expected) const {
         clear(found, expected);
-        const bool among = own_.facts.judged && best == own_.facts.best;
+        const bool among = own_.facts.cross_checked && best == own_.facts.best;
         const auto& row = counts_->classifier.row(best);
         for (std::size_t slot = 0; slot < labels_.size(); ++slot) {
-            Verdicts sum = row[labels_[slot]];
-            sum += among ? verdicts_of(own_share(slot), -1) : Verdicts{};
+            ClassifierTally sum = row[labels_[slot]];
+            sum += among ? classifier_term(own_share(slot), -1) : ClassifierTally{};
             found(slot) = narrow(sum.found);
             expected(slot) = narrow(sum.expected);
         }

@@ -1,18 +1,94 @@
 #pragma once
 
 #include <algorithm>
-#include <crowdsage/inference/detail/pooled/counts/across_shards.hpp>
-#include <crowdsage/inference/detail/pooled/counts/contributions.hpp>
+#include <crowdsage/core/communicator.hpp>
 #include <crowdsage/inference/detail/pooled/counts/counts.hpp>
+#include <crowdsage/inference/detail/pooled/model/item.hpp>
+#include <crowdsage/inference/detail/shards/owners.hpp>
 #include <crowdsage/inference/detail/shards/team.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
-// Counts all items at once. It gives just what Counts::add() would, on several threads and shards.
+// Counts all items at once, on several threads and shards, with just the result of Counts::add(). Start at recount().
 namespace crowdsage::detail::pooled {
+
+/// Adds up the sparse tables table_of(row), for the rows from `begin` up to `end`. One shard adds up a row, so that
+/// none holds all shards' parts, and sends the sum to each shard on which wanted(row) holds.
+template <class TableOf, class Wanted>
+void add_up_rows(std::size_t begin, std::size_t end, const TableOf& table_of, const Wanted& wanted,
+                 const Communicator& shards) {
+    struct Entry {
+        std::uint32_t row;
+        typename std::remove_cvref_t<decltype(table_of(0))>::Entry cell;
+    };
+    std::vector<std::vector<Entry>> entries(shards.shards());
+    const auto send = [&](std::uint32_t row, std::size_t shard) {
+        table_of(row).for_each([&](auto key, auto value) { entries[shard].push_back({row, {key, value}}); });
+    };
+    const auto receive = [&] {
+        for (const Entry& entry : route_joined(std::exchange(entries, decltype(entries)(shards.shards())), shards)) {
+            table_of(entry.row).at(entry.cell.key) += entry.cell.value;
+        }
+    };
+    std::vector<std::vector<std::uint32_t>> requests(shards.shards());
+    for (auto row = static_cast<std::uint32_t>(begin); row < end; ++row) {
+        if (const std::size_t owner = row % shards.shards(); owner != shards.shard()) {
+            if (wanted(row)) {
+                requests[owner].push_back(row);
+            }
+            send(row, owner);
+            table_of(row).clear();
+        }
+    }
+    receive();
+    requests = shards.route(std::move(requests));
+    for (std::size_t shard = 0; shard < requests.size(); ++shard) {
+        std::ranges::for_each(requests[shard], [&](std::uint32_t row) { send(row, shard); });
+    }
+    receive();
+}
+
+/// Adds up the counts of all shards. Each gets the counts by class and everyone's totals, and the tables of those
+/// annotators who voted on its items.
+inline void add_up_shards(Counts& counts, WhichCounts which, const Communicator& shards) {
+    const auto add_up_classes = [&](bool counted, auto& by_class) {
+        if (counted) {
+            by_class.classes = shards.sum_each(std::move(by_class.classes));
+            add_up_rows(
+                0, by_class.rows.size(), [&](std::size_t row) -> auto& { return by_class.rows.edit(row); },
+                [](std::size_t /*row*/) { return true; }, shards);
+        }
+    };
+    add_up_classes(which.crowd, counts.crowd);
+    add_up_classes(which.classifier, counts.classifier);
+
+    SharedList<AnnotatorCounts>& all = counts.annotators;
+    const std::size_t step = all.size() / 16 + 1;  // In rounds, to save memory.
+    for (std::size_t begin = 0; begin < all.size(); begin += step) {
+        const std::size_t end = std::min(begin + step, all.size());
+        const auto add_up_tables = [&](bool counted, auto AnnotatorCounts::*table) {
+            if (counted) {
+                add_up_rows(
+                    begin, end, [&](std::size_t row) -> auto& { return all.edit(row).*table; },
+                    [&](std::size_t row) { return all[row].totals.votes > 0; }, shards);
+            }
+        };
+        add_up_tables(which.named, &AnnotatorCounts::named);
+        add_up_tables(which.answers, &AnnotatorCounts::answers);
+        add_up_tables(which.answers, &AnnotatorCounts::mistakes);
+        std::vector<Totals> totals(end - begin);
+        std::ranges::generate(totals, [&, row = begin]() mutable { return all[row++].totals; });
+        totals = shards.sum_each(std::move(totals));
+        for (std::size_t row = begin; row < end; ++row) {
+            all.edit(row).totals = totals[row - begin];
+        }
+    }
+}
 
 /// Threads take items, and each counts into tables of its own.
 template <class ByClass>
@@ -25,8 +101,8 @@ void count_classes(const Contributions& items, std::size_t classes, ByClass& cou
         own.resize(classes);
         for (std::size_t item = items.size() * part / size; item < items.size() * (part + 1) / size; ++item) {
             if constexpr (std::is_same_v<ByClass, ClassifierCounts>) {
-                const Contribution soon = items.ahead(item);
-                own.row(soon.facts.judged ? soon.facts.best : no_class).prefetch(soon.labels);
+                const Contribution soon = items[std::min(item + lookahead, items.size() - 1)];
+                own.row(soon.facts.cross_checked ? soon.facts.best : no_class).prefetch(soon.labels);
             }
             if (is_counted(items[item])) {
                 own.add(items[item], 1);
@@ -34,61 +110,58 @@ void count_classes(const Contributions& items, std::size_t classes, ByClass& cou
         }
     });
     counts = std::move(parts[0].value);
-    parallel.for_ranges(size > 1 ? classes : 0, 64 * decltype(counts.rows)::page_size,
-                        [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                            for (const Padded<ByClass>& part : std::span(parts).subspan(1)) {
-                                for (std::size_t label = begin; label < end; ++label) {
-                                    counts.classes[label] += part.value.classes[label];
-                                    counts.rows.edit(label) += part.value.rows[label];
-                                }
-                            }
-                        });
+    const auto add_parts = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+        for (const Padded<ByClass>& part : std::span(parts).subspan(1)) {
+            for (std::size_t label = begin; label < end; ++label) {
+                counts.classes[label] += part.value.classes[label];
+                counts.rows.edit(label) += part.value.rows[label];
+            }
+        }
+    };
+    parallel.for_ranges(size > 1 ? classes : 0, 64 * decltype(counts.rows)::page_size, add_parts);
 }
 
 /// Threads take whole pages of annotators, whose counts then stay in the cache.
-inline void count_annotators(const Contributions& items, const Groups<VotePlace>& places, Parts parts,
+inline void count_annotators(const Contributions& items, const Groups<VotePlace>& places, WhichCounts which,
                              SharedList<AnnotatorCounts>& annotators, const Parallel& parallel) {
-    parallel.for_ranges(
-        annotators.size(), SharedList<AnnotatorCounts>::page_size,
-        [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-            for (std::size_t annotator = begin; annotator < end; ++annotator) {
-                AnnotatorCounts& own = annotators.edit(annotator);
-                own.clear(parts);
-                for (std::size_t next = places.offsets[annotator]; next < places.offsets[annotator + 1]; ++next) {
-                    const VotePlace& soon = places.values[std::min(next + 2 * lookahead, places.values.size() - 1)];
-                    prefetch(&items.votes.values[soon.vote]);
-                    if (parts.answers && soon.facts.judged) {
-                        prefetch(&items.labels.values[soon.first]);
-                        prefetch(&items.shares[soon.first]);
-                    }
-                    const VotePlace& place = places.values[next];
-                    own.add({place.facts,
-                             {},
-                             {items.labels.values.data() + place.first, place.labels},
-                             {items.shares.data() + place.first, place.labels}},
-                            items.votes.values[place.vote], 1, parts);
+    const auto count_range = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+        for (std::size_t annotator = begin; annotator < end; ++annotator) {
+            AnnotatorCounts& own = annotators.edit(annotator);
+            own.clear(which);
+            for (std::size_t next = places.offsets[annotator]; next < places.offsets[annotator + 1]; ++next) {
+                const VotePlace& soon = places.values[std::min(next + 2 * lookahead, places.values.size() - 1)];
+                prefetch(&items.votes.values[soon.vote]);
+                if (which.answers && soon.facts.cross_checked) {
+                    prefetch(&items.labels.values[soon.first]);
+                    prefetch(&items.shares[soon.first]);
                 }
+                const VotePlace& place = places.values[next];
+                const std::span labels(items.labels.values.data() + place.first, place.labels);
+                const std::span shares(items.shares.data() + place.first, place.labels);
+                own.add({place.facts, {}, labels, shares}, items.votes.values[place.vote], 1, which);
             }
-        });
+        }
+    };
+    parallel.for_ranges(annotators.size(), SharedList<AnnotatorCounts>::page_size, count_range);
 }
 
 /// Replaces some of the counts. `places` are those of the items' votes. A quiz answer is worth `quiz_weight` votes.
-inline void recount(Counts& counts, Parts parts, const Contributions& items, const Groups<VotePlace>& places,
+inline void recount(Counts& counts, WhichCounts which, const Contributions& items, const Groups<VotePlace>& places,
                     std::span<const QuizRecord> quizzes, double quiz_weight, const Taxonomy& taxonomy,
                     std::size_t classes, const Team& team) {
-    if (parts.crowd) {
+    if (which.crowd) {
         count_classes(items, classes, counts.crowd, team);
     }
-    if (parts.classifier) {
+    if (which.classifier) {
         count_classes(items, classes, counts.classifier, team);
     }
     counts.annotators.grow(places.groups());
-    count_annotators(items, places, parts, counts.annotators, team);
+    count_annotators(items, places, which, counts.annotators, team);
     for (const QuizRecord& quiz : quizzes) {
-        counts.add(quiz, quiz_weight, 1, parts);
+        counts.add(quiz, quiz_weight, 1, which);
     }
     if (team.sharded()) {
-        add_up_shards(counts, parts, team.shards);
+        add_up_shards(counts, which, team.shards);
     }
     counts.totals = {};
     for (std::size_t annotator = 0; annotator < counts.annotators.size(); ++annotator) {

@@ -28,29 +28,29 @@ template <int Steps>
 }
 
 /// How much a vote says of its annotator.
-[[nodiscard]] inline double telling_weight(const ItemFacts& item, const VoteRecord& vote) noexcept {
+[[nodiscard]] inline double skill_weight(const ItemFacts& item, const VoteRecord& vote) noexcept {
     return !vote.exposed ? double{vote.weight} * item.weight : 0;
 }
 
 /// What a vote adds to its annotator's right and wrong answers.
 [[nodiscard]] inline Outcomes<> vote_outcome(const ItemFacts& item, const VoteRecord& vote) noexcept {
-    const double looks = telling_weight(item, vote) * vote.fresh;
+    const double looks = skill_weight(item, vote) * vote.fresh;
     return {fine(looks * vote.right), fine(looks * (1 - vote.right))};
 }
 
-/// What a vote for a class adds to its annotator's answers to one true class, if the item is judged.
+/// What a vote for a class adds to its annotator's answers to one true class, if the item is cross-checked.
 [[nodiscard]] inline double own_answers(const ItemFacts& item, const VoteRecord& vote, const Share& share) noexcept {
-    return vote.taxon.is_class() ? coarse(telling_weight(item, vote) * vote.fresh * share.belief) : 0;
+    return vote.taxon.is_class() ? coarse(skill_weight(item, vote) * vote.fresh * share.belief) : 0;
 }
 
-/// What a judged item adds to the crowd's answers. These follow the first guess and never the beliefs, or a class would
-/// grow by taking over its neighbours' items.
+/// What a cross-checked item adds to the crowd's answers. These follow the first guess and never the beliefs, or a
+/// class would grow by taking over its neighbours' items.
 class CrowdAnswers {
 public:
     void read(const Contribution& item) {
         item_ = item;
         answers_.clear();
-        if (!item.facts.judged) {
+        if (!item.facts.cross_checked) {
             return;
         }
         const double worth = item.facts.weight / (1 + (static_cast<double>(item.votes.size()) - 1) / most_item_votes);
@@ -70,7 +70,7 @@ public:
 
     /// How often one candidate was named when another was true. Either may be the slot after the last, which gives 0.
     [[nodiscard]] double operator()(std::size_t truth, std::size_t answer) const noexcept {
-        const std::size_t slots = item_.facts.judged ? item_.labels.size() : 0;
+        const std::size_t slots = item_.facts.cross_checked ? item_.labels.size() : 0;
         return truth < slots && answer < slots ? coarse(named_[answer] * item_.shares[truth].guess) : 0;
     }
 
@@ -89,15 +89,15 @@ private:
 };
 
 /// Of the items that share the classifier's best class: how many are of one class, and how many it said would be.
-struct Verdicts {
+struct ClassifierTally {
     double found = 0;
     double expected = 0;
 
-    void operator+=(const Verdicts& more) noexcept { *this = {found + more.found, expected + more.expected}; }
+    void operator+=(const ClassifierTally& more) noexcept { *this = {found + more.found, expected + more.expected}; }
 };
 
-/// What a candidate of a judged item adds to the verdicts.
-[[nodiscard]] inline Verdicts verdicts_of(const Share& share, double sign) noexcept {
+/// What a candidate of a cross-checked item adds to the verdicts.
+[[nodiscard]] inline ClassifierTally classifier_term(const Share& share, double sign) noexcept {
     return {sign * fine(share.belief), sign * fine(share.score)};
 }
 

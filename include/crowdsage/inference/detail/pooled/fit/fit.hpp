@@ -35,14 +35,14 @@ public:
     /// Fills the result's posteriors, held-out labels and iterations, and returns the model.
     Model run(InferenceResult<Scalar>& result) && {
         read_evidence();
-        learn(result);
+        iterate(result);
         calibrate();
         report(result);
         return std::move(model_);
     }
 
 private:
-    void learn(InferenceResult<Scalar>& result) {
+    void iterate(InferenceResult<Scalar>& result) {
         const Groups<VotePlace> places = items_->by_annotator(evidence_.annotators(), team_);
         model_.count({.classifier = false, .answers = false}, places, team_);  // Who gives which answers.
         guess();
@@ -67,8 +67,8 @@ private:
     };
 
     [[nodiscard]] ItemEvidence<Scalar> evidence_of(std::size_t item, std::vector<VoteContext>& contexts) const {
-        return admitted(item_evidence(evidence_, *model_.votes, static_cast<ItemId>(item), contexts),
-                        model_.parameters);
+        return without_learned_scores(item_evidence(evidence_, *model_.votes, static_cast<ItemId>(item), contexts),
+                                      model_.parameters);
     }
 
     void read_evidence() {
@@ -100,7 +100,7 @@ private:
     }
 
     /// `next` and `later` are items that will be loaded soon, and `read` the counts that they need.
-    void load(Workspace& worker, std::size_t item, std::size_t next, std::size_t later, Parts read) const {
+    void load(Workspace& worker, std::size_t item, std::size_t next, std::size_t later, WhichCounts read) const {
         model_.counts.prefetch((*items_)[next], items_->votes[later], read);
         const Contribution laid_out = (*items_)[item];
         worker.scorer.load(model_, item_of(evidence_of(item, worker.contexts), laid_out), laid_out);
@@ -109,8 +109,8 @@ private:
     /// Calls visit(scorer, item) for each item that is counted and wanted(item), and adds up what that returns over all
     /// shards.
     template <class Sum, class Wanted, class Visit>
-    Sum sum_counted(Parts read, const Wanted& wanted, const Visit& visit) {
-        const auto sum_range = [&](std::size_t begin, std::size_t end, std::size_t worker) {
+    Sum sum_counted(WhichCounts read, const Wanted& wanted, const Visit& visit) {
+        const auto sum_range = [&](std::size_t begin, std::size_t end, std::size_t worker, ExactSum<Sum>& sum) {
             std::vector<std::size_t> list;
             for (std::size_t item = begin; item < end; ++item) {
                 if (is_counted((*items_)[item]) && wanted(item)) {
@@ -118,14 +118,12 @@ private:
                 }
             }
             const auto at = [&list](std::size_t place) { return list[std::min(place, list.size() - 1)]; };
-            Exact<Sum> sum;
             for (std::size_t place = 0; place < list.size(); ++place) {
                 load(workers_[worker].value, list[place], at(place + lookahead), at(place + 2 * lookahead), read);
                 sum += visit(workers_[worker].value.scorer, list[place]);
             }
-            return sum;
         };
-        return sum_items<Exact<Sum>>(items_->size(), team_, sum_range).value();
+        return sum_items<Sum>(items_->size(), team_, sum_range);
     }
 
     void guess() {
@@ -138,14 +136,14 @@ private:
     }
 
     /// Scores the items, and moves the parameters. Returns how much probability moved for each item. An item that is
-    /// not judged adds nothing to the counts by class, so one pass is enough for it unless the parameters are fitted on
-    /// it.
+    /// not cross-checked adds nothing to the counts by class, so one pass is enough for it unless the parameters are
+    /// fitted on it.
     double improve(bool by_class) {
         const auto weight = [this](std::size_t item) {
             return Tuning::weight_of(evidence_.priors()[static_cast<ItemId>(item)], model_.counts.totals);
         };
         const auto wanted = [&](std::size_t item) {
-            return !by_class || items_->facts[item].judged || weight(item) > 0;
+            return !by_class || items_->facts[item].cross_checked || weight(item) > 0;
         };
         const auto sums =
             sum_counted<PassSums>({.named = false, .answers = by_class}, wanted, [&](Scorer& scorer, std::size_t item) {
@@ -163,14 +161,14 @@ private:
         return sums.moved / std::max(sums.items, 1.0);
     }
 
-    /// Calls try_item(worker, item, results) for each known item that was not picked by hand. The worker is loaded as
+    /// Calls visit(worker, item, results) for each known item that was not picked by hand. The worker is loaded as
     /// if the item were not known.
-    template <class Result, class Try>
-    std::vector<Result> try_known(const Try& try_item) {
+    template <class Result, class Visit>
+    std::vector<Result> score_known(const Visit& visit) {
         const auto fill = [&, worker = Workspace()](std::size_t item, std::vector<Result>& results) mutable {
             if (items_->facts[item].known != no_class && !evidence_.picked(static_cast<ItemId>(item))) {
                 worker.load(model_, static_cast<ItemId>(item), evidence_of(item, worker.contexts));
-                try_item(worker, static_cast<ItemId>(item), results);
+                visit(worker, static_cast<ItemId>(item), results);
             }
         };
         const Buffer<Result> results = build_groups<Result>(items_->size(), item_grain, team_, fill).values;
@@ -179,7 +177,8 @@ private:
 
     /// Fits the calibration to how the known items fare without their labels.
     void calibrate() {
-        std::vector<Trial> trials = try_known<Trial>([this](Workspace& worker, ItemId item, auto& results) {
+        std::vector<HeldOutItem> held_out = score_known<HeldOutItem>([this](Workspace& worker, ItemId item,
+                                                                            auto& results) {
             worker.scorer.score();
             const std::span labels = worker.scorer.slots.labels;
             std::size_t leader = 0;
@@ -190,8 +189,8 @@ private:
                 results.push_back({Calibration(model_, worker.scorer).lead(leader), known, labels[leader] == known});
             }
         });
-        if (trials = team_.shards.gather(std::move(trials)); !trials.empty()) {
-            const Trials all(trials, model_);
+        if (held_out = team_.shards.gather(std::move(held_out)); !held_out.empty()) {
+            const CalibrationFit all(held_out, model_);
             all.fit(options_.fixed, model_.parameters);
             model_.least_error = all.least_error(model_.parameters.sharpness);
         }
@@ -199,7 +198,7 @@ private:
 
     /// The last pass. It leaves the counts as they are, so the model scores any item just as this does.
     void report(InferenceResult<Scalar>& result) {
-        result.held_out = try_known<HeldOutLabel>([this](Workspace& worker, ItemId item, auto& results) {
+        result.held_out = score_known<HeldOutLabel>([this](Workspace& worker, ItemId item, auto& results) {
             const auto decision = decide(distribution_of<Scalar>(worker.scorer.slots, worker.report(model_)));
             const bool can_validate = decision.status != LabelStatus::tied && evidence_.has_witness(item);
             results.push_back({item, can_validate ? decision.probability : 0, decision.label == evidence_.known(item)});

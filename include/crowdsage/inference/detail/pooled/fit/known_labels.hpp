@@ -15,28 +15,28 @@
 namespace crowdsage::detail::pooled {
 
 /// A known item, scored without its label.
-struct Trial {
+struct HeldOutItem {
     Lead lead;  ///< Of its likeliest class.
     ClassId truth{};
     bool right = false;
 };
 
-/// The trials, weighted so that their classes are as common as among all items.
-class Trials {
+/// The held-out items, weighted so that their classes are as common as among all items.
+class CalibrationFit {
 public:
-    Trials(std::span<const Trial> trials, const Knowledge& model) {
+    CalibrationFit(std::span<const HeldOutItem> held_out, const Knowledge& model) {
         const Frequencies& frequencies = model.counts.frequencies;
-        const auto count = static_cast<double>(trials.size());
+        const auto count = static_cast<double>(held_out.size());
         std::map<ClassId, double> known;
-        for (const Trial& trial : trials) {
-            ++known[trial.truth];
+        for (const HeldOutItem& item : held_out) {
+            ++known[item.truth];
         }
-        for (const auto& [lead, truth, right] : trials) {
+        for (const auto& [lead, truth, right] : held_out) {
             const double due = count * frequencies.of(truth).items / frequencies.all.items;
             const double weight = fine(pool(due, known[truth], 1, model.parameters.shift_strength));
             covered_ += weight;
             if (lead.believed > 0) {
-                // Leads are rounded, so that a search takes a time that does not grow with the trials.
+                // Leads are rounded, so that a search takes a time that does not grow with the held-out items.
                 const auto step = [](double value) { return rounded<8>(std::min(value, 30.0)); };
                 outcomes_[{step(lead.believed), step(lead.discounted)}] += Outcomes<>::of(right, weight);
             }
@@ -70,13 +70,14 @@ public:
         const double best =
             search([&](double value) { return best_error(value, 0).second; }, fixed.sharpness, 0.05, 5).first;
         parameters.sharpness = fixed.sharpness.value_or(usual * std::pow(best / usual, covered_));
-        // A raised sharpness reaches where there are few trials, so up to one mistake there is taken to be yet unseen.
+        // A raised sharpness reaches where there are few held-out items, so up to one mistake there is taken to be yet
+        // unseen.
         parameters.shared_error = best_error(parameters.sharpness, positive(1 - usual / parameters.sharpness)).first;
     }
 
-    /// The least error at which the trials refute no threshold. One is refuted if it is above the whole 95% interval
-    /// for the precision of the trials that reach it, and for that at every lower threshold too. The second condition
-    /// is needed because leaving a wrong item out hides its mistakes, which puts it among the surest.
+    /// The least error at which the held-out items refute no threshold. One is refuted if it is above the whole 95%
+    /// interval for the precision of the held-out items that reach it, and for that at every lower threshold too. The
+    /// second condition is needed because leaving a wrong item out hides its mistakes, which puts it among the surest.
     [[nodiscard]] double least_error(double sharpness) const {
         const ByLogOdds outcomes = at(sharpness);
         Outcomes<> reaching;
@@ -84,7 +85,7 @@ public:
             reaching += level.second;
         }
         double error = 0;
-        double precision = tiny;  // The highest that the trials allow, at this level or below.
+        double precision = tiny;  // The highest that the held-out items allow, at this level or below.
         for (const auto& [log_odds, here] : outcomes) {
             const auto right = static_cast<std::size_t>(std::lround(reaching.right));
             const auto wrong = static_cast<std::size_t>(std::lround(reaching.wrong));
@@ -108,7 +109,8 @@ private:
     }
 
     std::map<Lead, Outcomes<>> outcomes_;
-    double covered_ = 0;  // The share of all items whose classes the trials stand for. The sharpness moves that far.
+    double covered_ =
+        0;  // The share of all items whose classes the held-out items stand for. The sharpness moves that far.
 };
 
 }  // namespace crowdsage::detail::pooled

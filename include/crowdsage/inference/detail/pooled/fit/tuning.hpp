@@ -37,7 +37,7 @@ struct Parabola {
 
 /// How far records on the other items foretell answers. With an answer's surprise e, and the record's n answers and
 /// summed surprise d, the ratio of e d to e^2 n estimates 1 / strength. It is 0 if records differ only by chance.
-struct Foretelling {
+struct StrengthEstimate {
     double votes = 0;
     double squares = 0;
     double products = 0;
@@ -52,7 +52,7 @@ struct Foretelling {
 
     /// Never less than `usual`: voters whom the same items mislead foretell each other too.
     [[nodiscard]] double strength(double usual) const noexcept {
-        return std::clamp(1 / pool(votes * positive(products) / (squares + tiny), votes, 1 / usual, foretelling_votes),
+        return std::clamp(1 / pool(votes * positive(products) / (squares + tiny), votes, 1 / usual, strength_votes),
                           usual, 1e6);
     }
 };
@@ -62,8 +62,8 @@ struct Tuning {
     Parabola temperature;
     Parabola floor;
     Parabola repeat;
-    Foretelling annotators;
-    Foretelling skills;
+    StrengthEstimate annotators;
+    StrengthEstimate skills;
 
     /// How many items one stands for in the sample; 0 if it is left out. Its scores decide, so that its name does not.
     template <class Scalar>
@@ -82,7 +82,7 @@ struct Tuning {
                                    bool by_class) {
         Tuning found;
         const double average = accuracy_of(scorer.others().counts().totals.classes);
-        for (const VoteRecord& vote : item.votes.first(item.facts.judged ? item.votes.size() : 0)) {
+        for (const VoteRecord& vote : item.votes.first(item.facts.cross_checked ? item.votes.size() : 0)) {
             const OtherItems::Annotator own(scorer.others(), vote.annotator);
             const Outcomes<>& all = own.totals.classes;
             const double looks = vote.taxon.is_class() && !vote.exposed ? weight * vote.weight * vote.fresh : 0;

@@ -1,20 +1,190 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <crowdsage/core/detail/tally.hpp>
 #include <crowdsage/core/vote_table.hpp>
-#include <crowdsage/inference/detail/class_table.hpp>
+#include <crowdsage/inference/detail/pooled/counts/terms.hpp>
 #include <crowdsage/inference/detail/pooled/links/accounts.hpp>
-#include <crowdsage/inference/detail/pooled/links/suspicion.hpp>
+#include <crowdsage/inference/detail/pooled/model/by_slot.hpp>
 #include <crowdsage/inference/detail/pooled/model/prior.hpp>
-#include <crowdsage/inference/detail/shards/mail.hpp>
 #include <crowdsage/inference/detail/shards/owners.hpp>
 #include <crowdsage/inference/detail/shards/team.hpp>
+#include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
+#include <map>
+#include <span>
 #include <vector>
 
-// Goes through the accounts, and groups those that suspicion.hpp takes for one person.
+// Finds accounts that are one person: "Linked accounts" in docs/model.md. Start reading at find_accounts().
+//
+// Two people's mistakes mostly make their votes differ, and one person's do not. So the sign is many mistakes with
+// few differences. Accounts that vote much as the examined one does are its peers, and all others are the jury, from
+// whose votes its mistakes are estimated.
 namespace crowdsage::detail::pooled {
+
+struct SeenVote {
+    AnnotatorId account;
+    ClassId label;
+    bool follows_classifier;
+};
+
+/// Items with their known class, or no_class, and their votes.
+using SeenItems = Letters<ClassId, SeenVote>;
+
+/// Two accounts that may be one person.
+struct Suspect {
+    AnnotatorId one;
+    AnnotatorId other;
+    double score;  ///< About how many standard errors their shared mistakes are above none.
+};
+
+/// An estimate of how often an account errs.
+struct ErrorRate {
+    double mean = 0;
+    double variance = 1;
+
+    /// Weighs another estimate in, by their precisions.
+    void operator+=(const ErrorRate& more) noexcept {
+        const double sum = variance + more.variance;
+        *this = {(mean * more.variance + more.mean * variance) / sum, variance * more.variance / sum};
+    }
+};
+
+/// How pairs of jurors vote on an account's items. The sums are over items, of shares of their pairs.
+struct JuryPairs {
+    double items = 0;
+    double both_with = 0;     ///< Both vote as the account does.
+    double one_with = 0;      ///< The first does, and the second does not.
+    double both_against = 0;  ///< They agree on another class.
+    double contested = 0;     ///< Of the pairs that are both against, the share of further jurors who join them,
+    double backed = 0;        ///< and the share who join the account.
+
+    /// A juror agrees with an account that never errs equally often on every item. With the error rate e, the mean m
+    /// and variance V of that agreement, and the chance q of agreeing with a mistake:
+    ///
+    ///     e / (1 - e) = V / (m - q)^2
+    ///
+    /// Hard items add to V too, so e is at most the share of agreeing pairs that are against the account.
+    [[nodiscard]] ErrorRate error_rate() const noexcept {
+        const double mean = (both_with + one_with) / items;
+        const double same_mistake = std::min(both_against / (items - both_with - 2 * one_with + tiny), 1.0);
+        const double luck = same_mistake * one_with / (both_with + one_with + tiny) / 2;
+        const double odds = positive(both_with / items - mean * mean) / (std::pow(positive(mean - luck), 2) + tiny);
+        const double agreeing = both_with + both_against + tiny;
+        const double upheld = std::min(upheld_factor * pool(contested, contested + backed, 0.5, 2), 1.0);
+        return {upheld * std::min(probability_of(odds), both_against / agreeing),
+                misled_share * misled_share + assumed_accuracy * (1 - assumed_accuracy) / agreeing};
+    }
+};
+
+/// One thread's search. The object holds scratch space.
+class PeerSearch {
+public:
+    std::vector<Suspect> suspects;
+
+    /// Appends the suspects among an account's peers. `own` are the items that it has voted on.
+    void examine(AnnotatorId account, std::span<const std::uint32_t> own, const SeenItems& items,
+                 std::size_t accounts) {
+        others_.reset(accounts);
+        for (const std::uint32_t item : own) {
+            const ClassId label = vote_of(account, items.entries[item]).label;
+            for (const SeenVote& vote : items.entries[item]) {
+                others_.use(vote.account) += Outcomes<>::of(vote.label == label, vote.account != account ? 1 : 0);
+            }
+        }
+        peers_.clear();
+        std::ranges::copy_if(others_.used(), std::back_inserter(peers_), [this](auto id) { return is_peer(id); });
+        const ErrorRate errors = peers_.empty() ? ErrorRate{} : estimate_errors(account, own, items);
+        const auto differing = [this](AnnotatorId peer) {
+            return pool(others_[peer].wrong, others_[peer].total(), 1, 1);
+        };
+        const auto copies =
+            std::ranges::count_if(peers_, [&](auto peer) { return differing(peer) < copy_differences * errors.mean; });
+        for (const AnnotatorId peer : peers_) {
+            // Even two people share some mistakes, and more the more they make. So the shared ones are measured against
+            // that, against chance, and against the doubt in the estimate. Each further copy is further evidence.
+            const double separate = differing(peer) / 2;
+            const double spread = std::sqrt(errors.variance + errors.mean / others_[peer].total()) + separate;
+            const double score =
+                (errors.mean - separate) / spread * std::sqrt(std::max(static_cast<double>(copies), 1.0));
+            if (score > twin_score) {
+                suspects.push_back({account, peer, score});
+            }
+        }
+    }
+
+private:
+    [[nodiscard]] static const SeenVote& vote_of(AnnotatorId account, std::span<const SeenVote> votes) noexcept {
+        return *std::ranges::lower_bound(votes, account, {}, &SeenVote::account);
+    }
+
+    /// It takes many items in common, since it starts from some on which they differ.
+    [[nodiscard]] bool is_peer(AnnotatorId other) const noexcept {
+        return pool(others_[other].right, others_[other].total(), 0, 2) >= peer_agreement;
+    }
+
+    /// From the jury and the known labels together. Mistakes that a habit or the classifier explains are left out.
+    ErrorRate estimate_errors(AnnotatorId account, std::span<const std::uint32_t> own, const SeenItems& items) {
+        JuryPairs jury;
+        Outcomes<> known;
+        std::map<std::pair<ClassId, ClassId>, double> answers;  // By the jurors' class and the account's.
+        for (const std::uint32_t item : own) {
+            const SeenVote& mine = vote_of(account, items.entries[item]);
+            tallies_.clear();
+            for (const SeenVote& vote : items.entries[item]) {
+                if (vote.account != account && !is_peer(vote.account)) {
+                    tallies_.push_back({vote.label, 1});
+                }
+            }
+            const auto jurors = static_cast<double>(tallies_.size());
+            merge_tallies(tallies_);
+            const auto votes_for = [this](ClassId label) {
+                const ClassTally* tally = find_label(tallies_, label);
+                return tally != nullptr ? tally->weight : 0;
+            };
+            const double with = votes_for(mine.label);
+            if (const ClassId truth = items.heads[item]; truth != no_class) {  // If all are misled, it shows nothing.
+                known += Outcomes<>::of(truth == mine.label || votes_for(truth) == 0 || mine.follows_classifier, 1);
+            }
+            if (jurors < 2) {
+                continue;
+            }
+            const double pair = 1 / (jurors * (jurors - 1));
+            ++jury.items;
+            jury.both_with += fine(with * (with - 1) * pair + tiny);
+            jury.one_with += fine(with * (jurors - with) * pair);
+            for (const auto& [label, count] : tallies_) {
+                const double agreeing = fine(count * (count - 1) * pair);
+                answers[{label, mine.label}] += mine.follows_classifier && label != mine.label ? 0 : agreeing;
+                if (label != mine.label) {
+                    jury.both_against += agreeing;
+                    jury.contested += fine(agreeing * (count - 2) / std::max(jurors - 2, 1.0));
+                    jury.backed += fine(agreeing * with / std::max(jurors - 2, 1.0));
+                }
+            }
+        }
+        double unexplained = 0;  // A mistake that is made twice as often as the right answer is a habit.
+        for (const auto& [cell, count] : answers) {
+            const auto right = answers.find({cell.first, cell.first});
+            const double most = 2 * (right != answers.end() ? right->second : 0) + 1;
+            unexplained += cell.first != cell.second ? std::min(count, most) : 0;
+        }
+        ErrorRate errors = jury.items > 0 ? jury.error_rate() : ErrorRate{};
+        errors.mean *= unexplained / (jury.both_against + tiny);
+        if (known.total() > 0) {
+            const double rate = pool(known.wrong, known.total(), 0.5, 1);
+            errors += {known.wrong / known.total(), rate * (1 - rate) / known.total()};
+        }
+        return errors;
+    }
+
+    ClassTable<Outcomes<>, AnnotatorId> others_;  // Their agreements with the account, and their differences.
+    std::vector<AnnotatorId> peers_;
+    std::vector<ClassTally> tallies_;  // Of one item's jurors.
+};
 
 /// The items that the accounts which this shard owns in one round have voted on, with all their whole votes. An item
 /// without room for a copy and one more voter shows nothing.
@@ -55,7 +225,7 @@ template <class Scalar>
 [[nodiscard]] Accounts find_accounts(const Evidence<Scalar>& evidence, const VoteTable& votes, const Team& team) {
     const Owners owners(evidence.annotators(), votes, team.shards);
     std::vector<Suspect> suspects;
-    std::vector<Padded<Inquiry>> inquiries(team.threads());
+    std::vector<Padded<PeerSearch>> searches(team.threads());
     for (std::size_t round = 0; round < owners.rounds(); ++round) {
         const SeenItems items = send_items(evidence, votes, owners, round, team.shards);
         const std::size_t first = owners.first(round, team.shards.shard());
@@ -70,13 +240,13 @@ template <class Scalar>
             });
         team.for_ranges(count, coarse_grain(count), [&](std::size_t begin, std::size_t end, std::size_t worker) {
             for (std::size_t place = begin; place < end; ++place) {
-                inquiries[worker].value.examine(static_cast<AnnotatorId>(first + place), voted_on[place], items,
-                                                evidence.annotators());
+                searches[worker].value.examine(static_cast<AnnotatorId>(first + place), voted_on[place], items,
+                                               evidence.annotators());
             }
         });
     }
-    for (const auto& inquiry : inquiries) {
-        suspects.insert(suspects.end(), inquiry.value.suspects.begin(), inquiry.value.suspects.end());
+    for (const auto& search : searches) {
+        suspects.insert(suspects.end(), search.value.suspects.begin(), search.value.suspects.end());
     }
     suspects = team.shards.gather(std::move(suspects));
 

@@ -124,8 +124,8 @@ private:
         const double accuracy = std::max(accuracy_of(crowd.answers()), accuracy_of(crowd.classes));
         const double skill = std::max(odds_of(accuracy) / odds_of(expert_accuracy), 1.0);
         const double herding = std::sqrt(model_.parameters.repeat_odds + repeat_range[0]);
-        const double witness = scorer_.prior.classified ? 1 + classifier_reach / herding : 1;
-        return vote_reach / std::sqrt(std::sqrt(std::sqrt(chance))) * skill * skill * witness;
+        const double classifier_factor = scorer_.prior.classified ? 1 + classifier_reach / herding : 1;
+        return vote_reach / std::sqrt(std::sqrt(std::sqrt(chance))) * skill * skill * classifier_factor;
     }
 
     const Knowledge& model_;

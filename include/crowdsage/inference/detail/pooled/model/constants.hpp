@@ -55,7 +55,7 @@ inline constexpr double longest_rise = 1;
 /// With more votes than this, the parameters are fitted on a sample of the items that have a classifier's scores.
 inline constexpr double tuning_votes = 200'000;
 /// After this many votes, a fitted strength is half the crowd's own.
-inline constexpr double foretelling_votes = 20;
+inline constexpr double strength_votes = 20;
 /// The ranges in which `temperature` and `repeat_odds` are fitted.
 inline constexpr std::array temperatures{0.25, 20.0};
 inline constexpr std::array repeat_range{0.01, 0.25};
@@ -101,7 +101,7 @@ inline constexpr double inattention_odds = 0.05;
 
 /// Keep a quotient, a logarithm or an exponential finite and normal, in double and in float.
 inline constexpr double tiny = 1e-12;
-inline constexpr float faint = 1e-7F;
-inline constexpr float deepest = 50;
+inline constexpr float tiny_float = 1e-7F;
+inline constexpr float exponent_limit = 50;
 
 }  // namespace crowdsage::detail::pooled

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <crowdsage/core/distribution.hpp>
+#include <crowdsage/core/grouping.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <crowdsage/core/taxonomy.hpp>
 #include <crowdsage/core/vote_context.hpp>
@@ -11,18 +12,18 @@
 #include <span>
 #include <vector>
 
-// One item as the model sees it: its votes, and what was last believed of it.
+// Items as the model sees them: their votes, and what was last believed of them.
 namespace crowdsage::detail::pooled {
 
 /// A number from 0 to 1 in 16 bits. A model holds several for each candidate class of each item.
 struct Fraction {
     static constexpr double whole = 65535;
-    std::uint16_t parts;
+    std::uint16_t raw;
 
     [[nodiscard]] static Fraction of(double value) noexcept {
         return {static_cast<std::uint16_t>(static_cast<int>(2 * whole * std::clamp(value, 0.0, 1.0) + 1) / 2)};
     }
-    operator double() const noexcept { return parts * (1 / whole); }
+    operator double() const noexcept { return raw * (1 / whole); }
 };
 
 /// What a vote may merely repeat.
@@ -82,20 +83,20 @@ struct ItemFacts {
     std::uint8_t weight = 0;
     /// Whether it adds to the counts by class. That takes a known class or two voters, since one vote cannot say
     /// whether it or the classifier is wrong.
-    bool judged = false;
+    bool cross_checked = false;
 
-    /// `witnessed` says that the item has a classifier's scores or a known group. The votes are ordered by annotator.
-    [[nodiscard]] static ItemFacts of(ClassId known, ClassId best, bool witnessed, std::span<const VoteRecord> votes) {
+    /// `has_prior` says that the item has a classifier's scores or a known group. The votes are ordered by annotator.
+    [[nodiscard]] static ItemFacts of(ClassId known, ClassId best, bool has_prior, std::span<const VoteRecord> votes) {
         const auto first = std::ranges::find_if(votes, &Taxon::is_class, &VoteRecord::taxon);
-        const bool judged = known != no_class || std::any_of(first, votes.end(), [&](const VoteRecord& vote) {
-                                return vote.taxon.is_class() && vote.annotator != first->annotator;
-                            });
+        const bool cross_checked = known != no_class || std::any_of(first, votes.end(), [&](const VoteRecord& vote) {
+                                       return vote.taxon.is_class() && vote.annotator != first->annotator;
+                                   });
         const bool several = !votes.empty() && votes.front().annotator != votes.back().annotator;
         const std::size_t weight = known != no_class
                                        ? std::min(2 * std::max<std::size_t>(votes.size(), 1) - 1, known_weight)
-                                   : several || witnessed ? 1
+                                   : several || has_prior ? 1
                                                           : 0;
-        return {known, best, static_cast<std::uint8_t>(weight), judged};
+        return {known, best, static_cast<std::uint8_t>(weight), cross_checked};
     }
 };
 
@@ -146,6 +147,60 @@ struct QuizRecord {
     ClassId truth;
     ClassId answer;
     float weight;
+};
+
+/// How many items or votes ahead a loop asks for the memory that it will need.
+inline constexpr std::size_t lookahead = 4;
+
+/// Where a vote and its item's candidates are.
+struct VotePlace {
+    std::uint32_t vote;
+    std::uint32_t first;
+    std::uint32_t labels;
+    ItemFacts facts;
+};
+
+/// The contributions of many items, in flat arrays in item order.
+struct Contributions {
+    Buffer<ItemFacts> facts;
+    Groups<VoteRecord> votes;
+    Groups<ClassId> labels;
+    Buffer<Share> shares;  ///< In the order of labels.values.
+
+    [[nodiscard]] std::size_t size() const noexcept { return facts.size(); }
+
+    [[nodiscard]] Contribution operator[](std::size_t item) const noexcept {
+        return {facts[item], votes[item], labels[item], {shares.data() + labels.offsets[item], labels[item].size()}};
+    }
+
+    /// The votes of each annotator.
+    [[nodiscard]] Groups<VotePlace> by_annotator(std::size_t annotators, const Parallel& parallel) const {
+        return group_by<VotePlace>(annotators, size(), parallel, [this](std::size_t item, const auto& emit) {
+            for (std::uint32_t vote = votes.offsets[item]; vote < votes.offsets[item + 1]; ++vote) {
+                emit(index(votes.values[vote].annotator),
+                     VotePlace{vote, labels.offsets[item], labels.offsets[item + 1] - labels.offsets[item],
+                               facts[item]});
+            }
+        });
+    }
+
+    /// Empty for an item that adds nothing to the counts, or is past the last.
+    [[nodiscard]] Contribution counted(std::size_t item) const noexcept {
+        return item < size() && is_counted((*this)[item]) ? (*this)[item] : Contribution{};
+    }
+
+    [[nodiscard]] std::span<Share> shares_of(std::size_t item) noexcept {
+        return {shares.data() + labels.offsets[item], labels[item].size()};
+    }
+
+    void push_back(const Contribution& item) {
+        facts.push_back(item.facts);
+        votes.values.insert(votes.values.end(), item.votes.begin(), item.votes.end());
+        votes.close();
+        labels.values.insert(labels.values.end(), item.labels.begin(), item.labels.end());
+        labels.close();
+        shares.insert(shares.end(), item.shares.begin(), item.shares.end());
+    }
 };
 
 }  // namespace crowdsage::detail::pooled

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <crowdsage/inference/detail/pooled/counts/other_items.hpp>
-#include <crowdsage/inference/detail/pooled/model/pool.hpp>
+#include <crowdsage/inference/detail/pooled/model/by_slot.hpp>
 #include <crowdsage/inference/detail/pooled/model/slots.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <cstddef>
@@ -86,8 +86,8 @@ public:
         }
         const float power = calibrated_ ? 1 : narrow(1 / std::max(parameters.temperature, voted_ ? 0.0 : 1.0));
         const float sum = sum_slots(tempered.size(), [&](std::size_t i) {
-            return tempered[i] =
-                       (power * logs_[i]).max(-deepest).exp() * (1 - unscored_[i] + unscored_[i] * rest_ * spread_[i]);
+            return tempered[i] = (power * logs_[i]).max(-exponent_limit).exp() *
+                                 (1 - unscored_[i] + unscored_[i] * rest_ * spread_[i]);
         });
         const float floor = narrow(calibrated_ ? tiny : 1 - (1 - parameters.classifier_floor) * (1 - bare_floor_));
         for (std::size_t i = 0; i < tempered.size(); ++i) {
@@ -97,7 +97,7 @@ public:
 
     /// Reads what the other items say. Call it before finish().
     void read(const OtherItems& others) {
-        alike_ = best_ != no_class ? narrow(others.verdicts(best_, found_, expected_)) : 0;
+        alike_ = best_ != no_class ? narrow(others.same_best(best_, found_, expected_)) : 0;
         if (!classified || !slots_->lumps.taxonomy().outside().empty()) {
             slots_->sum_by_slot(&Frequencies::Sums::items, 1, items_);
             others.items(items_);

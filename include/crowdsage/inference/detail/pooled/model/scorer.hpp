@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <crowdsage/inference/detail/pooled/model/first_guess.hpp>
-#include <crowdsage/inference/detail/pooled/model/look.hpp>
+#include <crowdsage/inference/detail/pooled/model/by_slot.hpp>
 #include <crowdsage/inference/detail/pooled/model/prior.hpp>
 #include <crowdsage/inference/detail/pooled/model/urn.hpp>
+#include <crowdsage/inference/detail/pooled/model/vote_likelihood.hpp>
 #include <cstddef>
 #include <limits>
 #include <span>
@@ -13,6 +13,43 @@
 
 // Scores one item against the counts of all the others. A fit, an update, rescore() and explain() all come here.
 namespace crowdsage::detail::pooled {
+
+/// A vote counts less as far as its annotator gives that answer more often than others do. That disarms people who
+/// always click the same thing.
+[[nodiscard]] inline double unhabitual_share(const VoteRecord& vote, const OtherItems& others,
+                                             const PooledParameters& parameters) {
+    const OtherItems::Annotator annotator(others, vote.annotator);
+    const ClassId label = vote.taxon.label();
+    const Counts& counts = others.counts();
+    const double usual = counts.crowd.of(label).named / (counts.frequencies.all.named + tiny);
+    const double habit = pool(annotator.named(label), annotator.totals.named, usual, parameters.annotator_strength);
+    return std::min((1 - habit + 1e-6) / (1 - usual + 1e-6), 1.0);
+}
+
+/// "The first guess" in docs/model.md: the squared shares of the votes for classes, among which the classifier is one.
+/// With many votes the power is higher, or stray votes on a common class would add up to more than a rare one has. The
+/// guess is all 0 for an item that has neither votes nor scores.
+inline void first_guess(std::span<const VoteRecord> votes, std::span<const ScoredVote> scored, const Slots& slots,
+                        const Prior& prior, const OtherItems& others, const PooledParameters& parameters,
+                        BySlot& guess) {
+    guess = prior.tempered;
+    for (std::size_t position = 0; position < votes.size(); ++position) {
+        if (const VoteRecord& vote = votes[position]; vote.taxon.is_class()) {
+            const double heard = vote.repeats() && vote.prompt == Prompt::shown ? 0.5 : 1;
+            guess(scored[position].place) += narrow(vote.weight * heard * unhabitual_share(vote, others, parameters));
+        }
+    }
+    for (std::size_t slot = slots.lumps.first(); slot < slots.size(); ++slot) {
+        guess(slot) = 0;
+    }
+    guess.normalise();
+    const float power = narrow(2 + std::clamp(total_weight(votes) - 1, 0.0, many_votes / 2) / sharpening_votes);
+    for (Block& share : guess) {
+        share = votes.size() > 1 ? Block(share.sign() * (power * (share + tiny_float).log()).max(-exponent_limit).exp())
+                                 : share.square();
+    }
+    guess.normalise();
+}
 
 /// All that scoring reads of a model.
 struct Knowledge {
@@ -71,13 +108,13 @@ public:
         }
     }
 
-    /// belief(j) ~ prior(j) P(votes | j)^power. `by_class` is as in Look::start().
+    /// belief(j) ~ prior(j) P(votes | j)^power. `by_class` is as in VoteLikelihood::start().
     void score(bool by_class = true) {
         const PooledParameters& parameters = model_->parameters;
-        look_.start(slots, prior, others_, parameters, by_class);
+        vote_likelihood_.start(slots, prior, others_, parameters, by_class);
         for (std::size_t vote = 0; vote < votes_.size(); ++vote) {
             const OtherItems::Annotator annotator(others_, votes_[vote].annotator);
-            look_(votes_[vote], choices_of(votes_[vote], contexts_), annotator, scored_[vote]);
+            vote_likelihood_(votes_[vote], choices_of(votes_[vote], contexts_), annotator, scored_[vote]);
             add_echo(votes_[vote], annotator.totals, scored_[vote]);
         }
         urn_.fill(votes_, scored(), slots.blocks());
@@ -107,16 +144,16 @@ public:
             VoteRecord& vote = votes[position];
             const ScoredVote& scored = scored_[position];
             const auto looked = [&](std::size_t i) {
-                return belief[i] * (1 - scored.echo / (scored.alone[i] + faint));
+                return belief[i] * (1 - scored.echo / (scored.alone[i] + tiny_float));
             };
             const float fresh = sum_slots(slots.blocks(), looked);
             vote.fresh = Fraction::of(fresh);
             vote.right = Fraction::of(
                 sum_slots(slots.blocks(), [&](std::size_t i) { return Block(looked(i) * scored.named[i]); }) /
-                (fresh + faint));
+                (fresh + tiny_float));
             vote.lucky = Fraction::of(frequencies.of(vote.taxon.label()).items / (frequencies.all.items + 1));
             if (vote.prompt != Prompt::none) {
-                judge_prompt(scored, vote);
+                assess_prompt(scored, vote);
             }
         }
         return moved;
@@ -166,11 +203,11 @@ private:
     ///     h = (1 - m) a + m ((1 - a) c + alike)
     ///
     /// where `alike` allows for voters who are misled by what misleads a classifier.
-    void judge_prompt(const ScoredVote& scored, VoteRecord& vote) const {
+    void assess_prompt(const ScoredVote& scored, VoteRecord& vote) const {
         const std::size_t slot = slot_of(slots.labels, vote.suggestion);
         const float all =
-            sum_slots(slots.blocks(), [&](std::size_t i) { return belief[i] / (scored.alone[i] + faint); });
-        const double wrong = 1 - (slots.is_class(slot) ? belief(slot) / (scored.alone(slot) + faint) / all : 0);
+            sum_slots(slots.blocks(), [&](std::size_t i) { return belief[i] / (scored.alone[i] + tiny_float); });
+        const double wrong = 1 - (slots.is_class(slot) ? belief(slot) / (scored.alone(slot) + tiny_float) / all : 0);
         const double accuracy = accuracy_of(model_->counts.totals.answers());
         const double mistaken = (1 - accuracy) * odds_of(model_->counts.frequencies.chance(slots.classes));
         const double honest =
@@ -189,7 +226,7 @@ private:
             likelihood[i] = narrow(power()) * urn_.log_numerator(i, repeat) - 1e30F * impossible;
             peak = std::max(peak, likelihood[i].maxCoeff());
         }
-        std::ranges::for_each(likelihood, [peak](Block& block) { block = (block - peak).max(-deepest).exp(); });
+        std::ranges::for_each(likelihood, [peak](Block& block) { block = (block - peak).max(-exponent_limit).exp(); });
         return peak;
     }
 
@@ -204,7 +241,7 @@ private:
     std::span<const VoteContext> contexts_;
     std::vector<ScoredVote> scored_;  // It never shrinks, which keeps its members' memory.
     OtherItems others_;
-    Look look_;
+    VoteLikelihood vote_likelihood_;
     Urn urn_;
     BySlot likelihood_;
     BySlot tried_;

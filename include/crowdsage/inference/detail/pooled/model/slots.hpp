@@ -2,7 +2,7 @@
 
 #include <crowdsage/core/detail/lumps.hpp>
 #include <crowdsage/core/detail/spread.hpp>
-#include <crowdsage/inference/detail/pooled/counts/frequencies.hpp>
+#include <crowdsage/inference/detail/pooled/counts/class_counts.hpp>
 #include <crowdsage/inference/detail/pooled/model/by_slot.hpp>
 #include <crowdsage/inference/detail/pooled/model/item.hpp>
 #include <crowdsage/inference/detail/slots.hpp>

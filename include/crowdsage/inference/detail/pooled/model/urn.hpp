@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <crowdsage/inference/detail/pooled/model/by_slot.hpp>
 #include <crowdsage/inference/detail/pooled/model/item.hpp>
-#include <crowdsage/inference/detail/pooled/model/pool.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -113,8 +113,8 @@ public:
         };
         for_runs([&](std::size_t first, std::span<Draw> run) {
             std::ranges::stable_sort(run, std::greater(), [&](const Draw& draw) {
-                return std::abs(
-                    std::log((scored[draw.vote].alone(one) + faint) / (scored[draw.vote].alone(other) + faint)));
+                return std::abs(std::log((scored[draw.vote].alone(one) + tiny_float) /
+                                         (scored[draw.vote].alone(other) + tiny_float)));
             });
             std::vector<Draw> places(run.begin(), run.end());
             std::ranges::sort(run, {}, &Draw::repeated);
@@ -139,7 +139,7 @@ private:
     }
 
     [[nodiscard]] Block term(std::size_t draw, std::size_t block, double repeat) const {
-        return alone_[block * draws_.size() + draw].abs() + (narrow(repeat) * draws_[draw].repeated + faint);
+        return alone_[block * draws_.size() + draw].abs() + (narrow(repeat) * draws_[draw].repeated + tiny_float);
     }
 
     /// Calls visit(first, run) for each run of draws with one answer and weight.

@@ -34,7 +34,7 @@ public:
     explicit Reader(Decoder& in) : in_(in) {}
 
     [[nodiscard]] Model read(std::uint32_t version) && {
-        const std::array parts{&Reader::first, &Reader::second, &Reader::third, &Reader::fourth};
+        const std::array parts{&Reader::version_1, &Reader::version_2, &Reader::version_3, &Reader::version_4};
         std::ranges::for_each(std::span(parts).first(version), [this](auto part) { (this->*part)(); });
         double all = 1;
         std::ranges::for_each(classes_, [&all](const Reals<7>& sums) { all += std::abs(sums[4]); });
@@ -77,7 +77,7 @@ private:
         check_data(left == 0, "two lists differ in length");
     }
 
-    void first() {
+    void version_1() {
         read_parameters(15);
         model_.bare_share = in_.next<Reals<11>>()[3] > 0.01 ? 1 : 0;  // A high floor marked bare labels.
         CandidateRule& rule = model_.rule;
@@ -110,7 +110,7 @@ private:
         }
     }
 
-    void second() {
+    void version_2() {
         read_parameters(9);
         in_(model_.rule.options.offered);
         in_.next<std::pair<Integers<2>, double>>();
@@ -127,7 +127,7 @@ private:
         });
     }
 
-    void third() {
+    void version_3() {
         read_parameters(4);
         model_.taxonomy = in_.next<StoredTaxonomy>().restore();
         check_data(model_.taxonomy.classes() == model_.sizes.classes, "two lists differ in length");
@@ -144,7 +144,7 @@ private:
         });
     }
 
-    void fourth() {
+    void version_4() {
         for (const std::size_t id : in_.next<std::vector<std::size_t>>()) {
             check_data(id < items_.size(), "a calibrated item is out of range");
             items_[id].calibrated = true;

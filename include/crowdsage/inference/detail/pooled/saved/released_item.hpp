@@ -14,20 +14,16 @@
 namespace crowdsage::detail::pooled::released {
 
 /// The parameters that those versions know, in the order in which they store them.
-inline constexpr auto parameter_names = std::to_array<std::string_view>({"annotator_strength", "class_strength",
-                                                                         "skill_strength",     "crowd_error_strength",
-                                                                         "own_error_strength", "proportion_strength",
-                                                                         "shift_strength",     "quiz_weight",
-                                                                         "temperature",        "classifier_floor",
-                                                                         "ease_odds",          "lure_odds",
-                                                                         "vote_correlation",   "classifier_correlation",
-                                                                         "shared_error",       "difficulty",
-                                                                         "repeat_odds",        "copy_odds",
-                                                                         "accept_odds",        "offered_odds",
-                                                                         "unlisted_strength",  "class_detail",
-                                                                         "sharpness",          "lead_factor",
-                                                                         "kin_odds",           "unlisted_kin_odds",
-                                                                         "sibling_strength",   "group_kin_odds"});
+inline constexpr std::array<std::string_view, 28> parameter_names{
+    // Version 1.
+    "annotator_strength", "class_strength", "skill_strength", "crowd_error_strength", "own_error_strength",
+    "proportion_strength", "shift_strength", "quiz_weight", "temperature", "classifier_floor", "ease_odds", "lure_odds",
+    "vote_correlation", "classifier_correlation", "shared_error",
+    // Version 2.
+    "difficulty", "repeat_odds", "copy_odds", "accept_odds", "offered_odds", "unlisted_strength", "class_detail",
+    "sharpness", "lead_factor",
+    // Version 3.
+    "kin_odds", "unlisted_kin_odds", "sibling_strength", "group_kin_odds"};
 
 struct Witness {
     float echo = 0;  ///< The probability that the vote just repeats its prompt. Without a prompt, 1 marks it exposed.

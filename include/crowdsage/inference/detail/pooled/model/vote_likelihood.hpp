@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <crowdsage/inference/detail/pooled/counts/other_items.hpp>
-#include <crowdsage/inference/detail/pooled/model/pool.hpp>
+#include <crowdsage/inference/detail/pooled/model/by_slot.hpp>
 #include <crowdsage/inference/detail/pooled/model/prior.hpp>
 #include <crowdsage/inference/detail/pooled/model/urn.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
@@ -15,12 +15,12 @@ namespace crowdsage::detail::pooled {
 /// The share of an annotator's votes with this prompt that just repeat it.
 [[nodiscard]] inline double echo_rate(const Totals& own, Prompt prompt, const PooledParameters& parameters) noexcept {
     const double usual = probability_of(prompt == Prompt::shown ? parameters.accept_odds : parameters.copy_odds);
-    const Echoes& echoes = own.echoes(prompt);
+    const Echoes& echoes = prompt == Prompt::shown ? own.accepted : own.copied;
     return prompt == Prompt::none ? 0 : pool(positive(echoes.echoed), echoes.prompted, usual, echo_strength);
 }
 
 /// The object can be used again, which saves its allocations.
-class Look {
+class VoteLikelihood {
 public:
     /// Starts on an item, and borrows the arguments. Unless `by_class`, each annotator has one ability for all classes
     /// and mistakes follow the base rates.
@@ -34,8 +34,8 @@ public:
         lure_ = prior.classified ? narrow(probability_of(parameters.lure_odds)) : 0;
         pull_.resize(slots.blocks());
         for (std::size_t i = 0; i < slots.blocks(); ++i) {
-            pull_[i] =
-                slots.sizes[i] * prior.tempered[i] / (prior.tempered[i] + narrow(lure_score) * slots.sizes[i] + faint);
+            pull_[i] = slots.sizes[i] * prior.tempered[i] /
+                       (prior.tempered[i] + narrow(lure_score) * slots.sizes[i] + tiny_float);
         }
         pull_.normalise();
         ease_.fill(slots.blocks(), 1);
@@ -45,7 +45,7 @@ public:
             for (std::size_t i = 0; i < slots.blocks(); ++i) {
                 const Block right = pool_accuracy<Block>(hits_[i], hits_[i] + misses_[i],
                                                          Block::Constant(narrow(usual)), parameters.class_strength);
-                ease_[i] = right / (1 - right).max(faint) * narrow(1 / odds_of(usual));
+                ease_[i] = right / (1 - right).max(tiny_float) * narrow(1 / odds_of(usual));
             }
         }
     }
@@ -67,7 +67,7 @@ public:
         // A mistake about a denied taxon is a near miss. Spread like a guess, it would all but rule that taxon out.
         const std::size_t missed = vote.denied.empty() ? 0 : scored.place + 1;
         for (std::size_t slot = 0; slot < missed; ++slot) {
-            closeness_(slot) = slots.lumps.covers(scored.place, slot) ? 1 / (base_rate + faint) : closeness_(slot);
+            closeness_(slot) = slots.lumps.covers(scored.place, slot) ? 1 / (base_rate + tiny_float) : closeness_(slot);
         }
         if (by_class_) {
             annotator.answers(vote.taxon.label(), hits_, own_misses_, same_mistakes_);
@@ -82,7 +82,7 @@ public:
 
         scored.alone.resize(slots.blocks());
         for (std::size_t i = 0; i < slots.blocks(); ++i) {
-            auto right = with_odds_times<Block>(std::min(narrow(ability), 1 - faint), ease_[i]);
+            auto right = with_odds_times<Block>(std::min(narrow(ability), 1 - tiny_float), ease_[i]);
             if (by_class_) {
                 right = pool_accuracy<Block>(hits_[i], hits_[i] + own_misses_[i], right, parameters.skill_strength);
             }
@@ -90,12 +90,12 @@ public:
             Block miss = 1 - right;
 
             const Block size = slots.sizes[i].max(1);
-            Block error = (base_rate * closeness_[i] * size / (size - slots.base_rate[i] + faint)).min(1);
+            Block error = (base_rate * closeness_[i] * size / (size - slots.base_rate[i] + tiny_float)).min(1);
             if (mixed_up) {
                 error = pool<Block>(mix_ups_[i], misses_[i], error, narrow(parameters.crowd_error_strength));
             }
             if (choices.empty()) {
-                error = (1 - lure_) * error + lure_ * pull * size / ((size - pull_[i]).max(0) + faint);
+                error = (1 - lure_) * error + lure_ * pull * size / ((size - pull_[i]).max(0) + tiny_float);
             } else {
                 error = among_choices(error, static_cast<float>(choices.size()) - offered_[i]);
                 miss = offered_[i] * miss + (1 - offered_[i]) * narrow(1 / (1 + parameters.offered_odds));

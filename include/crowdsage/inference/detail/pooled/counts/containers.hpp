@@ -1,16 +1,60 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
-// A small hash table for sparse counts. The standard one allocates each entry, which takes several times as long.
+// The two containers that hold the counts.
 namespace crowdsage::detail::pooled {
+
+/// A list whose copies share all that they do not change, so that an update need not copy a whole model. The elements
+/// lie in pages. A page is copied when it is first changed, and takes no room before that. Threads may change different
+/// pages at once. The list that a copy was made from must live while the copy changes.
+template <class Element, std::size_t PageSize = 64>
+class SharedList {
+public:
+    static constexpr std::size_t page_size = PageSize;
+
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+    void grow(std::size_t size) {
+        size_ = std::max(size_, size);
+        pages_.resize((size_ + PageSize - 1) / PageSize);
+    }
+
+    /// Past the end it gives an empty element.
+    [[nodiscard]] const Element& operator[](std::size_t position) const noexcept {
+        const Page* const page = position < size_ ? pages_[position / PageSize].get() : nullptr;
+        return page != nullptr ? (*page)[position % PageSize] : empty_element;
+    }
+
+    [[nodiscard]] Element& edit(std::size_t position) {
+        std::shared_ptr<Page>& page = pages_[position / PageSize];
+        if (page.use_count() != 1) {
+            page = page ? std::make_shared<Page>(*page) : std::make_shared<Page>();
+        }
+        return (*page)[position % PageSize];
+    }
+
+    void push_back(const Element& element) {
+        grow(size_ + 1);
+        edit(size_ - 1) = element;
+    }
+
+private:
+    using Page = std::array<Element, PageSize>;
+
+    static inline const Element empty_element{};
+    std::vector<std::shared_ptr<Page>> pages_;
+    std::size_t size_ = 0;
+};
 
 /// A true class and the class that it was taken for.
 struct Mistake {
@@ -27,13 +71,7 @@ struct Mistake {
     return bits_of(key.answer) << 32U ^ bits_of(key.truth);
 }
 
-/// An element of a list, or past its end an empty one.
-template <class Element>
-[[nodiscard]] const Element& at_or_empty(const std::vector<Element>& list, std::size_t position) noexcept {
-    static const Element empty{};
-    return position < list.size() ? list[position] : empty;
-}
-
+/// A small hash table for sparse counts. The standard one allocates each entry, which takes several times as long.
 /// Key is a ClassId or a Mistake. A key that was never added to has the value Value{}.
 template <class Key, class Value>
 class SparseMap {
