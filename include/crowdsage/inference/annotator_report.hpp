@@ -31,9 +31,9 @@ struct AnnotatorReportOptions {
 
 /// One class taken for another.
 struct MixUp {
-    /// The class that it was.
+    /// The class that the item or question had.
     ClassId true_class{};
-    /// The class that they named instead.
+    /// The class that the annotator named instead.
     ClassId answer{};
     /// How often: quiz answers, and votes by the probability that their item is of the true class.
     double count = 0;
@@ -41,9 +41,9 @@ struct MixUp {
 
 /// How one annotator is doing.
 struct AnnotatorReport {
-    /// A hesitant vote counts once, as does one for a group.
+    /// The annotator's votes. A hesitant vote counts once, as does one for a group.
     std::size_t votes = 0;
-    /// Those for a class that something can contradict: another voter, a classifier or a known label.
+    /// The votes for a class that something can contradict: another voter, a classifier or a known label.
     std::size_t checked_votes = 0;
     /// The expected share of the checked votes that are right, if there are any.
     std::optional<double> accuracy{};
@@ -51,23 +51,23 @@ struct AnnotatorReport {
     double accuracy_low = 0;
     /// The upper end of the 95% interval for the accuracy.
     double accuracy_high = 1;
-    /// The weight of their quiz answers.
+    /// The weight of the annotator's quiz answers.
     double quiz_answers = 0;
-    /// The weight of their right quiz answers.
+    /// The weight of the annotator's right quiz answers.
     double quiz_right = 0;
     /// `pooled` only: PooledModel::inattention.
     std::optional<double> inattention{};
-    /// The classes that they have mastered, in rising order of id.
+    /// The classes that the annotator has mastered, in rising order of id.
     std::vector<ClassId> mastered{};
-    /// The classes that they mix up, the commonest first. Each has happened at least half a time.
+    /// The classes that the annotator mixes up, the commonest first. Each has happened at least half a time.
     std::vector<MixUp> confusions{};
     /// `pooled` only: PooledModel::echo_share.
     std::optional<double> echo_share{};
     /// `pooled` only: the lowest id among the accounts that this one is linked with, itself included.
     std::optional<AnnotatorId> linked_to{};
-    /// Their votes for groups of the taxonomy. These have no part in `accuracy` or `confusions`.
+    /// The annotator's votes for groups of the taxonomy, which have no part in `accuracy` or `confusions`.
     std::size_t group_votes = 0;
-    /// The expected share of those that contain the true class, if something can contradict any.
+    /// The expected share of the votes for groups that contain the true class, if something can contradict any.
     std::optional<double> group_accuracy{};
 };
 

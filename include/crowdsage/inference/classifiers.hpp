@@ -29,11 +29,11 @@ struct CombineOptions {
 
 /// How combine_classifiers weighed the classifiers.
 struct ClassifierWeights {
-    /// One for each classifier, in the order given. They sum to 1, and are equal if nothing was there to fit them on.
+    /// Each classifier's weight, in the order given. They sum to 1, and are equal if there was nothing to fit them on.
     std::vector<double> weights;
-    /// The items that they were fitted on: those with a classifier's scores, and a known label or an unprompted vote.
+    /// The number of items in the fit. Each has a classifier's scores, and a known label or an unprompted vote.
     std::size_t fitted_items = 0;
-    /// The positions of those that have learned the votes. They have no say on the items that have any.
+    /// The positions of the classifiers that have learned the votes. They have no say on items with votes.
     std::vector<std::size_t> learned_votes{};
 };
 
@@ -59,7 +59,7 @@ template <class Scalar>
     result.fitted_items = mixture.fit(evidence, team);
     result.weights = mixture.shares();
     Mixed<Scalar> mixed{std::move(result), mixture.table(team)};
-    mixed.priors.set_held_out(true);  // Each has just been tested.
+    mixed.priors.set_held_out(true);  // Each classifier has just been tested for that.
     return mixed;
 }
 

@@ -12,10 +12,10 @@ namespace crowdsage {
 
 /// Where an item's label stands.
 enum class LabelStatus {
-    validated,  ///< Its probability has reached the threshold.
-    open,       ///< It leads, but below the threshold or with no evidence on the item.
+    validated,  ///< The label's probability has reached the threshold.
+    open,       ///< The label leads, but below the threshold or with no evidence on the item.
     tied,       ///< The runner-up is as likely, so the label is only the lowest id among equals.
-    known,      ///< It was given as true.
+    known,      ///< The label was given as true.
 };
 
 /// An item's label and the class closest behind it.
@@ -25,7 +25,7 @@ struct Decision {
     ClassId label = no_class;
     /// The probability of the label; 1 if it is known.
     Scalar probability = 0;
-    /// Its label is no_class when there is only one class.
+    /// The likeliest other class. Its label is no_class when there is only one class.
     ClassProbability<Scalar> runner_up{no_class, 0};
     /// Whether the label can be relied on.
     LabelStatus status = LabelStatus::open;
@@ -46,7 +46,7 @@ void check_posterior_fits(const DistributionTable<Scalar>& posterior, const Evid
 }  // namespace detail
 
 /// Reads a label off an item's posterior. The paper validates at 0.99. This cannot tell whether the item has any
-/// evidence, so where some may have none, use the overload below.
+/// evidence, so where some may have none, use the overload that takes the evidence.
 template <std::floating_point Scalar>
 [[nodiscard]] Decision<Scalar> decide(const DistributionView<Scalar>& posterior,
                                       std::optional<ClassId> known = std::nullopt, double threshold = 0.99) {
@@ -72,8 +72,8 @@ template <std::floating_point Scalar>
     return {best.label, best.probability, second, sure ? LabelStatus::validated : LabelStatus::open};
 }
 
-/// The same for one item of a result's posterior, with the evidence that it was inferred from. A known label holds,
-/// and an item with no evidence is never validated, even if its class is the only one or nearly every item has it.
+/// Decides one item of a result's posterior, with the evidence that it was inferred from. A known label holds, and an
+/// item with no evidence is never validated, even if its class is the only one or nearly every item has it.
 template <std::floating_point Scalar>
 [[nodiscard]] Decision<Scalar> decide(const DistributionTable<Scalar>& posterior, const Evidence<Scalar>& evidence,
                                       ItemId item, double threshold = 0.99) {

@@ -14,15 +14,15 @@ namespace crowdsage {
 struct VoteEffect {
     /// The vote, or one part of a hesitant one.
     Vote vote{};
-    /// Of several votes that agree, the strongest counts in full and each further one adds less.
+    /// The vote's term in the log odds. Of votes that agree, the strongest counts in full and each further one less.
     double log_odds = 0;
 };
 
-/// As VoteEffect, for a vote that names a group.
+/// How far a vote for a group moved an item's winner against its runner-up.
 struct GroupVoteEffect {
     /// The vote for the group.
     GroupVote vote{};
-    /// As VoteEffect::log_odds.
+    /// The vote's term in the log odds.
     double log_odds = 0;
 };
 
@@ -31,21 +31,21 @@ struct GroupVoteEffect {
 struct Explanation {
     /// The item's label: the known one, or else its likeliest class.
     ClassId winner = no_class;
-    /// no_class when there is only one class, and then every effect is 0.
+    /// The likeliest other class. With only one class it is no_class, and every effect is 0.
     ClassId runner_up = no_class;
-    /// The odds in all. For a known label, they are what the other evidence says of it.
+    /// The log odds in all. For a known label, they are what the other evidence says of it.
     double log_odds = 0;
     /// Whether the item has a classifier's probabilities.
     bool classified = false;
     /// The effect of the calibrated classifier, or without one of the class proportions.
     double prior = 0;
-    /// One for each vote, in the order given.
+    /// The effect of each vote for a class, in the order given.
     std::vector<VoteEffect> votes{};
     /// What the calibration takes back for mistakes that all the evidence may share. It is mostly negative.
     double adjustment = 0;
     /// The item has votes and none names the winner. Such a label deserves a second look.
     bool nobody_voted_for_winner = false;
-    /// One for each vote for a group, in the order given. Such a vote names all the classes that its group contains.
+    /// The effect of each vote for a group, in the order given. Such a vote names all the classes in its group.
     std::vector<GroupVoteEffect> group_votes{};
 };
 
@@ -53,7 +53,7 @@ struct Explanation {
 template <std::floating_point Scalar>
 [[nodiscard]] Explanation explain(const PooledModel<Scalar>& model, ItemId item, const ItemEvidence<Scalar>& evidence);
 
-/// As above, for an item with votes for classes alone. `contexts` has one entry for each vote, or is empty.
+/// Explains an item with votes for classes alone. `contexts` has one entry for each vote, or is empty.
 template <std::floating_point Scalar>
 [[nodiscard]] Explanation explain(const PooledModel<Scalar>& model, ItemId item, const DistributionView<Scalar>& prior,
                                   std::span<const Vote> votes, std::span<const VoteContext> contexts = {}) {

@@ -8,30 +8,30 @@ namespace crowdsage {
 
 /// A class that the classifier names for items which the voters mostly take for another.
 struct ClassifierMistake {
-    /// The classifier's best class on those items.
+    /// The classifier's best class on the items that it gets wrong.
     ClassId predicted{};
-    /// The class that the voters take them for.
+    /// The class that the voters give to those items.
     ClassId voted{};
-    /// The share of those items that the votes give to `voted`.
+    /// The share of the items with the best class `predicted` that the votes give to `voted`.
     double share = 0;
 
     friend bool operator==(const ClassifierMistake&, const ClassifierMistake&) = default;
 };
 
-/// What `pooled` found amiss with its witnesses. It has allowed for all of it; the causes are still worth a look.
-/// The classifier is judged only on items with two votes or a known label.
+/// What `pooled` found amiss with the classifier and the voters. The result allows for all of it, but the causes are
+/// still worth a look. The classifier is assessed only on items with two votes or a known label.
 struct Findings {
     /// Classes that the votes find many times more often than the classifier does, the commonest first.
     std::vector<ClassId> lacking_classes{};
     /// The classes that the classifier names for items of another, the commonest first.
     std::vector<ClassifierMistake> classifier_mistakes{};
-    /// Its best class agrees with the votes hardly more often than chance would. Often its class ids are off.
+    /// The classifier agrees with the votes hardly more often than chance would. Often its class ids are off.
     bool classifier_useless = false;
-    /// Of the votes whose voter was shown a label, the share that just took it, beyond those that would have named it
+    /// Where voters were shown a label: the share of votes that just took it, beyond those that would have named it
     /// anyway. Nothing if no such vote could be checked.
     std::optional<double> accepted_share{};
-    /// The same for the classifier's best class, on the other votes. It allows for honest voters who are misled by what
-    /// misleads the classifier.
+    /// Where voters were shown no label: the share of votes that just copied the classifier's best class. It allows for
+    /// honest voters who are misled by what misleads the classifier.
     std::optional<double> copied_share{};
     /// Groups of accounts whose mistakes coincide far above chance, in rising order. Each counts as one annotator.
     std::vector<std::vector<AnnotatorId>> linked_accounts{};

@@ -8,10 +8,10 @@ namespace crowdsage {
 struct HeldOutLabel {
     /// The item whose label was hidden.
     ItemId item{};
-    /// The probability of the label that it chose; 0 for a tie or an item with no other evidence, which no threshold
-    /// validates.
+    /// The probability of the label that inference chose; 0 for a tie or an item with no other evidence, which no
+    /// threshold validates.
     double probability = 0;
-    /// Whether the label that it chose is the known one.
+    /// Whether the label that inference chose is the known one.
     bool right = false;
 
     friend bool operator==(const HeldOutLabel&, const HeldOutLabel&) = default;

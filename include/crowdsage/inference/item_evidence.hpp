@@ -17,7 +17,7 @@ struct ItemEvidence {
     DistributionView<Scalar> prior{};
     /// The votes for classes.
     std::span<const Vote> votes{};
-    /// One for each of those, or none at all.
+    /// What each voter had in front of them: one entry for each of `votes`, or none at all.
     std::span<const VoteContext> contexts{};
     /// The votes for groups. An annotator has one vote, of either kind.
     std::span<const GroupVote> group_votes{};
@@ -25,7 +25,7 @@ struct ItemEvidence {
     GroupId known_group = no_group;
     /// The taxonomy, if it has changed since the fit. Null means the model's own.
     const Taxonomy* taxonomy = nullptr;
-    /// As Evidence::calibrated().
+    /// Whether the prior is calibrated already, as Evidence::calibrated() says.
     bool calibrated = false;
     /// The true class, if it is known. Only explain() reads it, and then weighs it against the likeliest other class.
     std::optional<ClassId> known{};

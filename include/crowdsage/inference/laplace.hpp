@@ -13,7 +13,7 @@
 namespace crowdsage {
 
 /// The Gaussian approximation to one confusion row's Dirichlet parameters theta (equation 25).
-/// Its covariance is diag(diagonal) + factor factor^T, which takes one number per cell twice over.
+/// The covariance is diag(diagonal) + factor factor^T, which takes two numbers for each cell.
 template <std::floating_point Scalar>
 struct LaplaceResult {
     /// The theta that maximises equation 26.

@@ -15,8 +15,8 @@ namespace crowdsage {
 template <std::floating_point Scalar>
 [[nodiscard]] InferenceResult<Scalar> infer_pooled(const Evidence<Scalar>& evidence, const PooledOptions& options = {});
 
-/// As above, where the search for the fitted parameters starts at those of an earlier fit. Nothing else carries over,
-/// so nothing is counted twice.
+/// Runs `pooled` with a warm start: the search for the fitted parameters starts at those of an earlier fit. Nothing
+/// else carries over, so nothing is counted twice.
 template <std::floating_point Scalar>
 [[nodiscard]] InferenceResult<Scalar> infer_pooled(const Evidence<Scalar>& evidence, const PooledModel<Scalar>& start,
                                                    const PooledOptions& options = {});

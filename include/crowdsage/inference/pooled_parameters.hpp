@@ -88,7 +88,7 @@ struct FixedParameters {
 
 /// A parameter's name, place and valid range, for code that prints or sets them all.
 struct ParameterField {
-    /// As the member is spelled in PooledParameters.
+    /// The member's name in PooledParameters.
     std::string_view name;
     /// The member of PooledParameters.
     double PooledParameters::*value;
@@ -98,7 +98,7 @@ struct ParameterField {
     double lowest;
     /// The highest valid value.
     double highest;
-    /// It has no effect unless the evidence has a taxonomy.
+    /// Whether the parameter has no effect unless the evidence has a taxonomy.
     bool needs_taxonomy = false;
 };
 
@@ -132,7 +132,7 @@ inline constexpr auto parameter_fields = [] {
 
 namespace detail {
 
-/// Null if no parameter has this name.
+/// The parameter with this name, or null.
 [[nodiscard]] inline const ParameterField* find_parameter(std::string_view name) noexcept {
     const auto found = std::ranges::find(parameter_fields, name, &ParameterField::name) - parameter_fields.begin();
     return found < std::ssize(parameter_fields) ? parameter_fields.data() + found : nullptr;

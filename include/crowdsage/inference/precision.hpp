@@ -79,10 +79,10 @@ struct PrecisionEstimate {
     std::optional<double> precision{};
     /// The lower end of Clopper and Pearson's exact interval, which holds however few they are.
     double low = 0;
-    /// The upper end of that interval.
+    /// The upper end of Clopper and Pearson's exact interval.
     double high = 1;
 
-    /// Below this, even labels that are all right leave the precision anywhere from 0.88 to 1.
+    /// With fewer labels than this, even ones that are all right leave the precision anywhere from 0.88 to 1.
     static constexpr std::size_t fewest = 30;
 };
 
@@ -96,7 +96,7 @@ struct ThresholdAdvice {
     };
     /// Only with `found` is the estimate's threshold one to use.
     Outcome outcome = Outcome::too_few;
-    /// At the threshold that was found, or else at the one that takes in the `needed` surest labels.
+    /// The precision at the threshold that was found, or else at the one that takes in the `needed` surest labels.
     PrecisionEstimate estimate{};
     /// How many validated known labels it takes to show the wanted precision, if all of them are right.
     std::size_t needed = 0;
@@ -104,7 +104,7 @@ struct ThresholdAdvice {
 
 namespace detail {
 
-/// At 0 and 1 themselves, no number of labels would be enough.
+/// The range of a wanted precision or confidence. At 0 or 1, no number of labels would be enough.
 inline constexpr double nearly_never = 0.000001;
 inline constexpr double nearly_always = 0.999999;
 

@@ -9,7 +9,7 @@ namespace crowdsage {
 struct Progress {
     /// The number of iterations done.
     std::size_t iteration = 0;
-    /// How much probability the last one moved per item, on average. VIBCC and VIBCC2 stop when this is within
+    /// How much probability the last iteration moved per item, on average. VIBCC and VIBCC2 stop when this is within
     /// tolerance.
     double change = 0;
 };

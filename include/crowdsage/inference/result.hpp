@@ -32,9 +32,9 @@ struct InferenceResult {
     std::optional<double> free_energy;
     /// `pooled` only: the fitted values, and a model that scores new items or starts the next fit.
     std::optional<PooledModel<Scalar>> model;
-    /// `pooled` only: what it found amiss with the classifier and the voters.
+    /// `pooled` only: what the fit found amiss with the classifier and the voters.
     Findings findings;
-    /// The number of shards that it was inferred on. With several, the posterior is that of this shard's items.
+    /// The number of shards that inference ran on. With several, the posterior is that of this shard's items.
     std::size_t shards = 1;
     /// `pooled` only: how each item with a known class fares when it is scored without it, in the order of the items.
     /// Pass these to estimate_precision(). They take no further fit. Items that were picked by hand are left out.

@@ -38,7 +38,7 @@ template <std::floating_point Scalar>
     return detail::decide_taxon(search, posterior[item], evidence, item, threshold);
 }
 
-/// As decide_taxon() for every item, and faster.
+/// Gives what decide_taxon() does for every item, in less time.
 template <std::floating_point Scalar>
 [[nodiscard]] std::vector<TaxonProbability<Scalar>> decide_taxa(const DistributionTable<Scalar>& posterior,
                                                                 const Evidence<Scalar>& evidence,

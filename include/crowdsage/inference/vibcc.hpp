@@ -24,22 +24,23 @@ struct VibccOptions {
     /// that nearly everything looks certain; large ones drown what is learned. Unset, it is 1.
     std::optional<double> prior_wrong{};
     /// VIBCC2 only: each Dirichlet parameter has the Gamma prior whose mean is its pseudo-count and whose rate is this.
-    /// It is how many quiz answers that mean is worth. The variance is mean / strength, so a large value gives VIBCC.
+    /// The mean is then worth so many quiz answers. The variance is mean / strength, so a large value gives VIBCC.
     double gamma_strength = 1;
     /// The pseudo-count of each class in the class proportions (nu in equation 16).
     double class_prior = 1;
     /// Which classes are scored one by one.
     CandidateOptions candidates{};
-    /// The run ends here if it has not converged.
+    /// A run that has not converged ends after so many iterations.
     std::size_t max_iterations = 200;
-    /// It has converged when an iteration moves at most this much probability per voted item, on average, and
+    /// A run has converged when an iteration moves at most this much probability per voted item, on average, and
     /// in VIBCC2 every confusion row has been solved.
     double tolerance = 1e-4;
     /// More threads are faster and give the same result.
     std::size_t threads = 1;
     /// The host's own pool, if it has one.
     Executor executor{};
-    /// After it asks to stop, or the run converges, one more iteration works out the free energy.
+    /// Reports each iteration, and can stop the run. One more iteration then works out the free energy, as it does
+    /// after convergence.
     ProgressCallback progress{};
     /// Joins the shards of a run on several processes. Results have this shard's items.
     Communicator communicator{};

@@ -41,20 +41,20 @@ public:
 
     /// The probabilities of up to 20 leading classes, for an item that the classifier has not learned from.
     [[nodiscard]] Distribution<Scalar> score(std::span<const float> features) const;
-    /// The same for each row that has a vector. It is far quicker than one at a time.
+    /// Scores each row that has a vector, far more quickly than one at a time.
     [[nodiscard]] DistributionTable<Scalar> score(const Features& features,
                                                   const Parallel& parallel = Parallel()) const;
 
-    /// Up to `count` of the examples that it learned from, the most similar first. With a label, only those of it.
+    /// Up to `count` of the training examples, the most similar first. A label limits them to that class.
     [[nodiscard]] std::vector<Resemblance<std::size_t>> nearest_examples(std::span<const float> features,
                                                                          std::size_t count,
                                                                          ClassId label = no_class) const;
-    /// Up to `count` other classes, the most similar first. A class that had no teacher has none, and is none.
+    /// Up to `count` other classes, the most similar first. A class without a teacher takes no part.
     [[nodiscard]] std::vector<Resemblance<ClassId>> look_alikes(ClassId label, std::size_t count) const;
 
     /// The numbers that were fitted, or given.
     [[nodiscard]] const LearnedSettings& settings() const noexcept;
-    /// For the host to store. It has a vector for each class and example, and a square matrix of the features.
+    /// The classifier as plain numbers: a vector for each class and example, and a square matrix of the features.
     [[nodiscard]] ModelData save() const;
 
 private:

@@ -23,7 +23,7 @@ public:
     /// No rows.
     Features() = default;
 
-    /// From a matrix with a row for each item or example.
+    /// Copies a matrix with a row for each item or example.
     template <class Derived>
     explicit Features(const Eigen::DenseBase<Derived>& matrix) {
         using Rows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
@@ -60,7 +60,7 @@ public:
         rows_[row] = std::move(kept);
     }
 
-    /// These rows, in this order. Those that have no vector, or lie past the last, stay empty.
+    /// A table of the wanted rows, in their order. Rows that have no vector, or lie past the last, stay empty.
     [[nodiscard]] Features select(std::span<const std::size_t> wanted) const {
         Features chosen;
         chosen.size_ = size_;

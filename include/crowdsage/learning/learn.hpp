@@ -26,12 +26,12 @@ struct LearnOptions {
 /// What learn_classifier returns.
 template <std::floating_point Scalar>
 struct Learned {
-    /// Nothing if fewer than two classes have a teacher, or if the features say nothing about the labels.
+    /// The classifier, or nothing if fewer than two classes have a teacher or the features say nothing of the labels.
     std::optional<FeatureClassifier<Scalar>> classifier{};
     /// Priors for the items that have features, each from all that was learned except from that item itself. Without
     /// a classifier no row is set.
     DistributionTable<Scalar> scores{};
-    /// The examples, known items and voted items that it learned from.
+    /// The number of teachers: the examples, known items and voted items that the classifier learned from.
     std::size_t teachers = 0;
     /// The classes that have a teacher.
     std::size_t taught_classes = 0;
@@ -40,8 +40,9 @@ struct Learned {
     std::optional<double> agreement{};
 };
 
-/// `features` has a row for each item. It reads the evidence's votes and known labels, and not its priors. Give the
-/// scores to Evidence::set_priors(), or to combine_classifiers() along with another classifier's.
+/// Learns a classifier from the examples and the evidence's votes and known labels, and not from its priors. `features`
+/// has a row for each item. Give the scores to Evidence::set_priors(), or to combine_classifiers() along with another
+/// classifier's.
 template <std::floating_point Scalar>
 [[nodiscard]] Learned<Scalar> learn_classifier(const Evidence<Scalar>& evidence, const Features& features,
                                                const LabelledFeatures& examples = {}, const LearnOptions& options = {});

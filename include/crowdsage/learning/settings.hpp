@@ -6,7 +6,7 @@
 
 namespace crowdsage {
 
-/// They are fitted on all labels together, so no one item has much say in them.
+/// A classifier's settings. They are fitted on all labels together, so no one item has much say in them.
 struct LearnedSettings {
     /// How little the features are whitened. Few or noisy labels need more.
     double ridge = 16;

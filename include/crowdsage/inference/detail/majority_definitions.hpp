@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-// The definitions for majority.hpp. Its confusion is VIBCC's, with a flat prior that is worth one answer.
+// The definitions for majority.hpp. The confusion is VIBCC's, with a flat prior that is worth one answer.
 
 namespace crowdsage {
 
@@ -38,8 +38,10 @@ InferenceResult<Scalar> infer_majority(const Evidence<Scalar>& evidence, const M
         if (const auto known = evidence.known(static_cast<ItemId>(item))) {
             weights[detail::slot_of(labels, *known)] = 1;
         } else {
-            const double share = total = layout.votes()[item].empty() ? 1 : options.classifier_weight;
-            detail::for_candidates(prior, labels, [&](std::size_t slot, double p) { weights[slot] = share * p; });
+            const double share = layout.votes()[item].empty() ? 1 : options.classifier_weight;
+            total = share;
+            detail::for_candidates(prior, labels, prior.rest_each(),
+                                   [&](std::size_t slot, double p) { weights[slot] = share * p; });
             weights.back() = share * prior.rest_each() * (classes - static_cast<double>(labels.size()));
             for (const Vote& vote : layout.votes()[item]) {
                 weights[detail::slot_of(labels, vote.label)] += vote.weight;

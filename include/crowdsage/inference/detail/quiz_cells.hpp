@@ -20,7 +20,7 @@ struct QuizCell {
     [[nodiscard]] Outcomes<> outcomes() const noexcept { return Outcomes<>::of(label == true_class, weight); }
 };
 
-/// By annotator, ordered by label and true class.
+/// Each annotator's cells, ordered by label and true class.
 template <class Scalar>
 Groups<QuizCell> quiz_cells(const Evidence<Scalar>& evidence, const Parallel& parallel) {
     auto raw = group_by<QuizCell>(

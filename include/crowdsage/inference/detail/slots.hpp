@@ -25,36 +25,19 @@ namespace crowdsage::detail {
     return slot < labels.size() && labels[slot] == label ? slot : labels.size();
 }
 
-/// Reads a classifier's row for an item's candidates, in rising order of label.
-template <class Scalar>
-class ListedScores {
-public:
-    explicit ListedScores(const DistributionView<Scalar>& prior)
-        : next_(prior.listed().data()), end_(next_ + prior.listed().size()) {}
-
-    /// Whether the class is listed. If so, last() is its probability.
-    [[nodiscard]] bool take(ClassId label) noexcept {
-        while (next_ != end_ && next_->label < label) {  // Rare, since the listed classes are mostly candidates.
-            ++next_;
-        }
-        const bool listed = next_ != end_ && next_->label == label;
-        next_ += listed ? 1 : 0;
-        return listed;
-    }
-    [[nodiscard]] Scalar last() const noexcept { return (next_ - 1)->probability; }
-
-private:
-    const ClassProbability<Scalar>* next_;
-    const ClassProbability<Scalar>* end_;
-};
-
-/// Calls visit(slot, probability) for each candidate, in order.
+/// Calls visit(slot, probability) for each candidate, in order. A class that the row does not list gets `unlisted`.
 template <class Scalar, class Visit>
-void for_candidates(const DistributionView<Scalar>& prior, std::span<const ClassId> labels, const Visit& visit) {
-    ListedScores<Scalar> scores(prior);
-    const Scalar unlisted = prior.rest_each();
+void for_candidates(const DistributionView<Scalar>& row, std::span<const ClassId> labels, Scalar unlisted,
+                    const Visit& visit) {
+    auto next = row.listed().begin();
+    const auto end = row.listed().end();
     for (std::size_t slot = 0; slot < labels.size(); ++slot) {
-        visit(slot, scores.take(labels[slot]) ? scores.last() : unlisted);
+        while (next != end && next->label < labels[slot]) {  // Rare, since the listed classes are mostly candidates.
+            ++next;
+        }
+        const bool listed = next != end && next->label == labels[slot];
+        visit(slot, listed ? next->probability : unlisted);
+        next += listed ? 1 : 0;
     }
 }
 

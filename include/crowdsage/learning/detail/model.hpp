@@ -35,7 +35,7 @@ struct ClassSums {
     Eigen::MatrixXf vectors;
 
     [[nodiscard]] Eigen::Index slots() const noexcept { return std::ssize(labels); }
-    /// slots() for a class without a teacher.
+    /// A class's slot, or slots() if it has no teacher.
     [[nodiscard]] Eigen::Index slot_of(ClassId label) const {
         return static_cast<Eigen::Index>(detail::slot_of(labels, label));
     }
@@ -84,12 +84,12 @@ struct Model {
     LearnedSettings settings;
     Scaling scaling;
     Whitening whitening;
-    ClassSums sums;              ///< Its vectors are whitened.
+    ClassSums sums;              ///< With whitened vectors.
     Eigen::MatrixXf examples{};  ///< Whitened, and of length 1.
     std::vector<ClassId> example_labels{};
 };
 
-/// Scores batches of points. It borrows the model, and keeps its buffers from one batch to the next.
+/// Scores batches of points. Borrows the model, and keeps its buffers from one batch to the next.
 class Scorer {
 public:
     explicit Scorer(const Model& model)
@@ -98,7 +98,7 @@ public:
           shrinkage_(model.sums.weights.unaryExpr([this](float weight) { return shrink(weight); })),
           log_priors_((model.sums.items + static_cast<float>(model.settings.assumed_items)).log()) {}
 
-    /// For a class whose points have the weight n and the sum S, with the likeness r:
+    /// Finds how well each point fits each class. If a class has the weight n and the sum S, and r is the likeness:
     ///
     ///     m = S r / (1 + (n - 1) r)        fit = (z . m - |m|^2 / 2) / (r noise)
     ///

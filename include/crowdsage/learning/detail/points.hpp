@@ -17,7 +17,7 @@ namespace crowdsage::detail::learning {
 
 enum class Source : std::uint8_t { votes, known, example };
 
-/// A feature vector, and the class that it teaches. The weight is 0 if it teaches none.
+/// A data point: an item's or example's features, and the class that it teaches. The weight is 0 if it teaches none.
 struct Point {
     std::span<const float> features{};
     ClassId label = no_class;
@@ -46,7 +46,7 @@ inline void learn_from_votes(std::span<const Vote> votes, std::span<const VoteCo
     point.weight = static_cast<float>((tallies[0].weight - tallies[1].weight) / (total_weight(tallies) + 1));
 }
 
-/// One for each item, and then one for each example.
+/// A point for each item, and then one for each example.
 template <class Scalar>
 [[nodiscard]] std::vector<Point> points_of(const Evidence<Scalar>& evidence, const VoteTable& votes,
                                            const Features& features, const LabelledFeatures& examples) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <crowdsage/inference/model_data.hpp>
 #include <crowdsage/learning/detail/model.hpp>
 #include <cstddef>

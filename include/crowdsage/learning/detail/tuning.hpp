@@ -19,7 +19,7 @@ inline constexpr double assumed_teachers = 10;
 /// The standard deviation of the prior of the logarithm of `sharpness`.
 inline constexpr double sharpness_spread = 1;
 
-/// Of the votes that miss as if at random, this share of all is blamed on the classifier before any is on the voters.
+/// Where votes miss as if at random, the classifier is blamed for this share of all votes before the voters are.
 inline constexpr double usual_floor = 0.05;
 /// A class with more teachers than this has no more say in the likeness, nor its examples in anything.
 inline constexpr double ample_teachers = 20;
@@ -68,7 +68,7 @@ struct Outcome {
     Eigen::ArrayXd by_point{};  ///< The terms of log_probability.
 };
 
-/// It borrows the model and the held-out points.
+/// Fits a model's settings other than the ridge. Borrows the model and the held-out points.
 class Tuning {
 public:
     /// Fits the model's likeness: the mean product of a held-out point with the other teachers of its class.
@@ -90,7 +90,7 @@ public:
         scorer_.load(held_out, z);
     }
 
-    /// At the likeliest sharpness.
+    /// The outcome at the likeliest sharpness.
     [[nodiscard]] Outcome best() {
         const double usual = LearnedSettings().sharpness;
         const auto loss = [&](double step) {
@@ -99,8 +99,9 @@ public:
         return at(usual * std::exp(boost::math::tools::brent_find_minima(loss, -4.0, 4.0, 8).first));
     }
 
-    /// Wrong votes raise the floor, so votes have one of their own, and the voters are blamed for up to the default of
-    /// it. What is left is where the classifier's floor starts, before examples and known labels. EM fits both.
+    /// The outcome at one sharpness, with the floor fitted by EM. Wrong votes would raise the floor, so votes have one
+    /// of their own, and up to the default floor of that is blamed on the voters. The rest is the prior of the
+    /// classifier's floor, which examples and known labels then move.
     [[nodiscard]] Outcome at(double sharpness) {
         constexpr int rounds = 30;
         const auto count = std::ssize(held_out_);
@@ -128,7 +129,7 @@ public:
             const Eigen::ArrayXd missed = weights * even / probabilities;
             vote_floor =
                 pool((missed * voted).sum(), (weights * voted).sum(), LearnedSettings().floor, assumed_teachers);
-            // It starts from two misses, since a few hundred hits do not show that there are none.
+            // The floor starts from two misses, since a few hundred hits do not show that there are none.
             const double assumed = std::clamp(usual_floor, vote_floor - LearnedSettings().floor, vote_floor);
             floor = pool((missed * (1 - voted)).sum(), (weights * (1 - voted)).sum(), count > 0 ? assumed : floor,
                          2 / usual_floor);

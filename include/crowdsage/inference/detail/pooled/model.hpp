@@ -14,7 +14,7 @@
 // What a fit leaves behind. saved/ has the layout in which it is stored.
 namespace crowdsage::detail::pooled {
 
-/// Its sizes may be below the caller's.
+/// A fitted model. Its sizes may be below the caller's, whose evidence can grow.
 struct Model : Knowledge {
     Sizes sizes;
     CandidateRule rule;
@@ -29,7 +29,7 @@ struct Model : Knowledge {
     /// The votes of the fit, to explain its result. They are not saved.
     std::shared_ptr<const VoteTable> votes;
 
-    /// How many shards it was fitted on. With several, it has one shard's items and quiz answers.
+    /// The number of shards in the fit. With several, the model has one shard's items and quiz answers.
     std::size_t shards = 1;
 
     /// What the counts hold of an item. It is empty for one that they do not have.

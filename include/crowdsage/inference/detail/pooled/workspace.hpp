@@ -42,7 +42,7 @@ template <class Scalar>
     return given;
 }
 
-/// Knowledge::bare_share, over all shards. It starts from one bare label.
+/// Knowledge::bare_share, over all shards, with a prior of one bare label.
 template <class Scalar>
 [[nodiscard]] double bare_share(const DistributionTable<Scalar>& scores, const Communicator& shards) {
     double bare = 0;
@@ -114,7 +114,7 @@ void append_records(const ItemEvidence<Scalar>& given, const AccountGroups& link
     }
 }
 
-/// `known` may be no_class.
+/// An item's facts. `known` may be no_class.
 template <class Scalar>
 [[nodiscard]] ItemFacts facts_of(const ItemEvidence<Scalar>& given, ClassId known, std::span<const VoteRecord> votes) {
     return ItemFacts::of(known, given.calibrated ? no_class : best_class(given.prior),
@@ -128,7 +128,7 @@ template <class Scalar>
             laid_out.votes, given.contexts,   laid_out.labels};
 }
 
-/// All the scratch space that one thread needs. The object can be used again, which saves its allocations.
+/// All the scratch space that one thread needs. Reusing the object saves its allocations.
 struct Workspace {
     Scorer scorer;
     OwnedContribution item;             ///< The records and candidates that load() made.

@@ -14,8 +14,8 @@
 
 namespace crowdsage::detail {
 
-/// This shard's threads, and its communicator. A function that takes a Team is collective: all shards must call it.
-/// A function that takes only a Parallel is not.
+/// This shard's threads, and its communicator. A function with a Team parameter is collective: all shards must
+/// call it. A function that takes only a Parallel is not.
 struct Team : Parallel {
     Communicator shards;
 

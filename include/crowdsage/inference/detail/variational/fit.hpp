@@ -49,7 +49,7 @@ void guess_item(const DistributionView<Scalar>& prior, std::span<const Vote> vot
     const double unvoted = few ? 1 : std::pow(odds, -most);
     constexpr double least_factor = 1e-20;  // Less counts as 0, which keeps slow denormal numbers out of the counts.
     double lump = 1;
-    for_candidates(prior, labels, [&](std::size_t slot, double probability) {
+    for_candidates(prior, labels, prior.rest_each(), [&](std::size_t slot, double probability) {
         probability = probability * (1 - least_floor) + least_floor / classes;
         lump -= probability;
         guess[slot] = static_cast<Scalar>(probability);
@@ -213,7 +213,7 @@ private:
         // A probability at or near 0 would hold against any number of votes.
         const double least = least_floor / static_cast<double>(evidence_.classes());
         double outside = prior.listed().empty() ? kappa_total_ : 1;
-        for_candidates(prior, labels, [&](std::size_t slot, double probability) {
+        for_candidates(prior, labels, prior.rest_each(), [&](std::size_t slot, double probability) {
             const std::size_t label = index(labels[slot]);
             scores[slot] = prior.listed().empty() ? log_kappa_[label] : std::log(std::max(probability, least));
             outside -= prior.listed().empty() ? kappa_[label] : probability;

@@ -4,7 +4,6 @@
 #include <crowdsage/core/taxonomy.hpp>
 #include <crowdsage/inference/detail/pooled/counts/containers.hpp>
 #include <crowdsage/inference/detail/pooled/counts/terms.hpp>
-#include <crowdsage/inference/detail/pooled/model/constants.hpp>
 #include <cstddef>
 #include <vector>
 
@@ -29,8 +28,8 @@ struct ClassCounts {
 };
 
 struct ClassTotals {
-    double named = 0;    ///< The votes for it.
-    double items = 0;    ///< The items with votes that the first guess gives it.
+    double named = 0;    ///< The votes for the class.
+    double items = 0;    ///< The items with votes that the first guess gives the class.
     Outcomes<> answers;  ///< The crowd's answers to those items, and to its quiz questions.
 
     void operator+=(const ClassTotals& more) noexcept {
@@ -40,7 +39,7 @@ struct ClassTotals {
     }
 };
 
-/// The rows have the wrong answers, by answer and then true class.
+/// The crowd's counts. The rows have the wrong answers, by answer and then true class.
 struct CrowdCounts : ClassCounts<ClassTotals, double> {
     /// Adds an item with the sign 1, and takes it out with -1.
     void add(const Contribution& item, double sign) {
@@ -74,8 +73,8 @@ private:
 };
 
 struct ClassifierTotals {
-    double led = 0;            ///< The cross-checked items on which it is the classifier's best class.
-    ClassifierTally verdicts;  ///< On all cross-checked items.
+    double led = 0;            ///< The cross-checked items on which the class is the classifier's best class.
+    ClassifierTally verdicts;  ///< Over all cross-checked items.
 
     void operator+=(const ClassifierTotals& more) noexcept {
         led += more.led;
@@ -83,7 +82,7 @@ struct ClassifierTotals {
     }
 };
 
-/// The rows are by the classifier's best class, and then any class.
+/// How the classifier fares. The rows are by its best class, and then any class.
 struct ClassifierCounts : ClassCounts<ClassifierTotals, ClassifierTally> {
     /// Adds an item with the sign 1, and takes it out with -1.
     void add(const Contribution& item, double sign) {
@@ -168,7 +167,7 @@ private:
     std::vector<Sums> classes_;
     std::vector<Sums> groups_;
     Sums whole_;
-    double squares_ = 0;  // Of the classes' guesses.
+    double squares_ = 0;  // The sum of the squares of the classes' guesses.
     Sums unused_{1, 0, 1};
 };
 

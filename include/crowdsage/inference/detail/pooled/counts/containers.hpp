@@ -29,7 +29,7 @@ public:
         pages_.resize((size_ + PageSize - 1) / PageSize);
     }
 
-    /// Past the end it gives an empty element.
+    /// An element, or past the end an empty one.
     [[nodiscard]] const Element& operator[](std::size_t position) const noexcept {
         const Page* const page = position < size_ ? pages_[position / PageSize].get() : nullptr;
         return page != nullptr ? (*page)[position % PageSize] : empty_element;
@@ -104,8 +104,9 @@ public:
     }
 
     void operator+=(const SparseMap& more) {
-        while (entries_.size() < more.entries_.size()) {  // Or its keys, which come in the order of their hashes, would
-            grow();                                       // pile up at the start.
+        // Keys come in the order of their hashes, and would pile up at the start of a smaller table.
+        while (entries_.size() < more.entries_.size()) {
+            grow();
         }
         more.for_each([this](Key key, const Value& value) { at(key) += value; });
     }
@@ -151,7 +152,7 @@ private:
         }
     }
 
-    std::vector<Entry> entries_;  // Their number is a power of 2.
+    std::vector<Entry> entries_;  // The size is a power of 2.
     std::uint32_t used_ = 0;
 };
 

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <crowdsage/core/taxonomy.hpp>
 #include <crowdsage/inference/detail/pooled/counts/class_counts.hpp>
 #include <crowdsage/inference/detail/pooled/counts/containers.hpp>
 #include <crowdsage/inference/detail/pooled/counts/terms.hpp>
 #include <cstddef>
 #include <functional>
 #include <optional>
-#include <vector>
+#include <span>
 
 // The counts of each annotator, and of a whole model. All are sums of the items' contributions and the quiz answers.
 namespace crowdsage::detail::pooled {
@@ -38,17 +37,17 @@ struct Echoes {
 /// The sums over all classes, for one annotator or for the whole crowd.
 struct Totals {
     double votes = 0;    ///< All votes, checked or not.
-    double named = 0;    ///< Those for classes.
+    double named = 0;    ///< The votes for classes.
     Outcomes<> classes;  ///< Checked votes for classes.
     Outcomes<> quizzes;
     Outcomes<> groups;  ///< Checked votes for groups.
     double lucky = 0;   ///< How many of `classes` would be right on random items.
-    Echoes copied;      ///< Of the classifier's best class.
-    Echoes accepted;    ///< Of a label that was shown.
+    Echoes copied;      ///< Echoes of the classifier's best class.
+    Echoes accepted;    ///< Echoes of a label that was shown.
     /// Votes for groups of rank 1, of rank 2, and so on. The last is for all higher ranks too.
     std::array<double, 4> stops{};
 
-    /// What shows their ability.
+    /// The answers that show ability.
     [[nodiscard]] Outcomes<> answers() const noexcept {
         return {classes.right + quizzes.right, classes.wrong + quizzes.wrong};
     }
@@ -72,7 +71,7 @@ struct Totals {
         }
     }
 
-    /// The same for a quiz answer, which is worth so many votes.
+    /// Adds or takes out a quiz answer, which is worth so many votes.
     void add(const QuizRecord& quiz, double worth, double sign) noexcept {
         quizzes += Outcomes<>::of(quiz.answer == quiz.truth, sign * fine(worth * quiz.weight));
     }
@@ -92,9 +91,9 @@ struct Totals {
 
 struct AnnotatorCounts {
     Totals totals;
-    SparseMap<ClassId, float> named;              ///< Their votes for each class.
-    SparseMap<ClassId, Outcomes<float>> answers;  ///< To the cross-checked items and the questions of each class.
-    SparseMap<Mistake, float> mistakes;           ///< The wrong ones among those.
+    SparseMap<ClassId, float> named;              ///< The votes for each class.
+    SparseMap<ClassId, Outcomes<float>> answers;  ///< By true class, on cross-checked items and quizzes.
+    SparseMap<Mistake, float> mistakes;           ///< The wrong ones among `answers`.
 
     /// Adds one of an item's votes with the sign 1, and takes it out with -1.
     void add(const Contribution& item, const VoteRecord& vote, double sign, WhichCounts which) {
@@ -108,7 +107,7 @@ struct AnnotatorCounts {
         }
     }
 
-    /// The same for a quiz answer, which is worth so many votes.
+    /// Adds or takes out a quiz answer, which is worth so many votes.
     void add(const QuizRecord& quiz, double worth, double sign, WhichCounts which) {
         totals.add(quiz, worth, sign);
         add_answers({quiz.truth, quiz.answer}, which.answers ? sign * coarse(worth * quiz.weight) : 0);
@@ -147,10 +146,10 @@ struct Counts {
     CrowdCounts crowd;
     ClassifierCounts classifier;
     SharedList<AnnotatorCounts> annotators;
-    Totals totals;            ///< Of all annotators.
+    Totals totals;            ///< The sum over all annotators.
     Frequencies frequencies;  ///< Follows from `crowd`, and must be made again when that changes.
 
-    /// Someone whom the model has not met has no counts.
+    /// An annotator's counts, which are empty for someone whom the model has not met.
     [[nodiscard]] const AnnotatorCounts& of(AnnotatorId id) const noexcept { return annotators[index(id)]; }
 
     /// Adds an item with the sign 1, and takes it out with -1.
@@ -163,7 +162,7 @@ struct Counts {
         }
     }
 
-    /// The same for a quiz answer, which is worth so many votes to its annotator.
+    /// Adds or takes out a quiz answer, which is worth so many votes to its annotator.
     void add(const QuizRecord& quiz, double worth, double sign, WhichCounts which = {}) {
         if (which.crowd) {
             crowd.add(quiz, sign);

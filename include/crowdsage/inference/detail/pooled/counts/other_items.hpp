@@ -9,8 +9,7 @@
 // The counts without one item. The formulas read no others.
 namespace crowdsage::detail::pooled {
 
-/// What the other items say of an item's candidates. Lumps get 0. The object can be used again, which saves
-/// allocations.
+/// What the other items say of an item's candidates. Lumps get 0. Reusing the object saves its allocations.
 class OtherItems {
 public:
     /// One annotator's counts on the other items.
@@ -28,13 +27,13 @@ public:
             }
         }
 
-        /// Their votes for a class.
+        /// The annotator's votes for a class.
         [[nodiscard]] double named(ClassId label) const noexcept {
             const auto own = std::ranges::find(own_, Taxon(label), &VoteRecord::taxon);
             return counts_.named[label] - (own != own_.end() ? coarse(own->weight) : 0);
         }
 
-        /// Their right and wrong answers to a candidate.
+        /// The annotator's right and wrong answers to a candidate.
         [[nodiscard]] Outcomes<float> answers(std::size_t slot) const noexcept {
             Outcomes<float> found = counts_.answers[others_.labels_[slot]];
             for (const VoteRecord& vote : own_) {
@@ -43,7 +42,7 @@ public:
             return found;
         }
 
-        /// Those to each candidate, and the wrong ones among them that named `answer`.
+        /// Fills in the annotator's answers to each candidate, and in `same` the wrong ones that named `answer`.
         void answers(ClassId answer, BySlot& right, BySlot& wrong, BySlot& same) const {
             others_.clear(right, wrong, same);
             const auto vote = std::ranges::find(own_, Taxon(answer), &VoteRecord::taxon);
@@ -68,7 +67,7 @@ public:
         std::span<const VoteRecord> own_;
     };
 
-    /// `own` is what the counts hold of the item, and `labels` its candidates now. It borrows all three.
+    /// `own` is what the counts hold of the item, and `labels` its candidates now. Borrows all three.
     void leave_out(const Counts& counts, const Contribution& own, std::span<const ClassId> labels, std::size_t blocks) {
         counts_ = &counts;
         own_ = own;
@@ -124,7 +123,7 @@ public:
 private:
     void clear(auto&... rows) const { (rows.fill(blocks_), ...); }
 
-    /// The same class's slot among the candidates that the counts hold.
+    /// A candidate's slot among the candidates that the counts hold.
     [[nodiscard]] std::size_t own_slot(std::size_t slot) const noexcept {
         return slot < own_.labels.size() && own_.labels[slot] == labels_[slot] ? slot
                                                                                : slot_of(own_.labels, labels_[slot]);

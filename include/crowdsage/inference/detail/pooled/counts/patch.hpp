@@ -12,8 +12,8 @@ struct Patch {
     std::size_t items = 0;  ///< The sizes afterwards.
     std::size_t annotators = 0;
     std::vector<std::pair<ItemId, OwnedContribution>> changed{};
-    std::vector<QuizRecord> quizzes{};     ///< They are added.
-    std::vector<AnnotatorId> forgotten{};  ///< Their quiz answers go. `changed` takes their votes out.
+    std::vector<QuizRecord> quizzes{};     ///< The new quiz answers.
+    std::vector<AnnotatorId> forgotten{};  ///< Annotators whose quiz answers go. `changed` takes their votes out.
 };
 
 }  // namespace crowdsage::detail::pooled

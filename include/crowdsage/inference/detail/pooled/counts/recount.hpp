@@ -4,7 +4,6 @@
 #include <crowdsage/core/communicator.hpp>
 #include <crowdsage/inference/detail/pooled/counts/counts.hpp>
 #include <crowdsage/inference/detail/pooled/model/item.hpp>
-#include <crowdsage/inference/detail/shards/owners.hpp>
 #include <crowdsage/inference/detail/shards/team.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>

@@ -17,12 +17,12 @@ template <int Steps>
     constexpr double large = 0x1.8p52 / Steps;
     return (term + large) - large;
 }
-/// For totals.
+/// Rounds a term of a total.
 [[nodiscard]] inline double fine(double term) noexcept {
     return rounded<65536>(term);
 }
-/// For the sparse tables. An item's unlikely classes round to 0 and take no room, and a float holds a sum exactly up
-/// to half a million.
+/// Rounds a term of a sparse table. An item's unlikely classes round to 0 and take no room, and a float holds a sum
+/// exactly up to half a million.
 [[nodiscard]] inline double coarse(double term) noexcept {
     return rounded<32>(term);
 }
@@ -43,8 +43,8 @@ template <int Steps>
     return vote.taxon.is_class() ? coarse(skill_weight(item, vote) * vote.fresh * share.belief) : 0;
 }
 
-/// What a cross-checked item adds to the crowd's answers. These follow the first guess and never the beliefs, or a
-/// class would grow by taking over its neighbours' items.
+/// What a cross-checked item adds to the crowd's answers. They follow the first guess and never the beliefs, or a class
+/// would grow by taking over its neighbours' items.
 class CrowdAnswers {
 public:
     void read(const Contribution& item) {
@@ -88,7 +88,7 @@ private:
     std::vector<std::size_t> answers_;
 };
 
-/// Of the items that share the classifier's best class: how many are of one class, and how many it said would be.
+/// How many of some items were found to be of one class, and how many the classifier's scores expected.
 struct ClassifierTally {
     double found = 0;
     double expected = 0;
@@ -96,7 +96,7 @@ struct ClassifierTally {
     void operator+=(const ClassifierTally& more) noexcept { *this = {found + more.found, expected + more.expected}; }
 };
 
-/// What a candidate of a cross-checked item adds to the verdicts.
+/// What a candidate of a cross-checked item adds to the classifier's tallies.
 [[nodiscard]] inline ClassifierTally classifier_term(const Share& share, double sign) noexcept {
     return {sign * fine(share.belief), sign * fine(share.score)};
 }

@@ -23,9 +23,9 @@ namespace crowdsage::detail::pooled {
 template <class Scalar>
 class Fit {
 public:
-    /// The search for the parameters begins at `start`. It borrows the other arguments.
+    /// The search for the parameters begins at `start`. Borrows the other arguments.
     Fit(const Evidence<Scalar>& evidence, const PooledParameters& start, const PooledOptions& options)
-        : evidence_(evidence), options_(options), team_(Team::of(options)), workers_(team_.threads()) {
+        : evidence_(evidence), options_(options), team_(Team::of(options)), workspaces_(team_.threads()) {
         model_.parameters = with_fixed(Tuning::start_from(start), options.fixed);
         model_.sizes = evidence.sizes();
         model_.taxonomy = evidence.taxonomy();
@@ -62,7 +62,7 @@ private:
     /// What the items of one pass add up to.
     struct PassSums {
         Tuning tuning;
-        double moved = 0;  // How much probability.
+        double moved = 0;  // The probability that the pass has moved.
         double items = 0;
     };
 
@@ -100,14 +100,13 @@ private:
     }
 
     /// `next` and `later` are items that will be loaded soon, and `read` the counts that they need.
-    void load(Workspace& worker, std::size_t item, std::size_t next, std::size_t later, WhichCounts read) const {
+    void load(Workspace& workspace, std::size_t item, std::size_t next, std::size_t later, WhichCounts read) const {
         model_.counts.prefetch((*items_)[next], items_->votes[later], read);
         const Contribution laid_out = (*items_)[item];
-        worker.scorer.load(model_, item_of(evidence_of(item, worker.contexts), laid_out), laid_out);
+        workspace.scorer.load(model_, item_of(evidence_of(item, workspace.contexts), laid_out), laid_out);
     }
 
-    /// Calls visit(scorer, item) for each item that is counted and wanted(item), and adds up what that returns over all
-    /// shards.
+    /// Adds up visit(scorer, item) over the items of all shards that are counted and wanted(item).
     template <class Sum, class Wanted, class Visit>
     Sum sum_counted(WhichCounts read, const Wanted& wanted, const Visit& visit) {
         const auto sum_range = [&](std::size_t begin, std::size_t end, std::size_t worker, ExactSum<Sum>& sum) {
@@ -119,8 +118,8 @@ private:
             }
             const auto at = [&list](std::size_t place) { return list[std::min(place, list.size() - 1)]; };
             for (std::size_t place = 0; place < list.size(); ++place) {
-                load(workers_[worker].value, list[place], at(place + lookahead), at(place + 2 * lookahead), read);
-                sum += visit(workers_[worker].value.scorer, list[place]);
+                load(workspaces_[worker].value, list[place], at(place + lookahead), at(place + 2 * lookahead), read);
+                sum += visit(workspaces_[worker].value.scorer, list[place]);
             }
         };
         return sum_items<Sum>(items_->size(), team_, sum_range);
@@ -135,9 +134,8 @@ private:
         });
     }
 
-    /// Scores the items, and moves the parameters. Returns how much probability moved for each item. An item that is
-    /// not cross-checked adds nothing to the counts by class, so one pass is enough for it unless the parameters are
-    /// fitted on it.
+    /// Scores the items and moves the parameters, and returns the mean probability that moved. An item that is not
+    /// cross-checked adds nothing to the counts by class, so it is scored once unless the parameters are fitted on it.
     double improve(bool by_class) {
         const auto weight = [this](std::size_t item) {
             return Tuning::weight_of(evidence_.priors()[static_cast<ItemId>(item)], model_.counts.totals);
@@ -145,30 +143,29 @@ private:
         const auto wanted = [&](std::size_t item) {
             return !by_class || items_->facts[item].cross_checked || weight(item) > 0;
         };
-        const auto sums =
-            sum_counted<PassSums>({.named = false, .answers = by_class}, wanted, [&](Scorer& scorer, std::size_t item) {
-                scorer.score(by_class);
-                const Contribution counted = (*items_)[item];
-                const double stands_for = weight(item);
-                const Tuning tuning =
-                    stands_for > 0 ? Tuning::of(scorer, counted, model_.parameters, stands_for, by_class) : Tuning();
-                return PassSums{tuning,
-                                scorer.contribute(counted.facts.known, &Share::belief, items_->votes[item],
-                                                  items_->shares_of(item)),
-                                1};
-            });
+        const auto score = [&](Scorer& scorer, std::size_t item) {
+            scorer.score(by_class);
+            const Contribution counted = (*items_)[item];
+            const double stands_for = weight(item);
+            const Tuning tuning =
+                stands_for > 0 ? Tuning::of(scorer, counted, model_.parameters, stands_for, by_class) : Tuning();
+            const double moved =
+                scorer.contribute(counted.facts.known, &Share::belief, items_->votes[item], items_->shares_of(item));
+            return PassSums{tuning, moved, 1};
+        };
+        const auto sums = sum_counted<PassSums>({.named = false, .answers = by_class}, wanted, score);
         model_.parameters = with_fixed(sums.tuning.applied_to(model_.parameters, model_.counts.totals), options_.fixed);
         return sums.moved / std::max(sums.items, 1.0);
     }
 
-    /// Calls visit(worker, item, results) for each known item that was not picked by hand. The worker is loaded as
-    /// if the item were not known.
+    /// Calls visit(workspace, item, results) for each known item that was not picked by hand. The workspace is loaded
+    /// as if the item were not known.
     template <class Result, class Visit>
     std::vector<Result> score_known(const Visit& visit) {
-        const auto fill = [&, worker = Workspace()](std::size_t item, std::vector<Result>& results) mutable {
+        const auto fill = [&, workspace = Workspace()](std::size_t item, std::vector<Result>& results) mutable {
             if (items_->facts[item].known != no_class && !evidence_.picked(static_cast<ItemId>(item))) {
-                worker.load(model_, static_cast<ItemId>(item), evidence_of(item, worker.contexts));
-                visit(worker, static_cast<ItemId>(item), results);
+                workspace.load(model_, static_cast<ItemId>(item), evidence_of(item, workspace.contexts));
+                visit(workspace, static_cast<ItemId>(item), results);
             }
         };
         const Buffer<Result> results = build_groups<Result>(items_->size(), item_grain, team_, fill).values;
@@ -177,42 +174,42 @@ private:
 
     /// Fits the calibration to how the known items fare without their labels.
     void calibrate() {
-        std::vector<HeldOutItem> held_out = score_known<HeldOutItem>([this](Workspace& worker, ItemId item,
-                                                                            auto& results) {
-            worker.scorer.score();
-            const std::span labels = worker.scorer.slots.labels;
+        const auto score = [this](Workspace& workspace, ItemId item, auto& results) {
+            Scorer& scorer = workspace.scorer;
+            scorer.score();
+            const std::span labels = scorer.slots.labels;
             std::size_t leader = 0;
             for (std::size_t slot = 1; slot < labels.size(); ++slot) {
-                leader = worker.scorer.belief(slot) > worker.scorer.belief(leader) ? slot : leader;
+                leader = scorer.belief(slot) > scorer.belief(leader) ? slot : leader;
             }
             if (const ClassId known = items_->facts[index(item)].known; evidence_.has_witness(item)) {
-                results.push_back({Calibration(model_, worker.scorer).lead(leader), known, labels[leader] == known});
+                results.push_back({Calibration(model_, scorer).lead(leader), known, labels[leader] == known});
             }
-        });
-        if (held_out = team_.shards.gather(std::move(held_out)); !held_out.empty()) {
+        };
+        if (const auto held_out = team_.shards.gather(score_known<HeldOutItem>(score)); !held_out.empty()) {
             const CalibrationFit all(held_out, model_);
             all.fit(options_.fixed, model_.parameters);
             model_.least_error = all.least_error(model_.parameters.sharpness);
         }
     }
 
-    /// The last pass. It leaves the counts as they are, so the model scores any item just as this does.
+    /// The last pass leaves the counts as they are, so the model scores any item just as this does.
     void report(InferenceResult<Scalar>& result) {
-        result.held_out = score_known<HeldOutLabel>([this](Workspace& worker, ItemId item, auto& results) {
-            const auto decision = decide(distribution_of<Scalar>(worker.scorer.slots, worker.report(model_)));
+        result.held_out = score_known<HeldOutLabel>([this](Workspace& workspace, ItemId item, auto& results) {
+            const auto decision = decide(distribution_of<Scalar>(workspace.scorer.slots, workspace.report(model_)));
             const bool can_validate = decision.status != LabelStatus::tied && evidence_.has_witness(item);
             results.push_back({item, can_validate ? decision.probability : 0, decision.label == evidence_.known(item)});
         });
-        const auto write = [&, worker = Workspace()](std::size_t item, std::span<ClassProbability<Scalar>> row,
-                                                     auto& rests) mutable {
+        const auto write = [&, workspace = Workspace()](std::size_t item, std::span<ClassProbability<Scalar>> row,
+                                                        auto& rests) mutable {
             if (const ClassId known = items_->facts[item].known; known != no_class) {
                 std::ranges::for_each(row, [known](auto& entry) { entry.probability = entry.label == known ? 1 : 0; });
                 return 0.0;
             }
             const std::size_t last = items_->size() - 1;
-            load(worker, item, std::min(item + lookahead, last), std::min(item + 2 * lookahead, last),
+            load(workspace, item, std::min(item + lookahead, last), std::min(item + 2 * lookahead, last),
                  {.named = false});
-            return write_row(worker.scorer.slots, worker.report(model_), row, rests);
+            return write_row(workspace.scorer.slots, workspace.report(model_), row, rests);
         };
         result.posterior = make_posterior<Scalar>(evidence_.classes(), items_->labels,
                                                   evidence_.taxonomy().groups() > 0, team_, write);
@@ -222,9 +219,9 @@ private:
     const Evidence<Scalar>& evidence_;
     const PooledOptions& options_;
     Team team_;
-    std::vector<Padded<Workspace>> workers_;
+    std::vector<Padded<Workspace>> workspaces_;
     Model model_;
-    std::shared_ptr<Contributions> items_ = std::make_shared<Contributions>();  // The model's, while they can change.
+    std::shared_ptr<Contributions> items_ = std::make_shared<Contributions>();  // Model::fitted, while it can change.
 };
 
 }  // namespace crowdsage::detail::pooled

@@ -16,12 +16,12 @@ namespace crowdsage::detail::pooled {
 
 /// A known item, scored without its label.
 struct HeldOutItem {
-    Lead lead;  ///< Of its likeliest class.
+    Lead lead;  ///< The lead of the item's likeliest class.
     ClassId truth{};
     bool right = false;
 };
 
-/// The held-out items, weighted so that their classes are as common as among all items.
+/// Fits the calibration to held-out items, weighted so that their classes are as common as among all items.
 class CalibrationFit {
 public:
     CalibrationFit(std::span<const HeldOutItem> held_out, const Knowledge& model) {
@@ -48,7 +48,7 @@ public:
     /// second an exponential one, so each further label moves them a little.
     void fit(const FixedParameters& fixed, PooledParameters& parameters) const {
         const double usual = PooledParameters().sharpness;
-        // It gives the place of a function's minimum and its value there, unless the place is fixed.
+        // Returns the place of a function's minimum, or else the fixed place, and the value there.
         const auto search = [](const auto& function, std::optional<double> place, double low, double high) {
             return place ? std::pair(*place, function(*place))
                          : boost::math::tools::brent_find_minima(function, low, high, 16);
@@ -75,9 +75,9 @@ public:
         parameters.shared_error = best_error(parameters.sharpness, positive(1 - usual / parameters.sharpness)).first;
     }
 
-    /// The least error at which the held-out items refute no threshold. One is refuted if it is above the whole 95%
-    /// interval for the precision of the held-out items that reach it, and for that at every lower threshold too. The
-    /// second condition is needed because leaving a wrong item out hides its mistakes, which puts it among the surest.
+    /// The least error at which the held-out items refute no threshold. A threshold is refuted if it is above the whole
+    /// 95% interval for the precision of the items that reach it, and for that at every lower threshold too. The second
+    /// condition is needed because leaving a wrong item out hides its mistakes, which puts it among the surest.
     [[nodiscard]] double least_error(double sharpness) const {
         const ByLogOdds outcomes = at(sharpness);
         Outcomes<> reaching;
@@ -109,8 +109,8 @@ private:
     }
 
     std::map<Lead, Outcomes<>> outcomes_;
-    double covered_ =
-        0;  // The share of all items whose classes the held-out items stand for. The sharpness moves that far.
+    // The share of all items whose classes the held-out ones stand for. The sharpness moves that far.
+    double covered_ = 0;
 };
 
 }  // namespace crowdsage::detail::pooled

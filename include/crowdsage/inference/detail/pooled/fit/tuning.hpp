@@ -5,14 +5,13 @@
 #include <bit>
 #include <cmath>
 #include <crowdsage/inference/detail/pooled/model/scorer.hpp>
-#include <crowdsage/inference/detail/sums.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <cstdint>
 
 // Fits the parameters to the probability of each item's votes given all other items: "Fitting" in docs/model.md.
 namespace crowdsage::detail::pooled {
 
-/// How the log probability of the evidence changes with a parameter lower and higher. That makes a parabola.
+/// How the log probability of the evidence changes with a parameter lower and higher, as a parabola.
 struct Parabola {
     double lower = 0;
     double higher = 0;
@@ -35,8 +34,9 @@ struct Parabola {
     }
 };
 
-/// How far records on the other items foretell answers. With an answer's surprise e, and the record's n answers and
-/// summed surprise d, the ratio of e d to e^2 n estimates 1 / strength. It is 0 if records differ only by chance.
+/// Estimates a strength from how well records on the other items predict answers. With an answer's surprise e, and the
+/// record's n answers and summed surprise d, the ratio of e d to e^2 n estimates 1 / strength. The ratio is 0 if
+/// records differ only by chance.
 struct StrengthEstimate {
     double votes = 0;
     double squares = 0;
@@ -50,7 +50,7 @@ struct StrengthEstimate {
         products += scale * surprise * (record.right - record.total() * expected);
     }
 
-    /// Never less than `usual`: voters whom the same items mislead foretell each other too.
+    /// The estimate, but never less than `usual`: voters whom the same items mislead predict each other too.
     [[nodiscard]] double strength(double usual) const noexcept {
         return std::clamp(1 / pool(votes * positive(products) / (squares + tiny), votes, 1 / usual, strength_votes),
                           usual, 1e6);
@@ -76,8 +76,8 @@ struct Tuning {
         return weight * static_cast<double>(hash * 0x9e3779b97f4a7c15ULL >> 32U) < 0x1p32 ? weight : 0;
     }
 
-    /// Of an item that has just been scored, and still has the contribution that the counts hold. Until there are
-    /// counts `by_class`, that follows the first guess, which weighs all annotators alike.
+    /// The terms of an item that has just been scored. `item` is still the contribution that the counts hold. Until
+    /// there are counts `by_class`, that follows the first guess, which weighs all annotators alike.
     [[nodiscard]] static Tuning of(Scorer& scorer, const Contribution& item, PooledParameters tried, double weight,
                                    bool by_class) {
         Tuning found;

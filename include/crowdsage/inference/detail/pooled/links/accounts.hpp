@@ -22,7 +22,7 @@ struct AccountGroups {
         return std::ranges::binary_search(links, account, {}, &Link::account);
     }
 
-    /// The account itself if it is in no group.
+    /// The lowest id in an account's group, or its own if it is in none.
     [[nodiscard]] AnnotatorId leader(AnnotatorId account) const noexcept {
         const auto link = std::ranges::lower_bound(links, account, {}, &Link::account);
         return link != links.end() && link->account == account ? link->leader : account;
@@ -44,7 +44,7 @@ struct AccountGroups {
         }
     }
 
-    /// Each in rising order, and in the order of their leaders.
+    /// The groups in the order of their leaders, each in rising order.
     [[nodiscard]] std::vector<std::vector<AnnotatorId>> lists() const {
         std::vector<Link> sorted = links;
         std::ranges::stable_sort(sorted, {}, &Link::leader);

@@ -58,9 +58,9 @@ struct JuryPairs {
     double items = 0;
     double both_with = 0;     ///< Both vote as the account does.
     double one_with = 0;      ///< The first does, and the second does not.
-    double both_against = 0;  ///< They agree on another class.
-    double contested = 0;     ///< Of the pairs that are both against, the share of further jurors who join them,
-    double backed = 0;        ///< and the share who join the account.
+    double both_against = 0;  ///< Both agree on another class.
+    double contested = 0;     ///< Where both are against: the share of further jurors who join them.
+    double backed = 0;        ///< Where both are against: the share of further jurors who join the account.
 
     /// A juror agrees with an account that never errs equally often on every item. With the error rate e, the mean m
     /// and variance V of that agreement, and the chance q of agreeing with a mistake:
@@ -80,7 +80,7 @@ struct JuryPairs {
     }
 };
 
-/// One thread's search. The object holds scratch space.
+/// One thread's search for pairs of accounts, with its scratch space.
 class PeerSearch {
 public:
     std::vector<Suspect> suspects;
@@ -121,12 +121,12 @@ private:
         return *std::ranges::lower_bound(votes, account, {}, &SeenVote::account);
     }
 
-    /// It takes many items in common, since it starts from some on which they differ.
+    /// Whether another account mostly votes alike. The prior is two differences, so it takes many items in common.
     [[nodiscard]] bool is_peer(AnnotatorId other) const noexcept {
         return pool(others_[other].right, others_[other].total(), 0, 2) >= peer_agreement;
     }
 
-    /// From the jury and the known labels together. Mistakes that a habit or the classifier explains are left out.
+    /// An account's error rate by the jury and the known labels, less what a habit or the classifier explains.
     ErrorRate estimate_errors(AnnotatorId account, std::span<const std::uint32_t> own, const SeenItems& items) {
         JuryPairs jury;
         Outcomes<> known;
@@ -181,9 +181,9 @@ private:
         return errors;
     }
 
-    ClassTable<Outcomes<>, AnnotatorId> others_;  // Their agreements with the account, and their differences.
+    ClassTable<Outcomes<>, AnnotatorId> others_;  // By account: its agreements with the examined one.
     std::vector<AnnotatorId> peers_;
-    std::vector<ClassTally> tallies_;  // Of one item's jurors.
+    std::vector<ClassTally> tallies_;  // The votes of one item's jurors.
 };
 
 /// The items that the accounts which this shard owns in one round have voted on, with all their whole votes. An item
@@ -209,7 +209,7 @@ template <class Scalar>
                 seen.push_back({account, label, label == best});
             }
             if (index(account) >= owners.first(round, 0) && index(account) < owners.first(round, shards.shards())) {
-                readers.push_back(owners.owner(account));  // They rise with the accounts.
+                readers.push_back(owners.owner(account));  // Owners rise with the accounts.
             }
         }
         readers.erase(std::unique(readers.begin(), readers.end()), readers.end());
@@ -220,7 +220,7 @@ template <class Scalar>
     return std::move(mail).deliver();
 }
 
-/// `votes` are those of `evidence`.
+/// Finds the linked accounts and the twins. `votes` are those of `evidence`.
 template <class Scalar>
 [[nodiscard]] Accounts find_accounts(const Evidence<Scalar>& evidence, const VoteTable& votes, const Team& team) {
     const Owners owners(evidence.annotators(), votes, team.shards);

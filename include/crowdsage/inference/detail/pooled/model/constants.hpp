@@ -15,8 +15,8 @@ inline constexpr double assumed_votes = 8;
 inline constexpr std::size_t known_weight = 5;
 /// An accuracy that is this many standard deviations from the level above is pooled half as strongly.
 inline constexpr double outlier_distance = 4;
-/// The votes on one item share its looks. So it is worth at most this many to the crowd's counts, and the urn holds no
-/// more for one answer.
+/// One item can mislead all its voters. So it is worth at most this many votes to the crowd's counts, and the urn holds
+/// no more for one answer.
 inline constexpr double most_item_votes = 8;
 /// The exponent of the first guess grows by 1 with this many more votes.
 inline constexpr double sharpening_votes = 12;
@@ -49,7 +49,7 @@ inline constexpr std::size_t passes = 3;
 /// The standard deviation of the prior of a fitted parameter's logarithm, and the step at which its slope is measured.
 inline constexpr double parameter_spread = 0.7;
 inline constexpr double tune_step = 0.4;
-/// One step changes that logarithm by no more than this. `temperature` and `repeat_odds` overshoot more easily upwards.
+/// The most that a step changes a parameter's logarithm. `temperature` and `repeat_odds` overshoot more easily upwards.
 inline constexpr double longest_step = 1.6;
 inline constexpr double longest_rise = 1;
 /// With more votes than this, the parameters are fitted on a sample of the items that have a classifier's scores.
@@ -99,7 +99,7 @@ inline constexpr double least_agreement = 0.05;
 /// The prior odds that an annotator does not look.
 inline constexpr double inattention_odds = 0.05;
 
-/// Keep a quotient, a logarithm or an exponential finite and normal, in double and in float.
+/// Bounds that keep a quotient, a logarithm or an exponential finite and normal, in double and in float.
 inline constexpr double tiny = 1e-12;
 inline constexpr float tiny_float = 1e-7F;
 inline constexpr float exponent_limit = 50;

@@ -37,15 +37,15 @@ enum class Prompt : std::uint8_t {
 struct VoteRecord {
     AnnotatorId annotator;
     Taxon taxon;            ///< No taxon if the vote only denies.
-    Taxon denied;           ///< As in GroupVote.
+    Taxon denied;           ///< The taxon that the vote rules out, if any.
     ClassId suggestion;     ///< What its prompt named, or no_class.
     float weight;           ///< The parts of a hesitant vote add up to 1.
-    std::uint32_t context;  ///< Its place in Item::contexts, or past their end if it had no choices.
-    std::uint8_t rank;      ///< Of its taxon.
+    std::uint32_t context;  ///< The vote's place in Item::contexts, or past their end if it had no choices.
+    std::uint8_t rank;      ///< The taxon's rank.
     Prompt prompt;
-    bool exposed;  ///< As in VoteContext.
+    bool exposed;  ///< VoteContext::exposed.
 
-    // What the scorer made of it.
+    // What the scorer made of the vote.
     Fraction fresh;   ///< The probability that the voter looked, and did not just repeat the prompt.
     Fraction right;   ///< The probability that the taxon contains the true class.
     Fraction lucky;   ///< The probability that the same answer is right on a random item.
@@ -78,11 +78,11 @@ struct ItemFacts {
     ClassId known = no_class;
     /// The classifier's best class. It is no_class if there is none, if several tie or if the scores are calibrated.
     ClassId best = no_class;
-    /// How much it says of its voters: 0 if nothing could contradict them, and 1 with a second voter or a classifier. A
-    /// known label is to outweigh what voters say of each other, so it adds 2 for each further vote.
+    /// The item's weight as evidence of skill: 0 if nothing could contradict them, and 1 with a second voter or a
+    /// classifier. A known label is to outweigh what voters say of each other, so it adds 2 for each further vote.
     std::uint8_t weight = 0;
-    /// Whether it adds to the counts by class. That takes a known class or two voters, since one vote cannot say
-    /// whether it or the classifier is wrong.
+    /// Whether the item has a known class or two voters. Only then does it add to the counts by class, since one vote
+    /// cannot say whether it or the classifier is wrong.
     bool cross_checked = false;
 
     /// `has_prior` says that the item has a classifier's scores or a known group. The votes are ordered by annotator.
@@ -184,7 +184,7 @@ struct Contributions {
         });
     }
 
-    /// Empty for an item that adds nothing to the counts, or is past the last.
+    /// An item's contribution, which is empty if it adds nothing to the counts, or is past the last.
     [[nodiscard]] Contribution counted(std::size_t item) const noexcept {
         return item < size() && is_counted((*this)[item]) ? (*this)[item] : Contribution{};
     }

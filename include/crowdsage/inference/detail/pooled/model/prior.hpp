@@ -29,14 +29,14 @@ template <class Scalar>
     return best.probability > second ? best.label : no_class;
 }
 
-/// The object can be used again, which saves its allocations.
+/// Works out one item's prior: call both read(), temper() and then finish(). Reusing the object saves its allocations.
 class Prior {
 public:
     bool classified = false;
     BySlot tempered;  ///< The classifier's scores after temper(), or 0.
     BySlot values;    ///< The prior after finish().
 
-    /// Reads all that the item itself says. It borrows the slots.
+    /// Reads all that the item itself says. Borrows the slots.
     template <class Scalar>
     void read(const Item<Scalar>& item, ClassId best, const Slots& slots, const PooledParameters& parameters,
               double bare_share) {
@@ -49,12 +49,10 @@ public:
         bare_floor_ = is_bare(item.scores) ? bare_floor * bare_share : 0;
         logs_.fill(slots.blocks());
         double rest = 1;
-        ListedScores<Scalar> listed(item.scores);
-        for (std::size_t slot = 0; slot < slots.labels.size(); ++slot) {
-            const double score = listed.take(slots.labels[slot]) ? listed.last() : 0;
+        for_candidates(item.scores, slots.labels, Scalar(0), [&](std::size_t slot, double score) {
             logs_(slot) = score > 0 ? std::max(narrow(score), 1e-30F) : 0;
             rest -= score;
-        }
+        });
         slots.find_closeness(best, item.calibrated ? 0 : parameters.unlisted_kin_odds, spread_);
         unscored_.resize(slots.blocks());
         const float unlisted = sum_slots(slots.blocks(), [&](std::size_t i) {
@@ -138,13 +136,13 @@ private:
         return sum;
     }
 
-    /// Of the n other items with the same best class, f were found to be of class j where the scores expected e.
+    /// Corrects the scores by the n other items with the same best class: f were of class j, where e were expected.
     /// First the mass M of the classes without a score moves towards those that were found, F in all. Then a class
     /// that is named too often is lowered, and one that is missed is raised:
     ///
     ///     s(j) = M pool(f, F, s(j) / M)    if j has no score
-    ///     prior(j) ~ s(j) pool(min(f, e), e, 1) + pool(max(f - lacking_factor e - shared_mistakes repeat_odds, 0), n,
-    ///     0)
+    ///     prior(j) ~ s(j) pool(min(f, e), e, 1)
+    ///                + pool(max(f - lacking_factor e - shared_mistakes repeat_odds, 0), n, 0)
     ///
     /// Votes go to the doubtful items and share mistakes, so only a gross excess is carried over to the sure ones.
     void correct(const PooledParameters& parameters) {
@@ -199,7 +197,7 @@ private:
     GroupId known_group_ = no_group;
     double bare_floor_ = 0;
     BySlot unscored_;  // 1 where the classifier gives no score.
-    BySlot logs_;      // Of the scores, and where there is none of the mass that they leave.
+    BySlot logs_;      // The logarithm of the score, or where there is none, of the mass that the scores leave.
     BySlot spread_;    // Where the truth lies if the classifier has missed it.
     float rest_ = 0;   // Scales spread_ to 1 where there is no score; 0 if the scores leave nothing.
     BySlot offered_;   // 1 for the choices. Empty if no vote had any.

@@ -55,13 +55,13 @@ inline void first_guess(std::span<const VoteRecord> votes, std::span<const Score
 struct Knowledge {
     PooledParameters parameters;
     Counts counts;
-    /// Of the items that have scores, the share that are bare labels.
+    /// The share of the items with scores that have only a bare label.
     double bare_share = 1;
     /// The least `shared_error` at which the known labels refute no threshold.
     double least_error = 0;
 };
 
-/// Call load(), and then guess() or score(). The object can be used again, which saves its allocations.
+/// Scores one item: call load(), and then guess() or score(). Reusing the object saves its allocations.
 class Scorer {
 public:
     Slots slots;
@@ -69,7 +69,7 @@ public:
     /// The probabilities from guess() or score(), without a known class and not yet calibrated.
     BySlot belief;
 
-    /// `counted` is what the counts hold of the item. It borrows all that it is given.
+    /// `counted` is what the counts hold of the item. Borrows all the arguments.
     template <class Scalar>
     void load(const Knowledge& model, const Item<Scalar>& item, const Contribution& counted) {
         model_ = &model;
@@ -88,14 +88,14 @@ public:
     }
 
     [[nodiscard]] std::span<const VoteRecord> votes() const noexcept { return votes_; }
-    /// One for each of the votes.
+    /// What has been found of each vote.
     [[nodiscard]] std::span<const ScoredVote> scored() const noexcept {
         return std::span(scored_).first(votes_.size());
     }
 
     [[nodiscard]] const OtherItems& others() const noexcept { return others_; }
 
-    /// Goes by the item's own votes and scores alone.
+    /// Sets `belief` to the first guess, from the item's own votes and scores alone.
     void guess() {
         first_guess(votes_, scored(), slots, prior, others_, model_->parameters, belief);
         for (std::size_t vote = 0; vote < votes_.size(); ++vote) {
@@ -166,7 +166,7 @@ public:
         return log_scale_ + std::log(evidence(likelihood_, known));
     }
 
-    /// The same under another `repeat_odds`.
+    /// After score(): the logarithm of the probability of the votes and a known class, under another `repeat_odds`.
     [[nodiscard]] double log_evidence_by_urn(double repeat, ClassId known) {
         const bool same = repeat == model_->parameters.repeat_odds;
         const double log_scale =
@@ -183,7 +183,7 @@ public:
     }
 
 private:
-    /// Voters and a classifier see the same item and partly repeat each other.
+    /// The exponent of the votes' likelihood. Voters and a classifier see the same item and partly repeat each other.
     [[nodiscard]] double power() const noexcept {
         return prior.classified ? 1 / (1 + model_->parameters.classifier_correlation) : 1;
     }
@@ -239,7 +239,7 @@ private:
     const Knowledge* model_ = nullptr;
     std::span<const VoteRecord> votes_;
     std::span<const VoteContext> contexts_;
-    std::vector<ScoredVote> scored_;  // It never shrinks, which keeps its members' memory.
+    std::vector<ScoredVote> scored_;  // Never shrinks, which keeps its members' memory.
     OtherItems others_;
     VoteLikelihood vote_likelihood_;
     Urn urn_;

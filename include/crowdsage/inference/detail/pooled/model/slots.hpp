@@ -15,14 +15,14 @@
 // taxonomy there is one lump. With one, there is another for each group near a vote or the classifier's best class.
 namespace crowdsage::detail::pooled {
 
-/// The object can be used again, which saves its allocations.
+/// One item's slots, with their sizes and base rates. Reusing the object saves its allocations.
 class Slots {
 public:
     std::span<const ClassId> labels;
     Lumps lumps;
     std::size_t classes = 0;
     BySlot sizes;      ///< How many classes a slot has.
-    BySlot base_rate;  ///< The chance that a guess names one of them.
+    BySlot base_rate;  ///< The chance that a guess names one of a slot's classes.
 
     template <class Scalar>
     void lay_out(const Item<Scalar>& item, ClassId best, const Frequencies& frequencies) {

@@ -20,8 +20,8 @@ namespace crowdsage::detail::pooled {
 struct ScoredVote {
     std::size_t place = 0;  ///< The slot of its answer.
     float echo = 0;         ///< The probability that its annotator repeats its prompt, if the vote does, and else 0.
-    BySlot named;           ///< 1 where it is right.
-    BySlot alone;           ///< Its probability if it were the only one.
+    BySlot named;           ///< 1 where the vote is right.
+    BySlot alone;           ///< The vote's probability if it were the only one.
 };
 
 /// Calls order(a, b) for the pairs of positions below `size` that sort any list: Batcher's merge exchange, as in Knuth,
@@ -42,9 +42,7 @@ void for_exchanges(std::size_t size, const Order& order) {
 
 /// A Polya urn: a vote that n earlier ones agree with has a probability in proportion to p + repeat remembered(n),
 /// where p is its probability alone. So agreeing votes add less and less. Those for one answer go in strongest first,
-/// so their order does not matter and one more never weakens the others.
-///
-/// The object can be used again, which saves its allocations.
+/// so their order does not matter and one more never weakens the others. Reusing the object saves its allocations.
 class Urn {
 public:
     void fill(std::span<const VoteRecord> votes, std::span<const ScoredVote> scored, std::size_t blocks) {
@@ -75,7 +73,7 @@ public:
         });
     }
 
-    /// The logarithm of the product of those terms. Each part of a hesitant vote has its weight as an exponent.
+    /// The logarithm of the product of all votes' terms. Each part of a hesitant vote has its weight as an exponent.
     [[nodiscard]] Block log_numerator(std::size_t block, double repeat) const {
         Block sum = Block::Zero();
         Block product = Block::Ones();
@@ -89,7 +87,7 @@ public:
         return sum;
     }
 
-    /// The logarithm of what they are divided by, which no slot changes. The answers are taken to come evenly mixed.
+    /// The logarithm of the terms' normaliser, which no slot changes. The answers are taken to come evenly mixed.
     [[nodiscard]] double log_denominator(double repeat) const {
         const auto voters = static_cast<std::size_t>(std::lround(total_weight(draws_)));
         const std::size_t stride = voters / 32 + 1;  // Among many voters, one stands for those around it.
@@ -155,7 +153,7 @@ private:
     }
 
     std::vector<Draw> draws_;
-    std::vector<float> by_answer_;  // The votes for each.
+    std::vector<float> by_answer_;  // The votes for each answer.
     std::vector<Block> alone_;      // By block and draw, with a sign.
 };
 

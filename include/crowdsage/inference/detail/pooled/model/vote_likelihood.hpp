@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <span>
 
-// The probability that a fresh look gives a vote, if each slot is the truth: "One vote" in docs/model.md.
+// The probability of a vote, if each slot is the truth: "One vote" in docs/model.md.
 namespace crowdsage::detail::pooled {
 
 /// The share of an annotator's votes with this prompt that just repeat it.
@@ -19,7 +19,7 @@ namespace crowdsage::detail::pooled {
     return prompt == Prompt::none ? 0 : pool(positive(echoes.echoed), echoes.prompted, usual, echo_strength);
 }
 
-/// The object can be used again, which saves its allocations.
+/// The likelihood of one vote that does not just repeat a prompt. Reusing the object saves its allocations.
 class VoteLikelihood {
 public:
     /// Starts on an item, and borrows the arguments. Unless `by_class`, each annotator has one ability for all classes
@@ -132,11 +132,10 @@ private:
     bool by_class_ = false;
     double average_ = 0;  // The crowd's accuracy.
     float lure_ = 0;
-    // For all the votes on an item:
-    BySlot ease_;    // the factor on the odds of a right answer,
-    BySlot misses_;  // the crowd's wrong answers,
-    BySlot pull_;    // and the slot's share of the mistakes that follow the classifier.
-    // For one vote.
+    BySlot ease_;    // The factor on the odds of a right answer.
+    BySlot misses_;  // The crowd's wrong answers.
+    BySlot pull_;    // The slot's share of the mistakes that follow the classifier.
+                     // Scratch space for one vote.
     BySlot hits_, own_misses_, same_mistakes_, mix_ups_, closeness_, offered_;
 };
 

@@ -5,7 +5,6 @@
 #include <concepts>
 #include <crowdsage/core/error.hpp>
 #include <crowdsage/core/grouping.hpp>
-#include <crowdsage/inference/candidates.hpp>
 #include <crowdsage/inference/detail/pooled/counts/patch.hpp>
 #include <crowdsage/inference/detail/pooled/links/accounts.hpp>
 #include <crowdsage/inference/model_data.hpp>
@@ -73,7 +72,7 @@ private:
 
 class Decoder {
 public:
-    /// It borrows the data.
+    /// Borrows the data.
     explicit Decoder(const ModelData& data) : data_(data) {}
 
     template <class... Values>

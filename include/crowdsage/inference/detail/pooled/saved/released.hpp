@@ -52,7 +52,7 @@ public:
     }
 
 private:
-    /// Of the parameters that kept their names, these two were on another scale.
+    /// Reads the next parameters. Two that kept their names were on another scale, and get their defaults.
     void read_parameters(std::size_t count) {
         for (const std::string_view name : std::span(parameter_names).subspan(parameters_, count)) {
             const auto value = in_.next<double>();

@@ -13,7 +13,7 @@
 // An item as versions 1 to 4 of ModelData and the patches in campaign records 4 and 5 hold it.
 namespace crowdsage::detail::pooled::released {
 
-/// The parameters that those versions know, in the order in which they store them.
+/// The parameters that versions 1 to 4 know, in the order in which they store them.
 inline constexpr std::array<std::string_view, 28> parameter_names{
     // Version 1.
     "annotator_strength", "class_strength", "skill_strength", "crowd_error_strength", "own_error_strength",
@@ -49,7 +49,7 @@ struct Item {
     std::vector<Witness> witnesses;  ///< One for each vote.
     std::vector<Candidate> candidates;
     std::vector<GroupVote> group_votes;
-    std::vector<GroupOutcome> outcomes;  ///< One for each of those.
+    std::vector<GroupOutcome> outcomes;  ///< One for each vote for a group.
 
     /// `frequency(label)` is the share of the items that a class has.
     [[nodiscard]] OwnedContribution convert(const auto& frequency) const {
