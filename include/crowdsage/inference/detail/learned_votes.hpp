@@ -46,8 +46,7 @@ struct VoteSummary {
     }
 };
 
-/// Adds up term(summary) over the items that have scores and votes. A voter who was shown a label is no test of
-/// anything.
+/// Adds up term(summary) over the items that have scores and votes, unless one of their voters was shown a label.
 template <class Sum, class Scalar, class Term>
 [[nodiscard]] Sum sum_voted_items(const DistributionTable<Scalar>& scores, const VoteTable& votes, const Team& team,
                                   const Term& term) {

@@ -153,8 +153,7 @@ Value sum_items(std::size_t items, const Team& team, const Add& add) {
 /// Not a plain bool, which std::vector would pack.
 enum class Mark : bool { unused, used };
 
-/// A value for each class or group, found without hashing, and emptied in time that follows only the entries that were
-/// used.
+/// A value for each id, found without hashing, and emptied in time that follows only the entries that were used.
 template <class Value, Identifier Id = ClassId>
 class ClassTable {
 public:

@@ -142,9 +142,8 @@ public:
         return found;
     }
 
-    /// Whether the features foretell the held-out points better than chance and the classes' sizes do, by more than two
-    /// fitted numbers would by luck (Schwarz's criterion). Once there are enough held-out points of items, those must
-    /// show it alone too.
+    /// Whether the features predict the held-out points better than chance and the classes' sizes do, by more than two
+    /// fitted numbers would by luck (Schwarz's criterion). If enough of the points are items, they must show it too.
     [[nodiscard]] bool is_useful(const Outcome& outcome) {
         constexpr double enough_items = 30;
         const Eigen::ArrayXd by_sizes = at(0).by_point;

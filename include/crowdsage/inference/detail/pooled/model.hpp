@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/inference/detail/candidate_rule.hpp>
 #include <crowdsage/inference/detail/pooled/counts/patch.hpp>
@@ -9,7 +8,7 @@
 #include <crowdsage/inference/detail/pooled/model/scorer.hpp>
 #include <cstddef>
 #include <memory>
-#include <vector>
+#include <utility>
 
 // What a fit leaves behind. saved/ has the layout in which it is stored.
 namespace crowdsage::detail::pooled {
@@ -46,9 +45,25 @@ struct Model : Knowledge {
 
     /// Makes some of the counts from `fitted` and `quizzes`. `places` are from fitted->by_annotator().
     void count(WhichCounts which, const Groups<VotePlace>& places, const Team& team) {
-        std::vector<QuizRecord> answers(quizzes.size());
-        std::ranges::generate(answers, [this, next = std::size_t{0}]() mutable { return merged(quizzes[next++]); });
-        recount(counts, which, *fitted, places, answers, parameters.quiz_weight, taxonomy, sizes.classes, team);
+        if (which.crowd) {
+            count_classes(*fitted, sizes.classes, counts.crowd, team);
+        }
+        if (which.classifier) {
+            count_classes(*fitted, sizes.classes, counts.classifier, team);
+        }
+        counts.annotators.grow(places.groups());
+        count_annotators(*fitted, places, which, counts.annotators, team);
+        for (std::size_t quiz = 0; quiz < quizzes.size(); ++quiz) {
+            counts.add(merged(quizzes[quiz]), parameters.quiz_weight, 1, which);
+        }
+        if (team.sharded()) {
+            add_up_shards(counts, which, team.shards);
+        }
+        counts.totals = {};
+        for (std::size_t annotator = 0; annotator < counts.annotators.size(); ++annotator) {
+            counts.totals += counts.annotators[annotator].totals;
+        }
+        counts.frequencies = Frequencies(counts.crowd, taxonomy);
     }
 
     /// Takes a patch into the counts, which must have been made.

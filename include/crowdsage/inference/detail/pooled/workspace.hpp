@@ -95,9 +95,9 @@ void append_records(const ItemEvidence<Scalar>& given, const AccountGroups& link
         record.exposed = context.exposed;
         if (taxon.is_class() && weight == 1) {
             record.suggestion = context.shown != no_class ? context.shown : best;
-            record.prompt = context.shown != no_class ? Prompt::shown
-                            : best != no_class        ? Prompt::classifier
-                                                      : Prompt::none;
+            if (record.suggestion != no_class) {
+                record.prompt = context.shown != no_class ? Prompt::shown : Prompt::classifier;
+            }
         }
     };
     for (std::size_t place = 0; place < given.votes.size(); ++place) {

@@ -255,7 +255,7 @@ private:
         return found;
     }
 
-    /// Here kappa also counts the lone votes as they are, or a few other items would set the proportions of them all.
+    /// Kappa first counts the lone votes as they are, or a few other items would set the proportions of them all.
     void score_lone_items() {
         SharedSums sums(evidence_.classes(), evidence_.items(), team_);
         for (std::size_t item = 0; item < evidence_.items(); ++item) {
@@ -270,8 +270,7 @@ private:
         update_items(/*lone=*/true);
     }
 
-    /// Updates q(t) for the lone items or for the others, and counts the classes of those that follow kappa (equation
-    /// 12).
+    /// Updates q(t) for the lone items or the others. Counts the classes of those that follow kappa (equation 12).
     Sweep update_items(bool lone) {
         const std::size_t classes = evidence_.classes();
         lump_score_ = digamma(fit_.prior.wrong) - digamma(fit_.prior.total());

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-// Counts all items at once, on several threads and shards, with just the result of Counts::add(). Start at recount().
+// The steps of Model::count(), which give just what Counts::add() would, on several threads and shards.
 namespace crowdsage::detail::pooled {
 
 /// Adds up the sparse tables table_of(row), for the rows from `begin` up to `end`. One shard adds up a row, so that
@@ -89,7 +89,7 @@ inline void add_up_shards(Counts& counts, WhichCounts which, const Communicator&
     }
 }
 
-/// Threads take items, and each counts into tables of its own.
+/// Replaces the counts by class. Threads take items, and each counts into tables of its own.
 template <class ByClass>
 void count_classes(const Contributions& items, std::size_t classes, ByClass& counts, const Parallel& parallel) {
     const std::size_t size =
@@ -120,7 +120,7 @@ void count_classes(const Contributions& items, std::size_t classes, ByClass& cou
     parallel.for_ranges(size > 1 ? classes : 0, 64 * decltype(counts.rows)::page_size, add_parts);
 }
 
-/// Threads take whole pages of annotators, whose counts then stay in the cache.
+/// Replaces the annotators' counts. Threads take whole pages of annotators, whose counts then stay in the cache.
 inline void count_annotators(const Contributions& items, const Groups<VotePlace>& places, WhichCounts which,
                              SharedList<AnnotatorCounts>& annotators, const Parallel& parallel) {
     const auto count_range = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
@@ -142,31 +142,6 @@ inline void count_annotators(const Contributions& items, const Groups<VotePlace>
         }
     };
     parallel.for_ranges(annotators.size(), SharedList<AnnotatorCounts>::page_size, count_range);
-}
-
-/// Replaces some of the counts. `places` are those of the items' votes. A quiz answer is worth `quiz_weight` votes.
-inline void recount(Counts& counts, WhichCounts which, const Contributions& items, const Groups<VotePlace>& places,
-                    std::span<const QuizRecord> quizzes, double quiz_weight, const Taxonomy& taxonomy,
-                    std::size_t classes, const Team& team) {
-    if (which.crowd) {
-        count_classes(items, classes, counts.crowd, team);
-    }
-    if (which.classifier) {
-        count_classes(items, classes, counts.classifier, team);
-    }
-    counts.annotators.grow(places.groups());
-    count_annotators(items, places, which, counts.annotators, team);
-    for (const QuizRecord& quiz : quizzes) {
-        counts.add(quiz, quiz_weight, 1, which);
-    }
-    if (team.sharded()) {
-        add_up_shards(counts, which, team.shards);
-    }
-    counts.totals = {};
-    for (std::size_t annotator = 0; annotator < counts.annotators.size(); ++annotator) {
-        counts.totals += counts.annotators[annotator].totals;
-    }
-    counts.frequencies = Frequencies(counts.crowd, taxonomy);
 }
 
 }  // namespace crowdsage::detail::pooled

@@ -158,8 +158,7 @@ private:
         return sums.moved / std::max(sums.items, 1.0);
     }
 
-    /// Calls visit(workspace, item, results) for each known item that was not picked by hand. The workspace is loaded
-    /// as if the item were not known.
+    /// Calls visit(workspace, item, results) for each known item that was not picked by hand, with its label hidden.
     template <class Result, class Visit>
     std::vector<Result> score_known(const Visit& visit) {
         const auto fill = [&, workspace = Workspace()](std::size_t item, std::vector<Result>& results) mutable {

@@ -70,8 +70,7 @@ public:
         const double best =
             search([&](double value) { return best_error(value, 0).second; }, fixed.sharpness, 0.05, 5).first;
         parameters.sharpness = fixed.sharpness.value_or(usual * std::pow(best / usual, covered_));
-        // A raised sharpness reaches where there are few held-out items, so up to one mistake there is taken to be yet
-        // unseen.
+        // A raised sharpness reaches log odds that few items have, so up to one mistake there is taken to be unseen.
         parameters.shared_error = best_error(parameters.sharpness, positive(1 - usual / parameters.sharpness)).first;
     }
 

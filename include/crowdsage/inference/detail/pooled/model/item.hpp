@@ -92,10 +92,10 @@ struct ItemFacts {
                                        return vote.taxon.is_class() && vote.annotator != first->annotator;
                                    });
         const bool several = !votes.empty() && votes.front().annotator != votes.back().annotator;
-        const std::size_t weight = known != no_class
-                                       ? std::min(2 * std::max<std::size_t>(votes.size(), 1) - 1, known_weight)
-                                   : several || has_prior ? 1
-                                                          : 0;
+        std::size_t weight = several || has_prior ? 1 : 0;
+        if (known != no_class) {
+            weight = std::min(2 * std::max<std::size_t>(votes.size(), 1) - 1, known_weight);
+        }
         return {known, best, static_cast<std::uint8_t>(weight), cross_checked};
     }
 };

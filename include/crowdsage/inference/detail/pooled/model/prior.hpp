@@ -29,7 +29,8 @@ template <class Scalar>
     return best.probability > second ? best.label : no_class;
 }
 
-/// Works out one item's prior: call both read(), temper() and then finish(). Reusing the object saves its allocations.
+/// Works out one item's prior: call read() and temper(), then the other read() and finish(). Reusing the object saves
+/// its allocations.
 class Prior {
 public:
     bool classified = false;
