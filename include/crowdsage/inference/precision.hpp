@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
+#include <crowdsage/core/beta.hpp>
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/inference/decision.hpp>
 #include <crowdsage/inference/held_out.hpp>
@@ -77,10 +79,10 @@ struct PrecisionEstimate {
     std::optional<double> precision{};
     /// The lower end of Clopper and Pearson's exact interval, which holds however few they are.
     double low = 0;
-    /// The upper end of that interval.
+    /// The upper end of Clopper and Pearson's exact interval.
     double high = 1;
 
-    /// Below this, even labels that are all right leave the precision anywhere from 0.88 to 1.
+    /// With fewer labels than this, even ones that are all right leave the precision anywhere from 0.88 to 1.
     static constexpr std::size_t fewest = 30;
 };
 
@@ -94,20 +96,77 @@ struct ThresholdAdvice {
     };
     /// Only with `found` is the estimate's threshold one to use.
     Outcome outcome = Outcome::too_few;
-    /// At the threshold that was found, or else at the one that takes in the `needed` surest labels.
+    /// The precision at the threshold that was found, or else at the one that takes in the `needed` surest labels.
     PrecisionEstimate estimate{};
     /// How many validated known labels it takes to show the wanted precision, if all of them are right.
     std::size_t needed = 0;
 };
 
+namespace detail {
+
+/// The range of a wanted precision or confidence. At 0 or 1, no number of labels would be enough.
+inline constexpr double nearly_never = 0.000001;
+inline constexpr double nearly_always = 0.999999;
+
+inline void check_held_out(std::span<const HeldOutLabel> labels, double confidence) {
+    check_range("confidence", confidence, 0.5, nearly_always);
+    for (const HeldOutLabel& label : labels) {
+        check_probability("a held-out label's probability", label.probability);
+    }
+}
+
+}  // namespace detail
+
 /// The precision at a threshold, with an interval that covers it with probability `confidence`.
 [[nodiscard]] inline PrecisionEstimate estimate_precision(std::span<const HeldOutLabel> labels, double threshold = 0.99,
-                                                          double confidence = 0.95);
+                                                          double confidence = 0.95) {
+    detail::check_probability("threshold", threshold);
+    detail::check_held_out(labels, confidence);
+    PrecisionEstimate estimate{.threshold = threshold};
+    for (const HeldOutLabel& label : labels) {
+        if (label.probability >= threshold && label.probability > 0) {
+            ++estimate.validated;
+            estimate.right += label.right ? 1 : 0;
+        }
+    }
+    const detail::Interval interval = detail::clopper_pearson(estimate.right, estimate.validated, confidence);
+    estimate.low = interval.low;
+    estimate.high = interval.high;
+    if (estimate.validated >= PrecisionEstimate::fewest) {
+        estimate.precision = static_cast<double>(estimate.right) / static_cast<double>(estimate.validated);
+    }
+    return estimate;
+}
 
 /// The lowest threshold at which the whole interval of estimate_precision lies at or above the wanted precision.
 [[nodiscard]] inline ThresholdAdvice threshold_for_precision(std::span<const HeldOutLabel> labels, double wanted,
-                                                             double confidence = 0.95);
+                                                             double confidence = 0.95) {
+    detail::check_range("the wanted precision", wanted, detail::nearly_never, detail::nearly_always);
+    detail::check_held_out(labels, confidence);
+    std::vector<HeldOutLabel> sorted(labels.begin(), labels.end());
+    std::erase_if(sorted, [](const HeldOutLabel& label) { return label.probability == 0; });
+    std::ranges::sort(sorted, std::ranges::greater(), &HeldOutLabel::probability);
+    const double tail = (1 - confidence) / 2;
+    const std::size_t needed =
+        std::max(static_cast<std::size_t>(std::ceil(std::log(tail) / std::log(wanted))), PrecisionEstimate::fewest);
+    std::optional<double> found;
+    double right = 0;
+    for (std::size_t count = 1; count <= sorted.size(); ++count) {
+        right += sorted[count - 1].right ? 1 : 0;
+        const double wrong = static_cast<double>(count) - right;
+        const bool last_of_equals = count == sorted.size() || sorted[count].probability < sorted[count - 1].probability;
+        if (count >= needed && last_of_equals && right > 0 &&
+            detail::incomplete_beta(right, wrong + 1, wanted) <= tail) {
+            found = sorted[count - 1].probability;
+        }
+    }
+    using Outcome = ThresholdAdvice::Outcome;
+    if (found) {
+        return {Outcome::found, estimate_precision(sorted, *found, confidence), needed};
+    }
+    const PrecisionEstimate surest = estimate_precision(
+        sorted, sorted.empty() ? 1 : sorted[std::min(needed, sorted.size()) - 1].probability, confidence);
+    return {sorted.size() >= needed && surest.high < wanted ? Outcome::out_of_reach : Outcome::too_few, surest, needed};
+}
 
 }  // namespace crowdsage
-
-#include <crowdsage/inference/detail/precision_definitions.hpp>

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/evidence.hpp>
+#include <crowdsage/inference/decision.hpp>
 #include <crowdsage/inference/findings.hpp>
 #include <crowdsage/inference/fitted_confusion.hpp>
 #include <crowdsage/inference/held_out.hpp>
@@ -31,9 +32,9 @@ struct InferenceResult {
     std::optional<double> free_energy;
     /// `pooled` only: the fitted values, and a model that scores new items or starts the next fit.
     std::optional<PooledModel<Scalar>> model;
-    /// `pooled` only: what it found amiss with the classifier and the voters.
+    /// `pooled` only: what the fit found amiss with the classifier and the voters.
     Findings findings;
-    /// The number of shards that it was inferred on. With several, the posterior is that of this shard's items.
+    /// The number of shards that inference ran on. With several, the posterior is that of this shard's items.
     std::size_t shards = 1;
     /// `pooled` only: how each item with a known class fares when it is scored without it, in the order of the items.
     /// Pass these to estimate_precision(). They take no further fit. Items that were picked by hand are left out.
@@ -44,11 +45,7 @@ namespace detail {
 
 template <class Scalar>
 void check_result_fits(const InferenceResult<Scalar>& result, const Evidence<Scalar>& evidence) {
-    if (result.posterior.items() != evidence.items() || result.posterior.classes() != evidence.classes()) {
-        fail("the result has ", result.posterior.items(), " items and ", result.posterior.classes(),
-             " classes, and the evidence ", evidence.items(), " and ", evidence.classes(),
-             "; it must be the evidence that the result was inferred from");
-    }
+    check_posterior_fits(result.posterior, evidence, "result");
 }
 
 }  // namespace detail

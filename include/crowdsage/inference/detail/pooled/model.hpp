@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <crowdsage/core/vote_table.hpp>
 #include <crowdsage/inference/detail/candidate_rule.hpp>
 #include <crowdsage/inference/detail/pooled/counts/patch.hpp>
@@ -9,12 +8,12 @@
 #include <crowdsage/inference/detail/pooled/model/scorer.hpp>
 #include <cstddef>
 #include <memory>
-#include <vector>
+#include <utility>
 
 // What a fit leaves behind. saved/ has the layout in which it is stored.
 namespace crowdsage::detail::pooled {
 
-/// Its sizes may be below the caller's.
+/// A fitted model. Its sizes may be below the caller's, whose evidence can grow.
 struct Model : Knowledge {
     Sizes sizes;
     CandidateRule rule;
@@ -29,7 +28,7 @@ struct Model : Knowledge {
     /// The votes of the fit, to explain its result. They are not saved.
     std::shared_ptr<const VoteTable> votes;
 
-    /// How many shards it was fitted on. With several, it has one shard's items and quiz answers.
+    /// The number of shards in the fit. With several, the model has one shard's items and quiz answers.
     std::size_t shards = 1;
 
     /// What the counts hold of an item. It is empty for one that they do not have.
@@ -45,10 +44,26 @@ struct Model : Knowledge {
     }
 
     /// Makes some of the counts from `fitted` and `quizzes`. `places` are from fitted->by_annotator().
-    void count(Parts parts, const Groups<VotePlace>& places, const Team& team) {
-        std::vector<QuizRecord> answers(quizzes.size());
-        std::ranges::generate(answers, [this, next = std::size_t{0}]() mutable { return merged(quizzes[next++]); });
-        recount(counts, parts, *fitted, places, answers, parameters.quiz_weight, taxonomy, sizes.classes, team);
+    void count(WhichCounts which, const Groups<VotePlace>& places, const Team& team) {
+        if (which.crowd) {
+            count_classes(*fitted, sizes.classes, counts.crowd, team);
+        }
+        if (which.classifier) {
+            count_classes(*fitted, sizes.classes, counts.classifier, team);
+        }
+        counts.annotators.grow(places.groups());
+        count_annotators(*fitted, places, which, counts.annotators, team);
+        for (std::size_t quiz = 0; quiz < quizzes.size(); ++quiz) {
+            counts.add(merged(quizzes[quiz]), parameters.quiz_weight, 1, which);
+        }
+        if (team.sharded()) {
+            add_up_shards(counts, which, team.shards);
+        }
+        counts.totals = {};
+        for (std::size_t annotator = 0; annotator < counts.annotators.size(); ++annotator) {
+            counts.totals += counts.annotators[annotator].totals;
+        }
+        counts.frequencies = Frequencies(counts.crowd, taxonomy);
     }
 
     /// Takes a patch into the counts, which must have been made.
@@ -69,8 +84,11 @@ struct Model : Knowledge {
         for (const AnnotatorId annotator : patch.forgotten) {
             const auto all = std::exchange(quizzes, {});
             for (std::size_t next = 0; next < all.size(); ++next) {
-                all[next].annotator != annotator ? quizzes.push_back(all[next])
-                                                 : counts.add(merged(all[next]), parameters.quiz_weight, -1);
+                if (all[next].annotator == annotator) {
+                    counts.add(merged(all[next]), parameters.quiz_weight, -1);
+                } else {
+                    quizzes.push_back(all[next]);
+                }
             }
         }
         counts.frequencies = Frequencies(counts.crowd, taxonomy);

@@ -2,7 +2,7 @@
 
 #include <crowdsage/core/detail/lumps.hpp>
 #include <crowdsage/core/detail/spread.hpp>
-#include <crowdsage/inference/detail/pooled/counts/frequencies.hpp>
+#include <crowdsage/inference/detail/pooled/counts/class_counts.hpp>
 #include <crowdsage/inference/detail/pooled/model/by_slot.hpp>
 #include <crowdsage/inference/detail/pooled/model/item.hpp>
 #include <crowdsage/inference/detail/slots.hpp>
@@ -15,14 +15,14 @@
 // taxonomy there is one lump. With one, there is another for each group near a vote or the classifier's best class.
 namespace crowdsage::detail::pooled {
 
-/// The object can be used again, which saves its allocations.
+/// One item's slots, with their sizes and base rates. Reusing the object saves its allocations.
 class Slots {
 public:
     std::span<const ClassId> labels;
     Lumps lumps;
     std::size_t classes = 0;
     BySlot sizes;      ///< How many classes a slot has.
-    BySlot base_rate;  ///< The chance that a guess names one of them.
+    BySlot base_rate;  ///< The chance that a guess names one of a slot's classes.
 
     template <class Scalar>
     void lay_out(const Item<Scalar>& item, ClassId best, const Frequencies& frequencies) {

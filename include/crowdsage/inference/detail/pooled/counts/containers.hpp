@@ -1,16 +1,60 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
-// A small hash table for sparse counts. The standard one allocates each entry, which takes several times as long.
+// The two containers that hold the counts.
 namespace crowdsage::detail::pooled {
+
+/// A list whose copies share all that they do not change, so that an update need not copy a whole model. The elements
+/// lie in pages. A page is copied when it is first changed, and takes no room before that. Threads may change different
+/// pages at once. The list that a copy was made from must live while the copy changes.
+template <class Element, std::size_t PageSize = 64>
+class SharedList {
+public:
+    static constexpr std::size_t page_size = PageSize;
+
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+    void grow(std::size_t size) {
+        size_ = std::max(size_, size);
+        pages_.resize((size_ + PageSize - 1) / PageSize);
+    }
+
+    /// An element, or past the end an empty one.
+    [[nodiscard]] const Element& operator[](std::size_t position) const noexcept {
+        const Page* const page = position < size_ ? pages_[position / PageSize].get() : nullptr;
+        return page != nullptr ? (*page)[position % PageSize] : empty_element;
+    }
+
+    [[nodiscard]] Element& edit(std::size_t position) {
+        std::shared_ptr<Page>& page = pages_[position / PageSize];
+        if (page.use_count() != 1) {
+            page = page ? std::make_shared<Page>(*page) : std::make_shared<Page>();
+        }
+        return (*page)[position % PageSize];
+    }
+
+    void push_back(const Element& element) {
+        grow(size_ + 1);
+        edit(size_ - 1) = element;
+    }
+
+private:
+    using Page = std::array<Element, PageSize>;
+
+    static inline const Element empty_element{};
+    std::vector<std::shared_ptr<Page>> pages_;
+    std::size_t size_ = 0;
+};
 
 /// A true class and the class that it was taken for.
 struct Mistake {
@@ -27,13 +71,7 @@ struct Mistake {
     return bits_of(key.answer) << 32U ^ bits_of(key.truth);
 }
 
-/// An element of a list, or past its end an empty one.
-template <class Element>
-[[nodiscard]] const Element& at_or_empty(const std::vector<Element>& list, std::size_t position) noexcept {
-    static const Element empty{};
-    return position < list.size() ? list[position] : empty;
-}
-
+/// A small hash table for sparse counts. The standard one allocates each entry, which takes several times as long.
 /// Key is a ClassId or a Mistake. A key that was never added to has the value Value{}.
 template <class Key, class Value>
 class SparseMap {
@@ -66,8 +104,9 @@ public:
     }
 
     void operator+=(const SparseMap& more) {
-        while (entries_.size() < more.entries_.size()) {  // Or its keys, which come in the order of their hashes, would
-            grow();                                       // pile up at the start.
+        // Keys come in the order of their hashes, and would pile up at the start of a smaller table.
+        while (entries_.size() < more.entries_.size()) {
+            grow();
         }
         more.for_each([this](Key key, const Value& value) { at(key) += value; });
     }
@@ -113,7 +152,7 @@ private:
         }
     }
 
-    std::vector<Entry> entries_;  // Their number is a power of 2.
+    std::vector<Entry> entries_;  // The size is a power of 2.
     std::uint32_t used_ = 0;
 };
 
