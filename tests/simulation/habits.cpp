@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <crowdsage/core/vote_table.hpp>
-#include <crowdsage/simulation/detail/suggestion.hpp>
+#include <crowdsage/simulation/detail/person.hpp>
 #include <crowdsage/simulation/simulate.hpp>
 #include <cstddef>
 #include <cstdint>

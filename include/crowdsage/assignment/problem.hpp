@@ -25,13 +25,13 @@ enum class AssignmentMethod : std::uint8_t {
     coverage,
     /// Reaches at least 99% of the largest possible sum of f(success), the paper's linear objective.
     optimal,
-    /// The baseline. It keeps the limits and ignores skills, min_success included.
+    /// The baseline, which keeps the limits and ignores skills, min_success included.
     random
 };
 
 /// Options of assign().
 struct AssignmentOptions {
-    /// The default is the paper's.
+    /// How items are matched with annotators. The default is the paper's.
     AssignmentMethod method = AssignmentMethod::greedy;
     /// The most items that one annotator gets, the paper's n.
     std::size_t per_annotator = 20;
@@ -55,24 +55,26 @@ struct AssignmentOptions {
     Executor executor{};
 };
 
-/// An item that wants votes. It borrows its distribution and its list for the duration of the call.
+/// An item that wants votes. Its distribution and its list are borrowed for the duration of the call.
 template <std::floating_point Scalar>
 struct OpenItem {
-    /// The id that its assignments will bear.
+    /// The id that the item's assignments will bear.
     ItemId item{};
-    /// Its current probabilities, over as many classes as the skills have.
+    /// The item's current probabilities, over as many classes as the skills have.
     DistributionView<Scalar> probabilities{};
-    /// Those who must not get it, having voted on it, skipped it or been given it already. In any order.
+    /// The annotators, in any order, who must not get the item, having voted on it, skipped it or been given it
+    /// already.
     std::span<const AnnotatorId> seen{};
-    /// The most annotators that it may get, if that is less than per_item.
+    /// The most annotators that the item may get, if that is less than per_item.
     std::size_t limit = max_count;
-    /// The chance that the votes it has, or is about to get, include a right one. Only `coverage` acts on it.
+    /// The chance that the votes which the item has, or is about to get, include a right one. Only `coverage` acts on
+    /// it.
     double covered = 0;
 };
 
 /// An annotator who can be given items.
 struct AvailableAnnotator {
-    /// Their id in the skills.
+    /// The annotator's id in the skills.
     AnnotatorId annotator{};
     /// The most items that they may get, if that is less than per_annotator.
     std::size_t limit = max_count;
@@ -83,7 +85,7 @@ template <std::floating_point Scalar>
 struct Assignment {
     /// The item to vote on.
     ItemId item{};
-    /// Who is to vote on it.
+    /// Who is to vote.
     AnnotatorId annotator{};
     /// The chance that their vote will be right.
     Scalar success = 0;
@@ -94,7 +96,7 @@ struct Assignment {
 /// What assign() returns.
 template <std::floating_point Scalar>
 struct AssignmentResult {
-    /// In rising order of item and then annotator.
+    /// The pairs, in rising order of item and then annotator.
     std::vector<Assignment<Scalar>> assignments{};
     /// The paper's linear objective: the sum of f(success).
     double objective = 0;

@@ -14,13 +14,13 @@ namespace crowdsage {
 
 /// The wrong labels that more work on an item is expected to mend.
 struct LabelWorth {
-    /// An expert's label mends it whenever it is wrong.
+    /// An expert mends the label whenever it is wrong.
     double for_expert = 0;
-    /// One more vote mends it less often, the more voters have left it in doubt. It is a rough guide.
+    /// A rough guide: one more vote mends the label less often, the more voters have left it in doubt.
     double for_vote = 0;
 };
 
-/// For an item with these probabilities and so many voters.
+/// The worth of more work on an item with these probabilities and so many voters.
 template <class Scalar>
 [[nodiscard]] LabelWorth label_worth(const DistributionView<Scalar>& probabilities, std::size_t voters) {
     const double doubt = std::max(1.0 - probabilities.top().probability, 0.0);
@@ -29,19 +29,7 @@ template <class Scalar>
 
 namespace detail {
 
-/// The voters of an item, which may lie past the table.
-[[nodiscard]] inline std::vector<AnnotatorId> voters_of(const VoteTable& votes, ItemId item) {
-    std::vector<AnnotatorId> voters;
-    if (index(item) < votes.items()) {
-        std::ranges::transform(votes[item], std::back_inserter(voters), &Vote::annotator);
-        voters.erase(std::unique(voters.begin(), voters.end()), voters.end());
-        std::ranges::transform(votes.group_votes(item), std::back_inserter(voters), &GroupVote::annotator);
-    }
-    return voters;
-}
-
-/// An item once for each vote that it may get, the vote that is worth most first. Each vote halves the next one's
-/// worth.
+/// Lists an item once for each vote that it may get, the most valuable vote first. Each halves the next one's worth.
 template <class Scalar>
 [[nodiscard]] std::vector<ItemId> places_by_worth(const DistributionTable<Scalar>& probabilities,
                                                   std::span<const ItemId> items, const VoteTable& votes,
@@ -49,7 +37,9 @@ template <class Scalar>
     constexpr std::size_t most = 30;  // A later vote is worth nothing.
     std::vector<std::pair<float, ItemId>> places;
     for (const ItemId item : items) {
-        double worth = label_worth(probabilities[item], voters_of(votes, item).size()).for_vote;
+        std::vector<AnnotatorId> voters;
+        append_voters(votes, item, voters);
+        double worth = label_worth(probabilities[item], voters.size()).for_vote;
         for (std::size_t vote = 0; vote < std::min(per_item, most); ++vote, worth /= 2) {
             places.emplace_back(static_cast<float>(-worth), item);
         }
@@ -62,8 +52,8 @@ template <class Scalar>
 
 }  // namespace detail
 
-/// As assign(), for at most `budget` votes, which go to the items where they are worth most. The options' method only
-/// decides who gets those items. A vote that nobody can take passes to the next item. `coverage` is not filled in.
+/// Assigns at most `budget` votes, which go to the items where they are worth most. The options' method only decides
+/// who gets those items. A vote that nobody can take passes to the next item. `coverage` is not filled in.
 template <class Scalar>
 [[nodiscard]] AssignmentResult<Scalar> assign_budget(const DistributionTable<Scalar>& probabilities,
                                                      std::span<const ItemId> open_items, const VoteTable& votes,
@@ -80,7 +70,7 @@ template <class Scalar>
     budget = std::min(budget, annotators.size() * per_annotator);
     AssignmentResult<Scalar> result;
     std::map<ItemId, std::vector<AnnotatorId>> seen;
-    // If votes are left over, it tries ever more places at once, so that it ends soon.
+    // While votes are left over, each round tries more places at once, so that the loop ends soon.
     for (std::size_t next = 0, round = 0; next < places.size() && result.assignments.size() < budget; ++round) {
         const std::size_t left = budget - result.assignments.size();
         const auto batch = std::span(places).subspan(next, std::min(left << (round / 2), places.size() - next));
@@ -90,8 +80,10 @@ template <class Scalar>
         std::vector<OpenItem<Scalar>> items;
         items.reserve(wanted.size());
         for (const auto& [item, count] : wanted) {
-            items.push_back(
-                {item, probabilities[item], seen.emplace(item, detail::voters_of(votes, item)).first->second, count});
+            if (!seen.contains(item)) {
+                detail::append_voters(votes, item, seen[item]);
+            }
+            items.push_back({item, probabilities[item], seen[item], count});
         }
         AssignmentResult<Scalar> part = assign(items, annotators, skills, options);
         result.exhaustive = result.exhaustive && part.exhaustive;

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace crowdsage {
@@ -23,17 +24,17 @@ enum class Verdict : std::uint8_t {
 
 /// An item as it stood before the experts saw it.
 struct AuditItem {
-    /// Its likeliest class, or no_class if it had no evidence.
+    /// The item's likeliest class, or no_class if it had no evidence.
     ClassId label = no_class;
-    /// That label's probability. It only puts the items in order, so it need not be calibrated.
+    /// The label's probability, which only orders the items and need not be calibrated.
     float probability = 0;
-    /// What an expert has said of that label since.
+    /// What an expert has said of the label since.
     Verdict verdict = Verdict::none;
     /// The expert named a class, and not only a group.
     bool has_class = false;
-    /// Its label is now another, so no claim covers it.
+    /// The item now has another label, so no claim covers it.
     bool changed = false;
-    /// It is no longer one of the items.
+    /// The item has been removed.
     bool removed = false;
 };
 
@@ -41,7 +42,7 @@ struct AuditItem {
 struct DrawnItem {
     /// The item to label.
     ItemId item{};
-    /// Its chance of being drawn in its round. Keep all its digits, since they also tell the rounds apart.
+    /// The item's chance in its round. Keep all digits, since they tell the rounds apart.
     double chance = 0;
 
     friend bool operator==(const DrawnItem&, const DrawnItem&) = default;
@@ -49,7 +50,7 @@ struct DrawnItem {
 
 /// The labels that are audited, and the draws so far.
 struct Audit {
-    /// By item.
+    /// The audited labels, by item.
     std::vector<AuditItem> items{};
     /// All that draw_audit() has given, round after round, whether or not an expert has answered. An expert's label on
     /// any other item counts as picked by hand, and supports no claim.
@@ -80,10 +81,4 @@ template <std::floating_point Scalar>
     return audit;
 }
 
-namespace detail {
-
-/// More different chances than this did not come from draw_audit().
-inline constexpr std::size_t most_draws = 200;
-
-}  // namespace detail
 }  // namespace crowdsage

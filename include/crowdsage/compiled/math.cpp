@@ -1,6 +1,5 @@
 // The library's calls to Boost.Math. No other source, and no user of crowdsage::compiled, includes it.
 
-#include <crowdsage/core/detail/beta_definitions.hpp>
 #include <crowdsage/core/detail/math_definitions.hpp>
 
 namespace crowdsage::detail {

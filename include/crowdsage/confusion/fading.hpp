@@ -11,20 +11,20 @@ namespace crowdsage {
 
 /// One annotator's answers on one class.
 struct Practice {
-    /// The true class of what they were shown.
+    /// The true class of what the annotator was shown.
     ClassId label{};
     /// The weight of their right answers.
     double right = 0;
     /// The weight of all their answers to examples and items of this class.
     double answered = 0;
-    /// When they last practised it, in seconds.
+    /// When they last practised the class, in seconds.
     double time = 0;
 
     friend bool operator==(const Practice&, const Practice&) = default;
 };
 
 /// A model of forgetting: the share, from 0 to 1, of a learned skill that is left when `elapsed` time has passed
-/// since the practice. It must give the same result for the same arguments, and with threads it is called
+/// since the practice. The function must give the same result for the same arguments, and with threads it is called
 /// concurrently. An empty function forgets nothing.
 using Fading = std::function<double(const Practice& practice, double elapsed)>;
 

@@ -20,7 +20,7 @@ struct ConfusionPrior {
     /// The chance of a right answer without training; the paper measured 2.5% among 1,000 classes.
     /// Raising it lets people with little evidence qualify for items.
     double accuracy = 0.025;
-    /// How many answers that belief is worth. Raising it asks for more evidence before a class counts as learned.
+    /// How many answers `accuracy` is worth. Raising it asks for more evidence before a class counts as learned.
     double strength = 1;
 
     friend bool operator==(const ConfusionPrior&, const ConfusionPrior&) = default;

@@ -85,7 +85,7 @@ public:
     [[nodiscard]] std::size_t classes() const noexcept { return learners_.size(); }
     /// The number of annotators, with practice or without.
     [[nodiscard]] std::size_t annotators() const noexcept { return practice_.size(); }
-    /// The options that it was made with.
+    /// The options that were given to the constructor.
     [[nodiscard]] const SkillOptions& options() const noexcept { return options_; }
 
     /// Raises the numbers of classes and annotators; neither may fall.
@@ -98,21 +98,21 @@ public:
 
     /// Sets or replaces the taxonomy, which may have fewer classes.
     void set_taxonomy(Taxonomy taxonomy) {
-        detail::check_range("the taxonomy's number of classes", taxonomy.classes(), 0, classes());
+        detail::check_taxonomy_fits(taxonomy, classes());
         taxonomy_ = std::move(taxonomy);
     }
-    /// It has no groups until set_taxonomy() gives it some.
+    /// The taxonomy, which has no groups until set_taxonomy() gives it some.
     [[nodiscard]] const Taxonomy& taxonomy() const noexcept { return taxonomy_; }
 
     /// The share, from 0 to 1, of someone's skill on a group's classes that carries over to one that they have never
-    /// met. It starts at default_transfer, and fit_transfer() estimates it.
+    /// met. The share starts at default_transfer, and fit_transfer() estimates it.
     [[nodiscard]] double transfer() const noexcept { return transfer_; }
     /// Sets transfer(), from 0 to 1. At 0, skill on a class says nothing of its siblings.
     void set_transfer(double share) {
         detail::check_probability("transfer", share);
         transfer_ = share;
     }
-    /// Enough to prefer someone who knows the genus, and too little to qualify them by that alone.
+    /// A transfer() that is enough to prefer someone who knows the genus, and too little to qualify them by that alone.
     static constexpr double default_transfer = 0.25;
 
     /// Adds to the annotator's practice on a class, which keeps the later of the two times.
@@ -121,7 +121,7 @@ public:
         check(added);
         Practice& entry = detail::find_or_insert(practice_[index(annotator)], {added.label, 0, 0, added.time});
         if (entry.answered == 0) {
-            enrol(annotator, added.label);
+            add_learner(annotator, added.label);
         }
         entry = {added.label, entry.right + added.right, entry.answered + added.answered,
                  std::max(entry.time, added.time)};
@@ -164,7 +164,7 @@ public:
             position->right = std::clamp(entry.right - removed.right, 0.0, position->answered);
         } else {
             entries.erase(position);
-            withdraw(annotator, removed.label);
+            remove_learner(annotator, removed.label);
         }
     }
 
@@ -180,12 +180,12 @@ public:
         }
         for (const Practice& entry : old) {
             if (detail::find_label(entries, entry.label) == nullptr) {
-                withdraw(annotator, entry.label);
+                remove_learner(annotator, entry.label);
             }
         }
         for (const Practice& entry : entries) {
             if (detail::find_label(old, entry.label) == nullptr) {
-                enrol(annotator, entry.label);
+                add_learner(annotator, entry.label);
             }
         }
         practice_[index(annotator)] = std::move(entries);
@@ -197,7 +197,7 @@ public:
         return practice_[index(annotator)];
     }
 
-    /// Those who have practised this class, in rising order. Valid until the skills change.
+    /// The annotators who have practised this class, in rising order. Valid until the skills change.
     [[nodiscard]] std::span<const AnnotatorId> learners(ClassId label) const {
         detail::check_id("class", label, classes());
         return learners_[index(label)];
@@ -248,12 +248,12 @@ private:
         detail::check_time("time", entry.time);
     }
 
-    void enrol(AnnotatorId annotator, ClassId label) {
+    void add_learner(AnnotatorId annotator, ClassId label) {
         auto& list = learners_[index(label)];
         list.insert(std::lower_bound(list.begin(), list.end(), annotator), annotator);
     }
 
-    void withdraw(AnnotatorId annotator, ClassId label) {
+    void remove_learner(AnnotatorId annotator, ClassId label) {
         auto& list = learners_[index(label)];
         list.erase(std::lower_bound(list.begin(), list.end(), annotator));
     }

@@ -24,7 +24,7 @@ inline void check_same_classes(std::string_view name, std::size_t classes, std::
 }  // namespace detail
 
 /// The chance that an annotator is right on an item at time `now`: the sum over classes of probability x skill.
-/// If the skills have a taxonomy, it follows the item's group_rests().
+/// If the skills have a taxonomy, the sum follows the item's group_rests().
 template <class Scalar>
 [[nodiscard]] Scalar success_probability(const DistributionView<Scalar>& item, const Skills<Scalar>& skills,
                                          AnnotatorId annotator, double now = 0) {

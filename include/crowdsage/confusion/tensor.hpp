@@ -75,7 +75,7 @@ public:
     /// Counts an answer: an accept shared by the classes named, and a reject for each other class on offer.
     void add(const QuizAnswer& quiz) { add_view(detail::view(quiz)); }
 
-    /// As add(), without building vectors.
+    /// Counts an answer as add() does, without building vectors.
     void add_view(const QuizAnswerView& quiz) {
         detail::check_quiz_answer(quiz, {.classes = classes(), .annotators = annotators()});
         count(quiz);
@@ -127,7 +127,7 @@ public:
         return detail::expected_answers(row(annotator, true_class), classes(), prior);
     }
 
-    /// As expected(), with everyone's answers counted together.
+    /// The crowd's expected answer to an item of this class, with everyone's answers counted together.
     [[nodiscard]] Distribution<Scalar> crowd_expected(ClassId true_class, const ConfusionPrior& prior = {}) const {
         return detail::expected_answers(crowd_row(true_class), classes(), prior);
     }

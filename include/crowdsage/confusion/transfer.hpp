@@ -11,9 +11,9 @@
 
 namespace crowdsage {
 
-/// An estimate for Skills::set_transfer. It is the slope of people's accuracy on a class against their skill on its
-/// siblings, once their skill on all other classes and their own amount of practice are allowed for. Classes that they
-/// have barely met count most. With a tree that says nothing it tends to 0, and without answers it is the default.
+/// An estimate for Skills::set_transfer: the slope of people's accuracy on a class against their skill on its siblings,
+/// once their skill on all other classes and their amount of practice are allowed for. Classes that they have barely
+/// met count most. The estimate tends to 0 with a tree that says nothing, and is the default without answers.
 template <class Scalar>
 [[nodiscard]] double fit_transfer(const Skills<Scalar>& skills) {
     constexpr double default_weight = 1;  // About that of twenty first answers.

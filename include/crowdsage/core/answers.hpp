@@ -16,9 +16,9 @@ namespace crowdsage {
 /// One annotator's vote for a class, on an item that the context gives.
 /// A hesitant annotator who names n classes casts n of these, next to each other and each of weight 1 / n.
 struct Vote {
-    /// Who cast it.
+    /// The voter.
     AnnotatorId annotator{};
-    /// The class that it names.
+    /// The class that the vote names.
     ClassId label{};
     /// 1 for a whole vote, and 1 / n for each part of a hesitant one.
     float weight = 1;
@@ -28,9 +28,9 @@ struct Vote {
 
 /// One annotator's vote for a group of a taxonomy: "some oak", or "some oak, but no red oak".
 struct GroupVote {
-    /// Who cast it.
+    /// The voter.
     AnnotatorId annotator{};
-    /// The group that they take to contain the true class. It is no_group in a vote that only denies.
+    /// The group that the voter takes to contain the true class, or no_group in a vote that only denies.
     GroupId group{};
     /// A label that was suggested, as in VoteContext; no_class if there was none.
     ClassId shown = no_class;
@@ -51,7 +51,7 @@ struct GroupVote {
 struct QuizAnswer {
     /// Who answered.
     AnnotatorId annotator{};
-    /// The class of the example that they were shown.
+    /// The class of the example that was shown.
     ClassId true_class{};
     /// The class chosen, or several if the annotator hesitated; they share the weight.
     std::vector<ClassId> answer{};
@@ -67,7 +67,7 @@ struct QuizAnswer {
 struct QuizAnswerView {
     /// Who answered.
     AnnotatorId annotator{};
-    /// The class of the example that they were shown.
+    /// The class of the example that was shown.
     ClassId true_class{};
     /// The class chosen, or several if the annotator hesitated; they share the weight.
     std::span<const ClassId> answer{};
@@ -95,7 +95,7 @@ namespace detail {
     return std::find(labels.begin(), labels.end(), label) != labels.end();
 }
 
-/// Each class is in range and named once.
+/// Checks that each class is in range and named once.
 inline void check_class_list(std::string_view name, std::span<const ClassId> labels, std::size_t classes) {
     bool rising = true;
     for (std::size_t i = 0; i < labels.size(); ++i) {
@@ -118,6 +118,15 @@ inline void check_answer(std::span<const ClassId> answer, std::size_t classes) {
     check_class_list("answer", answer, classes);
 }
 
+/// Empty choices offer all classes.
+inline void check_offered(std::string_view name, std::span<const ClassId> labels, std::span<const ClassId> choices) {
+    for (const ClassId label : labels) {
+        if (!choices.empty() && !contains(choices, label)) {
+            fail(name, " ", label, " was not among the ", choices.size(), " choices");
+        }
+    }
+}
+
 inline void check_quiz_answer(const QuizAnswerView& quiz, const Sizes& sizes) {
     constexpr double heaviest = 1e9;  // Sums of such weights stay far from the largest float.
     check_id("annotator", quiz.annotator, sizes.annotators);
@@ -126,17 +135,8 @@ inline void check_quiz_answer(const QuizAnswerView& quiz, const Sizes& sizes) {
     check_range("weight", quiz.weight, 0, heaviest);
     check_answer(quiz.answer, sizes.classes);
     check_class_list("choice", quiz.choices, sizes.classes);
-    if (quiz.choices.empty()) {
-        return;
-    }
-    if (!contains(quiz.choices, quiz.true_class)) {
-        fail("true class ", quiz.true_class, " was not among the ", quiz.choices.size(), " choices");
-    }
-    for (const ClassId label : quiz.answer) {
-        if (!contains(quiz.choices, label)) {
-            fail("answer ", label, " was not among the ", quiz.choices.size(), " choices");
-        }
-    }
+    check_offered("true class", {&quiz.true_class, 1}, quiz.choices);
+    check_offered("answer", quiz.answer, quiz.choices);
 }
 
 }  // namespace detail

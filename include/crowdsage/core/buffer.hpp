@@ -93,7 +93,7 @@ inline void prefetch([[maybe_unused]] const void* address) noexcept {
 #endif
 }
 
-/// After this, `extra` more elements can be pushed without an exception. Growth stays geometric.
+/// Reserves so that `extra` more elements can be pushed without an exception. Growth stays geometric.
 template <class Vector>
 void make_room(Vector& vector, std::size_t extra) {
     if (vector.size() + extra > vector.capacity()) {

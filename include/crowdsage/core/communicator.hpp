@@ -26,8 +26,9 @@ namespace crowdsage {
 class Communicator {
 public:
     /// Sends `outgoing[s]` to shard s and fills `incoming[s]` from it, for all shards at once, and returns when both
-    /// are done. The two ends agree on each size, which may be 0, and is for the caller's own shard. It is called on
-    /// the thread that called the library, and may throw. The bytes are raw numbers, so all shards must be one build.
+    /// are done. The two ends agree on each size, which may be 0, and always is for the caller's own shard. The
+    /// function runs on the thread that called the library, and may throw. The bytes are raw numbers: use one build
+    /// everywhere.
     using Exchange = std::function<void(std::span<const std::span<const std::byte>> outgoing,
                                         std::span<const std::span<std::byte>> incoming)>;
 
@@ -45,10 +46,10 @@ public:
 
     /// This shard's number.
     [[nodiscard]] std::size_t shard() const noexcept { return shard_; }
-    /// How many there are.
+    /// The number of shards.
     [[nodiscard]] std::size_t shards() const noexcept { return shards_; }
 
-    /// The host's function, for arrays of plain values, and with this shard's own part copied too.
+    /// Calls the host's Exchange on arrays of plain values, and copies this shard's own part too.
     template <class Value>
     void exchange(const std::vector<std::span<const Value>>& outgoing,
                   const std::vector<std::span<Value>>& incoming) const {
@@ -81,7 +82,7 @@ public:
         std::vector<List> incoming(shards_);
         std::vector<std::span<const Value>> sent(outgoing.begin(), outgoing.end());
         sent[shard_] = {};
-        const std::vector<std::size_t> sizes = announce(sent);
+        const std::vector<std::size_t> sizes = exchange_sizes(sent);
         for (std::size_t other = 0; other < shards_; ++other) {
             incoming[other].resize(sizes[other]);
         }
@@ -98,7 +99,7 @@ public:
             return own;
         }
         const std::vector<std::span<const Value>> sent(shards_, own);
-        const std::vector<std::size_t> sizes = announce(sent);
+        const std::vector<std::size_t> sizes = exchange_sizes(sent);
         List all;
         all.resize(std::accumulate(sizes.begin(), sizes.end(), std::size_t{0}));
         std::vector<std::span<Value>> parts(shards_);
@@ -130,7 +131,7 @@ public:
         return gather(std::move(slices[0]));
     }
 
-    /// The same for one value.
+    /// Adds up one value from each shard with `+=`, in the order of the shards.
     template <class Value>
     [[nodiscard]] Value sum(const Value& own) const {
         std::vector<Value> all = gather(std::vector<Value>{own});
@@ -138,7 +139,7 @@ public:
         return all[0];
     }
 
-    /// Whether this holds on any shard.
+    /// Whether `own` is true on any shard.
     [[nodiscard]] bool any(bool own) const { return sum(std::uint32_t{own ? 1U : 0U}) > 0; }
 
     /// The sum of a count over the shards before this one, such as the place of its first item among all.
@@ -154,7 +155,7 @@ private:
 
     /// Tells each shard how many values it is about to get, and returns how many each will send.
     template <class Value>
-    [[nodiscard]] std::vector<std::size_t> announce(const std::vector<std::span<const Value>>& outgoing) const {
+    [[nodiscard]] std::vector<std::size_t> exchange_sizes(const std::vector<std::span<const Value>>& outgoing) const {
         std::vector<std::size_t> own(shards_);
         std::vector<std::size_t> theirs(shards_);
         std::vector<std::span<const std::size_t>> sent(shards_);

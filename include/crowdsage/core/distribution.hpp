@@ -28,8 +28,7 @@ template <std::floating_point Scalar>
 struct GroupRest {
     /// The group that this part lies in.
     GroupId group;
-    /// The mass of its unlisted classes, less those in a smaller group that has a part of its own. They share it
-    /// evenly.
+    /// Shared evenly by the group's unlisted classes, except those in a smaller group that has a part of its own.
     Scalar probability;
 
     friend bool operator==(const GroupRest&, const GroupRest&) = default;
@@ -96,7 +95,7 @@ template <std::floating_point Scalar>
 class Distribution;
 
 /// A borrowed distribution over classes: the listed classes, and a remaining mass spread evenly over the others.
-/// It is valid until its owner changes.
+/// The view is valid until its owner changes.
 template <std::floating_point Scalar>
 class DistributionView {
 public:
@@ -113,7 +112,7 @@ public:
 
     /// A temporary Distribution can be passed to a function, but a view of it cannot be kept.
     DistributionView(const Distribution<Scalar>&&) = delete;
-    /// Nor can a view be assigned from a temporary Distribution.
+    /// A view cannot be assigned from a temporary Distribution.
     DistributionView& operator=(const Distribution<Scalar>&&) = delete;
 
     /// The number of classes, listed or not.
@@ -138,9 +137,9 @@ public:
         return entry != nullptr ? entry->probability : rest_each();
     }
 
-    /// The likeliest class; among equals the lowest id. It is no_class when there are no classes.
+    /// The likeliest class; among equals the lowest id; no_class when there are no classes.
     [[nodiscard]] Entry top() const noexcept { return best_without(no_class); }
-    /// The second likeliest class. It is no_class when there are fewer than two.
+    /// The second likeliest class, or no_class when there are fewer than two.
     [[nodiscard]] Entry runner_up() const noexcept { return best_without(top().label); }
 
     /// Up to `count` listed classes, likeliest first.
@@ -152,8 +151,7 @@ public:
 
     /// One probability per class.
     [[nodiscard]] Eigen::VectorX<Scalar> to_dense() const {
-        Eigen::VectorX<Scalar> dense =
-            Eigen::VectorX<Scalar>::Constant(static_cast<Eigen::Index>(classes_), rest_each());
+        auto dense = Eigen::VectorX<Scalar>::Constant(static_cast<Eigen::Index>(classes_), rest_each()).eval();
         for (const Entry& entry : listed_) {
             dense[static_cast<Eigen::Index>(entry.label)] = entry.probability;
         }
@@ -162,16 +160,8 @@ public:
 
     /// Equal when the number of classes, the listed ones, the remaining mass and its parts are exactly the same.
     friend bool operator==(const DistributionView& a, const DistributionView& b) {
-        return a.classes_ == b.classes_ && a.rest_ == b.rest_ &&
-               std::equal(a.listed_.begin(), a.listed_.end(), b.listed_.begin(), b.listed_.end()) &&
+        return a.classes_ == b.classes_ && a.rest_ == b.rest_ && std::ranges::equal(a.listed_, b.listed_) &&
                std::ranges::equal(a.group_rests_, b.group_rests_);
-    }
-
-protected:
-    /// Lets a derived class that owns the lists say where they now are.
-    void point_at(std::span<const Entry> listed, std::span<const GroupRest<Scalar>> group_rests) noexcept {
-        listed_ = listed;
-        group_rests_ = group_rests;
     }
 
 private:
@@ -229,17 +219,14 @@ public:
 
     /// Copies what a view shows.
     explicit Distribution(const View& view)
-        : View(view),
-          entries_(view.listed().begin(), view.listed().end()),
-          parts_(view.group_rests().begin(), view.group_rests().end()) {
-        this->point_at(entries_, parts_);
-    }
+        : Distribution(detail::Unchecked{}, view.classes(), {view.listed().begin(), view.listed().end()}, view.rest(),
+                       {view.group_rests().begin(), view.group_rests().end()}) {}
 
     /// @cond internal
     Distribution(detail::Unchecked tag, std::size_t classes, std::vector<Entry> listed, Scalar rest,
                  std::vector<GroupRest<Scalar>> group_rests = {})
-        : View(tag, classes, {}, rest), entries_(std::move(listed)), parts_(std::move(group_rests)) {
-        this->point_at(entries_, parts_);
+        : entries_(std::move(listed)), parts_(std::move(group_rests)) {
+        View::operator=(View(tag, classes, entries_, rest, parts_));
     }
     /// @endcond
 
@@ -257,7 +244,7 @@ public:
         swap(other);
         return *this;
     }
-    /// Views of it are no longer valid.
+    /// Views of this distribution are no longer valid.
     ~Distribution() = default;
 
 private:

@@ -21,7 +21,7 @@ namespace crowdsage {
 
 namespace detail {
 
-/// Where a row's entries are.
+/// A Stretch of listed probabilities, with the row's remaining mass.
 template <class Scalar>
 struct Extent {
     std::uint32_t begin = 0;
@@ -88,9 +88,8 @@ public:
                 group_rests_[index(item)]};
     }
 
-    /// Whether it is known that no row owes anything to its own item's votes, as with learn_classifier()'s scores.
-    /// Inference then does not look for signs that the classifier has learned them. It is false at first, and is not
-    /// compared.
+    /// Whether no row owes anything to its own item's votes, as with learn_classifier()'s scores. If so, inference does
+    /// not look for signs that the classifier has learned the votes. The flag starts false, and `==` ignores it.
     [[nodiscard]] bool held_out() const noexcept { return held_out_; }
     /// Sets held_out().
     void set_held_out(bool held_out) noexcept { held_out_ = held_out; }
@@ -189,7 +188,7 @@ private:
     }
 
     detail::RowStore<Entry, Extent> listed_;
-    detail::RowStore<GroupRest<Scalar>> group_rests_;  // It has no rows until one has an entry.
+    detail::RowStore<GroupRest<Scalar>> group_rests_;  // Without rows until one has an entry.
     std::vector<Entry> pending_;                       // A row is checked here before it touches the table.
     std::size_t classes_ = 0;
     bool held_out_ = false;

@@ -37,96 +37,11 @@ struct Remapping {
     std::vector<std::optional<ItemId>> items{};
     /// std::nullopt drops one, with their votes and quiz answers. One id for several old ones merges them.
     std::vector<std::optional<AnnotatorId>> annotators{};
-    /// The tree over the new classes, in which groups keep their ids. Evidence that has one needs it if `classes` is
-    /// set.
+    /// The tree over the new classes, in which groups keep their ids. Needed if `classes` is set and there was a tree.
     std::optional<Taxonomy> taxonomy{};
 };
 
 namespace detail {
-
-/// Copies evidence into one that has its new sizes and taxonomy.
-template <class Scalar>
-struct EvidenceCopier {
-    const Evidence<Scalar>& from;
-    Evidence<Scalar> to;
-    std::function<std::optional<ItemId>(ItemId)> item_id;
-    std::function<std::optional<AnnotatorId>(ItemId, AnnotatorId)> voter_id;
-    std::function<std::optional<AnnotatorId>(AnnotatorId)> annotator_id;
-    ClassMap classes{};
-
-    Evidence<Scalar> copy() && {
-        const VoteTable table(from);
-        for (std::uint32_t old = 0; old < from.items(); ++old) {
-            if (const std::optional<ItemId> item = item_id(ItemId{old})) {
-                copy_facts(ItemId{old}, *item);
-                copy_votes(table, ItemId{old}, *item);
-            }
-        }
-        for (std::size_t position = 0; position < from.quiz_answers(); ++position) {
-            std::optional<QuizAnswer> quiz = classes.quiz(from.quiz_answer(position));
-            if (const auto annotator = quiz ? annotator_id(quiz->annotator) : std::nullopt) {
-                quiz->annotator = *annotator;
-                to.add_quiz_answer(*quiz);
-            }
-        }
-        return std::move(to);
-    }
-
-private:
-    void copy_facts(ItemId old, ItemId item) {
-        if (const auto prior = from.priors()[old]; !prior.listed().empty() && to.classes() > 0) {
-            if (classes.empty()) {
-                to.set_prior(item, prior);
-            } else {
-                to.set_prior(item, classes.scores(prior, to.classes()));
-            }
-            to.set_calibrated(item, from.calibrated(old));
-        }
-        if (const Taxon known = classes.taxon(from.known_taxon(old)); !known.empty()) {
-            to.set_known_taxon(item, known);
-            to.set_picked(item, from.picked(old));
-        }
-    }
-
-    void copy_votes(const VoteTable& table, ItemId old, ItemId item) {
-        const std::span<const Vote> votes = table[old];
-        const std::vector<VoteContext> contexts = table.contexts(old);
-        std::span<const GroupVote> group_votes = table.group_votes(old);
-        for (std::size_t next = 0; next < votes.size() || !group_votes.empty();) {
-            if (next == votes.size() || (!group_votes.empty() && group_votes[0].annotator < votes[next].annotator)) {
-                const GroupVote& vote = std::exchange(group_votes, group_votes.subspan(1))[0];
-                add_group_vote(item, voter_id(old, vote.annotator), vote);
-                continue;
-            }
-            const std::size_t first = next;
-            std::vector<ClassId> named;
-            for (; next < votes.size() && votes[next].annotator == votes[first].annotator; ++next) {
-                named.push_back(votes[next].label);
-            }
-            add_vote(item, voter_id(old, votes[first].annotator), classes.answer(named),
-                     contexts.empty() ? VoteContext{} : contexts[first]);
-        }
-    }
-
-    /// A denial ends if its taxon is dropped, or leaves the vote's group.
-    void add_group_vote(ItemId item, std::optional<AnnotatorId> voter, const GroupVote& old) {
-        const Taxon heir = classes.taxon(old.denied);
-        const Taxon denied = old.group == no_group || to.taxonomy().contains(old.group, heir) ? heir : Taxon();
-        if (voter && (old.group != no_group || !denied.empty())) {
-            to.add_group_vote(item, {*voter, old.group, classes.taxon(old.shown).label(), old.exposed, denied});
-        }
-    }
-
-    void add_vote(ItemId item, std::optional<AnnotatorId> voter, const Heirs& answer, const VoteContext& old) {
-        const std::vector<ClassId> choices = classes.classes(old.choices);
-        const VoteContext context{choices, classes.taxon(old.shown).label(), old.exposed};
-        if (voter && answer.group != no_group) {
-            to.add_vote(item, *voter, answer.group, context);
-        } else if (voter && !answer.classes.empty()) {
-            to.add_vote(item, *voter, answer.classes, context);
-        }
-    }
-};
 
 inline void check_length(std::string_view kind, std::size_t length, std::size_t count) {
     if (length != 0 && length != count) {
@@ -134,66 +49,153 @@ inline void check_length(std::string_view kind, std::size_t length, std::size_t 
     }
 }
 
-/// How many ids there are afterwards.
+/// How many ids of one kind there are after a remapping.
 template <class Id>
 [[nodiscard]] std::size_t count_ids(const std::vector<std::optional<Id>>& ids, std::size_t before) {
-    check_length(plural_of(Id{}), ids.size(), before);
-    std::size_t count = ids.empty() ? before : 0;
-    for (const std::optional<Id>& id : ids) {
-        count = id ? std::max(count, index(*id) + 1) : count;
+    check_length(plural_of<Id>, ids.size(), before);
+    if (ids.empty()) {
+        return before;
     }
-    return count;
+    const std::optional<Id> highest = std::ranges::max(ids);
+    return highest ? index(*highest) + 1 : 0;
 }
+
+/// Copies what a filter keeps of some evidence, under new ids. All arguments are borrowed.
+template <class Scalar>
+class EvidenceCopier {
+public:
+    EvidenceCopier(const Evidence<Scalar>& from, const EvidenceFilter& keep, const Remapping& ids)
+        : from_(from), keep_(keep), ids_(ids) {}
+
+    Evidence<Scalar> copy() && {
+        set_sizes_and_taxonomy();
+        const VoteTable table(from_);
+        for (std::uint32_t old = 0; old < from_.items(); ++old) {
+            if (const std::optional<ItemId> item = new_id(ItemId{old}, ids_.items, keep_.items)) {
+                copy_prior_and_label(ItemId{old}, *item);
+                copy_votes(table, ItemId{old}, *item);
+            }
+        }
+        for (std::size_t position = 0; position < from_.quiz_answers(); ++position) {
+            std::optional<QuizAnswer> quiz = classes_.quiz(from_.quiz_answer(position));
+            if (const auto annotator =
+                    quiz ? new_id(quiz->annotator, ids_.annotators, keep_.annotators) : std::nullopt) {
+                quiz->annotator = *annotator;
+                to_.add_quiz_answer(*quiz);
+            }
+        }
+        return std::move(to_);
+    }
+
+private:
+    template <class Id>
+    static std::optional<Id> new_id(Id old, const std::vector<std::optional<Id>>& ids, const auto& keeps) {
+        if (keeps && !keeps(old)) {
+            return std::nullopt;
+        }
+        return ids.empty() ? old : ids[index(old)];
+    }
+
+    [[nodiscard]] std::optional<AnnotatorId> new_voter(ItemId old, AnnotatorId voter) const {
+        const std::optional<AnnotatorId> id = new_id(voter, ids_.annotators, keep_.annotators);
+        return id && (!keep_.votes || keep_.votes(old, voter)) ? id : std::nullopt;
+    }
+
+    void set_sizes_and_taxonomy() {
+        check_length("classes", ids_.classes.size(), from_.classes());
+        if (!ids_.classes.empty() && !ids_.taxonomy && !from_.taxonomy().empty()) {
+            fail("the evidence has a taxonomy; a remapping of its classes must give the new one");
+        }
+        const Taxonomy tree = ids_.taxonomy.value_or(ids_.classes.empty() ? from_.taxonomy() : Taxonomy());
+        Sizes sizes{std::max(tree.classes(), ids_.classes.empty() ? from_.classes() : 0),
+                    count_ids(ids_.items, from_.items()), count_ids(ids_.annotators, from_.annotators())};
+        for (std::uint32_t old = 0; old < ids_.classes.size(); ++old) {
+            const Taxon heir = ids_.classes[old];
+            if (heir.is_group()) {
+                check_group("a class's new group", heir.group(), tree);
+            } else if (heir.is_class()) {
+                sizes.classes = std::max(sizes.classes, index(heir.label()) + 1);
+            }
+            classes_.entries[ClassId{old}] = {tree.classes_in(heir), heir.group()};
+        }
+        to_.grow(sizes);
+        to_.set_taxonomy(tree);
+    }
+
+    void copy_prior_and_label(ItemId old, ItemId item) {
+        if (const auto prior = from_.priors()[old]; !prior.listed().empty() && to_.classes() > 0) {
+            if (classes_.empty()) {
+                to_.set_prior(item, prior);
+            } else {
+                to_.set_prior(item, classes_.scores(prior, to_.classes()));
+            }
+            to_.set_calibrated(item, from_.calibrated(old));
+        }
+        if (const Taxon known = classes_.taxon(from_.known_taxon(old)); !known.empty()) {
+            to_.set_known_taxon(item, known);
+            to_.set_picked(item, from_.picked(old));
+        }
+    }
+
+    /// Goes through the votes for classes and for groups together, by rising annotator, so that the highest id stands.
+    void copy_votes(const VoteTable& table, ItemId old, ItemId item) {
+        const std::span<const Vote> votes = table[old];
+        const std::vector<VoteContext> contexts = table.contexts(old);
+        std::span<const GroupVote> group_votes = table.group_votes(old);
+        for (std::size_t next = 0; next < votes.size() || !group_votes.empty();) {
+            if (next == votes.size() || (!group_votes.empty() && group_votes[0].annotator < votes[next].annotator)) {
+                add_group_vote(item, new_voter(old, group_votes[0].annotator), group_votes[0]);
+                group_votes = group_votes.subspan(1);
+                continue;
+            }
+            const std::size_t first = next;
+            std::vector<ClassId> named;
+            for (; next < votes.size() && votes[next].annotator == votes[first].annotator; ++next) {
+                named.push_back(votes[next].label);
+            }
+            add_vote(item, new_voter(old, votes[first].annotator), classes_.answer(named),
+                     contexts.empty() ? VoteContext{} : contexts[first]);
+        }
+    }
+
+    /// A denial ends if its taxon is dropped, or leaves the vote's group.
+    void add_group_vote(ItemId item, std::optional<AnnotatorId> voter, const GroupVote& old) {
+        const Taxon heir = classes_.taxon(old.denied);
+        const Taxon denied = old.group == no_group || to_.taxonomy().contains(old.group, heir) ? heir : Taxon();
+        if (voter && (old.group != no_group || !denied.empty())) {
+            to_.add_group_vote(item, {*voter, old.group, classes_.taxon(old.shown).label(), old.exposed, denied});
+        }
+    }
+
+    void add_vote(ItemId item, std::optional<AnnotatorId> voter, const Heirs& answer, const VoteContext& old) {
+        const std::vector<ClassId> choices = classes_.classes(old.choices);
+        const VoteContext context{choices, classes_.taxon(old.shown).label(), old.exposed};
+        if (voter && answer.group != no_group) {
+            to_.add_vote(item, *voter, answer.group, context);
+        } else if (voter && !answer.classes.empty()) {
+            to_.add_vote(item, *voter, answer.classes, context);
+        }
+    }
+
+    const Evidence<Scalar>& from_;
+    const EvidenceFilter& keep_;
+    const Remapping& ids_;
+    ClassMap classes_;
+    Evidence<Scalar> to_;
+};
 
 }  // namespace detail
 
 /// The evidence without what the filter refuses, under the same ids.
 template <std::floating_point Scalar>
 [[nodiscard]] Evidence<Scalar> filtered(const Evidence<Scalar>& evidence, const EvidenceFilter& keep) {
-    const auto passes = [](const auto& test, auto... ids) { return !test || test(ids...); };
-    const auto kept = [](auto id, bool stays) { return stays ? std::optional(id) : std::nullopt; };
-    Evidence<Scalar> empty(evidence.sizes());
-    empty.set_taxonomy(evidence.taxonomy());
-    return detail::EvidenceCopier<Scalar>{
-        evidence, std::move(empty), [&](ItemId item) { return kept(item, passes(keep.items, item)); },
-        [&](ItemId item, AnnotatorId voter) {
-            return kept(voter, passes(keep.annotators, voter) && passes(keep.votes, item, voter));
-        },
-        [&](AnnotatorId annotator) { return kept(annotator, passes(keep.annotators, annotator)); }}
-        .copy();
+    return detail::EvidenceCopier<Scalar>(evidence, keep, {}).copy();
 }
 
-/// The evidence under other ids. Its sizes are the least that hold them and the taxonomy.
+/// The evidence under other ids. Its sizes are the least that hold those ids and the taxonomy.
 template <std::floating_point Scalar>
 [[nodiscard]] Evidence<Scalar> remapped(const Evidence<Scalar>& evidence, const Remapping& ids) {
-    detail::check_length("classes", ids.classes.size(), evidence.classes());
-    if (!ids.classes.empty() && !ids.taxonomy && !evidence.taxonomy().empty()) {
-        detail::fail("the evidence has a taxonomy; a remapping of its classes must give the new one");
-    }
-    const Taxonomy tree = ids.taxonomy.value_or(ids.classes.empty() ? evidence.taxonomy() : Taxonomy());
-    Sizes sizes{std::max(tree.classes(), ids.classes.empty() ? evidence.classes() : 0),
-                detail::count_ids(ids.items, evidence.items()),
-                detail::count_ids(ids.annotators, evidence.annotators())};
-    detail::ClassMap classes;
-    for (std::uint32_t old = 0; old < ids.classes.size(); ++old) {
-        const Taxon heir = ids.classes[old];
-        if (heir.is_group()) {
-            detail::check_group("a class's new group", heir.group(), tree);
-        }
-        classes.entries[ClassId{old}] = {tree.classes_in(heir), heir.group()};
-        sizes.classes = heir.is_class() ? std::max(sizes.classes, index(heir.label()) + 1) : sizes.classes;
-    }
-    Evidence<Scalar> empty(sizes);
-    empty.set_taxonomy(tree);
-    const auto new_id = [](const auto& list, auto id) { return list.empty() ? std::optional(id) : list[index(id)]; };
-    return detail::EvidenceCopier<Scalar>{
-        evidence,
-        std::move(empty),
-        [&](ItemId item) { return new_id(ids.items, item); },
-        [&](ItemId /*item*/, AnnotatorId voter) { return new_id(ids.annotators, voter); },
-        [&](AnnotatorId annotator) { return new_id(ids.annotators, annotator); },
-        std::move(classes)}
-        .copy();
+    return detail::EvidenceCopier<Scalar>(evidence, {}, ids).copy();
 }
 
 }  // namespace crowdsage

@@ -77,23 +77,18 @@ public:
     /// Sets or replaces the taxonomy, which may have fewer classes. To add to it, change a copy and set that. A group
     /// that a vote or a known label has named must still be there.
     void set_taxonomy(Taxonomy taxonomy) {
-        detail::check_range("the taxonomy's number of classes", taxonomy.classes(), 0, classes());
+        detail::check_taxonomy_fits(taxonomy, classes());
         for (const GroupVote& vote : group_votes_) {
-            for (const GroupId group : {vote.group, vote.denied.group()}) {
-                if (group != no_group) {
-                    detail::check_group("a voted group", group, taxonomy);
-                }
-            }
+            detail::check_optional_group("a voted group", vote.group, taxonomy);
+            detail::check_optional_group("a voted group", vote.denied.group(), taxonomy);
         }
         for (const GroupId group : known_groups_) {
-            if (group != no_group) {
-                detail::check_group("a known group", group, taxonomy);
-            }
+            detail::check_optional_group("a known group", group, taxonomy);
         }
         set_taxonomy(detail::Unchecked{}, std::move(taxonomy));
     }
 
-    /// It has no groups until one is set. New classes are left out of it.
+    /// The taxonomy, which has no groups until one is set. New classes are left out of it.
     [[nodiscard]] const Taxonomy& taxonomy() const noexcept { return taxonomy_; }
 
     /// Makes room for this many votes in all.
@@ -195,8 +190,7 @@ public:
     }
 
     /// Says that an item's probabilities are calibrated already, as those of an earlier classifier may be. `pooled`
-    /// takes them as they are, and calibrates the classifier on the other items. Setting the probabilities again ends
-    /// this.
+    /// takes them as they are, and calibrates the classifier on the other items. set_prior() clears the mark.
     void set_calibrated(ItemId item, bool is_calibrated) {
         if (calibrated(item) != is_calibrated) {
             calibrated_.resize(items());
@@ -218,7 +212,7 @@ public:
         calibrated_.clear();
     }
 
-    /// The same from an items x classes Eigen matrix or expression, dense or sparse.
+    /// Replaces all the classifier's probabilities by an items x classes Eigen matrix or expression, dense or sparse.
     template <class Derived>
     void set_priors(const Eigen::EigenBase<Derived>& matrix) {
         set_priors(DistributionTable<Scalar>(matrix));
@@ -239,18 +233,18 @@ public:
         }
     }
 
-    /// As set_known(), for any node of the taxonomy; no taxon removes it. A group rules out every class outside it, and
-    /// leaves the choice among its own to inference.
+    /// Gives an item a class or a group that is known to be true; no taxon removes it. A group rules out every class
+    /// outside it, and leaves the choice among its own to inference.
     void set_known_taxon(ItemId item, Taxon taxon) {
         detail::check_id("item", item, items());
-        if (taxon.is_group()) {
-            detail::check_group("the known group", taxon.group(), taxonomy_);
-            known_groups_.resize(items(), no_group);
+        if (!taxon.is_group()) {
+            set_known(item, taxon.is_class() ? std::optional(taxon.label()) : std::nullopt);
+            return;
         }
-        set_known(item, taxon.is_class() ? std::optional(taxon.label()) : std::nullopt);
-        if (taxon.is_group()) {
-            known_groups_[index(item)] = taxon.group();
-        }
+        detail::check_group("the known group", taxon.group(), taxonomy_);
+        known_groups_.resize(items(), no_group);
+        known_groups_[index(item)] = taxon.group();
+        known_[index(item)] = no_class;
     }
 
     /// The class that is known, if one is.
@@ -268,8 +262,8 @@ public:
         return index(item) < known_groups_.size() ? known_groups_[index(item)] : no_group;
     }
 
-    /// Says that an item's known label was picked by hand, such as for being hard. It still teaches inference about the
-    /// annotators and the classifier, but it does not calibrate the probabilities or measure their precision.
+    /// Says that an item's known label was picked by hand, such as for being hard. The label still teaches inference
+    /// about the annotators and the classifier, but does not calibrate the probabilities or measure their precision.
     void set_picked(ItemId item, bool is_picked) {
         if (picked(item) != is_picked) {
             picked_.resize(items());
@@ -292,7 +286,7 @@ public:
     /// Records an answer to a training question.
     void add_quiz_answer(const QuizAnswer& quiz) { add_quiz_answer_view(detail::view(quiz)); }
 
-    /// As add_quiz_answer(), without building vectors. The lists must not belong to this Evidence.
+    /// Records an answer to a training question without building vectors. The lists must not belong to this Evidence.
     void add_quiz_answer_view(const QuizAnswerView& quiz) {
         detail::check_quiz_answer(quiz, sizes());
         detail::check_count("quiz choices", quiz_labels_.size() + quiz.answer.size() + quiz.choices.size());
@@ -302,18 +296,18 @@ public:
             const auto begin = static_cast<std::uint32_t>(quiz_labels_.size());
             quiz_labels_.insert(quiz_labels_.end(), labels.begin(), labels.end());
             std::sort(quiz_labels_.begin() + begin, quiz_labels_.end());
-            return List{begin, static_cast<std::uint32_t>(labels.size())};
+            return detail::Stretch{begin, static_cast<std::uint32_t>(labels.size())};
         };
         // The questions of one quiz follow each other, and share one copy of its choices.
         const bool repeated = !quizzes_.empty() && std::ranges::equal(labels(quizzes_.back().choices), quiz.choices);
-        const List choices = repeated ? quizzes_.back().choices : keep(quiz.choices);
+        const detail::Stretch choices = repeated ? quizzes_.back().choices : keep(quiz.choices);
         quizzes_.push_back({quiz.annotator, quiz.true_class, keep(quiz.answer), choices, quiz.weight});
     }
 
     /// The number of quiz answers.
     [[nodiscard]] std::size_t quiz_answers() const noexcept { return quizzes_.size(); }
 
-    /// A quiz answer in order of arrival, its lists sorted by class. It is valid until the next one is added.
+    /// A quiz answer in order of arrival, its lists sorted by class. The view is valid until another is added.
     [[nodiscard]] QuizAnswerView quiz_answer(std::size_t position) const {
         if (position >= quizzes_.size()) {
             detail::fail("quiz answer is ", position, "; it must be below ", quizzes_.size());
@@ -334,7 +328,7 @@ public:
         votes_.push_back({item, annotator, no_class, StoredVote::withdrawal});
         voted_[index(item)] = others;
     }
-    /// The positions are rising.
+    /// Removes the quiz answers at some rising positions.
     void remove_quiz_answers(detail::Unchecked /*tag*/, std::span<const std::size_t> positions) {
         std::size_t kept = 0;
         for (std::size_t position = 0; position < quizzes_.size(); ++position) {
@@ -356,27 +350,23 @@ private:
 
         ItemId item;
         AnnotatorId annotator;
-        ClassId label;        // no_class if it names a group.
-        std::uint32_t extra;  // Then its place in group_votes_, and otherwise its parts.
+        ClassId label;        // no_class in a vote for a group.
+        std::uint32_t extra;  // A group vote's place in group_votes_, or else the vote's parts().
 
         /// How many neighbouring entries make up this vote.
         [[nodiscard]] std::uint32_t parts() const noexcept {
             return label != no_class ? extra : static_cast<std::uint32_t>(extra != withdrawal);
         }
     };
-    struct List {
-        std::uint32_t begin;
-        std::uint32_t size;
-    };
     struct StoredQuiz {
         AnnotatorId annotator;
         ClassId true_class;
-        List answer;
-        List choices;
+        detail::Stretch answer;
+        detail::Stretch choices;
         double weight;
     };
 
-    [[nodiscard]] std::span<const ClassId> labels(List list) const noexcept {
+    [[nodiscard]] std::span<const ClassId> labels(detail::Stretch list) const noexcept {
         return {quiz_labels_.data() + list.begin, list.size};
     }
 

@@ -76,8 +76,8 @@ Groups<Value> group_by(std::size_t groups, std::size_t sources, const Parallel& 
     return result;
 }
 
-/// Joins groups that threads build side by side. fill(key, values) appends one key's values to a std::vector;
-/// it is copied for each range of `grain` keys, so it may carry scratch space. Up to `expected` values are never moved.
+/// Joins groups that threads build side by side. fill(key, values) appends one key's values to a std::vector.
+/// `fill` is copied for each range of `grain` keys, so it may carry scratch space. `expected` values are reserved.
 template <class Value, class Fill>
 Groups<Value> build_groups(std::size_t groups, std::size_t grain, const Parallel& parallel, const Fill& fill,
                            std::size_t expected = 0) {

@@ -50,21 +50,17 @@ struct Sizes {
 
 namespace detail {
 
+/// For messages.
 template <Identifier Id>
-[[nodiscard]] constexpr std::string_view plural_of(Id /*id*/) noexcept {
-    if constexpr (std::same_as<Id, ItemId>) {
-        return "items";
-    } else if constexpr (std::same_as<Id, AnnotatorId>) {
-        return "annotators";
-    } else {
-        return std::same_as<Id, ClassId> ? "classes" : "groups";
-    }
-}
+inline constexpr std::string_view plural_of = std::same_as<Id, ItemId>        ? "items"
+                                              : std::same_as<Id, AnnotatorId> ? "annotators"
+                                              : std::same_as<Id, ClassId>     ? "classes"
+                                                                              : "groups";
 
 template <Identifier Id>
 void check_id(std::string_view name, Id id, std::size_t count) {
     if (index(id) >= count) {
-        fail(name, " is ", id, "; it must be below ", count, ", the number of ", plural_of(id));
+        fail(name, " is ", id, "; it must be below ", count, ", the number of ", plural_of<Id>);
     }
 }
 
@@ -75,7 +71,7 @@ inline void check_count(std::string_view name, std::uint64_t count) {
     }
 }
 
-/// Sizes may stay or rise.
+/// Checks that no size falls.
 inline void check_growth(const Sizes& from, const Sizes& to) {
     check_range("the number of classes", to.classes, from.classes, max_count);
     check_range("the number of items", to.items, from.items, max_count);

@@ -1,11 +1,12 @@
 #pragma once
 
-// The gamma function's logarithm and its derivatives.
+// Special functions: the gamma function's logarithm and its derivatives, and the beta distribution.
 //
-// Those that call Boost.Math are templates only so that a file which never calls them never compiles them. That
-// holds as long as their callers are templates too, or stand in a *_definitions.hpp that few files need.
+// The functions that call Boost.Math are templates only so that a file which never calls them never compiles them.
+// That holds as long as their callers are templates too, or stand in a *_definitions.hpp that few files need.
 
 #include <cmath>
+#include <cstddef>
 
 namespace crowdsage::detail {
 
@@ -19,12 +20,25 @@ double digamma(double x);
 template <class = void>
 double trigamma(double x);
 
+/// I_x(a, b): the chance that a draw from Beta(a, b) is at most x.
+template <class = void>
+double incomplete_beta(double a, double b, double x);
+
+struct Interval {
+    double low;
+    double high;
+};
+
+/// Clopper and Pearson's exact interval for a chance of success. Without trials it is 0 to 1.
+template <class = void>
+Interval clopper_pearson(std::size_t successes, std::size_t trials, double confidence);
+
 struct Digammas {
     double value;  // psi(x + step)
     double rise;   // psi(x + step) - psi(x)
 };
 
-/// Both at the price of one, and without the cancellation that subtracting them would have for a small step.
+/// Two digammas at the price of one, without the cancellation that subtracting them would have for a small step.
 inline Digammas digammas(double x, double step) {
     // psi(x) = psi(x + 1) - 1 / x carries the argument up to where the asymptotic series is good to 1e-12.
     constexpr double large = 8;

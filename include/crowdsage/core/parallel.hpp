@@ -14,8 +14,8 @@
 
 namespace crowdsage {
 
-/// Lets a host run the library's work on its own pool. It must call job(0) to job(jobs - 1) once each, in any
-/// order and on any threads, and return when all have returned. Jobs never throw and never wait for each other.
+/// Lets a host run the library's work on its own pool. The executor must call job(0) to job(jobs - 1) once each, in
+/// any order and on any threads, and return when all have returned. Jobs never throw and never wait for each other.
 using Executor = std::function<void(std::size_t jobs, const std::function<void(std::size_t)>& job)>;
 
 namespace detail {
@@ -57,9 +57,8 @@ public:
     /// threads(), never overlap, so it can index scratch space. An exception is rethrown to the caller.
     template <class Body>
     void for_blocks(std::size_t blocks, const Body& body) const {
-        const auto object = [&body](std::size_t block, std::size_t worker) {
-            body(block, worker);
-        };  // It may be a function.
+        // The body may be a function, whose address does not convert to void*.
+        const auto object = [&body](std::size_t block, std::size_t worker) { body(block, worker); };
         using Object = decltype(object);
         run_blocks(blocks, {&object, [](const void* erased, std::size_t block, std::size_t worker) {
                                 (*static_cast<Object*>(erased))(block, worker);
@@ -92,7 +91,7 @@ private:
         }
         std::atomic<std::size_t> next{0};
         std::vector<std::pair<std::size_t, std::exception_ptr>> errors(workers, {blocks, nullptr});
-        run(workers, [&](std::size_t worker) {
+        const std::function<void(std::size_t)> job = [&](std::size_t worker) {
             for (std::size_t block = next++; block < blocks; block = next++) {
                 try {
                     any.call(any.body, block, worker);
@@ -102,20 +101,17 @@ private:
                     return;
                 }
             }
-        });
+        };
+        if (executor_) {
+            executor_(workers, job);
+        } else {
+            detail::run_on_threads(workers, job);
+        }
         // The earliest block's error is the one that a single thread would have met.
         const auto first = std::min_element(errors.begin(), errors.end(),
                                             [](const auto& a, const auto& b) { return a.first < b.first; });
         if (first->second) {
             std::rethrow_exception(first->second);
-        }
-    }
-
-    void run(std::size_t jobs, const std::function<void(std::size_t)>& job) const {
-        if (executor_) {
-            executor_(jobs, job);
-        } else {
-            detail::run_on_threads(jobs, job);
         }
     }
 

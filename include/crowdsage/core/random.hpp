@@ -35,6 +35,16 @@ namespace detail {
     return x ^ (x >> 31U);
 }
 
+template <RandomBits Generator>
+std::uint64_t bits(Generator& generator) {
+    if constexpr (Generator::max() == std::numeric_limits<std::uint32_t>::max()) {
+        const std::uint64_t high = generator();
+        return (high << 32U) | generator();
+    } else {
+        return generator();
+    }
+}
+
 }  // namespace detail
 
 /// A fast generator whose state is four numbers that can be saved: xoshiro256++ by Blackman and Vigna.
@@ -84,20 +94,6 @@ public:
 private:
     State state_{};
 };
-
-namespace detail {
-
-template <RandomBits Generator>
-std::uint64_t bits(Generator& generator) {
-    if constexpr (Generator::max() == std::numeric_limits<std::uint32_t>::max()) {
-        const std::uint64_t high = generator();
-        return (high << 32U) | generator();
-    } else {
-        return generator();
-    }
-}
-
-}  // namespace detail
 
 /// The library's own draws, for programs whose seeds should give the same with any standard library, as
 /// std::shuffle and the standard distributions do not.

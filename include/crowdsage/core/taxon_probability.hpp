@@ -18,22 +18,17 @@ namespace crowdsage {
 template <std::floating_point Scalar>
 struct TaxonProbability {
     Taxon taxon{};           ///< A class, a group, or no taxon if a search found none.
-    Scalar probability = 0;  ///< The probability that the true class is at or under it.
+    Scalar probability = 0;  ///< The probability that the true class is at or under the taxon.
 
     friend bool operator==(const TaxonProbability&, const TaxonProbability&) = default;
 };
 
 namespace detail {
 
-inline void check_taxonomy_fits(const Taxonomy& taxonomy, std::size_t classes) {
-    check_range("the taxonomy's number of classes", taxonomy.classes(), 0, classes);
-}
-
-/// Finds the deepest taxon that reaches a threshold. The object can be used again, which saves its allocations.
+/// Finds the deepest taxon that reaches a threshold, in a borrowed taxonomy. Using the object again saves allocations.
 template <class Scalar>
 class TaxonSearch {
 public:
-    /// It borrows the taxonomy.
     explicit TaxonSearch(const Taxonomy& taxonomy) : taxonomy_(&taxonomy) {}
 
     [[nodiscard]] TaxonProbability<Scalar> operator()(const DistributionView<Scalar>& distribution, double threshold) {
@@ -93,15 +88,13 @@ private:
 
     /// Looks among the taxa that have only classes of this lump, each of which has the probability `each`.
     void search_lump(std::size_t slot, double each, std::size_t classes) {
-        const Lumps& lumps = spread_.lumps;
         const auto meet = [&](Taxon taxon) {
             const double probability = each * static_cast<double>(taxonomy_->size(taxon));
             if (static_cast<Scalar>(probability) >= threshold_ && !has_slot(taxon)) {
                 offer(taxon, probability);
-                left_.insert(left_.end(), taxon.is_group() ? 1 : 0, taxon.group());
+                left_.push_back(taxon);
             }
         };
-        left_.assign(slot < lumps.last() ? 1 : 0, lumps.group(slot));
         const auto meet_roots = [&]<class Id>(Id /*kind*/, std::size_t count) {
             for (std::uint32_t id = 0; id < count; ++id) {
                 if (taxonomy_->parent(Id{id}) == no_group) {
@@ -109,14 +102,17 @@ private:
                 }
             }
         };
-        if (slot == lumps.last()) {
+        left_.assign(1, spread_.lumps.group(slot));
+        if (slot == spread_.lumps.last()) {
             meet_roots(GroupId{}, taxonomy_->groups());
             meet_roots(ClassId{}, static_cast<Scalar>(each) >= threshold_ ? classes : 0);
         }
         while (!left_.empty()) {
-            const GroupId group = left_.back();
+            const Taxon taxon = left_.back();
             left_.pop_back();
-            std::ranges::for_each(taxonomy_->children(group), meet);
+            if (taxon.is_group()) {
+                std::ranges::for_each(taxonomy_->children(taxon.group()), meet);
+            }
         }
     }
 
@@ -131,7 +127,7 @@ private:
     Spread spread_;
     std::vector<Taxon> opened_;
     std::vector<double> totals_;
-    std::vector<GroupId> left_;
+    std::vector<Taxon> left_;  // The taxa whose children are still to be searched.
 };
 
 }  // namespace detail

@@ -26,16 +26,16 @@ public:
     /// A group. no_group gives no taxon.
     constexpr Taxon(GroupId group) noexcept : group_(group) {}
 
-    /// no_class unless it is a class.
+    /// The class, or no_class.
     [[nodiscard]] constexpr ClassId label() const noexcept { return label_; }
-    /// no_group unless it is a group.
+    /// The group, or no_group.
     [[nodiscard]] constexpr GroupId group() const noexcept { return group_; }
 
     /// Whether label() names a class.
     [[nodiscard]] constexpr bool is_class() const noexcept { return label_ != no_class; }
     /// Whether group() names a group.
     [[nodiscard]] constexpr bool is_group() const noexcept { return group_ != no_group; }
-    /// Whether it is no taxon: neither a class nor a group.
+    /// Whether this is no taxon: neither a class nor a group.
     [[nodiscard]] constexpr bool empty() const noexcept { return !is_class() && !is_group(); }
 
     /// Classes come before groups, and each kind is in the order of its ids.
@@ -59,8 +59,8 @@ namespace detail {
 
 }  // namespace detail
 
-/// A forest whose leaves are classes and whose inner nodes are groups. It may have any depth and any shape, and it only
-/// grows. A class without a parent is left out, as is one that is newer than the taxonomy. Calls take time in
+/// A forest whose leaves are classes and whose inner nodes are groups. A taxonomy may have any depth and shape, and
+/// only grows. A class without a parent is left out, as is one that is newer than the taxonomy. Calls take time in
 /// proportion to the depth. A refused call changes nothing, and const calls are safe from several threads at once.
 class Taxonomy {
 public:
@@ -73,7 +73,7 @@ public:
     [[nodiscard]] std::size_t classes() const noexcept { return classes_; }
     /// The number of groups of all ranks. Every GroupId must be below it.
     [[nodiscard]] std::size_t groups() const noexcept { return nodes_.size(); }
-    /// Whether it says nothing: it has no group and no outside class.
+    /// Whether the taxonomy says nothing: it has no group and no outside class.
     [[nodiscard]] bool empty() const noexcept { return nodes_.empty() && outside_.empty(); }
 
     /// Raises the number of classes.
@@ -139,7 +139,7 @@ public:
         return index(taxon.label()) < parents_.size() ? parents_[index(taxon.label())] : no_group;
     }
 
-    /// What lies directly under a group, in rising order. It is valid until the taxonomy changes.
+    /// What lies directly under a group, in rising order. The list is valid until the taxonomy changes.
     [[nodiscard]] std::span<const Taxon> children(GroupId group) const {
         detail::check_id("group", group, groups());
         return children_[index(group)];
@@ -181,7 +181,7 @@ public:
         return a == b ? a : Taxon();
     }
 
-    /// The classes at or under a taxon, in rising order. It takes time in proportion to their number.
+    /// The classes at or under a taxon, in rising order, in time proportional to their number.
     [[nodiscard]] std::vector<ClassId> classes_in(Taxon taxon) const {
         std::vector<ClassId> found;
         for (std::vector<Taxon> left{taxon}; !left.empty();) {
@@ -221,8 +221,10 @@ private:
         detail::make_room(siblings, 1);
         if (child.is_class()) {
             parents_.resize(std::max(parents_.size(), index(child.label()) + 1), no_group);
+            parents_[index(child.label())] = group;
+        } else {
+            nodes_[index(child.group())].parent = group;
         }
-        (child.is_class() ? parents_[index(child.label())] : nodes_[index(child.group())].parent) = group;
         siblings.insert(std::ranges::lower_bound(siblings, child), child);
         const auto added = static_cast<std::uint32_t>(size(child));
         const ClassId first = first_class(child);
@@ -237,12 +239,16 @@ private:
 
     std::size_t classes_ = 0;
     std::vector<GroupId> parents_;              // By class, up to the last that has one.
-    std::vector<Node> nodes_;                   // By group,
-    std::vector<std::vector<Taxon>> children_;  // as is this.
+    std::vector<Node> nodes_;                   // By group.
+    std::vector<std::vector<Taxon>> children_;  // By group.
     std::vector<ClassId> outside_;
 };
 
 namespace detail {
+
+inline void check_taxonomy_fits(const Taxonomy& taxonomy, std::size_t classes) {
+    check_range("the taxonomy's number of classes", taxonomy.classes(), 0, classes);
+}
 
 inline void check_names_taxon(Taxon answer) {
     if (answer.empty()) {
@@ -255,6 +261,12 @@ inline void check_group(std::string_view name, GroupId group, const Taxonomy& ta
     check_id(name, group, taxonomy.groups());
     if (taxonomy.size(group) == 0) {
         fail(name, " is ", group, ", which has no classes; put at least one under it first");
+    }
+}
+
+inline void check_optional_group(std::string_view name, GroupId group, const Taxonomy& taxonomy) {
+    if (group != no_group) {
+        check_group(name, group, taxonomy);
     }
 }
 

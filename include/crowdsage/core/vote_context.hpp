@@ -13,8 +13,8 @@
 
 namespace crowdsage {
 
-/// What a voter saw besides the item. With it, `pooled` can tell a fresh look from a pick off a short list or an
-/// accepted suggestion. The other methods ignore it. It borrows its list.
+/// What a voter saw besides the item, by which `pooled` tells a fresh look from a pick off a short list or an accepted
+/// suggestion. The other methods ignore contexts. The list of choices is borrowed.
 struct VoteContext {
     /// The classes on offer, the answer among them. Unlike a quiz's, they may lack the true class. Empty means all.
     std::span<const ClassId> choices{};
@@ -23,7 +23,7 @@ struct VoteContext {
     /// The item's label was public by then. The vote counts for its item, and says nothing of its voter's skill.
     bool exposed = false;
 
-    /// Whether it says nothing: it has no choices and no shown label, and is not exposed.
+    /// Whether the context says nothing: it has no choices and no shown label, and is not exposed.
     [[nodiscard]] bool empty() const noexcept { return choices.empty() && shown == no_class && !exposed; }
 
     /// Compares the choices by their contents, in order.
@@ -39,15 +39,11 @@ inline void check_context(const VoteContext& context, std::span<const ClassId> a
     if (context.shown != no_class) {
         check_id("shown label", context.shown, classes);
     }
-    for (const ClassId label : answer) {
-        if (!context.choices.empty() && !contains(context.choices, label)) {
-            fail("answer ", label, " was not among the ", context.choices.size(), " choices");
-        }
-    }
+    check_offered("answer", answer, context.choices);
 }
 
-/// The contexts of a list of votes, by position, with their choices in rising order. It ends with the last vote that
-/// has one, so votes without any cost nothing.
+/// The contexts of a list of votes, by position, with their choices in rising order. The table ends with the last
+/// vote that has one, so votes without any cost nothing.
 struct ContextTable {
     std::vector<ClassId> shown;
     std::vector<bool> exposed;

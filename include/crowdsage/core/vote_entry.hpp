@@ -12,17 +12,17 @@
 
 namespace crowdsage {
 
-/// A whole vote. It borrows its lists.
+/// A whole vote, whose lists are borrowed.
 struct VoteEntry {
     /// The item that was voted on.
     ItemId item{};
-    /// Who cast it.
+    /// The voter.
     AnnotatorId annotator{};
-    /// The class or the group that it names; no taxon if it hesitates.
+    /// The class or the group that the vote names; no taxon if it hesitates.
     Taxon answer{};
-    /// When it was cast. Only a Campaign reads it.
+    /// When the vote was cast. Only a Campaign reads the time.
     double time = 0;
-    /// What the voter had in front of them. A vote for a group keeps no `choices`.
+    /// What the voter saw. A vote for a group keeps no `choices`.
     VoteContext context{};
     /// The classes that a hesitant vote names.
     std::span<const ClassId> hesitation{};
@@ -37,9 +37,8 @@ inline void check_group_vote(const GroupVote& vote, std::size_t classes, const T
     }
     if (vote.denied.is_class()) {
         check_id("the denied class", vote.denied.label(), classes);
-    } else if (vote.denied.is_group()) {
-        check_group("the denied group", vote.denied.group(), taxonomy);
     }
+    check_optional_group("the denied group", vote.denied.group(), taxonomy);
     if (!vote.denied.empty() && vote.group != no_group && !taxonomy.contains(vote.group, vote.denied)) {
         fail("the vote denies ", name_of(vote.denied), ", which is not in its group ", vote.group);
     }

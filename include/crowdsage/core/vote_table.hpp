@@ -19,7 +19,7 @@
 namespace crowdsage {
 
 /// The votes that stand, by item: each annotator's last vote, ordered by annotator and then class.
-/// It is a copy, so it outlives the Evidence and does not see later votes.
+/// The table is a copy, so it outlives the Evidence and does not see later votes.
 class VoteTable {
 public:
     /// A table of no items.
@@ -81,8 +81,7 @@ public:
         return group_votes_.find(index(item));
     }
 
-    /// One for each of the item's votes for a class, or none if no voter saw anything special. They borrow from the
-    /// table.
+    /// The context of each of the item's votes for a class, borrowed from the table; none if all are empty.
     [[nodiscard]] std::vector<VoteContext> contexts(ItemId item) const {
         const std::size_t count = (*this)[item].size();
         std::vector<VoteContext> found;
@@ -163,7 +162,7 @@ private:
 
     detail::Groups<Vote> votes_;
     detail::ContextTable contexts_;          // By position in votes_.
-    detail::Groups<GroupVote> group_votes_;  // It has no keys if there are none.
+    detail::Groups<GroupVote> group_votes_;  // Without keys if there are no such votes.
 };
 
 }  // namespace crowdsage

@@ -80,7 +80,7 @@ std::vector<double> score_each(const DistributionTable<Scalar>& table, std::span
 
 }  // namespace detail
 
-/// For each true label, 1 if it is the item's likeliest class and else 0. These are the pairs for a significance test.
+/// For each true label, 1 if it is the item's likeliest class and else 0: the scores for a paired significance test.
 template <class Scalar>
 [[nodiscard]] std::vector<double> correctness(const DistributionTable<Scalar>& table, std::span<const TrueLabel> truth,
                                               const RankingOptions& options = {}) {

@@ -8,6 +8,7 @@
 #include <crowdsage/core/error.hpp>
 #include <crowdsage/evaluation/truth.hpp>
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <span>
 #include <vector>
@@ -43,9 +44,9 @@ struct ReliabilityBin {
     double high = 0;
     /// How many labelled items fall in it.
     std::size_t items = 0;
-    /// The mean probability of their likeliest classes. NaN without items.
+    /// The mean probability of the items' likeliest classes. NaN without items.
     double confidence = 0;
-    /// The share of them that are right, which calibration makes equal to `confidence`. NaN without items.
+    /// The share that are right, which calibration makes equal to `confidence`. NaN without items.
     double accuracy = 0;
 };
 
@@ -68,8 +69,7 @@ std::vector<Prediction<Scalar>> predictions_of(const DistributionTable<Scalar>& 
         const auto top = table[known.item].top();
         predictions.push_back({top.probability, top.label == known.label});
     }
-    std::sort(predictions.begin(), predictions.end(),
-              [](const auto& a, const auto& b) { return a.confidence > b.confidence; });
+    std::ranges::sort(predictions, std::greater(), &Prediction<Scalar>::confidence);
     return predictions;
 }
 
@@ -99,8 +99,7 @@ template <class Scalar>
 [[nodiscard]] std::vector<PrecisionRecallPoint> precision_recall_curve(const DistributionTable<Scalar>& table,
                                                                        std::span<const TrueLabel> truth) {
     const auto predictions = detail::predictions_of(table, truth);
-    const auto all_right =
-        std::count_if(predictions.begin(), predictions.end(), [](const auto& prediction) { return prediction.right; });
+    const auto all_right = std::ranges::count_if(predictions, &detail::Prediction<Scalar>::right);
     std::vector<PrecisionRecallPoint> curve;
     double right = 0;
     for (std::size_t accepted = 1; accepted <= predictions.size(); ++accepted) {
@@ -119,8 +118,7 @@ template <class Scalar>
 /// The precision at the highest threshold that reaches this recall. NaN if none does.
 [[nodiscard]] inline double precision_at_recall(std::span<const PrecisionRecallPoint> curve, double recall) {
     detail::check_probability("recall", recall);
-    const auto found =
-        std::find_if(curve.begin(), curve.end(), [recall](const auto& point) { return point.recall >= recall; });
+    const auto found = std::ranges::find_if(curve, [recall](const auto& point) { return point.recall >= recall; });
     return found != curve.end() ? found->precision : std::numeric_limits<double>::quiet_NaN();
 }
 

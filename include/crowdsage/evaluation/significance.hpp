@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <crowdsage/core/beta.hpp>
 #include <crowdsage/core/error.hpp>
+#include <crowdsage/core/math.hpp>
 #include <crowdsage/evaluation/truth.hpp>
 #include <cstddef>
 #include <span>
@@ -17,7 +17,7 @@ struct PairedTest {
     /// The mean of first - second. NaN without pairs.
     double mean_difference = 0;
     /// The chance of a difference at least this large, either way, if the methods were equally good.
-    /// It is 1 when there are too few pairs to tell.
+    /// The value is 1 when there are too few pairs to tell.
     double p_value = 1;
     /// The number of pairs, ties included.
     std::size_t pairs = 0;

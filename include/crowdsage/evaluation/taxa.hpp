@@ -23,7 +23,7 @@ struct TaxonScores {
     double classes = 0;
     /// The share of the named taxa that contain the true class.
     double right = 0;
-    /// The mean length of their paths: 1 for a root, and more for a deeper taxon.
+    /// The mean length of the named taxa's paths: 1 for a root, and more for a deeper taxon.
     double depth = 0;
     /// Hierarchical precision: the nodes that the named and the true paths share, as a part of the named paths.
     double precision = 0;
@@ -34,7 +34,7 @@ struct TaxonScores {
 /// Probabilities and true labels whose "classes" are the taxa of one rank, for any of the other measures.
 template <std::floating_point Scalar>
 struct RankedLabels {
-    /// What each of those classes stands for.
+    /// The taxon that each of the table's classes stands for.
     std::vector<Taxon> taxa;
     /// A row for each true label, in their order.
     DistributionTable<Scalar> table;
@@ -129,8 +129,7 @@ template <class Scalar>
     }
     keep_distinct(ranked.taxa);
     const auto id_of = [&](Taxon taxon) {
-        return static_cast<ClassId>(std::lower_bound(ranked.taxa.begin(), ranked.taxa.end(), taxon) -
-                                    ranked.taxa.begin());
+        return static_cast<ClassId>(std::ranges::lower_bound(ranked.taxa, taxon) - ranked.taxa.begin());
     };
     ranked.table = DistributionTable<Scalar>(truth.size(), ranked.taxa.size());
     std::vector<Taxon> taxa;

@@ -14,8 +14,8 @@ namespace crowdsage {
 
 /// An item's true class. The measures take a list of these, in any order and for any of the items.
 struct TrueLabel {
-    ItemId item{};    ///< A list may name it only once.
-    ClassId label{};  ///< Its true class.
+    ItemId item{};    ///< The item, which a list may name only once.
+    ClassId label{};  ///< The item's true class.
 
     friend bool operator==(const TrueLabel&, const TrueLabel&) = default;
 };

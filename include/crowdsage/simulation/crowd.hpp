@@ -13,7 +13,7 @@ namespace crowdsage {
 /// `caution` and `retrain` so that about as many votes follow retraining as in the paper, and `known_share` and
 /// `copier_share` so that untrained votes are right 2.5% of the time. The others are guesses.
 struct CrowdOptions {
-    /// The paper's number.
+    /// The number of people. The default is the paper's.
     std::size_t annotators = 1107;
     /// The mean number of visits before someone leaves for good. Most come once or twice, and a few very often.
     double visits = 3;
@@ -24,7 +24,7 @@ struct CrowdOptions {
 
     /// How strongly a look-alike draws answers. Raising it lowers success on a class that is seen for the first time.
     double confusability = 0.5;
-    /// The chance of knowing a clear picture of a fully learned class at sight. It sets where learning ends.
+    /// The chance of knowing a clear picture of a fully learned class at sight, which sets where learning ends.
     double recognition = 0.97;
     /// Each example closes about this share of the gap to full memory of its class.
     double learning_rate = 0.4;
@@ -59,14 +59,14 @@ struct CrowdOptions {
     /// The share who tend to follow earlier votes. Above 0, the host shows everyone the class that leads an item's
     /// votes, where there is one, and records that in place of the classifier's.
     double follower_share = 0;
-    /// The chance that either kind takes the label without a look at the picture.
+    /// The chance that an accepter or a follower takes the shown label without a look at the picture.
     double suggestibility = 0.8;
     /// The share who keep several accounts. At each visit they train and take tasks under each, with one memory, and
     /// repeat their answer on an item that they have met. Their further accounts come on top of `annotators`.
     double multi_account_share = 0;
-    /// How many accounts each of those has.
+    /// How many accounts each person in `multi_account_share` has.
     std::size_t accounts = 3;
-    /// The chance that they cast a new vote under all their accounts at once, without waiting to be given the item.
+    /// The chance that someone casts a new vote under all their accounts at once, without being given the item.
     double stuffing = 0;
 };
 

@@ -32,7 +32,7 @@ struct Tally {
         right += is_right ? 1 : 0;
         ++total;
     }
-    /// NaN if there were none.
+    /// The share that were right, or NaN if there were no answers.
     [[nodiscard]] double accuracy() const noexcept { return detail::mean_of(static_cast<double>(right), total); }
 
     friend bool operator==(const Tally&, const Tally&) = default;
@@ -74,7 +74,7 @@ struct SimulationOptions {
     double votes_per_item = 3;
     /// How long the campaign runs. The longer, the more is forgotten between visits.
     double days = 60;
-    /// The number of refits, spread evenly over the visits. They take most of a simulation's time.
+    /// The number of refits, spread evenly over the visits. Refits take most of a simulation's time.
     std::size_t rounds = 12;
     /// Decides who the annotators are, when they come and what they do. The policy's seed decides the campaign's draws.
     std::uint64_t seed = 0;
@@ -93,7 +93,7 @@ struct SimulationResult {
     Evidence<Scalar> evidence{};
     /// The campaign's own probabilities at the end.
     DistributionTable<Scalar> posterior{};
-    /// From round 0 on; the last has the totals.
+    /// A stage for each round from 0 on; the last has the totals.
     std::vector<SimulationStage> stages{};
     /// The votes that followed a retraining quiz.
     Tally retrained_votes{};

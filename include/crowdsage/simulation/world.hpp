@@ -6,9 +6,7 @@
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/error.hpp>
 #include <crowdsage/core/ids.hpp>
-#include <crowdsage/core/random.hpp>
 #include <crowdsage/core/taxonomy.hpp>
-#include <crowdsage/simulation/detail/look_alikes.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -24,7 +22,7 @@ struct WorldOptions {
     std::size_t classes = 1000;
     /// The class of rank r has a frequency in proportion to (r + 9)^-tail. At 0 all are equally common.
     double tail = 1;
-    /// The share of items that the classifier gets right. It cannot go below what guessing among look-alikes gives.
+    /// The share of items that the classifier gets right, which cannot go below what guessing among look-alikes gives.
     double classifier_accuracy = 0.7;
     /// How far the mean probability of the classifier's first class is above its accuracy.
     double overconfidence = 0.12;
@@ -38,6 +36,18 @@ struct WorldOptions {
     double lacking_share = 0;
 };
 
+namespace detail {
+
+struct LookAlike {
+    ClassId label;
+    double similarity;  // From 0 to 1.
+};
+
+/// Each class's look-alikes, in rising order of class.
+using LookAlikes = std::vector<std::vector<LookAlike>>;
+
+}  // namespace detail
+
 /// Items with their true classes and a classifier's probabilities. A campaign is only ever given the probabilities.
 template <std::floating_point Scalar = double>
 class World {
@@ -45,13 +55,13 @@ public:
     /// Invents a long-tailed set of look-alike classes, items of them, and an overconfident classifier.
     explicit World(const WorldOptions& options = {});
 
-    /// The same for the classes of a given taxonomy, in place of `options.classes`. Relatives look alike.
+    /// Invents items and a classifier for the classes of a taxonomy, in place of `options.classes`. Relatives look
+    /// alike.
     World(const WorldOptions& options, Taxonomy taxonomy);
 
-    /// From a real classifier's output and each item's true class. The classes that it confuses look alike.
-    World(DistributionTable<Scalar> priors, std::vector<ClassId> truth);
-    /// The same with a taxonomy, which may have fewer classes. It does not change which classes look alike.
-    World(DistributionTable<Scalar> priors, std::vector<ClassId> truth, Taxonomy taxonomy);
+    /// Takes a real classifier's output and each item's true class. The classes that it confuses look alike. The
+    /// taxonomy may have fewer classes, and does not change which look alike.
+    World(DistributionTable<Scalar> priors, std::vector<ClassId> truth, Taxonomy taxonomy = {});
 
     /// The number of items, each of which has a true class.
     [[nodiscard]] std::size_t items() const noexcept { return truth_.size(); }
@@ -61,12 +71,11 @@ public:
     [[nodiscard]] const DistributionTable<Scalar>& priors() const noexcept { return priors_; }
     /// Each item's true class.
     [[nodiscard]] std::span<const ClassId> truth() const noexcept { return truth_; }
-    /// The one that was given, or the genera and families of invented classes. SimulationOptions::use_taxonomy uses it.
+    /// The given taxonomy, or the genera and families of invented classes. SimulationOptions::use_taxonomy uses it.
     [[nodiscard]] const Taxonomy& taxonomy() const noexcept { return taxonomy_; }
     /// The classes that WorldOptions::lacking_share took from the classifier, in rising order.
     [[nodiscard]] std::span<const ClassId> lacking_classes() const noexcept { return lacking_; }
     /// @cond internal
-    /// For the library's own use.
     [[nodiscard]] const detail::LookAlikes& look_alikes(detail::Unchecked /*tag*/) const noexcept {
         return look_alikes_;
     }

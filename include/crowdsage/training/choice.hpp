@@ -27,8 +27,8 @@ namespace crowdsage {
 
 /// How a session is chosen among those that are easy enough.
 enum class SessionChoice : std::uint8_t {
-    /// The one that teaches most of what doubtful items need and few others know. It asks only what the annotator has
-    /// yet to learn or is due to be asked again, and in a campaign a class that they miss comes back.
+    /// The session that teaches most of what doubtful items need and few others know. It asks only what the annotator
+    /// has yet to learn or is due to be asked again, and in a campaign a class that they miss comes back.
     useful,
     /// At random and of a fixed length, as in the paper.
     random
@@ -44,7 +44,7 @@ struct TrainingOptions {
     std::size_t sample = 512;
     /// The chance of success from which an annotator can take on an item. Use assignment's min_success.
     double min_success = 0.9;
-    /// The sizes of its quizzes, and their number of questions.
+    /// The sizes of the quizzes, and their number of questions.
     SessionOptions session{};
     /// How a quiz's expected success is estimated.
     DifficultyOptions difficulty{};
@@ -67,9 +67,9 @@ template <std::floating_point Scalar>
 struct ChosenSession {
     /// The quizzes, with their questions.
     TrainingSession session{};
-    /// The open item whose probabilities it was drawn from.
+    /// The open item whose probabilities the session was drawn from.
     ItemId item{};
-    /// The mean of equation 1 over its quizzes. It is below the threshold only if no candidate met that.
+    /// The mean expected_success() of the quizzes, which is below the threshold only if no candidate met that.
     Scalar expected_success = 0;
 
     friend bool operator==(const ChosenSession&, const ChosenSession&) = default;
@@ -86,73 +86,9 @@ inline void check_options(const TrainingOptions& options, const Examples& exampl
     check_options(options.difficulty);
 }
 
-/// What teaching each class to one annotator is worth, judged on the open items that they cannot take on yet.
-template <class Scalar>
-class ClassWorth {
-public:
-    /// Knowing a class mends the items that are of it and labelled otherwise. Knowing an item's leading class only
-    /// helps to tell that from the others, so that counts less. A share of the class's items falls as one over its
-    /// learners, so what one more learner adds falls as the square of that. Else everyone would be taught the
-    /// commonest.
-    ClassWorth(const DistributionTable<Scalar>& probabilities, std::span<const ItemId> items,
-               const Skills<Scalar>& skills, const Trainee& trainee, double min_success) {
-        Chances<Scalar> chances(skills, trainee.annotator, trainee.now);
-        for (const ItemId item : items) {
-            const auto distribution = probabilities[item];
-            check_same_classes("the distribution", distribution.classes(), "the skills", skills.classes());
-            if (chances.success(distribution) >= min_success) {
-                continue;
-            }
-            const ClassId leader = distribution.top().label;
-            for (const auto& [label, probability] : distribution.listed()) {
-                const double mends = probability * (label == leader ? (1 - probability) / 2 : 1);
-                const auto rivals = static_cast<double>(skills.learners(label).size());
-                worth_.push_back({label, mends * (1 - chances.skill(label)) / ((1 + rivals) * (1 + rivals))});
-            }
-        }
-        merge_tallies(worth_);
-    }
-
-    [[nodiscard]] double operator[](ClassId label) const {
-        const ClassTally* found = find_label(worth_, label);
-        return found != nullptr ? found->weight : 0;
-    }
-
-private:
-    std::vector<ClassTally> worth_;
-};
-
-/// All the items if there are no more than `count`, and otherwise that many drawn with replacement.
-template <RandomBits Generator>
-std::vector<ItemId> sample_items(std::span<const ItemId> items, std::size_t count, Generator& generator) {
-    if (items.size() <= count) {
-        return {items.begin(), items.end()};
-    }
-    std::vector<ItemId> sample(count);
-    std::generate(sample.begin(), sample.end(), [&] { return random_element(items, generator); });
-    return sample;
-}
-
-/// Of `count` random items, the one whose likeliest class is least likely. A sure item makes an easy quiz, so without
-/// this the threshold would keep beginners to the items that need them least.
+/// The steps of choose_session(), with its arguments borrowed.
 template <class Scalar, RandomBits Generator>
-ItemId doubtful_item(const DistributionTable<Scalar>& probabilities, std::span<const ItemId> items, int count,
-                     Generator& generator) {
-    ItemId best{};
-    Scalar least = 2;
-    for (; count > 0; --count) {
-        const ItemId item = random_element(items, generator);
-        if (const Scalar sureness = probabilities[item].top().probability; sureness < least) {
-            best = item;
-            least = sureness;
-        }
-    }
-    return best;
-}
-
-/// Draws the sessions of choose_session(). It borrows all its arguments.
-template <class Scalar, RandomBits Generator>
-struct SessionDraw {
+struct SessionChooser {
     const Trainee& trainee;
     const DistributionTable<Scalar>& probabilities;
     std::span<const ItemId> open_items;
@@ -162,40 +98,21 @@ struct SessionDraw {
     Generator& generator;
     const TrainingOptions& options;
 
-    /// Those of some sessions that are easy enough. Each is drawn for the most doubtful of `items_each` items.
-    [[nodiscard]] std::vector<ChosenSession<Scalar>> outlines(int items_each) const {
-        std::vector<ChosenSession<Scalar>> all(options.candidates);
-        for (auto& one : all) {
-            one.item = doubtful_item(probabilities, open_items, items_each, generator);
-            const auto distribution = probabilities[one.item];
-            one.session = outline_session(distribution, examples, skills.taxonomy(), options.session, generator);
-            for (const SessionQuiz& quiz : one.session.quizzes) {
-                one.expected_success += expected_success(quiz.choices, distribution, confusion, options.difficulty);
-            }
-            one.expected_success /= static_cast<Scalar>(one.session.quizzes.size());
-        }
-        std::vector<ChosenSession<Scalar>> allowed;
-        for (const std::size_t position : easy_enough(all, trainee.threshold)) {
-            allowed.push_back(std::move(all[position]));
-        }
-        return allowed;
-    }
-
     [[nodiscard]] ChosenSession<Scalar> at_random() const {
         ChosenSession<Scalar> chosen = random_element(outlines(1), generator);
         write_questions(chosen.session, examples, options.session.questions, generator);
         return chosen;
     }
 
-    /// The one whose questions are worth most. Those on a class are spread over the quizzes that have it.
+    /// The session whose questions are worth most. The questions on a class are spread over the quizzes that have it.
     [[nodiscard]] ChosenSession<Scalar> by_need() const {
-        constexpr int items_each = 30;  // So sessions are mostly drawn for the most doubtful tenth of the items.
-        const ClassWorth<Scalar> worth(probabilities, sample_items(open_items, options.sample, generator), skills,
-                                       trainee, options.min_success);
+        constexpr std::size_t items_each =
+            30;  // So sessions are mostly drawn for the most doubtful tenth of the items.
+        const std::vector<ClassTally> worth = worth_of_classes();
         const auto merit = [&](const ChosenSession<Scalar>& outline) {
             const std::map<ClassId, std::size_t> needed = needs(outline);
             double sum = 0;
-            std::ranges::for_each(needed, [&](const auto& need) { sum += worth[need.first]; });
+            std::ranges::for_each(needed, [&](const auto& need) { sum += tally_of(worth, need.first); });
             return std::pair(sum, needed.size());
         };
         ChosenSession<Scalar> chosen = std::ranges::max(outlines(items_each), {}, merit);
@@ -221,6 +138,62 @@ struct SessionDraw {
     }
 
 private:
+    /// Of `count` random items, the one whose likeliest class is least likely. A sure item makes an easy quiz, so
+    /// without this the threshold would keep beginners to the items that need them least.
+    [[nodiscard]] ItemId doubtful_item(std::size_t count) const {
+        std::vector<std::pair<Scalar, ItemId>> drawn(count);
+        for (auto& [sureness, item] : drawn) {
+            item = random_element(open_items, generator);
+            sureness = probabilities[item].top().probability;
+        }
+        return std::ranges::min(drawn, {}, &std::pair<Scalar, ItemId>::first).second;
+    }
+
+    /// The easy enough candidates, without questions. Each is drawn for the most doubtful of `items_each` items.
+    [[nodiscard]] std::vector<ChosenSession<Scalar>> outlines(std::size_t items_each) const {
+        std::vector<ChosenSession<Scalar>> all(options.candidates);
+        for (auto& one : all) {
+            one.item = doubtful_item(items_each);
+            const auto distribution = probabilities[one.item];
+            one.session = outline_session(distribution, examples, skills.taxonomy(), options.session, generator);
+            for (const SessionQuiz& quiz : one.session.quizzes) {
+                one.expected_success += expected_success(quiz.choices, distribution, confusion, options.difficulty);
+            }
+            one.expected_success /= static_cast<Scalar>(one.session.quizzes.size());
+        }
+        std::vector<ChosenSession<Scalar>> allowed;
+        for (const std::size_t position : easy_enough(all, trainee.threshold)) {
+            allowed.push_back(std::move(all[position]));
+        }
+        return allowed;
+    }
+
+    /// What teaching each class is worth, judged on a sample of the open items that the trainee cannot take on yet.
+    /// Knowing a class mends the items that are of it and labelled otherwise. Knowing an item's leading class only
+    /// helps to tell that from the others, so that counts less. A learner's share of a class's items is one over its
+    /// learners, so what one more adds falls as the square of that. Otherwise everyone would be taught the commonest.
+    [[nodiscard]] std::vector<ClassTally> worth_of_classes() const {
+        Chances<Scalar> chances(skills, trainee.annotator, trainee.now);
+        std::vector<ClassTally> worth;
+        for (std::size_t i = 0; i < std::min(open_items.size(), options.sample); ++i) {
+            const ItemId item =
+                open_items.size() > options.sample ? random_element(open_items, generator) : open_items[i];
+            const auto distribution = probabilities[item];
+            check_same_classes("the distribution", distribution.classes(), "the skills", skills.classes());
+            if (chances.success(distribution) >= options.min_success) {
+                continue;
+            }
+            const ClassId leader = distribution.top().label;
+            for (const auto& [label, probability] : distribution.listed()) {
+                const double mends = probability * (label == leader ? (1 - probability) / 2 : 1);
+                const auto rivals = static_cast<double>(skills.learners(label).size());
+                worth.push_back({label, mends * (1 - chances.skill(label)) / ((1 + rivals) * (1 + rivals))});
+            }
+        }
+        merge_tallies(worth);
+        return worth;
+    }
+
     /// The questions that a session's classes need. An unrelated class that only fills a quiz up needs none. Relatives
     /// do, since the classifier may lack them.
     [[nodiscard]] std::map<ClassId, std::size_t> needs(const ChosenSession<Scalar>& outline) const {
@@ -260,8 +233,8 @@ template <class Scalar, RandomBits Generator>
     }
     detail::check_options(options, examples);
     Generator draws = generator;  // A refused call leaves the caller's generator as it was.
-    const detail::SessionDraw<Scalar, Generator> draw{trainee, probabilities, open_items, confusion,
-                                                      skills,  examples,      draws,      options};
+    const detail::SessionChooser<Scalar, Generator> draw{trainee, probabilities, open_items, confusion,
+                                                         skills,  examples,      draws,      options};
     ChosenSession<Scalar> chosen = options.choice == SessionChoice::useful ? draw.by_need() : draw.at_random();
     generator = draws;
     return chosen;

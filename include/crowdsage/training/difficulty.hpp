@@ -56,7 +56,7 @@ template <class Scalar>
     return sum;
 }
 
-/// The same by looking each cell up, which is less work where the cells are the fewer.
+/// accepts_among() by looking each cell up, which is less work where the cells are fewer than the labels.
 template <class Scalar>
 [[nodiscard]] double accepts_among_sorted(std::span<const ConfusionCell<Scalar>> cells,
                                           std::span<const ClassId> sorted) {
@@ -69,8 +69,8 @@ template <class Scalar>
 
 /// expected_success() of checked arguments.
 template <class Scalar>
-[[nodiscard]] Scalar equation_1(std::span<const ClassId> choices, const DistributionView<Scalar>& distribution,
-                                const ConfusionTensor<Scalar>& confusion, const DifficultyOptions& options) {
+[[nodiscard]] Scalar unchecked_success(std::span<const ClassId> choices, const DistributionView<Scalar>& distribution,
+                                       const ConfusionTensor<Scalar>& confusion, const DifficultyOptions& options) {
     const auto size = static_cast<double>(choices.size());
     const auto listed = distribution.listed();
     double weighted = 0;
@@ -101,8 +101,8 @@ template <class Scalar>
 
 }  // namespace detail
 
-/// Equation 1: the chance that someone from the crowd answers a question of this quiz rightly. The distribution and
-/// each row of the crowd's confusion are renormalised over the choices; choices without probability count evenly.
+/// The paper's equation 1: the chance that someone from the crowd gets a question of this quiz right. The distribution
+/// and each row of the crowd's confusion are renormalised over the choices; choices without probability count evenly.
 template <class Scalar>
 [[nodiscard]] Scalar expected_success(std::span<const ClassId> choices, const DistributionView<Scalar>& distribution,
                                       const ConfusionTensor<Scalar>& confusion, const DifficultyOptions& options = {}) {
@@ -110,7 +110,7 @@ template <class Scalar>
     detail::check_same_classes("the distribution", distribution.classes(), "the tensor", confusion.classes());
     detail::check_at_least("the number of choices", choices.size(), 1);
     detail::check_class_list("choice", choices, confusion.classes());
-    return detail::equation_1(choices, distribution, confusion, options);
+    return detail::unchecked_success(choices, distribution, confusion, options);
 }
 
 }  // namespace crowdsage

@@ -31,14 +31,14 @@ public:
         by_class_.resize(classes);
     }
 
-    /// Adds an example of a class. Adding it again changes nothing.
+    /// Adds an example of a class. Adding one twice changes nothing.
     void add(ClassId label, ExampleId example) {
         detail::check_id("class", label, classes());
         insert_once(by_class_[index(label)], example);
         insert_once(teachable_, label);
     }
 
-    /// Removes an example of a class, if it has it.
+    /// Removes an example, if the class has it.
     void remove(ClassId label, ExampleId example) {
         detail::check_id("class", label, classes());
         if (std::erase(by_class_[index(label)], example) > 0 && by_class_[index(label)].empty()) {

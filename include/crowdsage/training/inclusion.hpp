@@ -2,7 +2,6 @@
 
 // How likely a class is to come up in quizzes.
 
-#include <Eigen/Core>
 #include <cmath>
 #include <concepts>
 #include <crowdsage/core/distribution.hpp>
@@ -17,9 +16,9 @@ namespace crowdsage {
 /// The chance that each class is in one quiz: the paper's f(p, k). Over all classes they sum to the quiz's size.
 template <std::floating_point Scalar>
 struct InclusionProbabilities {
-    /// For the distribution's listed classes, in rising order of class.
+    /// The chances of the distribution's listed classes, in rising order of class.
     std::vector<ClassProbability<Scalar>> listed;
-    /// For each one of the others.
+    /// The chance of each unlisted class.
     Scalar unlisted_each = 0;
 
     /// The chance for any class, listed or not.

@@ -21,11 +21,11 @@ namespace crowdsage {
 /// A set of classes to tell apart.
 template <std::floating_point Scalar>
 struct Quiz {
-    /// The item whose probabilities it was drawn from.
+    /// The item whose probabilities the quiz was drawn from.
     ItemId item{};
-    /// In random order, ready to show.
+    /// The classes in random order, ready to show.
     std::vector<ClassId> choices{};
-    /// Equation 1; lower is harder.
+    /// What expected_success() gives; lower is harder.
     Scalar expected_success = 0;
 
     friend bool operator==(const Quiz&, const Quiz&) = default;
@@ -39,13 +39,13 @@ struct QuizOptions {
     std::size_t count = 10;
     /// The least expected success; 0 takes every quiz as it is drawn.
     double min_success = 0;
-    /// How many draws each quiz gets to meet min_success. If none does, it is a random one among the easiest quarter.
+    /// How many draws each quiz gets to meet min_success. If none does, one of the easiest quarter is taken.
     std::size_t attempts = 64;
-    /// If set, classes without an example are left out. It is only read during the call.
+    /// If set, classes without an example are left out. The pointer is only used during the call.
     const Examples* examples = nullptr;
     /// How a quiz's expected success is estimated.
     DifficultyOptions difficulty{};
-    /// If set, quizzes fill up with relatives, as in sample_classes(). It too is only read during the call.
+    /// If set, quizzes fill up with relatives, as in sample_classes(). The pointer is only used during the call.
     const Taxonomy* taxonomy = nullptr;
 };
 
@@ -96,8 +96,8 @@ void draw_quizzes(std::span<Quiz<Scalar>> quizzes, const DistributionTable<Scala
         fetch(probabilities[quiz.item].listed());
     }
     for (Quiz<Scalar>& quiz : quizzes) {
-        quiz.choices =
-            Urn<Scalar>(probabilities[quiz.item], options.examples, options.taxonomy).draw(options.size, generator);
+        quiz.choices = ClassSampler<Scalar>(probabilities[quiz.item], options.examples, options.taxonomy)
+                           .draw(options.size, generator);
         for (const ClassId label : quiz.choices) {
             prefetch(&confusion.crowd_row(label).cells);
         }
@@ -111,7 +111,8 @@ void draw_quizzes(std::span<Quiz<Scalar>> quizzes, const DistributionTable<Scala
         }
         if (i > 0) {
             Quiz<Scalar>& quiz = quizzes[i - 1];
-            quiz.expected_success = equation_1(quiz.choices, probabilities[quiz.item], confusion, options.difficulty);
+            quiz.expected_success =
+                unchecked_success(quiz.choices, probabilities[quiz.item], confusion, options.difficulty);
         }
     }
 }
@@ -119,7 +120,7 @@ void draw_quizzes(std::span<Quiz<Scalar>> quizzes, const DistributionTable<Scala
 }  // namespace detail
 
 /// The position of a random quiz among those whose expected success is at least `threshold`.
-/// If there is none, as on the first day, it is a random one among the easiest quarter.
+/// If there is none, as on the first day, the choice is among the easiest quarter.
 template <class Scalar, RandomBits Generator>
 [[nodiscard]] std::size_t pick_quiz(const std::vector<Quiz<Scalar>>& quizzes, double threshold, Generator& generator) {
     detail::check_probability("threshold", threshold);

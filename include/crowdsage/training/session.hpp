@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace crowdsage {
@@ -24,9 +25,9 @@ struct Question {
 
 /// One quiz of a session, with its questions.
 struct SessionQuiz {
-    /// In the order to show them, which is drawn afresh for each quiz.
+    /// The classes in the order to show them, which is drawn afresh for each quiz.
     std::vector<ClassId> choices{};
-    /// In the order to ask them. Each choice is the answer equally often, give or take one.
+    /// The questions in the order to ask them. Each choice is the answer equally often, give or take one.
     std::vector<Question> questions{};
 
     friend bool operator==(const SessionQuiz&, const SessionQuiz&) = default;
@@ -34,7 +35,7 @@ struct SessionQuiz {
 
 /// Quizzes drawn from one distribution, to be played in order (section IV of the paper).
 struct TrainingSession {
-    /// One for each of SessionOptions::sizes, in that order.
+    /// A quiz for each of SessionOptions::sizes, in that order.
     std::vector<SessionQuiz> quizzes{};
 
     friend bool operator==(const TrainingSession&, const TrainingSession&) = default;
@@ -95,13 +96,17 @@ TrainingSession outline_session(const DistributionView<Scalar>& distribution, co
     return session;
 }
 
-/// Asks for each choice count_of(its position) times, and puts the questions and the choices in a random order.
+/// Writes the questions that each choice needs, up to `most` in all, and shuffles the questions and the choices. The
+/// first choices are the last to lose theirs.
 template <RandomBits Generator>
-void write_questions(SessionQuiz& quiz, const Examples& examples, const auto& count_of, Generator& generator) {
+void write_needed_questions(SessionQuiz& quiz, const Examples& examples, std::vector<std::size_t> needed,
+                            std::size_t most, Generator& generator) {
+    while (std::reduce(needed.begin(), needed.end()) > most) {
+        --*std::max_element(needed.rbegin(), needed.rend());
+    }
     for (std::size_t place = 0; place < quiz.choices.size(); ++place) {
-        const std::size_t count = count_of(place);
-        const auto shown = distinct_examples(examples[quiz.choices[place]], count, generator);
-        for (std::size_t asked = 0; asked < count; ++asked) {
+        const auto shown = distinct_examples(examples[quiz.choices[place]], needed[place], generator);
+        for (std::size_t asked = 0; asked < needed[place]; ++asked) {
             quiz.questions.push_back({shown[asked % shown.size()], quiz.choices[place]});
         }
     }
@@ -109,27 +114,15 @@ void write_questions(SessionQuiz& quiz, const Examples& examples, const auto& co
     shuffle(quiz.choices, generator);
 }
 
-/// So many questions for each quiz, spread evenly over its choices.
+/// Writes so many questions for each quiz, spread evenly over its choices.
 template <RandomBits Generator>
 void write_questions(TrainingSession& session, const Examples& examples, std::size_t questions, Generator& generator) {
     for (SessionQuiz& quiz : session.quizzes) {
-        const std::size_t size = quiz.choices.size();
-        shuffle(quiz.choices, generator);  // This one decides who gets the odd questions.
-        write_questions(
-            quiz, examples, [&](std::size_t place) { return questions / size + (place < questions % size ? 1 : 0); },
-            generator);
+        shuffle(quiz.choices, generator);  // Decides which choices get the odd questions.
+        std::vector<std::size_t> counts(quiz.choices.size(), questions / quiz.choices.size());
+        std::fill_n(counts.begin(), questions % counts.size(), counts.front() + 1);
+        write_needed_questions(quiz, examples, std::move(counts), questions, generator);
     }
-}
-
-/// The questions that each choice needs, and `most` in all. The first choices are the last to lose theirs.
-template <RandomBits Generator>
-void write_needed_questions(SessionQuiz& quiz, const Examples& examples, std::vector<std::size_t> needed,
-                            std::size_t most, Generator& generator) {
-    while (std::reduce(needed.begin(), needed.end()) > most) {
-        --*std::max_element(needed.rbegin(), needed.rend());
-    }
-    write_questions(
-        quiz, examples, [&](std::size_t place) { return needed[place]; }, generator);
 }
 
 }  // namespace detail

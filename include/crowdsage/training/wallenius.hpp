@@ -9,12 +9,14 @@
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <crowdsage/core/random.hpp>
-#include <crowdsage/training/detail/kinsfolk.hpp>
+#include <crowdsage/core/taxonomy.hpp>
 #include <crowdsage/training/examples.hpp>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace crowdsage {
@@ -29,11 +31,13 @@ inline void check_quiz_size(std::size_t size, std::size_t classes, std::string_v
 /// The classes of a distribution that have not been drawn yet, as a tree of sums. Its leaves are the listed classes and
 /// then all the unlisted ones together, so that the cost does not depend on the number of classes.
 template <class Scalar>
-class Urn {
+class ClassSampler {
 public:
-    /// With examples, only the classes that have one are in the urn. With a taxonomy, unlisted ones are relatives.
-    Urn(const DistributionView<Scalar>& distribution, const Examples* examples, const Taxonomy* taxonomy = nullptr)
-        : listed_(distribution.listed()),
+    /// With examples, only the classes that have one are drawn. With a taxonomy, the unlisted draws are relatives.
+    ClassSampler(const DistributionView<Scalar>& distribution, const Examples* examples,
+                 const Taxonomy* taxonomy = nullptr)
+        : distribution_(distribution),
+          listed_(distribution.listed()),
           rest_each_(distribution.rest_each()),
           examples_(examples),
           size_(examples != nullptr ? examples->teachable().size() : distribution.classes()),
@@ -44,11 +48,11 @@ public:
             check_same_classes("the distribution", distribution.classes(), "the examples", examples->classes());
         }
         if (taxonomy != nullptr && taxonomy->groups() > 0) {
-            check_range("the taxonomy's number of classes", taxonomy->classes(), 0, distribution.classes());
-            kinsfolk_.emplace(distribution, *taxonomy);
+            check_taxonomy_fits(*taxonomy, distribution.classes());
+            taxonomy_ = taxonomy;
         }
         for (std::size_t i = 0; i < listed_.size(); ++i) {
-            if (examples == nullptr || !(*examples)[listed_[i].label].empty()) {
+            if (is_teachable(listed_[i].label)) {
                 sums_[leaves_ + i] = listed_[i].probability;
                 --unlisted_;
             }
@@ -71,6 +75,10 @@ public:
     }
 
 private:
+    [[nodiscard]] bool is_teachable(ClassId label) const {
+        return examples_ == nullptr || !(*examples_)[label].empty();
+    }
+
     template <class Generator>
     ClassId next(const std::vector<ClassId>& drawn, Generator& generator) {
         if (sums_[1] <= 0) {
@@ -108,13 +116,42 @@ private:
         }
     }
 
+    /// A group by its part of the remaining mass; for the part that none has, a listed class's parent by probability.
+    template <class Generator>
+    [[nodiscard]] GroupId likely_group(Generator& generator) const {
+        double point = uniform(generator) * distribution_.rest();
+        for (const auto& part : distribution_.group_rests()) {
+            point -= part.probability;
+            if (point < 0) {
+                return part.group;
+            }
+        }
+        point = uniform(generator) * (1 - distribution_.rest());
+        for (const auto& entry : listed_) {
+            point -= entry.probability;
+            if (point < 0) {
+                return taxonomy_->parent(entry.label);
+            }
+        }
+        return no_group;
+    }
+
+    /// A random class that is allowed(class): from the smallest group around a likely one that has any, or else from
+    /// all.
     template <class Generator, class Allowed>
     ClassId any(Generator& generator, const Allowed& allowed) {
-        const auto fits = [&](ClassId label) {
-            return (examples_ == nullptr || !(*examples_)[label].empty()) && allowed(label);
-        };
-        if (const ClassId relative = kinsfolk_ ? kinsfolk_->draw(generator, fits) : no_class; relative != no_class) {
-            return relative;
+        GroupId group = taxonomy_ != nullptr ? likely_group(generator) : no_group;
+        for (; group != no_group; group = taxonomy_->parent(group)) {
+            if (!untried_.contains(group)) {
+                untried_[group] = taxonomy_->classes_in(group);
+            }
+            for (std::vector<ClassId>& left = untried_[group]; !left.empty();) {
+                const ClassId label = std::exchange(left[uniform_index(generator, left.size())], ClassId{left.back()});
+                left.pop_back();
+                if (is_teachable(label) && allowed(label)) {
+                    return label;
+                }
+            }
         }
         for (;;) {
             const std::size_t position = uniform_index(generator, size_);
@@ -126,48 +163,50 @@ private:
         }
     }
 
+    DistributionView<Scalar> distribution_;
     std::span<const ClassProbability<Scalar>> listed_;
     double rest_each_;
     const Examples* examples_;
     std::size_t size_;
     std::size_t unlisted_;
     std::size_t leaves_;
-    std::vector<double> sums_;  // Node n is the sum of nodes 2n and 2n + 1.
-    std::optional<Kinsfolk<Scalar>> kinsfolk_;
+    std::vector<double> sums_;            // Node n is the sum of nodes 2n and 2n + 1.
+    const Taxonomy* taxonomy_ = nullptr;  // Only one that has groups.
+    std::map<GroupId, std::vector<ClassId>> untried_;
 };
 
 }  // namespace detail
 
 /// Draws `size` different classes one after another, each in proportion to its probability among those left, which is
 /// Wallenius' noncentral hypergeometric law. The remaining mass can be drawn too, and once no probability is left the
-/// quiz fills up evenly from the other classes. They are returned in the order drawn, so shuffle them before showing.
+/// quiz fills up evenly from the other classes. The result is in the order drawn, so shuffle it before showing.
 template <class Scalar, RandomBits Generator>
 [[nodiscard]] std::vector<ClassId> sample_classes(const DistributionView<Scalar>& distribution, std::size_t size,
                                                   Generator& generator) {
-    return detail::Urn<Scalar>(distribution, nullptr).draw(size, generator);
+    return detail::ClassSampler<Scalar>(distribution, nullptr).draw(size, generator);
 }
 
-/// The same among the classes that have an example.
+/// Draws `size` different classes by Wallenius' law, among the classes that have an example.
 template <class Scalar, RandomBits Generator>
 [[nodiscard]] std::vector<ClassId> sample_classes(const DistributionView<Scalar>& distribution, std::size_t size,
                                                   const Examples& examples, Generator& generator) {
-    return detail::Urn<Scalar>(distribution, &examples).draw(size, generator);
+    return detail::ClassSampler<Scalar>(distribution, &examples).draw(size, generator);
 }
 
-/// The same among all classes, with a taxonomy. A draw from the remaining mass, or one that fills the quiz up, is then
-/// the nearest relative of a likely class that is still free, or a class of a group that has a part of that mass. The
-/// listed classes keep their law. The time grows with the size of the groups that are drawn from.
+/// Draws `size` different classes, the listed ones by Wallenius' law. A draw from the remaining mass, or one that fills
+/// the quiz up, is the nearest relative of a likely class that is still free, or a class of a group that has a part of
+/// that mass. The time grows with the size of the groups that are drawn from.
 template <class Scalar, RandomBits Generator>
 [[nodiscard]] std::vector<ClassId> sample_classes(const DistributionView<Scalar>& distribution, std::size_t size,
                                                   const Taxonomy& taxonomy, Generator& generator) {
-    return detail::Urn<Scalar>(distribution, nullptr, &taxonomy).draw(size, generator);
+    return detail::ClassSampler<Scalar>(distribution, nullptr, &taxonomy).draw(size, generator);
 }
-/// The same with a taxonomy, among the classes that have an example.
+/// Draws `size` different classes that have an example, and fills the quiz up with relatives from the taxonomy.
 template <class Scalar, RandomBits Generator>
 [[nodiscard]] std::vector<ClassId> sample_classes(const DistributionView<Scalar>& distribution, std::size_t size,
                                                   const Examples& examples, const Taxonomy& taxonomy,
                                                   Generator& generator) {
-    return detail::Urn<Scalar>(distribution, &examples, &taxonomy).draw(size, generator);
+    return detail::ClassSampler<Scalar>(distribution, &examples, &taxonomy).draw(size, generator);
 }
 
 }  // namespace crowdsage

@@ -20,7 +20,7 @@
 
 namespace crowdsage::detail {
 
-/// The items or the annotators. They take turns at bidding for the other side's places.
+/// One side of the auction: the items or the annotators. The sides take turns at bidding for the other side's places.
 class AuctionSide {
 public:
     AuctionSide(std::vector<std::span<Edge>> edges, std::span<const std::uint32_t> capacities)
@@ -201,10 +201,10 @@ private:
 
     std::vector<std::span<Edge>> edges_;
     std::vector<std::uint32_t> first_edges_;
-    Groups<Place> places_;  // These two are kept up while selling,
-    std::vector<float> prices_;
-    std::vector<std::uint32_t> free_;  // and these two while bidding.
-    std::vector<std::uint8_t> matched_;
+    Groups<Place> places_;               // Kept up while selling.
+    std::vector<float> prices_;          // Kept up while selling.
+    std::vector<std::uint32_t> free_;    // Kept up while bidding.
+    std::vector<std::uint8_t> matched_;  // Kept up while bidding.
     std::vector<Offer> offers_;
 };
 
@@ -215,12 +215,12 @@ inline std::vector<Match> match_by_auction(PairGraph graph, const Capacities& ca
         pairs += edges.size();
     }
     check_count("qualified pairs", pairs);
-    auto transposed = group_by<Edge>(capacities.annotators.size(), graph.edges.size(), parallel,
-                                     [&](std::size_t item, const auto& emit) {
-                                         for (const Edge& edge : graph.edges[item]) {
-                                             emit(edge.other, Edge{static_cast<std::uint32_t>(item), edge.weight});
-                                         }
-                                     });
+    const auto reverse_edges = [&](std::size_t item, const auto& emit) {
+        for (const Edge& edge : graph.edges[item]) {
+            emit(edge.other, Edge{static_cast<std::uint32_t>(item), edge.weight});
+        }
+    };
+    auto transposed = group_by<Edge>(capacities.annotators.size(), graph.edges.size(), parallel, reverse_edges);
     std::vector<std::span<Edge>> by_annotator(transposed.groups());
     for (std::size_t annotator = 0; annotator < by_annotator.size(); ++annotator) {
         by_annotator[annotator] = transposed[annotator];
@@ -232,8 +232,7 @@ inline std::vector<Match> match_by_auction(PairGraph graph, const Capacities& ca
     constexpr std::array slacks{0.2F, 0.04F, 0.0095F};
     // A fine round that looks at each pair more often than this is in a price war, which coarse rounds end sooner.
     constexpr std::size_t looks_per_pair = 16;
-    // When one side has few places, it finds partners with little rivalry, and one fine round from prices of 0 is
-    // enough.
+    // A side with few places finds partners with little rivalry, so one fine round from prices of 0 is enough.
     const bool few_annotators = annotators.places() < items.places();
     AuctionSide& scarce = few_annotators ? annotators : items;
     AuctionSide& ample = few_annotators ? items : annotators;

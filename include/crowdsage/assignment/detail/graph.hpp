@@ -1,7 +1,6 @@
 #pragma once
 
-// The graph of qualified pairs that the methods work on. Items and annotators are numbered by their position in the
-// batch.
+// The graph of qualified pairs that the methods work on. Items and annotators are numbered by position in the batch.
 
 #include <algorithm>
 #include <crowdsage/core/parallel.hpp>
@@ -13,7 +12,7 @@
 namespace crowdsage::detail {
 
 /// A thread's share of light work on items: enough to be worth handing out.
-inline constexpr std::size_t assignment_grain = 4096;
+inline constexpr std::size_t batch_grain = 4096;
 
 /// A qualified pair, seen from one of its ends.
 struct Edge {
@@ -26,7 +25,7 @@ struct Match {
     std::uint32_t annotator;
 };
 
-/// How many partners each may still get.
+/// How many partners each item and each annotator may still get.
 struct Capacities {
     std::vector<std::uint32_t> items;
     std::vector<std::uint32_t> annotators;
@@ -40,12 +39,11 @@ struct PairGraph {
 
     template <class Before>
     void sort(const Parallel& parallel, const Before& before) {
-        parallel.for_ranges(edges.size(), assignment_grain,
-                            [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                                for (std::size_t item = begin; item < end; ++item) {
-                                    std::sort(edges[item].begin(), edges[item].end(), before);
-                                }
-                            });
+        parallel.for_ranges(edges.size(), batch_grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+            for (std::size_t item = begin; item < end; ++item) {
+                std::sort(edges[item].begin(), edges[item].end(), before);
+            }
+        });
     }
 };
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <crowdsage/assignment/detail/graph.hpp>
-#include <crowdsage/assignment/detail/roster.hpp>
+#include <crowdsage/assignment/detail/skill_index.hpp>
 #include <crowdsage/assignment/problem.hpp>
 #include <crowdsage/core/buffer.hpp>
 #include <crowdsage/core/parallel.hpp>
@@ -24,34 +24,32 @@ namespace crowdsage::detail {
 template <class Scalar>
 class PairSearch {
 public:
-    PairSearch(const Roster& roster, const AssignmentOptions& options)
-        : roster_(roster), options_(options), excess_(roster.best_gains.size()), visited_(roster.ids.size()) {}
+    PairSearch(const SkillIndex& skill_index, const AssignmentOptions& options)
+        : index_(skill_index),
+          options_(options),
+          terms_by_class_(skill_index.best_gains.size()),
+          visited_(skill_index.ids.size()) {}
 
     /// Appends up to `wanted` edges, and returns whether no others can exist.
     bool run(const OpenItem<Scalar>& item, std::size_t wanted, std::vector<Edge>& edges) {
-        ++stamp_;
-        for (const AnnotatorId annotator : item.seen) {
-            if (const std::uint32_t position = roster_.positions[index(annotator)]; position != Roster::absent) {
-                visited_[position] = stamp_;
-            }
-        }
-        terms_.read(item.probabilities, *roster_.taxonomy);
+        index_.mark(item.seen, visited_, ++stamp_);
+        terms_.read(item.probabilities, *index_.taxonomy);
         edges_ = &edges;
         wanted_ = edges.size() + wanted;
         effort_ = wanted * effort_per_pair;
         start_ = mix(mix(options_.seed) + index(item.item));
-        for (const Keyed& entry : terms_.entries) {
-            excess_[index(entry.label)] = entry.value;
+        for (const ClassTally& entry : terms_.entries) {
+            terms_by_class_[index(entry.label)] = entry.weight;
         }
         const bool complete = search();
-        for (const Keyed& entry : terms_.entries) {
-            excess_[index(entry.label)] = 0;
+        for (const ClassTally& entry : terms_.entries) {
+            terms_by_class_[index(entry.label)] = 0;
         }
         return complete;
     }
 
 private:
-    // Effort is counted in glances at an index entry. Its bound keeps a batch's time in proportion to max_pairs.
+    // Effort is counted in index entries read. Its limit keeps a batch's time in proportion to max_pairs.
     static constexpr std::size_t effort_per_pair = 128;
     static constexpr std::size_t effort_per_profile = 16;
     /// Bounds are loosened by this much, so that rounding to float never hides a qualified annotator.
@@ -62,74 +60,76 @@ private:
     static constexpr std::size_t reads_per_search = 16;
 
     /// The most that a listed class can add to anyone's success.
-    struct Lead {
+    struct ClassBound {
         double most;
         ClassId label;
     };
 
     bool search() {
         // `slack` is how far the best imaginable annotator would be above the threshold.
-        double slack = roster_.untrained + terms_.each * roster_.best_total_gain - options_.min_success + rounding;
-        leads_.clear();
-        for (const Keyed& entry : terms_.entries) {
-            const double most = entry.value * roster_.best_gains[index(entry.label)];
+        double slack = index_.untrained + terms_.each * index_.best_total_gain - options_.min_success + rounding;
+        bounds_.clear();
+        for (const ClassTally& entry : terms_.entries) {
+            const double most = entry.weight * index_.best_gains[index(entry.label)];
             if (most > 0) {
-                leads_.push_back({most, entry.label});
+                bounds_.push_back({most, entry.label});
                 slack += most;
-            } else if (entry.value < 0 && !roster_.worst_gains.empty()) {
-                slack += entry.value * roster_.worst_gains[index(entry.label)];
+            } else if (entry.weight < 0 && !index_.worst_gains.empty()) {
+                slack += entry.weight * index_.worst_gains[index(entry.label)];
             }
         }
         if (slack < 0) {
             return true;
         }
-        std::sort(leads_.begin(), leads_.end(),
-                  [](const Lead& a, const Lead& b) { return a.most != b.most ? a.most > b.most : a.label < b.label; });
-        if (!leads_.empty() && leads_.front().most > slack) {
+        std::sort(bounds_.begin(), bounds_.end(), [](const ClassBound& a, const ClassBound& b) {
+            return a.most != b.most ? a.most > b.most : a.label < b.label;
+        });
+        if (!bounds_.empty() && bounds_.front().most > slack) {
             return search_required(slack);
         }
         // Whoever is on none of the lists so far has lost all that those classes could add.
-        for (const Lead& lead : leads_) {
-            if (!scan(lead, slack, {})) {
+        for (const ClassBound& bound : bounds_) {
+            if (!scan(bound, slack, {})) {
                 return false;
             }
-            slack -= lead.most;
+            slack -= bound.most;
             if (slack < 0) {
                 return true;
             }
         }
-        return rotate(roster_.ids.size(), [&](std::size_t position) { weigh(static_cast<std::uint32_t>(position)); });
+        return visit_cyclically(index_.ids.size(),
+                                [&](std::size_t position) { try_pair(static_cast<std::uint32_t>(position)); });
     }
 
     /// Nobody qualifies without every class that adds more than the slack, so the shortest of their lists is enough.
     bool search_required(double slack) {
         ClassFilter required;
-        const Lead* rarest = leads_.data();
-        for (const Lead& lead : leads_) {
-            if (lead.most > slack) {
-                required.add(lead.label);
-                if (roster_.learners[index(lead.label)].size() < roster_.learners[index(rarest->label)].size()) {
-                    rarest = &lead;
+        const ClassBound* rarest = bounds_.data();
+        for (const ClassBound& bound : bounds_) {
+            if (bound.most > slack) {
+                required.add(bound.label);
+                if (index_.learners[index(bound.label)].size() < index_.learners[index(rarest->label)].size()) {
+                    rarest = &bound;
                 }
             }
         }
         return scan(*rarest, slack, required);
     }
 
-    bool scan(const Lead& lead, double slack, const ClassFilter& required) {
-        const auto learners = roster_.learners[index(lead.label)];
-        const double least_gain = (lead.most - slack) / excess_[index(lead.label)];
-        return rotate(learners.size(), [&](std::size_t position) {
-            const Roster::Learner& learner = learners[position];
+    bool scan(const ClassBound& bound, double slack, const ClassFilter& required) {
+        const auto learners = index_.learners[index(bound.label)];
+        const double least_gain = (bound.most - slack) / terms_by_class_[index(bound.label)];
+        return visit_cyclically(learners.size(), [&](std::size_t position) {
+            const SkillIndex::Learner& learner = learners[position];
             if (learner.learned.may_hold(required) && learner.gain >= least_gain) {
-                weigh(learner.annotator);
+                try_pair(learner.annotator);
             }
         });
     }
 
     /// Visits the numbers below `count` from the item's own starting point. Returns whether it got through them.
     template <class Visit>
-    bool rotate(std::size_t count, const Visit& visit) {
+    bool visit_cyclically(std::size_t count, const Visit& visit) {
         std::size_t position = count > 0 ? start_ % count : 0;
         for (std::size_t left = count; left > 0; --left) {
             if (effort_ == 0) {
@@ -142,13 +142,13 @@ private:
         return true;
     }
 
-    void weigh(std::uint32_t annotator) {
+    void try_pair(std::uint32_t annotator) {
         if (std::exchange(visited_[annotator], stamp_) == stamp_) {
             return;
         }
         effort_ -= std::min(effort_, effort_per_profile);
         // Rounded as success_probability() rounds it, so that the two agree on who qualifies.
-        const double chance = static_cast<Scalar>(std::clamp(success(annotator), 0.0, 1.0));
+        const double chance = static_cast<Scalar>(success(annotator));
         if (chance >= options_.min_success - summing_error) {
             edges_->push_back({annotator, static_cast<float>(utility(options_, chance))});
             effort_ = edges_->size() < wanted_ ? effort_ : 0;
@@ -156,23 +156,23 @@ private:
     }
 
     [[nodiscard]] double success(std::uint32_t annotator) const noexcept {
-        const auto profile = roster_.profiles[annotator];
+        const auto profile = index_.profiles[annotator];
         if (profile.size() > reads_per_search * terms_.entries.size()) {
-            return terms_.success(roster_.untrained, profile, roster_.total_gains[annotator]);
+            return terms_.success(index_.untrained, profile, index_.total_gains[annotator]);
         }
-        double sum = roster_.untrained + terms_.each * roster_.total_gains[annotator];
-        for (const Keyed& entry : profile) {
-            sum += excess_[index(entry.label)] * entry.value;
+        double sum = index_.untrained + terms_.each * index_.total_gains[annotator];
+        for (const ClassTally& entry : profile) {
+            sum += terms_by_class_[index(entry.label)] * entry.weight;
         }
-        return sum;
+        return std::clamp(sum, 0.0, 1.0);
     }
 
-    const Roster& roster_;
+    const SkillIndex& index_;
     const AssignmentOptions& options_;
-    std::vector<double> excess_;  // The item's terms by class; 0 between items.
+    std::vector<double> terms_by_class_;  // terms_ as a dense vector; all 0 between items.
     std::vector<std::uint32_t> visited_;
     std::uint32_t stamp_ = 0;
-    std::vector<Lead> leads_;
+    std::vector<ClassBound> bounds_;
     SuccessTerms terms_;
     std::vector<Edge>* edges_ = nullptr;
     std::size_t wanted_ = 0;
@@ -180,7 +180,7 @@ private:
     std::uint64_t start_ = 0;
 };
 
-/// For a walk through the items in order. They lie all over memory, so those that follow are fetched ahead.
+/// One item of a walk through all in order. The items lie all over memory, so the next ones are prefetched.
 template <class Scalar>
 const OpenItem<Scalar>& item_at(std::span<const OpenItem<Scalar>* const> items, std::size_t position) {
     constexpr std::size_t ahead = 8;
@@ -193,8 +193,8 @@ const OpenItem<Scalar>& item_at(std::span<const OpenItem<Scalar>* const> items, 
 }
 
 template <class Scalar>
-PairGraph find_pairs(std::span<const OpenItem<Scalar>* const> items, const Roster& roster, const Capacities& capacities,
-                     const AssignmentOptions& options, const Parallel& parallel) {
+PairGraph find_pairs(std::span<const OpenItem<Scalar>* const> items, const SkillIndex& skill_index,
+                     const Capacities& capacities, const AssignmentOptions& options, const Parallel& parallel) {
     constexpr std::size_t grain = 1024;
     constexpr std::size_t least_pairs_per_place = 4;  // Some of them will be taken by other items.
     PairGraph graph;
@@ -203,7 +203,7 @@ PairGraph find_pairs(std::span<const OpenItem<Scalar>* const> items, const Roste
     std::vector<std::optional<PairSearch<Scalar>>> searches(parallel.threads());
     std::atomic<bool> exhaustive{true};
     parallel.for_ranges(items.size(), grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
-        auto& search = searches[worker] ? *searches[worker] : searches[worker].emplace(roster, options);
+        auto& search = searches[worker] ? *searches[worker] : searches[worker].emplace(skill_index, options);
         std::vector<Edge> found;
         std::vector<std::size_t> offsets{0};
         for (std::size_t item = begin; item < end; ++item) {

@@ -8,7 +8,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <crowdsage/core/beta.hpp>
+#include <crowdsage/audit/detail/rounds.hpp>
+#include <crowdsage/core/math.hpp>
 #include <cstddef>
 #include <ranges>
 #include <span>
@@ -63,6 +64,62 @@ namespace crowdsage::detail::audit {
         }
     }
     return bounds;
+}
+
+inline void check_precision(double precision, double confidence) {
+    check_range("the wanted precision", precision, 0.000001, 0.999999);
+    check_range("confidence", confidence, 0.5, 0.999999);
+}
+
+/// The positions before `end`, among which the rounds up to `round` show so many labels to have the precision.
+struct Prefix {
+    std::size_t round = 0;  ///< From 1.
+    std::size_t end = 0;
+    std::size_t labels = 0;
+    std::size_t displaced = 0;
+
+    /// Whether the round's claim may cover the item at a position.
+    [[nodiscard]] bool may_cover(const Rounds& rounds, std::size_t position) const {
+        const AuditItem& item = rounds.item_at(position);
+        return item.verdict == Verdict::none && !item.changed && item.label != no_class &&
+               (rounds.drawn_in[position] == 0 || rounds.drawn_in[position] > round);
+    }
+};
+
+/// The longest prefix of one round's frame that the rounds so far show to have the precision.
+[[nodiscard]] inline Prefix longest_prefix(const Rounds& rounds, std::size_t round, double precision,
+                                           double confidence) {
+    const std::size_t end = rounds.all[round - 1].end;
+    const PooledDraw pooled(rounds, round, end);
+    const auto undrawn = std::ranges::count_if(std::span(rounds.drawn_in).first(end),
+                                               [&](std::size_t drawn) { return drawn == 0 || drawn > round; });
+    const std::size_t allowed = wrong_allowed(static_cast<std::size_t>(undrawn), precision);
+    const std::vector<std::size_t> bounds = most_missed(allowed, pooled.chance, risk_of_round(round, confidence));
+    // The frame is shorter than it seems if items have since been picked or removed, or a chance was rounded down.
+    const std::size_t sure_end = std::min(end, pooled.last + 1);
+    Prefix prefix{round, 0, 0, pooled.displaced};
+    std::size_t failures = 0;
+    std::size_t found_later = 0;
+    for (std::size_t position = 0, labels = 0; position < sure_end; ++position) {
+        failures += failures < pooled.failures.size() && pooled.failures[failures] == position ? 1 : 0;
+        found_later += rounds.drawn_in[position] > round && rounds.item_at(position).verdict == Verdict::wrong ? 1 : 0;
+        labels += prefix.may_cover(rounds, position) ? 1 : 0;
+        if (const std::size_t step = pooled.displaced + failures;
+            labels > 0 && step < bounds.size() && bounds[step] <= 2 * allowed &&
+            bounds[step] + pooled.lost <= wrong_allowed(labels, precision) + found_later) {
+            prefix = {round, position + 1, labels, pooled.displaced};
+        }
+    }
+    return prefix;
+}
+
+/// The prefix with the most labels over all rounds; among equals the latest round's.
+[[nodiscard]] inline Prefix best_prefix(const Rounds& rounds, double precision, double confidence) {
+    Prefix best;
+    for (std::size_t round = 1; round <= rounds.all.size(); ++round) {
+        best = std::ranges::max(longest_prefix(rounds, round, precision, confidence), best, {}, &Prefix::labels);
+    }
+    return best;
 }
 
 }  // namespace crowdsage::detail::audit

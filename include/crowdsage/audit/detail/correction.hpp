@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <crowdsage/core/beta.hpp>
 #include <crowdsage/core/math.hpp>
 #include <cstddef>
 #include <ranges>
@@ -20,9 +19,9 @@ namespace crowdsage::detail::audit {
 
 /// What some items add up to for one taxon.
 struct Mass {
-    double labelled = 0;  ///< The items whose label lies in it.
-    double inside = 0;    ///< Its probability, over those items.
-    double all = 0;       ///< Its probability, over all items.
+    double labelled = 0;  ///< The items whose label lies in the taxon.
+    double inside = 0;    ///< The taxon's probability, over the labelled items.
+    double all = 0;       ///< The taxon's probability, over all items.
 };
 
 /// One taxon in one stratum.
@@ -30,9 +29,9 @@ struct Cell {
     double known = 0;
     double room = 0;     ///< The stratum's items without an expert's class.
     Mass open{};         ///< The items without an expert's class.
-    Mass sample{};       ///< The drawn items with one.
-    double extra = 0;    ///< Those of the sample that are labelled as it, and are not of it.
-    double missing = 0;  ///< Those of the sample that are of it, and labelled otherwise.
+    Mass sample{};       ///< The drawn items with an expert's class.
+    double extra = 0;    ///< The sampled items that are labelled as the taxon, and are not of it.
+    double missing = 0;  ///< The sampled items that are of the taxon, and labelled otherwise.
     /// The shares of all items that the drawn ones without a class stand for: those labelled as it, and those with it
     /// as runner-up.
     double blank_inside = 0;
@@ -51,7 +50,7 @@ struct ErrorRate {
     double slope = 1;
     double floor = 0.02;
 
-    /// By EM, from the defaults as priors that are worth one error and half of one.
+    /// Fits by EM, from the defaults as priors that are worth one error and half of one.
     [[nodiscard]] static ErrorRate of(std::span<const Trial> trials) {
         ErrorRate rate;
         for (int round = 0; round < 100; ++round) {
@@ -59,8 +58,8 @@ struct ErrorRate {
             std::array exposures{1.0, 0.5 / ErrorRate().floor};
             for (const auto& [doubt, weight, wrong] : trials) {
                 const double foreseen = rate.slope * doubt / (rate.slope * doubt + rate.floor);
-                errors = {errors[0] + (wrong ? weight * foreseen : 0),
-                          errors[1] + (wrong ? weight * (1 - foreseen) : 0)};
+                errors[0] += wrong ? weight * foreseen : 0;
+                errors[1] += wrong ? weight * (1 - foreseen) : 0;
                 exposures = {exposures[0] + weight * doubt, exposures[1] + weight};
             }
             rate = {errors[0] / exposures[0], errors[1] / exposures[1]};
@@ -82,7 +81,7 @@ struct Forecast {
     double low = 0;
     double high = 0;
 
-    /// As a negative binomial.
+    /// Takes the number to be negative binomial.
     [[nodiscard]] static Forecast of(double mean, double variance) {
         if (mean < 1e-3) {
             return {mean, 0, 0};
@@ -133,8 +132,7 @@ struct Forecast {
     return forecasts;
 }
 
-/// The counts among the open items, for cells of one rank. `sampled` is the size of the sample over that of those
-/// items.
+/// The counts among the open items, for cells of one rank. `sampled` is the sample's size over their number.
 [[nodiscard]] inline std::vector<Forecast> correct(std::span<const Cell> cells, std::span<const Trial> trials,
                                                    double sampled) {
     constexpr double unforeseen = 0.1;  // The share of mistakes that can hide any taxon, however unlikely it seems.

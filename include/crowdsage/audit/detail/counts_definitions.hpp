@@ -3,20 +3,56 @@
 // The definitions for audit/counts.hpp.
 
 #include <algorithm>
+#include <cmath>
 #include <crowdsage/audit/counts.hpp>
 #include <crowdsage/audit/detail/correction.hpp>
 #include <crowdsage/core/detail/spread.hpp>
 #include <map>
+#include <numeric>
 #include <vector>
 
 namespace crowdsage {
 namespace detail::audit {
 
-/// Adds items up into cells, one stratum at a time. It borrows its arguments.
+[[nodiscard]] inline double sum_of(const std::map<ItemId, double>& values) {
+    return std::accumulate(values.begin(), values.end(), 0.0,
+                           [](double sum, const auto& one) { return sum + one.second; });
+}
+
+/// The drawn items of the rounds that gave every item a chance.
+struct Sample {
+    std::map<ItemId, double>
+        weights;  ///< With an expert's class: how many items each stands for, scaled to a mean of 1.
+    std::map<ItemId, double> blanks;  ///< Without one: the share of all items that each stands for.
+
+    Sample() = default;
+    explicit Sample(const Rounds& rounds) {
+        for (const Round& round : rounds.all) {
+            if (!rounds.serves_counts(round)) {
+                continue;
+            }
+            const auto size = static_cast<double>(round.frame.items.size() + round.rest.items.size());
+            for (const Draw* draw : {&round.frame, &round.rest}) {
+                for (const ItemId item : draw->items) {
+                    if (const AuditItem& one = rounds.audit.items[index(item)]; !one.removed) {
+                        (one.has_class ? weights : blanks)[item] = size / draw->chance;
+                    }
+                }
+            }
+        }
+        const double answered = sum_of(weights);
+        const double all = sum_of(blanks) + answered;
+        std::ranges::for_each(weights,
+                              [&](auto& one) { one.second *= static_cast<double>(weights.size()) / answered; });
+        std::ranges::for_each(blanks, [&](auto& one) { one.second /= all; });
+    }
+};
+
+/// Adds items up into cells, one stratum at a time. All arguments are borrowed.
 template <class Scalar>
-class Census {
+class CellCounter {
 public:
-    /// By rank.
+    /// The cells of one rank.
     struct Level {
         std::vector<std::size_t> rows;  // In `counts`.
         std::vector<Cell> cells;
@@ -26,8 +62,8 @@ public:
     std::map<std::size_t, Level> levels;
     double open_items = 0;
 
-    Census(const DistributionTable<Scalar>& table, const Evidence<Scalar>& evidence, const Sample& sample,
-           std::span<const AuditItem> audited, std::span<const std::uint32_t> strata)
+    CellCounter(const DistributionTable<Scalar>& table, const Evidence<Scalar>& evidence, const Sample& sample,
+                std::span<const AuditItem> audited, std::span<const std::uint32_t> strata)
         : table_(table), evidence_(evidence), tree_(evidence.taxonomy()), sample_(sample) {
         check_range("the number of rows of probabilities", table.items(), evidence.items(), evidence.items());
         check_range("the number of columns of probabilities", table.classes(), evidence.classes(), evidence.classes());
@@ -149,29 +185,28 @@ private:
 template <std::floating_point Scalar>
 std::vector<TaxonCount> count_taxa(const DistributionTable<Scalar>& posterior, const Evidence<Scalar>& evidence,
                                    std::span<const std::uint32_t> strata) {
-    return detail::audit::Census<Scalar>(posterior, evidence, {}, {}, strata).counts;
+    return detail::audit::CellCounter<Scalar>(posterior, evidence, {}, {}, strata).counts;
 }
 
 template <std::floating_point Scalar>
 std::vector<TaxonCount> count_taxa(const DistributionTable<Scalar>& blind, const Evidence<Scalar>& evidence,
                                    const Audit& audit, std::span<const std::uint32_t> strata) {
     using namespace detail::audit;
-    const Sample sample(audit);
-    Census<Scalar> census(blind, evidence, sample, audit.items, strata);
+    const Sample sample{Rounds(audit)};
+    CellCounter<Scalar> counter(blind, evidence, sample, audit.items, strata);
     if (sample.weights.empty()) {
-        return std::move(census.counts);
+        return std::move(counter.counts);
     }
-    const double sampled = static_cast<double>(sample.weights.size()) / std::max(census.open_items, 1.0);
-    double blank = 0;
-    std::ranges::for_each(sample.blanks, [&](const auto& entry) { blank += entry.second; });
-    for (const auto& [rank, level] : census.levels) {
+    const double sampled = static_cast<double>(sample.weights.size()) / std::max(counter.open_items, 1.0);
+    const double blank = sum_of(sample.blanks);
+    for (const auto& [rank, level] : counter.levels) {
         const std::vector<Forecast> open = correct(level.cells, level.trials, sampled);
         for (std::size_t at = 0; at < open.size(); ++at) {
             // The items that experts could not name may all be mislabelled, in this taxon's favour or against it.
             const Cell& cell = level.cells[at];
-            const double less = std::max(cell.blank_inside * census.open_items, blank * open[at].low);
-            const double more = std::max(cell.blank_beside * census.open_items, blank * open[at].high);
-            TaxonCount& count = census.counts[level.rows[at]];
+            const double less = std::max(cell.blank_inside * counter.open_items, blank * open[at].low);
+            const double more = std::max(cell.blank_beside * counter.open_items, blank * open[at].high);
+            TaxonCount& count = counter.counts[level.rows[at]];
             count.count = cell.known + open[at].mean;
             count.low = cell.known + std::floor(std::max(open[at].low - less, 0.0) + 1e-6);
             count.high = cell.known + std::ceil(std::min(open[at].high + more, cell.room) - 1e-6);
@@ -179,7 +214,7 @@ std::vector<TaxonCount> count_taxa(const DistributionTable<Scalar>& blind, const
             count.low = std::min(*count.low, std::floor(count.count));
         }
     }
-    return std::move(census.counts);
+    return std::move(counter.counts);
 }
 
 }  // namespace crowdsage

@@ -12,31 +12,31 @@
 
 namespace crowdsage::detail::audit {
 
-/// A frame for a round that aims at a precision.
+/// A round that aims at a precision.
 struct Plan {
-    std::size_t end = 0;
-    std::size_t labels = 0;  ///< That it would show to have the precision.
-    double success = 0;      ///< The chance that it does.
+    std::size_t size = 0;    ///< The items to draw.
+    std::size_t end = 0;     ///< The position after the frame's last.
+    std::size_t labels = 0;  ///< How many labels the round would show to have the precision.
+    double success = 0;      ///< The chance that the round shows that.
 };
 
-/// It borrows its arguments.
+/// Plans the round after some borrowed ones, which have shown the precision for `claimed` labels.
 class Planner {
 public:
     /// A model's probabilities are far off at their upper end, but their mean is not. So the share of wrong labels
-    /// among the first x of all is taken to be `scale` x^2, where `scale` starts as the mean doubt and follows the
-    /// audit.
-    Planner(const Audit& audit, const Rounds& rounds, double precision, double confidence)
-        : audit_(audit),
-          rounds_(rounds),
+    /// among the first x of all is taken to be `scale` x^2. `scale` starts as the mean doubt and follows the audit.
+    Planner(const Rounds& rounds, double precision, double confidence, std::size_t claimed)
+        : rounds_(rounds),
           precision_(precision),
-          risk_(risk_of_round(rounds.all.size() + 1, confidence)) {
+          risk_(risk_of_round(rounds.all.size() + 1, confidence)),
+          claimed_(claimed) {
         double doubt = 1;
-        for (const ItemId item : std::span(rounds.order).first(rounds.labelled)) {
-            doubt += 1 - audit.items[index(item)].probability;
+        for (std::size_t position = 0; position < rounds.labelled; ++position) {
+            doubt += 1 - rounds.item_at(position).probability;
         }
         exposure_ = errors_ * static_cast<double>(rounds.labelled + 1) / doubt;
-        for (const auto& [item, chance] : audit.drawn) {
-            if (const Verdict verdict = audit.items[index(item)].verdict;
+        for (const auto& [item, chance] : rounds.audit.drawn) {
+            if (const Verdict verdict = rounds.audit.items[index(item)].verdict;
                 verdict != Verdict::none && rounds.position(item) < rounds.labelled) {
                 errors_ += verdict != Verdict::right ? 1 : 0;
                 exposure_ += 3 * square_share(rounds.position(item));
@@ -44,8 +44,40 @@ public:
         }
     }
 
-    /// The frame with the highest merit(plan) for so many labels. Earlier frames are tried too, since rounds in one
-    /// frame add up.
+    /// The smallest round, of a round size, that is likelier than not to add a quarter to the claim, and more labels
+    /// than it takes. The plan is empty if there is no such round.
+    [[nodiscard]] Plan advise() const {
+        constexpr double likely = 0.6;
+        for (std::size_t size = 25; size < rounds_.labelled / 2; size += 25 * (size / 200 + 1)) {
+            const std::size_t wanted = claimed_ + std::max(claimed_ / 4, size);
+            const auto labels = [&](const Plan& plan) {
+                return plan.success >= likely && plan.labels >= wanted ? plan.labels : 0;
+            };
+            if (const Plan plan = best(size, labels); plan.labels > 0) {
+                return plan;
+            }
+        }
+        return {};
+    }
+
+    /// The end of the frame that adds most to the claim, on average. A round that is too small to add anything is drawn
+    /// where a larger one would be, so that the next can add to it.
+    [[nodiscard]] std::size_t frame_end(std::size_t size) const {
+        const auto claimed = static_cast<double>(claimed_);
+        const auto gain = [&](const Plan& plan) { return plan.success * (static_cast<double>(plan.labels) - claimed); };
+        for (size = std::max<std::size_t>(size, 1); size < rounds_.labelled; size *= 2) {
+            if (const Plan plan = best(size, gain); plan.labels > 0) {
+                return plan.end;
+            }
+            if (claimed > 0) {
+                break;  // Spread thinly, the round takes least from what is claimed.
+            }
+        }
+        return rounds_.labelled;
+    }
+
+private:
+    /// The frame with the highest merit(plan) for a size. Earlier frames are tried too, as rounds in one frame add up.
     [[nodiscard]] Plan best(std::size_t size, const auto& merit) const {
         std::vector<std::size_t> ends;
         for (std::size_t end = rounds_.labelled; end > size; end -= end / 20 + 1) {
@@ -63,7 +95,6 @@ public:
         return found;
     }
 
-private:
     [[nodiscard]] double square_share(std::size_t position) const {
         return std::pow(static_cast<double>(position) / static_cast<double>(rounds_.labelled), 2);
     }
@@ -74,38 +105,37 @@ private:
         if (available <= size) {
             return {};
         }
-        const Pooled earlier(audit_, rounds_, rounds_.all.size(), end);
+        const PooledDraw earlier(rounds_, rounds_.all.size(), end);
         const double chance =
             1 - (1 - earlier.chance) * (1 - static_cast<double>(size) / static_cast<double>(available));
         const std::size_t steps = steps_within(wrong_allowed(available - size, precision_), chance, risk_);
         const std::size_t found = earlier.displaced + earlier.failures.size();
         const double exposure = static_cast<double>(size) * square_share(end);
-        return {end, available - size,
-                steps > found
-                    ? incomplete_beta(errors_, static_cast<double>(steps - found), exposure_ / (exposure_ + exposure))
-                    : 0};
+        const double x = exposure_ / (exposure_ + exposure);
+        const double success = steps > found ? incomplete_beta(errors_, static_cast<double>(steps - found), x) : 0;
+        return {size, end, available - size, success};
     }
 
-    const Audit& audit_;
     const Rounds& rounds_;
     double precision_;
     double risk_;
+    std::size_t claimed_;
     double errors_ = 3;  // With exposure_, the gamma distribution of `scale`.
     double exposure_ = 0;
 };
 
 /// How a round for counts divides its labels between the surer items and the rest.
-struct Division {
+struct Allocation {
     std::size_t end = 0;
-    double share = 1;  ///< That of the surer ones.
+    double share = 1;  ///< The surer items' share of the labels.
 };
 
-/// Neyman's allocation: each part gets labels in proportion to its size times the root of its error rate. An item's is
-/// taken to be its doubt and half of the mean doubt, since sure labels can be wrong too.
-[[nodiscard]] inline Division divide_for_counts(const Audit& audit, const Rounds& rounds) {
+/// Neyman's allocation: each part gets labels in proportion to its size times the root of its error rate. An item's
+/// rate is taken to be its doubt plus half of the mean doubt, since sure labels can be wrong too.
+[[nodiscard]] inline Allocation allocate_for_counts(const Rounds& rounds) {
     std::vector<double> doubts{0};  // Before each position.
     for (const ItemId item : rounds.order) {
-        doubts.push_back(doubts.back() + 1 - audit.items[index(item)].probability);
+        doubts.push_back(doubts.back() + 1 - rounds.audit.items[index(item)].probability);
     }
     const std::size_t items = rounds.order.size();
     const auto spread = [&](std::size_t begin, std::size_t end) {
@@ -113,7 +143,7 @@ struct Division {
         return std::sqrt(size *
                          (doubts[end] - doubts[begin] + size * (doubts.back() + 1) / static_cast<double>(2 * items)));
     };
-    Division best{items};
+    Allocation best{items};
     double least = spread(0, items);
     for (std::size_t tenth = 5; tenth < 10; ++tenth) {
         const std::size_t end = items * tenth / 10;

@@ -3,8 +3,8 @@
 // Recovers how an audit was drawn from its chances alone: "The draw" in docs/audit.md.
 //
 // The items stand in order of probability. A round draws evenly from its frame, which is the first so many that no
-// earlier round has drawn. It may also draw evenly, with another chance, from all the others. n items with the chance c
-// come from n / c items, which gives the frame back.
+// earlier round has drawn. A round may also draw evenly, with another chance, from all the others. n items with the
+// chance c come from n / c items, which gives the frame back.
 
 #include <algorithm>
 #include <cmath>
@@ -16,6 +16,9 @@
 #include <vector>
 
 namespace crowdsage::detail::audit {
+
+/// More different chances than this did not come from draw_audit().
+inline constexpr std::size_t most_draws = 200;
 
 /// Items that were drawn with one chance.
 struct Draw {
@@ -44,37 +47,45 @@ struct Round {
     bool complete = false;  ///< Every item had a chance.
 };
 
+/// The order of a borrowed audit's items, and its rounds.
 class Rounds {
 public:
     static constexpr std::uint32_t unranked = ~std::uint32_t{0};
 
+    const Audit& audit;
     std::vector<ItemId> order;             ///< The surest first, without removed and hand-picked items.
     std::vector<std::uint32_t> positions;  ///< By item.
     std::vector<std::uint32_t> drawn_in;   ///< By position: the round's number from 1, or 0.
     std::vector<Round> all;
     std::size_t labelled = 0;  ///< The positions before this have a label.
 
-    explicit Rounds(const Audit& audit) : positions(audit.items.size(), unranked) {
-        rank(audit);
-        std::vector<Draw> draws = by_chance(audit);
-        while (!draws.empty()) {
+    explicit Rounds(const Audit& given) : audit(given), positions(given.items.size(), unranked) {
+        rank();
+        for (std::vector<Draw> draws = by_chance(); !draws.empty();) {
             take_round(draws);
         }
     }
 
     [[nodiscard]] std::size_t position(ItemId item) const { return positions[index(item)]; }
+    [[nodiscard]] const AuditItem& item_at(std::size_t place) const { return audit.items[index(order[place])]; }
 
     /// The items between two positions that no round has drawn.
     [[nodiscard]] std::size_t undrawn(std::size_t begin, std::size_t end) const {
-        std::size_t count = end - begin;
-        for (const std::size_t place : taken_) {
-            count -= place >= begin && place < end ? 1 : 0;
-        }
-        return count;
+        const auto is_between = [&](std::size_t place) { return place >= begin && place < end; };
+        return end - begin - static_cast<std::size_t>(std::ranges::count_if(taken_, is_between));
+    }
+
+    /// Whether a round gave every item a chance, and has an expert's class. One that nobody has started on is ignored.
+    [[nodiscard]] bool serves_counts(const Round& round) const {
+        const auto named = [&](ItemId item) {
+            return audit.items[index(item)].has_class && !audit.items[index(item)].removed;
+        };
+        return round.complete &&
+               (std::ranges::any_of(round.frame.items, named) || std::ranges::any_of(round.rest.items, named));
     }
 
 private:
-    void rank(const Audit& audit) {
+    void rank() {
         std::vector<bool> drawn(audit.items.size());
         for (const auto& [item, chance] : audit.drawn) {
             check_id("a drawn item", item, audit.items.size());
@@ -102,8 +113,8 @@ private:
         drawn_in.resize(order.size());
     }
 
-    /// In the order of their first items.
-    [[nodiscard]] static std::vector<Draw> by_chance(const Audit& audit) {
+    /// The draws, in the order of their first items.
+    [[nodiscard]] std::vector<Draw> by_chance() const {
         std::vector<Draw> draws;
         for (const auto& [item, chance] : audit.drawn) {
             const auto found = std::ranges::find(draws, chance, &Draw::chance);
@@ -167,18 +178,17 @@ private:
 };
 
 /// What the rounds whose frames reach a position have found before it, as if they were one even draw.
-struct Pooled {
+struct PooledDraw {
     double chance = 0;
-    /// Drawn items that are no longer in their frame. Each stands for others that have entered it, so it counts as
-    /// wrong.
+    /// Drawn items that have left their frame. Each stands for others that have entered it, and so counts as wrong.
     std::size_t displaced = 0;
-    /// Those among them whose rows are lost, so that they may be among the claimed labels.
+    /// The displaced items whose rows are lost, so that they may be among the claimed labels.
     std::size_t lost = 0;
-    /// The rising positions of those that no expert has found right.
+    /// The rising positions of the drawn items that no expert has found right.
     std::vector<std::size_t> failures{};
     std::size_t last = 0;  ///< The last drawn position.
 
-    Pooled(const Audit& audit, const Rounds& rounds, std::size_t count, std::size_t end) {
+    PooledDraw(const Rounds& rounds, std::size_t count, std::size_t end) {
         for (const Round& round : std::span(rounds.all).first(count)) {
             if (round.end < end) {
                 continue;
@@ -190,7 +200,7 @@ struct Pooled {
                 const std::size_t position = rounds.position(item);
                 displaced += position >= round.end ? 1 : 0;
                 last = position < round.end ? std::max(last, position) : last;
-                if (position < end && audit.items[index(item)].verdict != Verdict::right) {
+                if (position < end && rounds.item_at(position).verdict != Verdict::right) {
                     failures.push_back(position);
                 }
             }

@@ -1,10 +1,9 @@
 #pragma once
 
 // Someone's chance of success on an item, as a product of two sparse vectors:
-//     success = untrained + (the probability of one unlisted class) * (their total gain) + sum over keys of term *
-//     gain.
+//     success = untrained + p(one unlisted class) * (total gain) + sum over keys of term * gain.
 // Without a taxonomy the keys are the classes. With one, each group has two more, so that neither vector has to list
-// the classes of a large genus.
+// the classes of a large genus. An entry is a ClassTally whose label is the key.
 //
 // - Class j. The gain is skill - untrained, less its parent's lift. The term is p(j), less the probability of an
 //   unlisted class in its lump.
@@ -16,6 +15,7 @@
 #include <algorithm>
 #include <crowdsage/confusion/skills.hpp>
 #include <crowdsage/core/detail/spread.hpp>
+#include <crowdsage/core/detail/tally.hpp>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/taxonomy.hpp>
 #include <cstddef>
@@ -24,12 +24,6 @@
 #include <vector>
 
 namespace crowdsage::detail {
-
-/// An entry of either vector. Its key is called a label, since the searches by class take it for one.
-struct Keyed {
-    ClassId label;
-    double value;
-};
 
 /// The groups' keys come after the classes.
 struct GainKeys {
@@ -43,29 +37,27 @@ struct GainKeys {
 };
 
 /// Sorts the entries from `first` on, and adds up those of one key.
-inline void merge_keys(std::vector<Keyed>& entries, std::size_t first) {
+inline void merge_keys(std::vector<ClassTally>& entries, std::size_t first) {
     std::stable_sort(entries.begin() + static_cast<std::ptrdiff_t>(first), entries.end(), by_label);
-    std::size_t end = first;
-    for (std::size_t next = first; next < entries.size(); ++next) {
-        if (end > first && entries[end - 1].label == entries[next].label) {
-            entries[end - 1].value += entries[next].value;
-        } else {
-            entries[end++] = entries[next];
-        }
-    }
-    entries.resize(end);
+    add_neighbours(entries, first);
+}
+
+/// The weight of a class among tallies that are sorted by class, or 0.
+[[nodiscard]] inline double tally_of(std::span<const ClassTally> sorted, ClassId label) noexcept {
+    const ClassTally* found = find_label(sorted, label);
+    return found != nullptr ? found->weight : 0;
 }
 
 /// An annotator's vector at one moment.
 struct Gains {
-    std::vector<Keyed> entries;  // In rising order of key.
-    double total = 0;            // Over all classes.
+    std::vector<ClassTally> entries;  // In rising order of key.
+    double total = 0;                 // Over all classes.
 
     template <class Scalar>
     Gains(const Skills<Scalar>& skills, AnnotatorId annotator, double now) {
         for (const Practice& practice : skills.practice(annotator)) {
             entries.push_back({practice.label, double{skills.skill(practice, now)} - skills.untrained()});
-            total += entries.back().value;
+            total += entries.back().weight;
         }
         if (skills.taxonomy().groups() > 0) {
             add_groups(skills.taxonomy(), {skills.classes()}, skills.transfer());
@@ -86,10 +78,10 @@ private:
             const GroupId parent = first->first;
             SiblingGains siblings;
             for (; next != by_parent.end() && next->first == parent; ++next) {
-                siblings.add(entries[next->second].value);
+                siblings.add(entries[next->second].weight);
             }
             const double lift = transfer * siblings.mean();
-            std::for_each(first, next, [&](const auto& child) { entries[child.second].value -= lift; });
+            std::for_each(first, next, [&](const auto& child) { entries[child.second].weight -= lift; });
             const auto children = taxonomy.children(parent);
             const auto classes = std::ranges::partition_point(children, &Taxon::is_class) - children.begin();
             const double unmet = lift * (static_cast<double>(classes) - siblings.classes);
@@ -103,11 +95,11 @@ private:
     }
 };
 
-/// An item's vector. The object can be used again, which saves its allocations.
+/// An item's vector. Using the object again saves its allocations.
 class SuccessTerms {
 public:
-    std::vector<Keyed> entries;  // In rising order of key.
-    double each = 0;             // The probability of an unlisted class in no group's lump.
+    std::vector<ClassTally> entries;  // In rising order of key.
+    double each = 0;                  // The probability of an unlisted class in no group's lump.
 
     template <class Scalar>
     void read(const DistributionView<Scalar>& item, const Taxonomy& taxonomy) {
@@ -127,21 +119,22 @@ public:
         }
         for (std::size_t slot = 0; slot < listed; ++slot) {
             if (const GroupId parent = taxonomy.parent(entries[slot].label); parent != no_group) {
-                entries.push_back({keys.lift(parent), entries[slot].value});
+                entries.push_back({keys.lift(parent), entries[slot].weight});
             }
         }
         merge_keys(entries, listed);
     }
 
-    /// The equation above, before it is held between 0 and 1.
-    [[nodiscard]] double success(double untrained, std::span<const Keyed> gains, double total_gain) const noexcept {
+    /// The equation at the top of this file, held between 0 and 1.
+    [[nodiscard]] double success(double untrained, std::span<const ClassTally> gains,
+                                 double total_gain) const noexcept {
         double sum = untrained + each * total_gain;
-        for (const Keyed& term : entries) {
-            if (const Keyed* gain = find_label(gains, term.label)) {
-                sum += term.value * gain->value;
+        for (const ClassTally& term : entries) {
+            if (const ClassTally* gain = find_label(gains, term.label)) {
+                sum += term.weight * gain->weight;
             }
         }
-        return sum;
+        return std::clamp(sum, 0.0, 1.0);
     }
 
 private:
@@ -154,7 +147,7 @@ private:
             const double around = density[lumps.above(slot)];
             density[slot] = lumps.size(slot) > 0 ? density[slot] / lumps.size(slot) : around;
             if (slot < lumps.first()) {
-                entries[slot].value = density[slot] - around;
+                entries[slot].weight = density[slot] - around;
             } else {
                 entries.push_back({keys.under(lumps.group(slot)), density[slot] - around});
             }
@@ -164,7 +157,7 @@ private:
     Spread spread_;
 };
 
-/// One annotator's chances on many items, with their skills read and faded once. It borrows the skills.
+/// One annotator's chances on many items, with their skills read and faded once. The skills are borrowed.
 template <class Scalar>
 class Chances {
 public:
@@ -173,21 +166,16 @@ public:
 
     [[nodiscard]] double success(const DistributionView<Scalar>& item) {
         terms_.read(item, skills_->taxonomy());
-        return std::clamp(terms_.success(skills_->untrained(), gains_.entries, gains_.total), 0.0, 1.0);
+        return terms_.success(skills_->untrained(), gains_.entries, gains_.total);
     }
 
     [[nodiscard]] double skill(ClassId label) const {
         const GroupId parent = skills_->taxonomy().parent(label);
-        return skills_->untrained() + gain(label) +
-               (parent != no_group ? gain(GainKeys{skills_->classes()}.lift(parent)) : 0);
+        return skills_->untrained() + tally_of(gains_.entries, label) +
+               (parent != no_group ? tally_of(gains_.entries, GainKeys{skills_->classes()}.lift(parent)) : 0);
     }
 
 private:
-    [[nodiscard]] double gain(ClassId key) const noexcept {
-        const Keyed* found = find_label(gains_.entries, key);
-        return found != nullptr ? found->value : 0;
-    }
-
     const Skills<Scalar>* skills_;
     Gains gains_;
     SuccessTerms terms_;

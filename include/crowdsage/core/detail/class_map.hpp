@@ -23,7 +23,7 @@ struct Heirs {
     friend bool operator==(const Heirs&, const Heirs&) = default;
 };
 
-/// A class without an entry stays as it is.
+/// The heirs of each old class. A class without an entry stays as it is.
 struct ClassMap {
     std::map<ClassId, Heirs> entries;
 
@@ -83,7 +83,7 @@ struct ClassMap {
         return Distribution<Scalar>(all_classes, std::move(listed));
     }
 
-    /// Nothing if the question no longer has one right answer, or no longer has a wrong one.
+    /// A quiz answer under the new ids, or nothing if its question no longer has one right and some wrong answer.
     [[nodiscard]] std::optional<QuizAnswer> quiz(const QuizAnswerView& old) const {
         QuizAnswer mapped{old.annotator, taxon(old.true_class).label(), classes(old.answer), classes(old.choices),
                           old.weight};

@@ -17,13 +17,13 @@ namespace crowdsage::detail {
 /// The listed classes and then the lumps have "slots", which count from 0. A lump comes before those that enclose it.
 class Lumps {
 public:
-    /// Starts afresh. It borrows the taxonomy.
+    /// Forgets all opened groups, and borrows the taxonomy.
     void start(const Taxonomy& taxonomy) {
         taxonomy_ = &taxonomy;
         keys_.clear();
     }
 
-    /// no_group, or a group that is open already, changes nothing.
+    /// Gives a group a lump of its own. no_group, or a group that is open already, changes nothing.
     void open(GroupId group) {
         if (group == no_group || find(group) < keys_.size()) {
             return;
@@ -35,7 +35,7 @@ public:
         }
     }
 
-    /// Call it once the groups are opened, and before any of the calls below.
+    /// Numbers the slots. Call divide() after the last open(), and before any of the members below.
     void divide(std::span<const ClassId> listed, std::size_t classes) {
         first_ = listed.size();
         above_.resize(first_ + keys_.size() + 1);
@@ -58,9 +58,9 @@ public:
     [[nodiscard]] GroupId group(std::size_t slot) const noexcept {
         return slot < last() ? static_cast<GroupId>(static_cast<std::uint32_t>(keys_[slot - first_])) : no_group;
     }
-    /// The number of classes in each lump, from the first on. It may be 0.
+    /// The number of classes in each lump, from the first on. A lump may be empty.
     [[nodiscard]] std::span<const double> sizes() const noexcept { return sizes_; }
-    /// The same for any slot.
+    /// The number of classes in any slot.
     [[nodiscard]] double size(std::size_t slot) const noexcept { return slot < first_ ? 1 : sizes_[slot - first_]; }
 
     /// The nearest lump that encloses a slot other than the last.
@@ -84,7 +84,7 @@ public:
         return last();
     }
 
-    /// Sums a quantity over each lump's classes, from the first lump on. It takes its sum over a whole group, its value
+    /// Sums a quantity over each lump's classes, from the first lump on, given its sum over a whole group, its value
     /// for a listed slot, and its sum over all classes.
     template <class OfGroup, class OfListed>
     void split(const OfGroup& of_group, const OfListed& of_listed, double all, std::vector<double>& sums) const {
@@ -124,7 +124,7 @@ private:
     }
 
     const Taxonomy* taxonomy_ = nullptr;
-    std::vector<std::uint64_t> keys_;  // By lump, without the last. They rise.
+    std::vector<std::uint64_t> keys_;  // Rising, and one for each lump but the last.
     std::size_t first_ = 0;
     std::vector<std::size_t> above_{1};  // By slot.
     std::vector<double> sizes_;          // By lump.

@@ -25,14 +25,14 @@ void append_group_rests(const Lumps& lumps, std::span<const double> weights, std
     }
 }
 
-/// A weight for each slot of some Lumps. The object can be used again, which saves its allocations.
+/// A distribution as a weight for each slot of some Lumps. Using the object again saves its allocations.
 class Spread {
 public:
     std::vector<ClassId> labels;  // The listed classes, in rising order.
     Lumps lumps;
     std::vector<double> weights;  // By slot.
 
-    /// Takes a distribution, and gives each of `wanted` a slot of its own too. It borrows the taxonomy.
+    /// Takes a distribution, and gives each of `wanted` a slot of its own too. The taxonomy is borrowed.
     template <class Scalar>
     void read(const DistributionView<Scalar>& distribution, const Taxonomy& taxonomy,
               std::span<const Taxon> wanted = {}) {
@@ -78,7 +78,7 @@ public:
         }
     }
 
-    /// Rules those out. If the rest had no weight, its classes get the same each.
+    /// Rules out what is outside a wanted group or in a denied taxon. If no weight is left, the classes get equal ones.
     void keep_only(GroupId group, Taxon denied = {}) {
         scale_outside(group, 0, denied);
         const bool weightless = std::ranges::max(weights) == 0;
@@ -99,7 +99,7 @@ public:
         std::ranges::transform(weights, weights.begin(), [sum](double weight) { return weight / sum; });
     }
 
-    /// The weights, once they sum to 1.
+    /// The weights as a distribution. They must sum to 1.
     template <class Scalar>
     [[nodiscard]] Distribution<Scalar> distribution() const {
         std::vector<ClassProbability<Scalar>> listed(labels.size());

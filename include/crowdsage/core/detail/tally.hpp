@@ -1,5 +1,7 @@
 #pragma once
 
+// Adding up weights: by class, and by right and wrong.
+
 #include <algorithm>
 #include <cmath>
 #include <concepts>
@@ -10,8 +12,6 @@
 #include <tuple>
 #include <type_traits>
 #include <vector>
-
-// Adding up weights: by class, and by right and wrong.
 
 namespace crowdsage::detail {
 
@@ -79,20 +79,25 @@ template <class Votes>
     return sum;
 }
 
-/// Sorts by class and adds up the entries of each, in an order that does not depend on how they came.
-inline void merge_tallies(std::vector<ClassTally>& tallies) {
-    std::sort(tallies.begin(), tallies.end(), [](const ClassTally& a, const ClassTally& b) {
-        return std::tie(a.label, a.weight) < std::tie(b.label, b.weight);
-    });
-    std::size_t kept = 0;
-    for (const ClassTally& tally : tallies) {
-        if (kept > 0 && tallies[kept - 1].label == tally.label) {
+/// Adds up the neighbouring entries of each class, from the position `first` on.
+inline void add_neighbours(std::vector<ClassTally>& tallies, std::size_t first = 0) {
+    std::size_t kept = first;
+    for (const ClassTally& tally : std::span(tallies).subspan(first)) {
+        if (kept > first && tallies[kept - 1].label == tally.label) {
             tallies[kept - 1].weight += tally.weight;
         } else {
             tallies[kept++] = tally;
         }
     }
     tallies.resize(kept);
+}
+
+/// Sorts by class and adds up the entries of each, in an order that does not depend on how they came.
+inline void merge_tallies(std::vector<ClassTally>& tallies) {
+    std::sort(tallies.begin(), tallies.end(), [](const ClassTally& a, const ClassTally& b) {
+        return std::tie(a.label, a.weight) < std::tie(b.label, b.weight);
+    });
+    add_neighbours(tallies);
 }
 
 /// Replaces `tallies` by the weight of the votes for each class that has any, sorted by class.
@@ -106,8 +111,8 @@ inline void tally_votes(std::span<const Vote> votes, std::vector<ClassTally>& ta
     }
 }
 
-/// Drops all but the `count` heaviest of tallies that are sorted by class, and leaves them so. Those that tie with one
-/// that is dropped go too, so that the names of the classes decide nothing. If all tie, the first `least` stay.
+/// Drops all but the `count` heaviest of tallies that are sorted by class, and leaves them so. A tally that ties with a
+/// dropped one goes too, so that the names of the classes decide nothing. If all tie, the first `least` stay.
 inline void keep_heaviest(std::vector<ClassTally>& tallies, std::size_t count, std::size_t least = 0) {
     if (tallies.size() > count) {
         std::partial_sort(tallies.begin(), tallies.begin() + static_cast<std::ptrdiff_t>(count) + 1, tallies.end(),

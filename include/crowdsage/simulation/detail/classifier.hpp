@@ -6,7 +6,7 @@
 #include <cmath>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/simulation/detail/draws.hpp>
-#include <crowdsage/simulation/detail/flora.hpp>
+#include <crowdsage/simulation/world.hpp>
 #include <cstddef>
 #include <limits>
 #include <span>
@@ -23,7 +23,7 @@ public:
     SimulatedClassifier(std::span<const ClassId> truth, const LookAlikes& look_alikes,
                         const std::vector<double>& frequencies, Random& random)
         : classes_(look_alikes.size()) {
-        const Lottery common(frequencies);
+        const WeightedChoice common(frequencies);
         for (const ClassId label : truth) {
             auto& scores = scores_.emplace_back();
             const double ease = std::exp(ease_spread * normal(random));
@@ -69,7 +69,7 @@ private:
     // Guesses at a real classifier's character. Its accuracy and confidence are fitted whatever these are.
     static constexpr int strangers = 12;        // Enough to fill the list of an item whose class has few look-alikes.
     static constexpr double ease_spread = 0.5;  // Of the logarithm of an item's signal: some photos are plainer.
-    static constexpr double frequency_bias = 0.2;      // It leans to the classes that it had most examples of.
+    static constexpr double frequency_bias = 0.2;      // A classifier leans to the classes that it saw most.
     static constexpr double look_alike_signal = 0.75;  // Below 1, so that enough strength gets any item right.
 
     struct Score {

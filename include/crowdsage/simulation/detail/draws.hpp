@@ -47,9 +47,9 @@ enum class Stream : std::uint8_t {
 }
 
 /// Draws positions in proportion to their weights, of which at least one is above 0.
-class Lottery {
+class WeightedChoice {
 public:
-    explicit Lottery(std::vector<double> weights) : sums_(std::move(weights)) {
+    explicit WeightedChoice(std::vector<double> weights) : sums_(std::move(weights)) {
         std::partial_sum(sums_.begin(), sums_.end(), sums_.begin());
     }
 

@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <cmath>
 #include <crowdsage/confusion/row.hpp>
+#include <crowdsage/core/answers.hpp>
 #include <crowdsage/core/distribution.hpp>
 #include <crowdsage/core/taxonomy.hpp>
 #include <crowdsage/simulation/crowd.hpp>
 #include <crowdsage/simulation/detail/draws.hpp>
-#include <crowdsage/simulation/detail/photo.hpp>
-#include <crowdsage/simulation/detail/suggestion.hpp>
 #include <crowdsage/simulation/detail/visits.hpp>
+#include <crowdsage/simulation/world.hpp>
 #include <crowdsage/training/progression.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -22,6 +22,48 @@
 #include <vector>
 
 namespace crowdsage::detail {
+
+/// An item or an example as it looks to everyone, which is why people's mistakes on it are correlated.
+struct Photo {
+    ClassId truth;
+    double clarity;                       // From 0 to 1.
+    std::vector<LookAlike> resemblances;  // Of each class that it brings to mind, the true one too, by class.
+};
+
+/// The same generator gives the same photo.
+inline Photo make_photo(ClassId truth, const LookAlikes& look_alikes, const CrowdOptions& crowd, Random random) {
+    // Most photos are clear, with a mean of 0.82, and even the worst shows something.
+    constexpr double worst_blur = 0.9;
+    constexpr int blur_rarity = 4;
+    Photo photo{truth, 1 - worst_blur * std::pow(uniform(random), blur_rarity), look_alikes[index(truth)]};
+    for (LookAlike& other : photo.resemblances) {
+        other.similarity *= crowd.confusability * exponential(random);
+    }
+    find_or_insert(photo.resemblances, {truth, photo.clarity});
+    return photo;
+}
+
+/// What misleads the classifier on an item also misleads people, in part.
+template <class Scalar>
+void share_errors(Photo& photo, const DistributionView<Scalar>& prior, const CrowdOptions& crowd) {
+    for (const auto& entry : prior.listed()) {
+        if (entry.label != photo.truth) {
+            find_or_insert(photo.resemblances, {entry.label, 0}).similarity += crowd.shared_error * entry.probability;
+        }
+    }
+}
+
+/// The label that a simulated host shows beside an item.
+struct Suggestion {
+    ClassId label = no_class;
+    bool from_votes = false;  // Or else from the classifier.
+};
+
+/// The class with the most votes, the first of them in a tie, or no_class.
+[[nodiscard]] inline ClassId leading_vote(std::span<const Vote> votes) {
+    const auto support = [&](const Vote& vote) { return std::ranges::count(votes, vote.label, &Vote::label); };
+    return votes.empty() ? no_class : std::ranges::max_element(votes, {}, support)->label;
+}
 
 enum class Habit : std::uint8_t { earnest, random, copier };
 
@@ -75,7 +117,7 @@ public:
         return memory != nullptr ? memory->examples : 0;
     }
 
-    /// From 0 for a class that they have never met to 1.
+    /// How well they remember a class, from 0 if they have never met it to 1.
     [[nodiscard]] double memory_of(ClassId label, double now) const {
         const Memory* memory = find_label(memories_, label);
         if (memory == nullptr || memory->lifelong) {
@@ -85,7 +127,7 @@ public:
         return memory->strength / std::sqrt(1 + (now - memory->time) / lasts);
     }
 
-    /// They are told an example's class.
+    /// Tells the person an example's class.
     void learn(ClassId label, double now) {
         const double left = memory_of(label, now);
         Memory& memory = find_or_insert(memories_, {label});
@@ -106,7 +148,7 @@ public:
             const LookAlike* seen = find_label(photo.resemblances, label);
             weights.push_back(pull(photo, {label, slip + (seen != nullptr ? seen->similarity : 0)}));
         }
-        return choices[Lottery(std::move(weights))(random_)];
+        return choices[WeightedChoice(std::move(weights))(random_)];
     }
 
     /// A task shows no choices, so only a class that they remember can come to mind, and perhaps none does. Someone who
@@ -130,7 +172,7 @@ public:
                                                                      : memory_of(answer.group(), taxonomy, now)));
         }
         weights.push_back(crowd_->caution);
-        const std::size_t drawn = Lottery(std::move(weights))(random_);
+        const std::size_t drawn = WeightedChoice(std::move(weights))(random_);
         return drawn < photo.resemblances.size() ? answer_for(photo.resemblances[drawn].label) : Taxon();
     }
 
@@ -143,7 +185,7 @@ private:
     // Guesses at a public crowd: mostly beginners, who differ more among themselves than expertise explains.
     static constexpr double beginners = 0.65;
     static constexpr double non_experts = 0.9;
-    static constexpr double talent_spread = 0.35;  // These three are of logarithms.
+    static constexpr double talent_spread = 0.35;  // The two spreads and the step per rank are of logarithms.
     static constexpr double talent_per_rank = 0.2;
     static constexpr double pace_spread = 0.4;
     static constexpr double slip = 0.01;  // The pull of a choice that looks nothing like the picture.
@@ -160,7 +202,7 @@ private:
         return static_cast<ClassId>(uniform_index(random, classes_));
     }
 
-    /// That of the best remembered class directly under the group.
+    /// The memory of the best remembered class directly under the group.
     [[nodiscard]] double memory_of(GroupId group, const Taxonomy& taxonomy, double now) const {
         double best = 0;
         for (const Memory& memory : memories_) {

@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -32,7 +33,7 @@ struct ClassFilter {
 
 /// The skills of a batch's annotators at one moment, as gains over an untrained person, in flat arrays. With a
 /// taxonomy, the "classes" here are all the keys of confusion/detail/gains.hpp.
-struct Roster {
+struct SkillIndex {
     static constexpr std::uint32_t absent = std::numeric_limits<std::uint32_t>::max();
 
     /// An entry of the class-to-annotators index, with enough to rule most pairs out without reading the profile.
@@ -45,18 +46,18 @@ struct Roster {
     double untrained = 0;
     std::vector<AnnotatorId> ids;
     std::vector<std::uint32_t> positions;  // By id.
-    Groups<Keyed> profiles;                // In rising order of class.
+    Groups<ClassTally> profiles;           // In rising order of class.
     std::vector<double> total_gains;
     double best_total_gain = 0;
-    std::vector<std::uint32_t> costs;  // The number of classes mastered, as in Algorithm 1.
+    std::vector<std::uint32_t> costs;  // The number of classes mastered, as in the paper's Algorithm 1.
     Groups<Learner> learners;          // By class; only those with a gain above 0.
     std::vector<double> best_gains;    // By class.
-    std::vector<double> worst_gains;   // The same, and only with a taxonomy.
+    std::vector<double> worst_gains;   // By class, and empty without a taxonomy.
     const Taxonomy* taxonomy;
 
     /// Annotators are placed in an order that the seed scrambles, so that any stretch of a list is a fair sample.
     template <class Scalar>
-    Roster(std::vector<AnnotatorId> annotators, const Skills<Scalar>& skills, const AssignmentOptions& options)
+    SkillIndex(std::vector<AnnotatorId> annotators, const Skills<Scalar>& skills, const AssignmentOptions& options)
         : untrained(skills.untrained()),
           ids(std::move(annotators)),
           positions(skills.annotators(), absent),
@@ -75,35 +76,38 @@ struct Roster {
             }
             const Gains gains(skills, ids[position], options.now);
             total_gains[position] = gains.total;
+            // Leaving losses out also covers what they add on a listed class that is less likely than an unlisted one.
+            double positive_gain = 0;
             for (const auto& [label, gain] : gains.entries) {
                 profiles.values.push_back({label, gain});
                 best_gains[index(label)] = std::max(best_gains[index(label)], gain);
                 if (!worst_gains.empty()) {
                     worst_gains[index(label)] = std::min(worst_gains[index(label)], gain);
                 }
+                positive_gain += std::max(gain, 0.0);
                 filters[position].add(label);
             }
             check_count("skills", profiles.values.size());
             profiles.close();
-            best_total_gain = std::max(best_total_gain, worst_gains.empty() ? positive_gain(position) : gains.total);
+            best_total_gain = std::max(best_total_gain, worst_gains.empty() ? positive_gain : gains.total);
         }
         learners = group_by<Learner>(best_gains.size(), ids.size(), Parallel(), [&](std::size_t a, const auto& emit) {
-            for (const Keyed& entry : profiles[a]) {
-                if (entry.value > 0) {
-                    emit(index(entry.label), Learner{filters[a], entry.value, static_cast<std::uint32_t>(a)});
+            for (const ClassTally& entry : profiles[a]) {
+                if (entry.weight > 0) {
+                    emit(index(entry.label), Learner{filters[a], entry.weight, static_cast<std::uint32_t>(a)});
                 }
             }
         });
     }
 
-private:
-    /// Leaving the losses out also covers what they add on a listed class that is less likely than an unlisted one.
-    [[nodiscard]] double positive_gain(std::size_t position) const noexcept {
-        double sum = 0;
-        for (const Keyed& entry : profiles[position]) {
-            sum += std::max(entry.value, 0.0);
+    /// Writes `stamp` into an array by position, for those of the annotators who are in the batch.
+    template <class Stamp>
+    void mark(std::span<const AnnotatorId> annotators, std::vector<Stamp>& marks, Stamp stamp) const {
+        for (const AnnotatorId annotator : annotators) {
+            if (const std::uint32_t position = positions[index(annotator)]; position != absent) {
+                marks[position] = stamp;
+            }
         }
-        return sum;
     }
 };
 

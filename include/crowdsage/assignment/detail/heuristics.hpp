@@ -1,15 +1,20 @@
 #pragma once
 
-// The two methods that take pairs one at a time: `greedy` and `coverage`.
+// The methods that take pairs one at a time: `greedy`, `coverage` and `random`.
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <crowdsage/assignment/detail/graph.hpp>
+#include <crowdsage/assignment/detail/skill_index.hpp>
+#include <crowdsage/assignment/problem.hpp>
 #include <crowdsage/core/buffer.hpp>
+#include <crowdsage/core/random.hpp>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <numeric>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -45,7 +50,7 @@ void visit_items(std::span<const std::uint32_t> items, const PairGraph& graph, c
     }
 }
 
-/// Algorithm 1, with the items visited in the order of `waiting`. Among equal costs the better annotator goes first.
+/// The paper's Algorithm 1, with the items in the order of `waiting`. Among equal costs the better annotator is first.
 inline std::vector<Match> match_greedily(PairGraph graph, Capacities left, std::span<const std::uint32_t> costs,
                                          std::vector<std::uint32_t> waiting, const Parallel& parallel) {
     graph.sort(parallel, [costs](const Edge& a, const Edge& b) {
@@ -116,6 +121,60 @@ inline std::vector<Match> match_for_coverage(PairGraph graph, Capacities left, s
             }
             enqueue(item);
         });
+    }
+    return matches;
+}
+
+/// In rounds, each item takes a random annotator among those who have room, have not seen it and have not been given
+/// it.
+template <class Scalar>
+std::vector<Match> match_at_random(std::span<const OpenItem<Scalar>* const> items, const SkillIndex& skill_index,
+                                   Capacities left, Random random) {
+    constexpr std::size_t none = max_count;
+    std::vector<Match> matches;
+    std::vector<std::size_t> latest(items.size(), none);      // By item, its latest match.
+    std::vector<std::size_t> earlier;                         // By match, the one before it of the same item.
+    std::vector<std::size_t> barred(skill_index.ids.size());  // By annotator, the last turn that they were barred from.
+    std::vector<std::uint32_t> pool(skill_index.ids.size());
+    std::vector<std::uint32_t> waiting(items.size());
+    std::iota(pool.begin(), pool.end(), 0U);
+    std::iota(waiting.begin(), waiting.end(), 0U);
+    shuffle(waiting, random);
+    std::size_t turn = 0;
+    // Returns whether the item may take another turn.
+    const auto take_turn = [&](std::uint32_t item) {
+        skill_index.mark(items[item]->seen, barred, ++turn);
+        std::size_t marked = items[item]->seen.size();
+        for (std::size_t match = latest[item]; match != none; match = earlier[match], ++marked) {
+            barred[matches[match].annotator] = turn;
+        }
+        // An item with many to mark takes several annotators a turn, which keeps its total time linear.
+        constexpr std::size_t marked_per_draw = 16;  // So items with the usual few voters take one a turn.
+        std::size_t wanted = std::min<std::size_t>(1 + marked / marked_per_draw, left.items[item]);
+        // The annotators who have been drawn move behind the part of the pool that is drawn from.
+        for (std::size_t size = pool.size(); size > 0 && wanted > 0; --size) {
+            std::swap(pool[uniform_index(random, size)], pool[size - 1]);
+            const std::uint32_t annotator = pool[size - 1];
+            if (barred[annotator] == turn) {
+                continue;
+            }
+            earlier.push_back(std::exchange(latest[item], matches.size()));
+            matches.push_back({item, annotator});
+            --wanted;
+            --left.items[item];
+            if (--left.annotators[annotator] == 0) {
+                pool[size - 1] = pool.back();
+                pool.pop_back();
+            }
+        }
+        return wanted == 0 && left.items[item] > 0;
+    };
+    while (!waiting.empty()) {
+        for (const std::uint32_t item : std::exchange(waiting, {})) {
+            if (take_turn(item)) {
+                waiting.push_back(item);
+            }
+        }
     }
     return matches;
 }
