@@ -62,33 +62,26 @@ struct OpenItem {
     ItemId item{};
     /// The item's current probabilities, over as many classes as the skills have.
     DistributionView<Scalar> probabilities{};
-    /// The annotators, in any order, who must not get the item, having voted on it, skipped it or been given it
-    /// already.
+    /// Who must not get the item, having voted on it, skipped it or been given it already. In any order.
     std::span<const AnnotatorId> seen{};
     /// The most annotators that the item may get, if that is less than per_item.
     std::size_t limit = max_count;
-    /// The chance that the votes which the item has, or is about to get, include a right one. Only `coverage` acts on
-    /// it.
+    /// The chance that the item's votes, cast or pending, include a right one. Only `coverage` acts on this.
     double covered = 0;
 };
 
 /// An annotator who can be given items.
 struct AvailableAnnotator {
-    /// The annotator's id in the skills.
-    AnnotatorId annotator{};
-    /// The most items that they may get, if that is less than per_annotator.
-    std::size_t limit = max_count;
+    AnnotatorId annotator{};        ///< The annotator's id in the skills.
+    std::size_t limit = max_count;  ///< The most items that they may get, if that is less than per_annotator.
 };
 
 /// One item given to one annotator.
 template <std::floating_point Scalar>
 struct Assignment {
-    /// The item to vote on.
-    ItemId item{};
-    /// Who is to vote.
-    AnnotatorId annotator{};
-    /// The chance that their vote will be right.
-    Scalar success = 0;
+    ItemId item{};            ///< The item to vote on.
+    AnnotatorId annotator{};  ///< Who is to vote.
+    Scalar success = 0;       ///< The chance that their vote will be right.
 
     friend bool operator==(const Assignment&, const Assignment&) = default;
 };

@@ -2,13 +2,10 @@
 
 // An audit: experts label a sample that was drawn with known chances. docs/audit.md has the method.
 
-#include <algorithm>
 #include <concepts>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/evidence.hpp>
-#include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -40,10 +37,8 @@ struct AuditItem {
 
 /// An item that was drawn for an expert.
 struct DrawnItem {
-    /// The item to label.
-    ItemId item{};
-    /// The item's chance in its round. Keep all digits, since they tell the rounds apart.
-    double chance = 0;
+    ItemId item{};      ///< The item to label.
+    double chance = 0;  ///< The item's chance in its round. Keep all digits, since they tell the rounds apart.
 
     friend bool operator==(const DrawnItem&, const DrawnItem&) = default;
 };

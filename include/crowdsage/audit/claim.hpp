@@ -2,11 +2,9 @@
 
 // The largest set of labels that an audit shows to have a precision.
 
-#include <algorithm>
 #include <crowdsage/audit/audit.hpp>
 #include <crowdsage/audit/detail/planning.hpp>
 #include <cstddef>
-#include <string>
 #include <vector>
 
 namespace crowdsage {

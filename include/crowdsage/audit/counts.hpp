@@ -16,16 +16,11 @@ namespace crowdsage {
 
 /// The items of one class or group in one stratum.
 struct TaxonCount {
-    /// The stratum's number, or 0 without strata.
-    std::uint32_t stratum = 0;
-    /// The class, or a group with all that lies under it.
-    Taxon taxon{};
-    /// The estimate, which need not be whole.
-    double count = 0;
-    /// The lower end of a 95% interval, if an audit gave every item a chance.
-    std::optional<double> low{};
-    /// The upper end of the 95% interval.
-    std::optional<double> high{};
+    std::uint32_t stratum = 0;     ///< The stratum's number, or 0 without strata.
+    Taxon taxon{};                 ///< The class, or a group with all that lies under it.
+    double count = 0;              ///< The estimate, which need not be whole.
+    std::optional<double> low{};   ///< The lower end of a 95% interval, if an audit gave every item a chance.
+    std::optional<double> high{};  ///< The upper end of the 95% interval.
 
     friend bool operator==(const TaxonCount&, const TaxonCount&) = default;
 };

@@ -11,14 +11,10 @@ namespace crowdsage {
 
 /// One annotator's answers on one class.
 struct Practice {
-    /// The true class of what the annotator was shown.
-    ClassId label{};
-    /// The weight of their right answers.
-    double right = 0;
-    /// The weight of all their answers to examples and items of this class.
-    double answered = 0;
-    /// When they last practised the class, in seconds.
-    double time = 0;
+    ClassId label{};      ///< The true class of what the annotator was shown.
+    double right = 0;     ///< The weight of their right answers.
+    double answered = 0;  ///< The weight of all their answers to examples and items of this class.
+    double time = 0;      ///< When they last practised the class, in seconds.
 
     friend bool operator==(const Practice&, const Practice&) = default;
 };

@@ -29,12 +29,9 @@ struct ConfusionPrior {
 /// The evidence on one answer to one true class.
 template <std::floating_point Scalar>
 struct ConfusionCell {
-    /// The class that could be given as the answer.
-    ClassId label{};
-    /// The weight of answers that named this class.
-    Scalar accepts = 0;
-    /// The weight of all answers that had this class on offer and did not name it.
-    Scalar rejects = 0;
+    ClassId label{};     ///< The class that could be given as the answer.
+    Scalar accepts = 0;  ///< The weight of answers that named this class.
+    Scalar rejects = 0;  ///< The weight of all answers that had this class on offer and did not name it.
 
     friend bool operator==(const ConfusionCell&, const ConfusionCell&) = default;
 };

@@ -16,12 +16,9 @@ namespace crowdsage {
 /// One annotator's vote for a class, on an item that the context gives.
 /// A hesitant annotator who names n classes casts n of these, next to each other and each of weight 1 / n.
 struct Vote {
-    /// The voter.
-    AnnotatorId annotator{};
-    /// The class that the vote names.
-    ClassId label{};
-    /// 1 for a whole vote, and 1 / n for each part of a hesitant one.
-    float weight = 1;
+    AnnotatorId annotator{};  ///< The voter.
+    ClassId label{};          ///< The class that the vote names.
+    float weight = 1;         ///< 1 for a whole vote, and 1 / n for each part of a hesitant one.
 
     friend bool operator==(const Vote&, const Vote&) = default;
 };

@@ -26,9 +26,9 @@ namespace crowdsage {
 class Communicator {
 public:
     /// Sends `outgoing[s]` to shard s and fills `incoming[s]` from it, for all shards at once, and returns when both
-    /// are done. The two ends agree on each size, which may be 0, and always is for the caller's own shard. The
-    /// function runs on the thread that called the library, and may throw. The bytes are raw numbers: use one build
-    /// everywhere.
+    /// are done. The two ends agree on each size, which may be 0, and is 0 for the caller's own shard. The function
+    /// runs on the thread that called the library, and may throw. The bytes are raw numbers, so all shards must run the
+    /// same build.
     using Exchange = std::function<void(std::span<const std::span<const std::byte>> outgoing,
                                         std::span<const std::span<std::byte>> incoming)>;
 

@@ -244,8 +244,6 @@ public:
         swap(other);
         return *this;
     }
-    /// Views of this distribution are no longer valid.
-    ~Distribution() = default;
 
 private:
     void swap(Distribution& other) noexcept {

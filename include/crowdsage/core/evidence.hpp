@@ -346,7 +346,7 @@ private:
     friend VoteTable;
 
     struct StoredVote {
-        static constexpr std::uint32_t withdrawal = 0xffffffff;  // As `extra`: it replaces a vote by nothing.
+        static constexpr std::uint32_t withdrawal = 0xffffffff;  // The `extra` that replaces a vote by nothing.
 
         ItemId item;
         AnnotatorId annotator;

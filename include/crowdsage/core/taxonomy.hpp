@@ -66,7 +66,7 @@ class Taxonomy {
 public:
     /// A taxonomy of no classes and no groups.
     Taxonomy() = default;
-    /// So many classes, all left out.
+    /// A taxonomy of so many classes, all left out.
     explicit Taxonomy(std::size_t classes) { grow(classes); }
 
     /// The number of classes, with those that are left out.

@@ -14,18 +14,12 @@ namespace crowdsage {
 
 /// A whole vote, whose lists are borrowed.
 struct VoteEntry {
-    /// The item that was voted on.
-    ItemId item{};
-    /// The voter.
-    AnnotatorId annotator{};
-    /// The class or the group that the vote names; no taxon if it hesitates.
-    Taxon answer{};
-    /// When the vote was cast. Only a Campaign reads the time.
-    double time = 0;
-    /// What the voter saw. A vote for a group keeps no `choices`.
-    VoteContext context{};
-    /// The classes that a hesitant vote names.
-    std::span<const ClassId> hesitation{};
+    ItemId item{};                          ///< The item that was voted on.
+    AnnotatorId annotator{};                ///< The voter.
+    Taxon answer{};                         ///< The class or the group that the vote names; no taxon if it hesitates.
+    double time = 0;                        ///< When the vote was cast. Only a Campaign reads the time.
+    VoteContext context{};                  ///< What the voter saw. A vote for a group keeps no `choices`.
+    std::span<const ClassId> hesitation{};  ///< The classes that a hesitant vote names.
 };
 
 namespace detail {

@@ -17,14 +17,10 @@ namespace crowdsage {
 
 /// What accepting the items whose likeliest class has at least `threshold` gives.
 struct PrecisionRecallPoint {
-    /// The least probability that is accepted.
-    double threshold = 0;
-    /// The share of the accepted labels that are right.
-    double precision = 0;
-    /// The share of the right labels that are accepted; 0 if none is right.
-    double recall = 0;
-    /// The share of all labelled items that are accepted.
-    double coverage = 0;
+    double threshold = 0;  ///< The least probability that is accepted.
+    double precision = 0;  ///< The share of the accepted labels that are right.
+    double recall = 0;     ///< The share of the right labels that are accepted; 0 if none is right.
+    double coverage = 0;   ///< The share of all labelled items that are accepted.
 };
 
 /// How confidences are grouped.

@@ -4,7 +4,6 @@
 
 #include <concepts>
 #include <crowdsage/core/distribution_table.hpp>
-#include <crowdsage/core/error.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <crowdsage/core/taxonomy.hpp>
 #include <cstddef>
@@ -30,9 +29,9 @@ struct WorldOptions {
     std::size_t listed = 10;
     /// Decides the classes, the items and the classifier's output.
     std::uint64_t seed = 0;
-    /// The share of the classes that the classifier lacks. It never lists them, and their probability goes to the other
-    /// classes in proportion, which for their own items are mostly look-alikes. `classifier_accuracy` and
-    /// `overconfidence` are what it would have with all classes.
+    /// The share of the classes that the classifier lacks and never lists. Their probability goes to the other classes
+    /// in proportion, which for their own items are mostly look-alikes. `classifier_accuracy` and `overconfidence` are
+    /// what the classifier would have with all classes.
     double lacking_share = 0;
 };
 
@@ -55,8 +54,7 @@ public:
     /// Invents a long-tailed set of look-alike classes, items of them, and an overconfident classifier.
     explicit World(const WorldOptions& options = {});
 
-    /// Invents items and a classifier for the classes of a taxonomy, in place of `options.classes`. Relatives look
-    /// alike.
+    /// Invents a world for the classes of a taxonomy, in place of `options.classes`. Relatives look alike.
     World(const WorldOptions& options, Taxonomy taxonomy);
 
     /// Takes a real classifier's output and each item's true class. The classes that it confuses look alike. The

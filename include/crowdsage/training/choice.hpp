@@ -54,12 +54,9 @@ struct TrainingOptions {
 
 /// Who is to be trained, and when.
 struct Trainee {
-    /// Whose skills decide what is worth teaching.
-    AnnotatorId annotator{};
-    /// The least expected success of their quizzes, as from success_threshold().
-    double threshold = 0;
-    /// The time at which their skills are read.
-    double now = 0;
+    AnnotatorId annotator{};  ///< Whose skills decide what is worth teaching.
+    double threshold = 0;     ///< The least expected success of their quizzes, as from success_threshold().
+    double now = 0;           ///< The time at which their skills are read.
 };
 
 /// A session with the reasons for choosing it.
@@ -106,8 +103,7 @@ struct SessionChooser {
 
     /// The session whose questions are worth most. The questions on a class are spread over the quizzes that have it.
     [[nodiscard]] ChosenSession<Scalar> by_need() const {
-        constexpr std::size_t items_each =
-            30;  // So sessions are mostly drawn for the most doubtful tenth of the items.
+        constexpr std::size_t items_each = 30;  // Most sessions are then for the most doubtful tenth of the items.
         const std::vector<ClassTally> worth = worth_of_classes();
         const auto merit = [&](const ChosenSession<Scalar>& outline) {
             const std::map<ClassId, std::size_t> needed = needs(outline);
@@ -118,7 +114,7 @@ struct SessionChooser {
         ChosenSession<Scalar> chosen = std::ranges::max(outlines(items_each), {}, merit);
         std::vector<SessionQuiz>& quizzes = chosen.session.quizzes;
         std::map<ClassId, std::size_t> left = needs(chosen);
-        if (left.empty()) {  // They have learned all that is wanted, and still ask to play.
+        if (left.empty()) {  // The trainee has learned all that is wanted, and still asks to play.
             std::ranges::for_each(quizzes.front().choices, [&](ClassId label) { left[label] = 1; });
         }
         for (auto quiz = quizzes.begin(); quiz != quizzes.end(); ++quiz) {

@@ -19,7 +19,7 @@ class Examples {
 public:
     /// No classes and no examples.
     Examples() = default;
-    /// So many classes, none with an example yet.
+    /// Makes room for so many classes, none with an example yet.
     explicit Examples(std::size_t classes) { grow(classes); }
 
     /// The number of classes, with examples or without.

@@ -13,9 +13,9 @@ namespace crowdsage {
 
 /// What an annotator says of themselves when they join.
 enum class Expertise : std::uint8_t {
-    beginner,      ///< Their threshold starts at ProgressionOptions::beginner.
-    intermediate,  ///< Their threshold starts at ProgressionOptions::intermediate.
-    expert         ///< Their threshold starts at ProgressionOptions::expert.
+    beginner,      ///< The threshold starts at ProgressionOptions::beginner.
+    intermediate,  ///< The threshold starts at ProgressionOptions::intermediate.
+    expert         ///< The threshold starts at ProgressionOptions::expert.
 };
 
 /// The least expected success of the quizzes that an annotator is given. Lower thresholds allow harder quizzes.

@@ -21,12 +21,9 @@ namespace crowdsage {
 /// A set of classes to tell apart.
 template <std::floating_point Scalar>
 struct Quiz {
-    /// The item whose probabilities the quiz was drawn from.
-    ItemId item{};
-    /// The classes in random order, ready to show.
-    std::vector<ClassId> choices{};
-    /// What expected_success() gives; lower is harder.
-    Scalar expected_success = 0;
+    ItemId item{};                   ///< The item whose probabilities the quiz was drawn from.
+    std::vector<ClassId> choices{};  ///< The classes in random order, ready to show.
+    Scalar expected_success = 0;     ///< What expected_success() gives; lower is harder.
 
     friend bool operator==(const Quiz&, const Quiz&) = default;
 };

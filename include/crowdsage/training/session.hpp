@@ -35,8 +35,7 @@ struct SessionQuiz {
 
 /// Quizzes drawn from one distribution, to be played in order (section IV of the paper).
 struct TrainingSession {
-    /// A quiz for each of SessionOptions::sizes, in that order.
-    std::vector<SessionQuiz> quizzes{};
+    std::vector<SessionQuiz> quizzes{};  ///< A quiz for each of SessionOptions::sizes, in that order.
 
     friend bool operator==(const TrainingSession&, const TrainingSession&) = default;
 };

@@ -13,7 +13,6 @@
 #include <crowdsage/training/examples.hpp>
 #include <cstddef>
 #include <map>
-#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -136,8 +135,7 @@ private:
         return no_group;
     }
 
-    /// A random class that is allowed(class): from the smallest group around a likely one that has any, or else from
-    /// all.
+    /// A random class that is allowed(class): from the smallest group around a likely one that has any, else from all.
     template <class Generator, class Allowed>
     ClassId any(Generator& generator, const Allowed& allowed) {
         GroupId group = taxonomy_ != nullptr ? likely_group(generator) : no_group;

@@ -116,8 +116,7 @@ private:
         return match_for_coverage(std::move(graph), capacities_, std::move(missing), parallel);
     }
 
-    /// success_probability(), which with a taxonomy reads the annotator's gains from the index instead of working them
-    /// out.
+    /// success_probability(), without working the annotator's gains out again where there is a taxonomy.
     [[nodiscard]] Scalar success(const OpenItem<Scalar>& item, AnnotatorId annotator, SuccessTerms& terms) const {
         if (skills_.taxonomy().groups() == 0) {
             return success_probability(item.probabilities, skills_, annotator, options_.now);

@@ -125,8 +125,7 @@ inline std::vector<Match> match_for_coverage(PairGraph graph, Capacities left, s
     return matches;
 }
 
-/// In rounds, each item takes a random annotator among those who have room, have not seen it and have not been given
-/// it.
+/// In rounds, each item takes a random annotator among those who have room and have neither seen nor been given it.
 template <class Scalar>
 std::vector<Match> match_at_random(std::span<const OpenItem<Scalar>* const> items, const SkillIndex& skill_index,
                                    Capacities left, Random random) {

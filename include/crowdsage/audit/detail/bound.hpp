@@ -7,7 +7,6 @@
 // threshold at once.
 
 #include <algorithm>
-#include <cmath>
 #include <crowdsage/audit/detail/rounds.hpp>
 #include <crowdsage/core/math.hpp>
 #include <cstddef>

@@ -30,7 +30,7 @@ struct Photo {
     std::vector<LookAlike> resemblances;  // Of each class that it brings to mind, the true one too, by class.
 };
 
-/// The same generator gives the same photo.
+/// Makes a photo of a class, which is the same for the same generator.
 inline Photo make_photo(ClassId truth, const LookAlikes& look_alikes, const CrowdOptions& crowd, Random random) {
     // Most photos are clear, with a mean of 0.82, and even the worst shows something.
     constexpr double worst_blur = 0.9;

@@ -23,7 +23,7 @@ public:
         : world_(world),
           options_(options),
           campaign_(rules(options), {.utility = options.utility, .fading = options.fading, .keep_records = false}),
-          accounts_(options.crowd, options.seed) {
+          accounts_(options.crowd.annotators) {
         for (std::size_t label = 0; label < world.classes(); ++label) {
             std::vector<ExampleId> examples;
             while (trains() && examples.size() < examples_per_class) {
@@ -38,15 +38,20 @@ public:
         for (std::size_t id = 0; id < options.crowd.annotators; ++id) {
             people_.emplace_back(options.crowd, world.classes(), options.seed, id);
         }
-        for (const AnnotatorId owner : accounts_.owners()) {
-            campaign_.add_annotator(people_[index(owner)].expertise());
+        result_.owners = account_owners(options.crowd, options.seed);
+        for (const AnnotatorId owner : result_.owners) {
+            accounts_[index(owner)].push_back(campaign_.add_annotator(people_[index(owner)].expertise()));
         }
-        result_.owners = accounts_.owners();
         result_.by_examples_seen.resize(examples_tallied);
     }
 
     SimulationResult<Scalar> play() && {
-        const std::vector<Visit> visits = accounts_.visits(plan_visits(options_.crowd, options_.days, options_.seed));
+        std::vector<Visit> visits;  // Whenever someone comes, they visit under each of their accounts in turn.
+        for (const Visit& visit : plan_visits(options_.crowd, options_.days, options_.seed)) {
+            for (const AnnotatorId account : accounts_[index(visit.annotator)]) {
+                visits.emplace_back(visit).annotator = account;
+            }
+        }
         std::size_t next = 0;
         for (bool going = score(); going && stage_.round < options_.rounds; going = score()) {
             ++stage_.round;
@@ -83,14 +88,13 @@ private:
     }
 
     [[nodiscard]] ClassId true_class(ItemId item) const { return world_.truth()[index(item)]; }
-    [[nodiscard]] Person& person_of(AnnotatorId account) { return people_[index(accounts_.owners()[index(account)])]; }
+    [[nodiscard]] Person& person_of(AnnotatorId account) { return people_[index(result_.owners[index(account)])]; }
 
     [[nodiscard]] Photo photo(ClassId truth, std::uint64_t number) const {
         return make_photo(truth, world_.look_alikes({}), options_.crowd, stream(options_.seed, Stream::photos, number));
     }
 
-    /// The label to show, which is the same for every voter. A host cannot tell who will take it, and nor may its
-    /// record.
+    /// The label to show, the same for every voter. A host cannot tell who will take it, so its record must not either.
     [[nodiscard]] Suggestion suggest(ItemId item) const {
         if (options_.crowd.follower_share > 0) {
             if (const ClassId leading = leading_vote(campaign_.votes(item)); leading != no_class) {
@@ -173,7 +177,7 @@ private:
         if (takes) {
             result_.suggested_votes.add(vote == true_class(task.item));
         }
-        const auto accounts = accounts_.accounts_of_owner(task.annotator);
+        const std::vector<AnnotatorId>& accounts = accounts_[index(result_.owners[index(task.annotator)])];
         if (accounts.size() == 1) {
             return;
         }
@@ -251,7 +255,7 @@ private:
     const World<Scalar>& world_;
     const SimulationOptions& options_;
     Campaign<Scalar> campaign_;
-    Accounts accounts_;
+    std::vector<std::vector<AnnotatorId>> accounts_;  // By person.
     std::vector<Person> people_;
     double now_ = 0;
     SimulationStage stage_;

@@ -9,7 +9,6 @@
 #include <crowdsage/simulation/detail/draws.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 namespace crowdsage::detail {
@@ -48,48 +47,16 @@ inline std::vector<Visit> plan_visits(const CrowdOptions& crowd, double days, st
     return visits;
 }
 
-/// Who is behind each account. A person is known by their first one, and further accounts get ids after all of those.
-class Accounts {
-public:
-    Accounts(const CrowdOptions& crowd, std::uint64_t seed) : owned_(crowd.annotators) {
-        for (std::uint32_t id = 0; id < crowd.annotators; ++id) {
-            open(AnnotatorId{id});
-        }
-        for (std::uint32_t id = 0; id < crowd.annotators; ++id) {
-            if (has_trait(crowd.multi_account_share, stream(seed, Stream::accounts, id))) {
-                while (owned_[id].size() < crowd.accounts) {
-                    open(AnnotatorId{id});
-                }
-            }
+/// By account, the first account of the person behind it. Further accounts come after everyone's first.
+inline std::vector<AnnotatorId> account_owners(const CrowdOptions& crowd, std::uint64_t seed) {
+    std::vector<AnnotatorId> owners(crowd.annotators);
+    for (std::uint32_t id = 0; id < crowd.annotators; ++id) {
+        owners[id] = AnnotatorId{id};
+        if (has_trait(crowd.multi_account_share, stream(seed, Stream::accounts, id))) {
+            owners.insert(owners.end(), crowd.accounts - 1, AnnotatorId{id});
         }
     }
-
-    /// By account.
-    [[nodiscard]] const std::vector<AnnotatorId>& owners() const noexcept { return owners_; }
-    /// All the accounts of the person who has this one.
-    [[nodiscard]] std::span<const AnnotatorId> accounts_of_owner(AnnotatorId account) const {
-        return owned_[index(owners_[index(account)])];
-    }
-
-    /// Whenever someone comes, they visit under each of their accounts in turn.
-    [[nodiscard]] std::vector<Visit> visits(std::span<const Visit> by_people) const {
-        std::vector<Visit> all;
-        for (const Visit& visit : by_people) {
-            for (const AnnotatorId account : accounts_of_owner(visit.annotator)) {
-                all.emplace_back(visit).annotator = account;
-            }
-        }
-        return all;
-    }
-
-private:
-    void open(AnnotatorId owner) {
-        owned_[index(owner)].push_back(static_cast<AnnotatorId>(owners_.size()));
-        owners_.push_back(owner);
-    }
-
-    std::vector<AnnotatorId> owners_;
-    std::vector<std::vector<AnnotatorId>> owned_;  // By person.
-};
+    return owners;
+}
 
 }  // namespace crowdsage::detail
