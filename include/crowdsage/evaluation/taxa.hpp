@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <concepts>
-#include <crowdsage/core/detail/spread.hpp>
 #include <crowdsage/core/distribution_table.hpp>
+#include <crowdsage/core/taxon_probability.hpp>
 #include <crowdsage/core/taxonomy.hpp>
 #include <crowdsage/evaluation/truth.hpp>
 #include <cstddef>
