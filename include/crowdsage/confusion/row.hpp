@@ -20,7 +20,7 @@ struct ConfusionPrior {
     /// The chance of a right answer without training; the paper measured 2.5% among 1,000 classes.
     /// Raising it lets people with little evidence qualify for items.
     double accuracy = 0.025;
-    /// How many answers that belief is worth. Raising it asks for more evidence before a class counts as learned.
+    /// How many answers `accuracy` is worth. Raising it asks for more evidence before a class counts as learned.
     double strength = 1;
 
     friend bool operator==(const ConfusionPrior&, const ConfusionPrior&) = default;
@@ -29,12 +29,9 @@ struct ConfusionPrior {
 /// The evidence on one answer to one true class.
 template <std::floating_point Scalar>
 struct ConfusionCell {
-    /// The class that could be given as the answer.
-    ClassId label{};
-    /// The weight of answers that named this class.
-    Scalar accepts = 0;
-    /// The weight of all answers that had this class on offer and did not name it.
-    Scalar rejects = 0;
+    ClassId label{};     ///< The class that could be given as the answer.
+    Scalar accepts = 0;  ///< The weight of answers that named this class.
+    Scalar rejects = 0;  ///< The weight of all answers that had this class on offer and did not name it.
 
     friend bool operator==(const ConfusionCell&, const ConfusionCell&) = default;
 };

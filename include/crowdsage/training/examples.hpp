@@ -19,7 +19,7 @@ class Examples {
 public:
     /// No classes and no examples.
     Examples() = default;
-    /// So many classes, none with an example yet.
+    /// Makes room for so many classes, none with an example yet.
     explicit Examples(std::size_t classes) { grow(classes); }
 
     /// The number of classes, with examples or without.
@@ -31,14 +31,14 @@ public:
         by_class_.resize(classes);
     }
 
-    /// Adds an example of a class. Adding it again changes nothing.
+    /// Adds an example of a class. Adding one twice changes nothing.
     void add(ClassId label, ExampleId example) {
         detail::check_id("class", label, classes());
         insert_once(by_class_[index(label)], example);
         insert_once(teachable_, label);
     }
 
-    /// Removes an example of a class, if it has it.
+    /// Removes an example, if the class has it.
     void remove(ClassId label, ExampleId example) {
         detail::check_id("class", label, classes());
         if (std::erase(by_class_[index(label)], example) > 0 && by_class_[index(label)].empty()) {

@@ -1,9 +1,10 @@
 #pragma once
 
-// When simulated annotators come.
+// When simulated people come, and under which accounts.
 
 #include <algorithm>
 #include <cmath>
+#include <crowdsage/core/ids.hpp>
 #include <crowdsage/simulation/crowd.hpp>
 #include <crowdsage/simulation/detail/draws.hpp>
 #include <cstddef>
@@ -21,7 +22,7 @@ struct Visit {
     bool abandons;
 };
 
-/// Who comes when. People join throughout, come back a few times and then leave. It does not depend on the policy.
+/// Who comes when. People join throughout, come back a few times and then leave. The policy has no say in this.
 inline std::vector<Visit> plan_visits(const CrowdOptions& crowd, double days, std::uint64_t seed) {
     // Keenness is log-normal with a mean of 1: most come once or twice, and a few very often.
     constexpr double spread = 1.2;
@@ -44,6 +45,18 @@ inline std::vector<Visit> plan_visits(const CrowdOptions& crowd, double days, st
         visit.time *= days * seconds_per_day;
     }
     return visits;
+}
+
+/// By account, the first account of the person behind it. Further accounts come after everyone's first.
+inline std::vector<AnnotatorId> account_owners(const CrowdOptions& crowd, std::uint64_t seed) {
+    std::vector<AnnotatorId> owners(crowd.annotators);
+    for (std::uint32_t id = 0; id < crowd.annotators; ++id) {
+        owners[id] = AnnotatorId{id};
+        if (has_trait(crowd.multi_account_share, stream(seed, Stream::accounts, id))) {
+            owners.insert(owners.end(), crowd.accounts - 1, AnnotatorId{id});
+        }
+    }
+    return owners;
 }
 
 }  // namespace crowdsage::detail
