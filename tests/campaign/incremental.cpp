@@ -157,7 +157,7 @@ TEST_CASE("The classifier is no longer held to scores that were removed or repla
     auto campaign = fitted_scene();
     const bool removed = GENERATE(false, true);
     const auto checked = [&](ClassId label) {
-        return inner(*campaign.model()).counts.classifier.of(label).verdicts.expected;
+        return inner(*campaign.model()).counts.classifier.of(label).tally.expected;
     };
     const double before = checked(oak);
     for (std::uint32_t id = 0; id < 400; id += 4) {

@@ -58,19 +58,20 @@ struct LinkScene {
     }
 
     [[nodiscard]] LinkedGroups links(std::size_t threads = 1) const {
-        return detail::pooled::find_accounts(evidence, VoteTable(evidence), detail::Team(Parallel(threads)))
+        return detail::pooled::find_accounts(evidence, VoteTable(evidence), detail::Workers(Parallel(threads)))
             .linked.lists();
     }
     /// Linked accounts and twins together. Either way their agreement validates nothing.
     [[nodiscard]] LinkedGroups suspects() const {
-        auto [linked, twins] = detail::pooled::find_accounts(evidence, VoteTable(evidence), detail::Team(Parallel(1)));
+        auto [linked, twins] =
+            detail::pooled::find_accounts(evidence, VoteTable(evidence), detail::Workers(Parallel(1)));
         for (const auto& [account, leader] : linked.links) {
             twins.join(account, leader);
         }
         return twins.lists();
     }
     [[nodiscard]] LinkedGroups twins() const {
-        return detail::pooled::find_accounts(evidence, VoteTable(evidence), detail::Team(Parallel(1))).twins.lists();
+        return detail::pooled::find_accounts(evidence, VoteTable(evidence), detail::Workers(Parallel(1))).twins.lists();
     }
 };
 

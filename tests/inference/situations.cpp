@@ -77,7 +77,7 @@ struct Situation : SimulatedCrowd<> {
 
 }  // namespace
 
-TEST_CASE("nothing is found amiss with honest witnesses") {
+TEST_CASE("nothing is found amiss with honest echoes") {
     Situation honest(3, GENERATE(1U, 2U));
     const Findings findings = honest.fit().findings;
     CHECK(findings.lacking_classes.empty());

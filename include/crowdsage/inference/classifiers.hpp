@@ -47,18 +47,19 @@ struct Mixed {
 
 template <class Scalar>
 [[nodiscard]] Mixed<Scalar> mix_classifiers(const Evidence<Scalar>& evidence,
-                                            std::span<const DistributionTable<Scalar>> classifiers, const Team& team) {
-    const VoteTable votes(evidence, team);
+                                            std::span<const DistributionTable<Scalar>> classifiers,
+                                            const Workers& workers) {
+    const VoteTable votes(evidence, workers);
     ClassifierWeights result;
     for (std::size_t place = 0; place < classifiers.size(); ++place) {
-        if (has_learned_votes(classifiers[place], votes, team)) {
+        if (has_learned_votes(classifiers[place], votes, workers)) {
             result.learned_votes.push_back(place);
         }
     }
-    ClassifierMixture<Scalar> mixture(classifiers, result.learned_votes, votes, evidence.sizes(), team.shards);
-    result.fitted_items = mixture.fit(evidence, team);
+    ClassifierMixture<Scalar> mixture(classifiers, result.learned_votes, votes, evidence.sizes(), workers.shards);
+    result.fitted_items = mixture.fit(evidence, workers);
     result.weights = mixture.shares();
-    Mixed<Scalar> mixed{std::move(result), mixture.table(team)};
+    Mixed<Scalar> mixed{std::move(result), mixture.table(workers)};
     mixed.priors.set_held_out(true);  // Each classifier has just been tested for that.
     return mixed;
 }
@@ -79,7 +80,7 @@ ClassifierWeights combine_classifiers(Evidence<Scalar>& evidence,
         detail::check_range("the number of columns of probabilities", table.classes(), 0, evidence.classes());
     }
     detail::check_shards_agree(evidence, options.communicator);
-    auto [found, priors] = detail::mix_classifiers(evidence, classifiers, detail::Team::of(options));
+    auto [found, priors] = detail::mix_classifiers(evidence, classifiers, detail::Workers::of(options));
     evidence.set_priors(std::move(priors));
     return found;
 }

@@ -34,9 +34,9 @@ LearnedPriors<Scalar> learn_priors(Evidence<Scalar>& evidence, const LearningInp
     if (scores.listed() == 0) {
         return found;
     }
-    const Team team(Parallel(options.threads, options.executor));
+    const Workers workers(Parallel(options.threads, options.executor));
     const DistributionTable<Scalar> mixed =
-        given.listed() > 0 ? mix_classifiers<Scalar>(evidence, tables, team).priors : scores;
+        given.listed() > 0 ? mix_classifiers<Scalar>(evidence, tables, workers).priors : scores;
     for (std::uint32_t id = 0; id < evidence.items(); ++id) {
         const ItemId item{id};
         if (!scores[item].listed().empty()) {

@@ -8,7 +8,7 @@
 #include <crowdsage/inference/annotator_report.hpp>
 #include <crowdsage/inference/detail/quiz_cells.hpp>
 #include <crowdsage/inference/detail/shards/owners.hpp>
-#include <crowdsage/inference/detail/shards/team.hpp>
+#include <crowdsage/inference/detail/shards/workers.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -39,7 +39,7 @@ struct JudgedVote {
 };
 
 template <class Scalar>
-using JudgedVotes = Letters<JudgedVote, ClassProbability<Scalar>>;
+using JudgedVotes = Messages<JudgedVote, ClassProbability<Scalar>>;
 
 /// Wilson's interval, on as many votes of known outcome as carry the same information (Louis, 1982).
 /// `doubt` is the sum over votes of the variance of being right.
@@ -126,7 +126,7 @@ template <class Scalar>
 JudgedVotes<Scalar> judge_votes(const VoteTable& table, const Evidence<Scalar>& evidence,
                                 const DistributionTable<Scalar>& posterior, const Owners& owners,
                                 const Communicator& shards) {
-    Mail<JudgedVote, ClassProbability<Scalar>> mail(shards);
+    Outbox<JudgedVote, ClassProbability<Scalar>> outbox(shards);
     std::vector<ClassProbability<Scalar>> likely;
     for (std::size_t id = 0; id < table.items(); ++id) {
         const auto item = static_cast<ItemId>(id);
@@ -142,18 +142,19 @@ JudgedVotes<Scalar> judge_votes(const VoteTable& table, const Evidence<Scalar>& 
         for (std::size_t position = 0; position < votes.size(); ++position) {
             const auto& [annotator, label, weight] = votes[position];
             const bool first_part = position == 0 || votes[position - 1].annotator != annotator;
-            mail.add(owners.owner(annotator), {annotator, label, weight, first_part, checked, posterior[item][label]},
-                     likely);
+            outbox.add(owners.owner(annotator), {annotator, label, weight, first_part, checked, posterior[item][label]},
+                       likely);
         }
         for (const GroupVote& vote : group_votes) {
             const auto of = [&](Taxon taxon) { return taxon_probability(posterior[item], evidence.taxonomy(), taxon); };
             const double chance =
                 (vote.group == no_group ? 1 : of(vote.group)) - (vote.denied.empty() ? 0 : of(vote.denied));
-            mail.add(owners.owner(vote.annotator),
-                     {vote.annotator, no_class, 1, true, judged || group_votes.size() + votes.size() > 1, chance}, {});
+            outbox.add(owners.owner(vote.annotator),
+                       {vote.annotator, no_class, 1, true, judged || group_votes.size() + votes.size() > 1, chance},
+                       {});
         }
     }
-    return std::move(mail).deliver();
+    return std::move(outbox).deliver();
 }
 
 }  // namespace detail
@@ -169,19 +170,19 @@ std::vector<AnnotatorReport> report_annotators(const InferenceResult<Scalar>& re
                      options.communicator.shards(), "; it must be the one that the result was inferred with");
     }
     detail::check_shards_agree(evidence, options.communicator);
-    const auto team = detail::Team::of(options);
-    const VoteTable table(evidence, team);
-    const detail::Owners owners(evidence.annotators(), table, team.shards, /*round_limit=*/1);
-    const std::size_t first = owners.first(0, team.shards.shard());
-    std::vector<AnnotatorReport> reports(owners.first(0, team.shards.shard() + 1) - first);
-    const auto votes = detail::judge_votes(table, evidence, result.posterior, owners, team.shards);
+    const auto workers = detail::Workers::of(options);
+    const VoteTable table(evidence, workers);
+    const detail::Owners owners(evidence.annotators(), table, workers.shards, /*round_limit=*/1);
+    const std::size_t first = owners.first(0, workers.shards.shard());
+    std::vector<AnnotatorReport> reports(owners.first(0, workers.shards.shard() + 1) - first);
+    const auto votes = detail::judge_votes(table, evidence, result.posterior, owners, workers.shards);
     const auto positions = detail::group_by<std::uint32_t>(
-        reports.size(), votes.heads.size(), team, [&](std::size_t position, const auto& emit) {
+        reports.size(), votes.heads.size(), workers, [&](std::size_t position, const auto& emit) {
             emit(index(votes.heads[position].annotator) - first, static_cast<std::uint32_t>(position));
         });
     const auto quizzes =
-        detail::quiz_cells(detail::OwnedQuizzes<Scalar>(evidence, owners, team.shards).evidence(), team);
-    team.for_ranges(reports.size(), 64, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+        detail::quiz_cells(detail::OwnedQuizzes<Scalar>(evidence, owners, workers.shards).evidence(), workers);
+    workers.for_ranges(reports.size(), 64, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
         for (std::size_t place = begin; place < end; ++place) {
             const auto annotator = static_cast<AnnotatorId>(first + place);
             reports[place] =
@@ -195,7 +196,7 @@ std::vector<AnnotatorReport> report_annotators(const InferenceResult<Scalar>& re
     for (const std::vector<AnnotatorId>& group : result.findings.linked_accounts) {
         for (const AnnotatorId account : group) {
             detail::check_id("linked account", account, evidence.annotators());
-            if (owners.owner(account) == team.shards.shard()) {
+            if (owners.owner(account) == workers.shards.shard()) {
                 reports[index(account) - first].linked_to = group.front();
             }
         }

@@ -54,8 +54,8 @@ public:
     }
 
     /// Maximises the likelihood of the items' labels, and returns the number of items that it used.
-    std::size_t fit(const Evidence<Scalar>& evidence, const Team& team) {
-        const Sample sample = draw_sample(evidence, team.shards);
+    std::size_t fit(const Evidence<Scalar>& evidence, const Workers& workers) {
+        const Sample sample = draw_sample(evidence, workers.shards);
         std::vector<double> frequency(sizes_.classes);
         const double total = total_weight(sample.labels);
         for (const ClassTally& tally : sample.labels) {

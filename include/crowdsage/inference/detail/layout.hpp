@@ -72,36 +72,36 @@ void emit_mix_ups(const Evidence<Scalar>& evidence, const VoteTable& table, std:
 }
 
 /// Adds up all shards' counts. Each shard takes some of the answers, so that none ever holds all shards' parts.
-[[nodiscard]] inline Groups<MixUpCount> add_up_shards(const Groups<MixUpCount>& own, const Team& team) {
+[[nodiscard]] inline Groups<MixUpCount> add_up_shards(const Groups<MixUpCount>& own, const Workers& workers) {
     const auto by_answer = [&](const Buffer<MixUpCount>& list) {
-        return group_by<MixUpCount>(own.groups(), list.size(), team,
+        return group_by<MixUpCount>(own.groups(), list.size(), workers,
                                     [&](std::size_t at, const auto& emit) { emit(index(list[at].answer), list[at]); });
     };
-    std::vector<Buffer<MixUpCount>> outgoing(team.shards.shards());
+    std::vector<Buffer<MixUpCount>> outgoing(workers.shards.shards());
     for (const MixUpCount& sum : own.values) {
         outgoing[index(sum.answer) % outgoing.size()].push_back(sum);
     }
     return by_answer(
-        team.shards.gather(add_up(by_answer(route_joined(std::move(outgoing), team.shards)), team).values));
+        workers.shards.gather(add_up(by_answer(route_joined(std::move(outgoing), workers.shards)), workers).values));
 }
 
 /// The mix-ups of all shards, by answer and then true class.
 template <class Scalar>
 [[nodiscard]] Groups<MixUpCount> count_mix_ups(const Evidence<Scalar>& evidence, const VoteTable& votes,
-                                               const Team& team) {
+                                               const Workers& workers) {
     std::uint64_t bound = votes.items();  // Its total over the shards is the same however the evidence is split.
     for (std::size_t position = 0; position < evidence.quiz_answers(); ++position) {
         bound += static_cast<std::uint64_t>(std::ceil(evidence.quiz_answer(position).weight));
     }
-    const double scale = fixed_point_scale(bound, team.shards);
+    const double scale = fixed_point_scale(bound, workers.shards);
     const auto visit = [&](std::size_t source, const auto& emit) {
         emit_mix_ups(evidence, votes, source, [&](ClassId answer, ClassId true_class, double weight) {
             emit(index(answer), MixUpCount{answer, true_class, static_cast<std::int64_t>(weight * scale)});
         });
     };
     const std::size_t sources = votes.items() + evidence.quiz_answers();
-    const Groups<MixUpCount> own = add_up(group_by<MixUpCount>(evidence.classes(), sources, team, visit), team);
-    return team.sharded() ? add_up_shards(own, team) : own;
+    const Groups<MixUpCount> own = add_up(group_by<MixUpCount>(evidence.classes(), sources, workers, visit), workers);
+    return workers.sharded() ? add_up_shards(own, workers) : own;
 }
 
 /// Appends the labels of the `count` heaviest tallies that weigh anything, in rising order.
@@ -135,7 +135,7 @@ inline void append_heaviest(std::vector<ClassTally> tallies, std::size_t count, 
 
 template <class Scalar>
 CandidateRule make_candidate_rule(const Evidence<Scalar>& evidence, const VoteTable& votes,
-                                  const CandidateOptions& options, const Team& team) {
+                                  const CandidateOptions& options, const Workers& workers) {
     check_at_least("candidates.voted", options.voted, 1);
     check_at_least("candidates.classifier", options.classifier, 1);
     CandidateRule rule{options, {}, {}};
@@ -144,17 +144,18 @@ CandidateRule make_candidate_rule(const Evidence<Scalar>& evidence, const VoteTa
         check_count("pairs of an item and a candidate class", std::uint64_t{evidence.items()} * classes);
         return rule;
     }
-    const Groups<MixUpCount> mix_ups = count_mix_ups(evidence, votes, team);
-    rule.mistaken_for = build_groups<ClassId>(classes, coarse_grain(classes), team, [&](std::size_t answer, auto& out) {
-        std::vector<ClassTally> tallies;
-        for (const MixUpCount& mix_up : mix_ups[answer]) {
-            tallies.push_back({mix_up.true_class, static_cast<double>(mix_up.count)});
-        }
-        // Even one mix-up counts: it can make a class far likelier than the lump would say.
-        append_heaviest(std::move(tallies), options.confused, out);
-    });
+    const Groups<MixUpCount> mix_ups = count_mix_ups(evidence, votes, workers);
+    rule.mistaken_for =
+        build_groups<ClassId>(classes, coarse_grain(classes), workers, [&](std::size_t answer, auto& out) {
+            std::vector<ClassTally> tallies;
+            for (const MixUpCount& mix_up : mix_ups[answer]) {
+                tallies.push_back({mix_up.true_class, static_cast<double>(mix_up.count)});
+            }
+            // Even one mix-up counts: it can make a class far likelier than the lump would say.
+            append_heaviest(std::move(tallies), options.confused, out);
+        });
 
-    SharedSums named(classes, votes.size(), team);
+    SharedSums named(classes, votes.size(), workers);
     const auto counts = named.part(0);
     for (const Vote& vote : votes.groups({}).values) {
         counts.add(index(vote.label), vote.weight);
@@ -180,10 +181,10 @@ struct Layout {
     /// A method that has no model of the taxonomy passes an empty one.
     template <class Scalar>
     Layout(const Evidence<Scalar>& evidence, VoteTable standing, const CandidateOptions& options,
-           const Taxonomy& taxonomy, const Team& team)
+           const Taxonomy& taxonomy, const Workers& workers)
         : sizes(evidence.sizes()),
           table(std::move(standing)),
-          rule(make_candidate_rule(evidence, table, options, team)) {
+          rule(make_candidate_rule(evidence, table, options, workers)) {
         const auto select = [&, scratch = std::vector<ClassTally>()](std::size_t item, auto& labels) mutable {
             const auto id = static_cast<ItemId>(item);
             const std::size_t first = labels.size();
@@ -196,7 +197,7 @@ struct Layout {
         };
         const std::size_t expected = sizes.classes <= options.all_up_to ? sizes.items * sizes.classes
                                                                         : evidence.priors().listed() + table.size();
-        candidates = build_groups<ClassId>(sizes.items, item_grain, team, select, expected);
+        candidates = build_groups<ClassId>(sizes.items, item_grain, workers, select, expected);
     }
 
     [[nodiscard]] const Groups<Vote>& votes() const noexcept { return table.groups({}); }

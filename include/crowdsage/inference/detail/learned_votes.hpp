@@ -48,8 +48,8 @@ struct VoteSummary {
 
 /// Adds up term(summary) over the items that have scores and votes, unless one of their voters was shown a label.
 template <class Sum, class Scalar, class Term>
-[[nodiscard]] Sum sum_voted_items(const DistributionTable<Scalar>& scores, const VoteTable& votes, const Team& team,
-                                  const Term& term) {
+[[nodiscard]] Sum sum_voted_items(const DistributionTable<Scalar>& scores, const VoteTable& votes,
+                                  const Workers& workers, const Term& term) {
     const auto sum_range = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/, ExactSum<Sum>& sum) {
         std::vector<ClassTally> tallies;
         std::vector<VoteContext> contexts;
@@ -63,13 +63,13 @@ template <class Sum, class Scalar, class Term>
             }
         }
     };
-    return sum_items<Sum>(scores.items(), team, sum_range);
+    return sum_items<Sum>(scores.items(), workers, sum_range);
 }
 
 /// Whether the classifier is outvoted clearly less than a quarter as often as it would be if it never erred.
 template <class Scalar>
 [[nodiscard]] bool has_learned_votes(const DistributionTable<Scalar>& scores, const VoteTable& votes,
-                                     const Team& team) {
+                                     const Workers& workers) {
     constexpr double margin = 4;
     constexpr double standard_errors = 3;
     constexpr double usual_error = 0.04;  // Of a lone vote, unless voters are seen to differ less.
@@ -79,7 +79,7 @@ template <class Scalar>
     struct Counts {
         double items, lone, split, outvoted, votes, hits, pairs_of_misses, coinciding;
     };
-    const auto seen = sum_voted_items<Counts>(scores, votes, team, [](const VoteSummary& summary) {
+    const auto seen = sum_voted_items<Counts>(scores, votes, workers, [](const VoteSummary& summary) {
         const double misses = summary.votes - summary.hits;
         const bool lone = summary.votes < 1.5;
         return Counts{1,
@@ -100,7 +100,7 @@ template <class Scalar>
         return false;  // The true class is outvoted less often than votes are wrong, so no second pass is needed.
     }
     const double expected =
-        lone_error * seen.lone + sum_voted_items<double>(scores, votes, team, [&](const VoteSummary& summary) {
+        lone_error * seen.lone + sum_voted_items<double>(scores, votes, workers, [&](const VoteSummary& summary) {
             return summary.votes < 1.5 ? 0 : summary.chance_outvoted(accuracy, rivals);
         });
     return expected - allowed > standard_errors * std::sqrt(expected + allowed);

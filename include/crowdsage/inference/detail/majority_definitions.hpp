@@ -17,19 +17,19 @@ template <std::floating_point Scalar>
 InferenceResult<Scalar> infer_majority(const Evidence<Scalar>& evidence, const MajorityOptions& options) {
     detail::check_at_least("classifier_weight", options.classifier_weight, 0);
     detail::check_shards_agree(evidence, options.communicator);
-    const auto team = detail::Team::of(options);
+    const auto workers = detail::Workers::of(options);
     const CandidateOptions candidates{
         .all_up_to = 0, .classifier = max_count, .confused = 0, .common = 0, .offered = 0};
     const auto classes = static_cast<double>(evidence.classes());
     detail::DirichletRows<Scalar> rows{
-        detail::Layout(evidence, VoteTable(evidence, team), candidates, Taxonomy(), team),
+        detail::Layout(evidence, VoteTable(evidence, workers), candidates, Taxonomy(), workers),
         {evidence.classes(), 1 / classes, 1 / classes, std::nullopt},
         ConfusionTensor<Scalar>(evidence)};
     const detail::Layout& layout = rows.layout;
     rows.belief.resize(layout.candidates.values.size());
 
     InferenceResult<Scalar> result;
-    result.shards = team.shards.shards();
+    result.shards = workers.shards.shards();
     const auto write = [&, weights = std::vector<double>()](std::size_t item, auto row, auto& /*group_rests*/) mutable {
         const auto labels = layout.candidates[item];
         const auto prior = evidence.priors()[static_cast<ItemId>(item)];
@@ -55,16 +55,16 @@ InferenceResult<Scalar> infer_majority(const Evidence<Scalar>& evidence, const M
         return weights.back() / total;
     };
     result.posterior =
-        detail::make_posterior<Scalar>(evidence.classes(), layout.candidates, /*grouped=*/false, team, write);
+        detail::make_posterior<Scalar>(evidence.classes(), layout.candidates, /*grouped=*/false, workers, write);
     detail::apply_group_votes(evidence, layout.table, result.posterior, [&](detail::Spread& spread, ItemId item) {
         detail::share_group_votes(spread, layout.table.group_votes(item),
                                   options.classifier_weight + detail::total_weight(layout.table[item]));
     });
-    result.class_proportions = detail::mean_distribution(result.posterior, team);
-    if (!team.sharded()) {
-        rows.ballots = detail::ballots_by_annotator(layout, team).values;
+    result.class_proportions = detail::mean_distribution(result.posterior, workers);
+    if (!workers.sharded()) {
+        rows.ballots = detail::ballots_by_annotator(layout, workers).values;
     }
-    result.confusion = detail::make_confusion(std::move(rows), team.sharded());
+    result.confusion = detail::make_confusion(std::move(rows), workers.sharded());
     return result;
 }
 

@@ -79,10 +79,10 @@ DistributionTable<Scalar> make_posterior(std::size_t classes, const Groups<Class
 
 /// The mean distribution over the items of all shards; uniform if there are none.
 template <class Scalar>
-Eigen::VectorX<Scalar> mean_distribution(const DistributionTable<Scalar>& table, const Team& team) {
+Eigen::VectorX<Scalar> mean_distribution(const DistributionTable<Scalar>& table, const Workers& workers) {
     const std::size_t classes = table.classes();
-    SharedSums sums(classes + 1, table.items(), team);  // The last key is what every class gets.
-    team.for_ranges(table.items(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+    SharedSums sums(classes + 1, table.items(), workers);  // The last key is what every class gets.
+    workers.for_ranges(table.items(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t worker) {
         const auto part = sums.part(worker);
         for (std::size_t item = begin; item < end; ++item) {
             const auto row = table[static_cast<ItemId>(item)];
@@ -94,7 +94,7 @@ Eigen::VectorX<Scalar> mean_distribution(const DistributionTable<Scalar>& table,
         }
     });
     const std::vector<double> totals = sums.totals();
-    const double items = team.shards.sum(static_cast<double>(table.items()));
+    const double items = workers.shards.sum(static_cast<double>(table.items()));
     Eigen::VectorX<Scalar> mean(classes);
     std::transform(totals.begin(), totals.end() - 1, mean.data(), [&](double listed) {
         const double total = std::max(listed + totals.back(), 0.0);

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <crowdsage/core/ids.hpp>
-#include <crowdsage/inference/detail/shards/team.hpp>
+#include <crowdsage/inference/detail/shards/workers.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -90,9 +90,9 @@ public:
         void add(std::size_t key, double term) const noexcept { cells[key] += static_cast<std::int64_t>(term * scale); }
     };
 
-    /// Borrows the team. No sum of this shard's terms may exceed `bound`.
-    SharedSums(std::size_t keys, std::uint64_t bound, const Team& team)
-        : shards_(team.shards), keys_(keys), scale_(fixed_point_scale(bound, shards_)), parts_(team.threads()) {}
+    /// Borrows the workers. No sum of this shard's terms may exceed `bound`.
+    SharedSums(std::size_t keys, std::uint64_t bound, const Workers& workers)
+        : shards_(workers.shards), keys_(keys), scale_(fixed_point_scale(bound, shards_)), parts_(workers.threads()) {}
 
     [[nodiscard]] Part part(std::size_t worker) {
         parts_[worker].resize(keys_ + padding);
@@ -134,13 +134,14 @@ Sum sum_blocks(std::size_t blocks, const Parallel& parallel, const Term& term) {
 
 /// Calls add(begin, end, worker, sum) for ranges of items, and returns the total of the ExactSums over all shards.
 template <class Value, class Add>
-Value sum_items(std::size_t items, const Team& team, const Add& add) {
+Value sum_items(std::size_t items, const Workers& workers, const Add& add) {
     const auto sum_range = [&](std::size_t block, std::size_t worker) {
         ExactSum<Value> sum;
         add(block * item_grain, std::min(items, (block + 1) * item_grain), worker, sum);
         return sum;
     };
-    return team.shards.sum(sum_blocks<ExactSum<Value>>((items + item_grain - 1) / item_grain, team, sum_range)).value();
+    return workers.shards.sum(sum_blocks<ExactSum<Value>>((items + item_grain - 1) / item_grain, workers, sum_range))
+        .value();
 }
 
 /// The grain for work on `count` keys that sets up a ClassTable for each range: enough ranges to keep the threads busy,

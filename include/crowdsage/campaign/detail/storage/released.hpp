@@ -25,7 +25,7 @@ struct Stored<pooled::QuizRecord> {
     static void fields(auto& self, auto& visit) { visit(self.annotator, self.answer, self.truth, self.weight); }
 };
 template <>
-struct Stored<pooled::released::Witness> {
+struct Stored<pooled::released::VoteEcho> {
     static void fields(auto& self, auto& visit) { visit(self.echo, self.ratio, self.prompt, self.repeats); }
 };
 template <>
@@ -40,7 +40,7 @@ template <>
 struct Stored<pooled::released::Item> {
     static void fields(auto& self, auto& visit) {
         std::vector<std::pair<ClassId, float>> scores;
-        visit(self.known, self.best, self.calibrated, self.votes, self.witnesses, self.candidates, self.group_votes,
+        visit(self.known, self.best, self.calibrated, self.votes, self.echoes, self.candidates, self.group_votes,
               self.outcomes, scores);
     }
 };

@@ -20,7 +20,7 @@ namespace crowdsage::detail::pooled {
 
 /// The probability that an annotator does not look. Such a person gets less than a third of the way from the rate at
 /// which their answers would be right on random items to the crowd's accuracy, or copies the classifier on most items.
-[[nodiscard]] inline double inattention(const Totals& own, const Knowledge& model) {
+[[nodiscard]] inline double inattention(const Totals& own, const ScoringModel& model) {
     const double usual = accuracy_of(model.counts.totals.answers());
     const double lucky = pool(own.lucky, own.classes.total(), 0.5, 1e-3);
     const auto odds_below = [&, limit = lucky + positive(usual - lucky) / 3](const Outcomes<>& answers) {

@@ -35,7 +35,7 @@ namespace crowdsage::detail::pooled {
         const ClassifierTotals& totals = counts.classes[id];
         confirmed += counts.rows[id][ClassId{id}].found;
         items += totals.led;
-        by_chance += totals.led * totals.verdicts.found;
+        by_chance += totals.led * totals.tally.found;
     }
     by_chance /= items;
     return confirmed + std::sqrt(confirmed) + 1 < by_chance + least_agreement * (items - by_chance);
@@ -51,7 +51,7 @@ namespace crowdsage::detail::pooled {
                       .twin_accounts = model.accounts.twins.lists(),
                       .classifier_learned_votes = model.parameters.learned_votes > 0.5};
     for (std::uint32_t id = 0; id < counts.classes.size(); ++id) {
-        const auto [found, expected] = counts.classes[id].verdicts;
+        const auto [found, expected] = counts.classes[id].tally;
         if (clearly_exceeds(found, lacking_factor * expected) && !findings.classifier_useless &&
             !model.taxonomy.is_outside(ClassId{id})) {
             findings.lacking_classes.push_back(ClassId{id});
@@ -62,7 +62,7 @@ namespace crowdsage::detail::pooled {
         }
     }
     std::ranges::stable_sort(findings.lacking_classes, std::greater(),
-                             [&](ClassId label) { return counts.classes[index(label)].verdicts.found; });
+                             [&](ClassId label) { return counts.classes[index(label)].tally.found; });
     std::ranges::stable_sort(findings.classifier_mistakes, std::greater(), [&](const ClassifierMistake& mistake) {
         return counts.rows[index(mistake.predicted)][mistake.voted].found;
     });

@@ -14,7 +14,7 @@
 namespace crowdsage::detail::pooled {
 
 /// A fitted model. Its sizes may be below the caller's, whose evidence can grow.
-struct Model : Knowledge {
+struct Model : ScoringModel {
     Sizes sizes;
     CandidateRule rule;
     Taxonomy taxonomy;
@@ -44,20 +44,20 @@ struct Model : Knowledge {
     }
 
     /// Makes some of the counts from `fitted` and `quizzes`. `places` are from fitted->by_annotator().
-    void count(WhichCounts which, const Groups<VotePlace>& places, const Team& team) {
+    void count(WhichCounts which, const Groups<VotePlace>& places, const Workers& workers) {
         if (which.crowd) {
-            count_classes(*fitted, sizes.classes, counts.crowd, team);
+            count_classes(*fitted, sizes.classes, counts.crowd, workers);
         }
         if (which.classifier) {
-            count_classes(*fitted, sizes.classes, counts.classifier, team);
+            count_classes(*fitted, sizes.classes, counts.classifier, workers);
         }
         counts.annotators.grow(places.groups());
-        count_annotators(*fitted, places, which, counts.annotators, team);
+        count_annotators(*fitted, places, which, counts.annotators, workers);
         for (std::size_t quiz = 0; quiz < quizzes.size(); ++quiz) {
             counts.add(merged(quizzes[quiz]), parameters.quiz_weight, 1, which);
         }
-        if (team.sharded()) {
-            add_up_shards(counts, which, team.shards);
+        if (workers.sharded()) {
+            add_up_shards(counts, which, workers.shards);
         }
         counts.totals = {};
         for (std::size_t annotator = 0; annotator < counts.annotators.size(); ++annotator) {

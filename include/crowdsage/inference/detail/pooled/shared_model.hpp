@@ -37,8 +37,8 @@ public:
     const Model& counted(const Parallel* parallel = nullptr) {
         if (!counted_) {
             std::call_once(once_, [&] {
-                const Team team(parallel != nullptr ? *parallel : Parallel());
-                model_.count({}, model_.fitted->by_annotator(model_.sizes.annotators, team), team);
+                const Workers workers(parallel != nullptr ? *parallel : Parallel());
+                model_.count({}, model_.fitted->by_annotator(model_.sizes.annotators, workers), workers);
             });
         }
         return model_;

@@ -42,7 +42,7 @@ template <class Scalar>
     return given;
 }
 
-/// Knowledge::bare_share, over all shards, with a prior of one bare label.
+/// ScoringModel::bare_share, over all shards, with a prior of one bare label.
 template <class Scalar>
 [[nodiscard]] double bare_share(const DistributionTable<Scalar>& scores, const Communicator& shards) {
     double bare = 0;

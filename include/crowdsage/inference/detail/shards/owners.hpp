@@ -5,7 +5,7 @@
 #include <crowdsage/core/evidence.hpp>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/core/vote_table.hpp>
-#include <crowdsage/inference/detail/shards/team.hpp>
+#include <crowdsage/inference/detail/shards/workers.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -71,17 +71,17 @@ private:
 
 /// Messages that each have a head and a list of entries.
 template <class Head, class Entry>
-struct Letters {
+struct Messages {
     std::vector<Head> heads;
     Groups<Entry> entries;  // By the position of their head.
 };
 
 /// Collects messages for each shard, and sends them all at once.
 template <class Head, class Entry>
-class Mail {
+class Outbox {
 public:
     /// Borrows the communicator.
-    explicit Mail(const Communicator& shards)
+    explicit Outbox(const Communicator& shards)
         : shards_(shards), heads_(shards.shards()), sizes_(shards.shards()), entries_(shards.shards()) {}
 
     void add(std::size_t shard, const Head& head, std::span<const Entry> entries) {
@@ -91,14 +91,14 @@ public:
     }
 
     /// Returns the messages for this shard, in the order of the shards that sent them and then as they were added.
-    [[nodiscard]] Letters<Head, Entry> deliver() && {
-        Letters<Head, Entry> letters{route_joined(std::move(heads_), shards_), {}};
-        letters.entries.values = route_joined(std::move(entries_), shards_);
-        check_count("entries in one table", letters.entries.values.size());
+    [[nodiscard]] Messages<Head, Entry> deliver() && {
+        Messages<Head, Entry> messages{route_joined(std::move(heads_), shards_), {}};
+        messages.entries.values = route_joined(std::move(entries_), shards_);
+        check_count("entries in one table", messages.entries.values.size());
         for (const std::uint32_t size : route_joined(std::move(sizes_), shards_)) {
-            letters.entries.offsets.push_back(letters.entries.offsets.back() + size);
+            messages.entries.offsets.push_back(messages.entries.offsets.back() + size);
         }
-        return letters;
+        return messages;
     }
 
 private:
@@ -118,20 +118,20 @@ public:
         if (shards.shards() == 1) {
             return;
         }
-        Mail<Head, ClassId> mail(shards);
+        Outbox<Head, ClassId> outbox(shards);
         std::vector<ClassId> labels;
         for (std::size_t position = 0; position < evidence.quiz_answers(); ++position) {
             const QuizAnswerView quiz = evidence.quiz_answer(position);
             labels.assign(quiz.answer.begin(), quiz.answer.end());
             labels.insert(labels.end(), quiz.choices.begin(), quiz.choices.end());
-            mail.add(owners.owner(quiz.annotator), {quiz.annotator, quiz.true_class, quiz.answer.size(), quiz.weight},
-                     labels);
+            outbox.add(owners.owner(quiz.annotator), {quiz.annotator, quiz.true_class, quiz.answer.size(), quiz.weight},
+                       labels);
         }
-        const auto letters = std::move(mail).deliver();
+        const auto messages = std::move(outbox).deliver();
         owned_.emplace(Sizes{.classes = evidence.classes(), .annotators = evidence.annotators()});
-        for (std::size_t position = 0; position < letters.heads.size(); ++position) {
-            const Head& head = letters.heads[position];
-            const auto lists = letters.entries[position];
+        for (std::size_t position = 0; position < messages.heads.size(); ++position) {
+            const Head& head = messages.heads[position];
+            const auto lists = messages.entries[position];
             owned_->add_quiz_answer_view(
                 {head.annotator, head.true_class, lists.first(head.answers), lists.subspan(head.answers), head.weight});
         }

@@ -24,19 +24,20 @@ class AnnotatorSweep {
     using Cells = VariationalCells<Scalar>;
 
 public:
-    /// Gives the fit the quizzes of the annotators that this shard owns. Borrows the fit and the team.
-    AnnotatorSweep(const Evidence<Scalar>& evidence, DirichletRows<Scalar>& fit, double tolerance, const Team& team)
-        : fit_(fit), team_(team), tolerance_(tolerance), scratch_(team.threads()) {
-        const Owners owners(evidence.annotators(), fit.layout.table, team.shards);
-        fit.quizzes = ConfusionTensor<Scalar>(OwnedQuizzes<Scalar>(evidence, owners, team.shards).evidence());
-        deal_out(ballots_by_annotator(fit.layout, team), owners);
+    /// Gives the fit the quizzes of the annotators that this shard owns. Borrows the fit and the workers.
+    AnnotatorSweep(const Evidence<Scalar>& evidence, DirichletRows<Scalar>& fit, double tolerance,
+                   const Workers& workers)
+        : fit_(fit), workers_(workers), tolerance_(tolerance), scratch_(workers.threads()) {
+        const Owners owners(evidence.annotators(), fit.layout.table, workers.shards);
+        fit.quizzes = ConfusionTensor<Scalar>(OwnedQuizzes<Scalar>(evidence, owners, workers.shards).evidence());
+        deal_out(ballots_by_annotator(fit.layout, workers), owners);
         Buffer<ClassId> packed;
         Buffer<ClassId> copy;
         for (Round& round : rounds_) {
             const ClassId* const labels = fetch(round, fit.layout.candidates.values, packed, copy);
             const auto chunks = chunks_of(round.ballots, ballots_per_chunk);
             round.chunks.resize(chunks.size());
-            team.for_blocks(chunks.size(), [&](std::size_t chunk, std::size_t /*worker*/) {
+            workers.for_blocks(chunks.size(), [&](std::size_t chunk, std::size_t /*worker*/) {
                 round.chunks[chunk] = Cells(fit, chunks[chunk], round.ballots, labels);
             });
         }
@@ -47,16 +48,16 @@ public:
         RowsUpdate sum;
         for (Round& round : rounds_) {
             const Scalar* const belief = fetch(round, fit_.belief, packed_, copy_);
-            Scalar* const out = team_.sharded() ? copy_.data() : terms_.data();
-            sum += sum_blocks<RowsUpdate>(round.chunks.size(), team_, [&](std::size_t chunk, std::size_t worker) {
+            Scalar* const out = workers_.sharded() ? copy_.data() : terms_.data();
+            sum += sum_blocks<RowsUpdate>(round.chunks.size(), workers_, [&](std::size_t chunk, std::size_t worker) {
                 return round.chunks[chunk].update(fit_.prior, tolerance_, energy, scratch_[worker].value, belief, out);
             });
-            if (team_.sharded()) {
-                team_.shards.exchange(cut<const Scalar>(copy_.data(), round.received_starts),
-                                      cut(terms_.data() + round.sent_starts.front(), round.sent_starts));
+            if (workers_.sharded()) {
+                workers_.shards.exchange(cut<const Scalar>(copy_.data(), round.received_starts),
+                                         cut(terms_.data() + round.sent_starts.front(), round.sent_starts));
             }
         }
-        return team_.shards.sum(sum);
+        return workers_.shards.sum(sum);
     }
 
     /// What update() wrote for a vote, by slot. Prefetches for the votes that follow in item order.
@@ -118,13 +119,13 @@ private:
         check_count("pairs of a vote and a candidate class", count);
         terms_.resize(static_cast<std::size_t>(count));
         rounds_.resize(owners.rounds());
-        if (!team_.sharded()) {
+        if (!workers_.sharded()) {
             rounds_.front().ballots = std::move(own.values);
             return;
         }
         for (std::size_t number = 0, term = 0; number < rounds_.size(); ++number) {
             const auto start = [&](std::size_t owner) { return own.offsets[owners.first(number, owner)]; };
-            std::vector<Buffer<Ballot>> outgoing(team_.shards.shards());
+            std::vector<Buffer<Ballot>> outgoing(workers_.shards.shards());
             Round& round = rounds_[number];
             round.sent.reserve(start(outgoing.size()) - start(0));
             round.sent_starts = {term};
@@ -136,7 +137,7 @@ private:
                 }
                 round.sent_starts.push_back(term);
             }
-            receive(team_.shards.route(std::move(outgoing)), round);
+            receive(workers_.shards.route(std::move(outgoing)), round);
         }
     }
 
@@ -161,12 +162,12 @@ private:
     template <class Value>
     const Value* fetch(const Round& round, const Buffer<Value>& by_slot, Buffer<Value>& packed,
                        Buffer<Value>& copy) const {
-        if (!team_.sharded()) {
+        if (!workers_.sharded()) {
             return by_slot.data();
         }
         const std::size_t first = round.sent_starts.front();
         packed.resize(round.sent_starts.back() - first);
-        team_.for_ranges(round.sent.size(), grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+        workers_.for_ranges(round.sent.size(), grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
             for (const Place& place : std::span(round.sent).subspan(begin, end - begin)) {
                 look_ahead(place, round.sent,
                            [&](const Place& later) { prefetch_run(by_slot.data() + later.first_slot, later.slots); });
@@ -174,13 +175,13 @@ private:
             }
         });
         copy.resize(round.received_starts.back());
-        team_.shards.exchange(cut<const Value>(packed.data(), round.sent_starts),
-                              cut(copy.data(), round.received_starts));
+        workers_.shards.exchange(cut<const Value>(packed.data(), round.sent_starts),
+                                 cut(copy.data(), round.received_starts));
         return copy.data();
     }
 
     const DirichletRows<Scalar>& fit_;
-    const Team& team_;
+    const Workers& workers_;
     double tolerance_;
     std::vector<Round> rounds_;
     std::vector<Padded<typename Cells::Scratch>> scratch_;  // By worker.

@@ -36,8 +36,8 @@ InferenceResult<Scalar> infer_variational(const Evidence<Scalar>& evidence, cons
                          gamma ? std::optional(options.gamma_strength) : std::nullopt};
     CandidateOptions candidates = options.candidates;
     candidates.offered = 0;  // These methods ignore the votes' choices.
-    const auto team = Team::of(options);
-    return VariationalFit<Scalar>(evidence, prior, candidates, options.class_prior, options.tolerance, team)
+    const auto workers = Workers::of(options);
+    return VariationalFit<Scalar>(evidence, prior, candidates, options.class_prior, options.tolerance, workers)
         .run(options.max_iterations, options.tolerance, options.progress);
 }
 

@@ -77,24 +77,25 @@ void guess_item(const DistributionView<Scalar>& prior, std::span<const Vote> vot
 template <class Scalar>
 class VariationalFit {
 public:
-    /// Borrows the evidence and the team.
+    /// Borrows the evidence and the workers.
     VariationalFit(const Evidence<Scalar>& evidence, const RowPrior& prior, const CandidateOptions& candidates,
-                   double class_prior, double tolerance, const Team& team)
+                   double class_prior, double tolerance, const Workers& workers)
         : evidence_(evidence),
-          team_(team),
-          fit_{Layout(evidence, VoteTable(evidence, team), candidates, Taxonomy(), team), prior,
+          workers_(workers),
+          fit_{Layout(evidence, VoteTable(evidence, workers), candidates, Taxonomy(), workers), prior,
                ConfusionTensor<Scalar>(evidence.sizes())},
           class_prior_(class_prior),
-          annotators_(evidence, fit_, std::max(row_tolerance_factor * tolerance, finest_row_tolerance<Scalar>), team),
+          annotators_(evidence, fit_, std::max(row_tolerance_factor * tolerance, finest_row_tolerance<Scalar>),
+                      workers),
           lumps_(evidence.items()) {
         start();
     }
 
     InferenceResult<Scalar> run(std::size_t max_iterations, double tolerance, const ProgressCallback& progress) && {
         InferenceResult<Scalar> result;
-        result.shards = team_.shards.shards();
+        result.shards = workers_.shards.shards();
         result.free_energy = 0;
-        if (team_.shards.any(evidence_.items() > 0) && evidence_.classes() > 0) {
+        if (workers_.shards.any(evidence_.items() > 0) && evidence_.classes() > 0) {
             // The free energy costs as much as an iteration, so only the last works it out.
             result.converged = false;
             for (bool stop = false, last = false; !last;) {
@@ -106,7 +107,7 @@ public:
                 const double change = sweep.change / std::max(voted_items_, 1.0);
                 result.converged = result.converged || (change <= tolerance && rows.unsolved == 0);
                 ++result.iterations;
-                stop = stop || is_stopped(progress, {result.iterations, change}, team_) || result.converged;
+                stop = stop || is_stopped(progress, {result.iterations, change}, workers_) || result.converged;
             }
             score_lone_items();
         }
@@ -118,19 +119,19 @@ public:
             return lumps_[item];
         };
         result.posterior =
-            make_posterior<Scalar>(evidence_.classes(), fit_.layout.candidates, /*grouped=*/false, team_, write);
+            make_posterior<Scalar>(evidence_.classes(), fit_.layout.candidates, /*grouped=*/false, workers_, write);
         apply_group_votes(evidence_, fit_.layout.table, result.posterior, [&](Spread& spread, ItemId item) {
             for (const GroupVote& vote : fit_.layout.table.group_votes(item)) {
                 weigh_group_vote(spread, vote, fit_.prior.correct / fit_.prior.wrong);
             }
         });
-        result.class_proportions = mean_distribution(result.posterior, team_);
+        result.class_proportions = mean_distribution(result.posterior, workers_);
         for (std::size_t item = 0; item < evidence_.items(); ++item) {
             if (is_lone(item)) {  // The confusion rows are worked out from the beliefs.
                 std::ranges::fill(belief_of(item), Scalar(0));
             }
         }
-        result.confusion = make_confusion(std::move(fit_), team_.sharded());
+        result.confusion = make_confusion(std::move(fit_), workers_.sharded());
         return result;
     }
 
@@ -162,7 +163,7 @@ private:
     void start() {
         const Layout& layout = fit_.layout;
         fit_.belief.resize(layout.candidates.values.size());
-        SharedSums sums(evidence_.classes(), evidence_.items(), team_);
+        SharedSums sums(evidence_.classes(), evidence_.items(), workers_);
         const auto guess_range = [&](std::size_t begin, std::size_t end, std::size_t worker, ExactSum<>& voted) {
             const auto counts = sums.part(worker);
             std::vector<double> scratch;
@@ -181,7 +182,7 @@ private:
                 voted += layout.votes()[item].empty() ? 0 : 1;
             }
         };
-        voted_items_ = sum_items<double>(evidence_.items(), team_, guess_range);
+        voted_items_ = sum_items<double>(evidence_.items(), workers_, guess_range);
         class_counts_ = sums.totals();
     }
 
@@ -257,7 +258,7 @@ private:
 
     /// Kappa first counts the lone votes as they are, or a few other items would set the proportions of them all.
     void score_lone_items() {
-        SharedSums sums(evidence_.classes(), evidence_.items(), team_);
+        SharedSums sums(evidence_.classes(), evidence_.items(), workers_);
         for (std::size_t item = 0; item < evidence_.items(); ++item) {
             if (is_lone(item)) {
                 for (const Vote& vote : fit_.layout.votes()[item]) {
@@ -276,7 +277,7 @@ private:
         lump_score_ = digamma(fit_.prior.wrong) - digamma(fit_.prior.total());
         // A lump's count goes to its classes in proportion to kappa: to all classes through the last key, less
         // what that gives the candidates.
-        SharedSums sums(classes + 1, std::uint64_t{evidence_.items()} * largest_spread, team_);
+        SharedSums sums(classes + 1, std::uint64_t{evidence_.items()} * largest_spread, workers_);
         const auto score_range = [&](std::size_t begin, std::size_t end, std::size_t worker, ExactSum<Sweep>& sum) {
             const auto counts = sums.part(worker);
             std::vector<double> scores;
@@ -297,7 +298,7 @@ private:
                 }
             }
         };
-        const auto sweep = sum_items<Sweep>(evidence_.items(), team_, score_range);
+        const auto sweep = sum_items<Sweep>(evidence_.items(), workers_, score_range);
         const std::vector<double> totals = sums.totals();
         for (std::size_t label = 0; label < classes; ++label) {
             class_counts_[label] = std::max(totals[label] + totals.back() * kappa_[label], 0.0);
@@ -306,7 +307,7 @@ private:
     }
 
     const Evidence<Scalar>& evidence_;
-    const Team& team_;
+    const Workers& workers_;
     DirichletRows<Scalar> fit_;
     double class_prior_;
     AnnotatorSweep<Scalar> annotators_;

@@ -73,12 +73,12 @@ private:
 };
 
 struct ClassifierTotals {
-    double led = 0;            ///< The cross-checked items on which the class is the classifier's best class.
-    ClassifierTally verdicts;  ///< Over all cross-checked items.
+    double led = 0;         ///< The cross-checked items on which the class is the classifier's best class.
+    ClassifierTally tally;  ///< Over all cross-checked items.
 
     void operator+=(const ClassifierTotals& more) noexcept {
         led += more.led;
-        verdicts += more.verdicts;
+        tally += more.tally;
     }
 };
 
@@ -90,7 +90,7 @@ struct ClassifierCounts : ClassCounts<ClassifierTotals, ClassifierTally> {
             classes[index(item.facts.best)].led += sign;
             for (std::size_t slot = 0; slot < item.shares.size(); ++slot) {
                 rows.edit(index(item.facts.best)).at(item.labels[slot]) += classifier_term(item.shares[slot], sign);
-                classes[index(item.labels[slot])].verdicts += classifier_term(item.shares[slot], sign);
+                classes[index(item.labels[slot])].tally += classifier_term(item.shares[slot], sign);
             }
         }
     }

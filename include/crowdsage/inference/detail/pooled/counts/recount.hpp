@@ -4,7 +4,7 @@
 #include <crowdsage/core/communicator.hpp>
 #include <crowdsage/inference/detail/pooled/counts/counts.hpp>
 #include <crowdsage/inference/detail/pooled/model/item.hpp>
-#include <crowdsage/inference/detail/shards/team.hpp>
+#include <crowdsage/inference/detail/shards/workers.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
 #include <cstdint>

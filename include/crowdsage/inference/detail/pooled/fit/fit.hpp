@@ -25,11 +25,11 @@ class Fit {
 public:
     /// The search for the parameters begins at `start`. Borrows the other arguments.
     Fit(const Evidence<Scalar>& evidence, const PooledParameters& start, const PooledOptions& options)
-        : evidence_(evidence), options_(options), team_(Team::of(options)), workspaces_(team_.threads()) {
+        : evidence_(evidence), options_(options), workers_(Workers::of(options)), workspaces_(workers_.threads()) {
         model_.parameters = with_fixed(Tuning::start_from(start), options.fixed);
         model_.sizes = evidence.sizes();
         model_.taxonomy = evidence.taxonomy();
-        model_.shards = team_.shards.shards();
+        model_.shards = workers_.shards.shards();
     }
 
     /// Fills the result's posteriors, held-out labels and iterations, and returns the model.
@@ -43,15 +43,15 @@ public:
 
 private:
     void iterate(InferenceResult<Scalar>& result) {
-        const Groups<VotePlace> places = items_->by_annotator(evidence_.annotators(), team_);
-        model_.count({.classifier = false, .answers = false}, places, team_);  // Who gives which answers.
+        const Groups<VotePlace> places = items_->by_annotator(evidence_.annotators(), workers_);
+        model_.count({.classifier = false, .answers = false}, places, workers_);  // Who gives which answers.
         guess();
-        model_.count({.named = false, .answers = false}, places, team_);
+        model_.count({.named = false, .answers = false}, places, workers_);
         for (result.iterations = 1; result.iterations < passes; ++result.iterations) {
             // The first guess takes all voters alike, and skills for each class would fit its mistakes.
             const double change = improve(/*by_class=*/result.iterations > 1);
-            model_.count({.named = false, .crowd = false}, places, team_);
-            if (is_stopped(options_.progress, {result.iterations, change}, team_) ||
+            model_.count({.named = false, .crowd = false}, places, workers_);
+            if (is_stopped(options_.progress, {result.iterations, change}, workers_) ||
                 result.iterations == options_.max_iterations) {
                 result.converged = false;
                 break;
@@ -72,16 +72,16 @@ private:
     }
 
     void read_evidence() {
-        VoteTable votes(evidence_, team_);
+        VoteTable votes(evidence_, workers_);
         if (!options_.fixed.learned_votes) {
-            model_.parameters.learned_votes = has_learned_votes(evidence_.priors(), votes, team_) ? 1 : 0;
+            model_.parameters.learned_votes = has_learned_votes(evidence_.priors(), votes, workers_) ? 1 : 0;
         }
-        Layout layout(evidence_, std::move(votes), options_.candidates, evidence_.taxonomy(), team_);
-        model_.accounts = find_accounts(evidence_, layout.table, team_);
+        Layout layout(evidence_, std::move(votes), options_.candidates, evidence_.taxonomy(), workers_);
+        model_.accounts = find_accounts(evidence_, layout.table, workers_);
         model_.rule = std::move(layout.rule);
         model_.votes = std::make_shared<VoteTable>(std::move(layout.table));
         model_.fitted = items_;
-        model_.bare_share = bare_share(evidence_.priors(), team_.shards);
+        model_.bare_share = bare_share(evidence_.priors(), workers_.shards);
         append_quiz_records(evidence_, 0, model_.quizzes);
         items_->labels = std::move(layout.candidates);
         items_->shares.resize(items_->labels.values.size());
@@ -95,7 +95,7 @@ private:
             items_->facts[item] = facts_of(given, known, std::span(records).subspan(first));
         };
         items_->votes =
-            build_groups<VoteRecord>(evidence_.items(), item_grain, team_, read_item,
+            build_groups<VoteRecord>(evidence_.items(), item_grain, workers_, read_item,
                                      model_.votes->size() + model_.votes->group_vote_table({}).values.size());
     }
 
@@ -122,7 +122,7 @@ private:
                 sum += visit(workspaces_[worker].value.scorer, list[place]);
             }
         };
-        return sum_items<Sum>(items_->size(), team_, sum_range);
+        return sum_items<Sum>(items_->size(), workers_, sum_range);
     }
 
     void guess() {
@@ -167,7 +167,7 @@ private:
                 visit(workspace, static_cast<ItemId>(item), results);
             }
         };
-        const Buffer<Result> results = build_groups<Result>(items_->size(), item_grain, team_, fill).values;
+        const Buffer<Result> results = build_groups<Result>(items_->size(), item_grain, workers_, fill).values;
         return {results.begin(), results.end()};
     }
 
@@ -185,7 +185,7 @@ private:
                 results.push_back({Calibration(model_, scorer).lead(leader), known, labels[leader] == known});
             }
         };
-        if (const auto held_out = team_.shards.gather(score_known<HeldOutItem>(score)); !held_out.empty()) {
+        if (const auto held_out = workers_.shards.gather(score_known<HeldOutItem>(score)); !held_out.empty()) {
             const CalibrationFit all(held_out, model_);
             all.fit(options_.fixed, model_.parameters);
             model_.least_error = all.least_error(model_.parameters.sharpness);
@@ -211,13 +211,13 @@ private:
             return write_row(workspace.scorer.slots, workspace.report(model_), row, rests);
         };
         result.posterior = make_posterior<Scalar>(evidence_.classes(), items_->labels,
-                                                  evidence_.taxonomy().groups() > 0, team_, write);
-        result.class_proportions = mean_distribution(result.posterior, team_);
+                                                  evidence_.taxonomy().groups() > 0, workers_, write);
+        result.class_proportions = mean_distribution(result.posterior, workers_);
     }
 
     const Evidence<Scalar>& evidence_;
     const PooledOptions& options_;
-    Team team_;
+    Workers workers_;
     std::vector<Padded<Workspace>> workspaces_;
     Model model_;
     std::shared_ptr<Contributions> items_ = std::make_shared<Contributions>();  // Model::fitted, while it can change.

@@ -24,7 +24,7 @@ struct HeldOutItem {
 /// Fits the calibration to held-out items, weighted so that their classes are as common as among all items.
 class CalibrationFit {
 public:
-    CalibrationFit(std::span<const HeldOutItem> held_out, const Knowledge& model) {
+    CalibrationFit(std::span<const HeldOutItem> held_out, const ScoringModel& model) {
         const Frequencies& frequencies = model.counts.frequencies;
         const auto count = static_cast<double>(held_out.size());
         std::map<ClassId, double> known;

@@ -9,7 +9,7 @@
 #include <crowdsage/inference/detail/pooled/model/by_slot.hpp>
 #include <crowdsage/inference/detail/pooled/model/prior.hpp>
 #include <crowdsage/inference/detail/shards/owners.hpp>
-#include <crowdsage/inference/detail/shards/team.hpp>
+#include <crowdsage/inference/detail/shards/workers.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -32,7 +32,7 @@ struct SeenVote {
 };
 
 /// Items with their known class, or no_class, and their votes.
-using SeenItems = Letters<ClassId, SeenVote>;
+using SeenItems = Messages<ClassId, SeenVote>;
 
 /// Two accounts that may be one person.
 struct Suspect {
@@ -191,7 +191,7 @@ private:
 template <class Scalar>
 [[nodiscard]] SeenItems send_items(const Evidence<Scalar>& evidence, const VoteTable& table, const Owners& owners,
                                    std::size_t round, const Communicator& shards) {
-    Mail<ClassId, SeenVote> mail(shards);
+    Outbox<ClassId, SeenVote> outbox(shards);
     std::vector<SeenVote> seen;
     std::vector<std::size_t> readers;
     const Groups<Vote>& votes = table.groups({});
@@ -214,31 +214,31 @@ template <class Scalar>
         }
         readers.erase(std::unique(readers.begin(), readers.end()), readers.end());
         for (const std::size_t reader : readers) {
-            mail.add(reader, evidence.known_taxon(ItemId{item}).label(), seen);
+            outbox.add(reader, evidence.known_taxon(ItemId{item}).label(), seen);
         }
     }
-    return std::move(mail).deliver();
+    return std::move(outbox).deliver();
 }
 
 /// Finds the linked accounts and the twins. `votes` are those of `evidence`.
 template <class Scalar>
-[[nodiscard]] Accounts find_accounts(const Evidence<Scalar>& evidence, const VoteTable& votes, const Team& team) {
-    const Owners owners(evidence.annotators(), votes, team.shards);
+[[nodiscard]] Accounts find_accounts(const Evidence<Scalar>& evidence, const VoteTable& votes, const Workers& workers) {
+    const Owners owners(evidence.annotators(), votes, workers.shards);
     std::vector<Suspect> suspects;
-    std::vector<Padded<PeerSearch>> searches(team.threads());
+    std::vector<Padded<PeerSearch>> searches(workers.threads());
     for (std::size_t round = 0; round < owners.rounds(); ++round) {
-        const SeenItems items = send_items(evidence, votes, owners, round, team.shards);
-        const std::size_t first = owners.first(round, team.shards.shard());
-        const std::size_t count = owners.first(round, team.shards.shard() + 1) - first;
+        const SeenItems items = send_items(evidence, votes, owners, round, workers.shards);
+        const std::size_t first = owners.first(round, workers.shards.shard());
+        const std::size_t count = owners.first(round, workers.shards.shard() + 1) - first;
         const auto voted_on =
-            group_by<std::uint32_t>(count, items.heads.size(), team, [&](std::size_t item, const auto& emit) {
+            group_by<std::uint32_t>(count, items.heads.size(), workers, [&](std::size_t item, const auto& emit) {
                 for (const SeenVote& vote : items.entries[item]) {
                     if (index(vote.account) - first < count) {
                         emit(index(vote.account) - first, static_cast<std::uint32_t>(item));
                     }
                 }
             });
-        team.for_ranges(count, coarse_grain(count), [&](std::size_t begin, std::size_t end, std::size_t worker) {
+        workers.for_ranges(count, coarse_grain(count), [&](std::size_t begin, std::size_t end, std::size_t worker) {
             for (std::size_t place = begin; place < end; ++place) {
                 searches[worker].value.examine(static_cast<AnnotatorId>(first + place), voted_on[place], items,
                                                evidence.annotators());
@@ -248,7 +248,7 @@ template <class Scalar>
     for (const auto& search : searches) {
         suspects.insert(suspects.end(), search.value.suspects.begin(), search.value.suspects.end());
     }
-    suspects = team.shards.gather(std::move(suspects));
+    suspects = workers.shards.gather(std::move(suspects));
 
     // Each of the two must suspect the other, and the weaker suspicion counts.
     const auto pair_of = [](const Suspect& suspect) { return std::minmax({suspect.one, suspect.other}); };

@@ -31,7 +31,7 @@ struct Lead {
 /// Calibrates the beliefs of a scorer, which it borrows. A node is a candidate, or a group with a lump.
 class Calibration {
 public:
-    Calibration(const Knowledge& model, const Scorer& scorer)
+    Calibration(const ScoringModel& model, const Scorer& scorer)
         : model_(model), scorer_(scorer), lumps_(scorer.slots.lumps) {}
 
     /// A node's log odds z, and what is left of them once the mistakes that leave no trace are allowed for. With b the
@@ -128,7 +128,7 @@ private:
         return vote_reach / std::sqrt(std::sqrt(std::sqrt(chance))) * skill * skill * classifier_factor;
     }
 
-    const Knowledge& model_;
+    const ScoringModel& model_;
     const Scorer& scorer_;
     const Lumps& lumps_;
 };

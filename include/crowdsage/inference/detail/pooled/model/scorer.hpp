@@ -52,7 +52,7 @@ inline void first_guess(std::span<const VoteRecord> votes, std::span<const Score
 }
 
 /// All that scoring reads of a model.
-struct Knowledge {
+struct ScoringModel {
     PooledParameters parameters;
     Counts counts;
     /// The share of the items with scores that have only a bare label.
@@ -71,7 +71,7 @@ public:
 
     /// `counted` is what the counts hold of the item. Borrows all the arguments.
     template <class Scalar>
-    void load(const Knowledge& model, const Item<Scalar>& item, const Contribution& counted) {
+    void load(const ScoringModel& model, const Item<Scalar>& item, const Contribution& counted) {
         model_ = &model;
         votes_ = item.votes;
         contexts_ = item.contexts;
@@ -236,7 +236,7 @@ private:
                                                 : sum_slots(slots.blocks(), joint));
     }
 
-    const Knowledge* model_ = nullptr;
+    const ScoringModel* model_ = nullptr;
     std::span<const VoteRecord> votes_;
     std::span<const VoteContext> contexts_;
     std::vector<ScoredVote> scored_;  // Never shrinks, which keeps its members' memory.

@@ -103,7 +103,7 @@ private:
             for (const auto& [ids, weight] : votes.find(id)) {
                 item.votes.push_back({AnnotatorId{ids[0]}, ClassId{ids[1]}, weight});
             }
-            item.witnesses.resize(item.votes.size());
+            item.echoes.resize(item.votes.size());
             for (const auto& [ids, belief] : beliefs.find(id)) {
                 item.candidates.push_back({ClassId{ids[0]}, belief, belief, belief});
             }
@@ -122,8 +122,8 @@ private:
             candidate.guess = real(bits[0]);
             candidate.tempered = real(bits[1]);
         });
-        read_for_each<Integers<3>>(&Item::witnesses, [](Witness& witness, Integers<3> bits) {
-            witness = {real(bits[0]), 1, static_cast<Prompt>(bits[2] / 2), bits[2] % 2 == 1};
+        read_for_each<Integers<3>>(&Item::echoes, [](VoteEcho& echo, Integers<3> bits) {
+            echo = {real(bits[0]), 1, static_cast<Prompt>(bits[2] / 2), bits[2] % 2 == 1};
         });
     }
 

@@ -25,7 +25,7 @@ inline constexpr std::array<std::string_view, 28> parameter_names{
     // Version 3.
     "kin_odds", "unlisted_kin_odds", "sibling_strength", "group_kin_odds"};
 
-struct Witness {
+struct VoteEcho {
     float echo = 0;  ///< The probability that the vote just repeats its prompt. Without a prompt, 1 marks it exposed.
     float ratio = 1;
     Prompt prompt = Prompt::none;
@@ -46,7 +46,7 @@ struct Item {
     ClassId best = no_class;
     bool calibrated = false;
     std::vector<Vote> votes;
-    std::vector<Witness> witnesses;  ///< One for each vote.
+    std::vector<VoteEcho> echoes;  ///< One for each vote.
     std::vector<Candidate> candidates;
     std::vector<GroupVote> group_votes;
     std::vector<GroupOutcome> outcomes;  ///< One for each vote for a group.
@@ -64,7 +64,7 @@ struct Item {
         };
         for (std::size_t position = 0; position < votes.size(); ++position) {
             const auto& [annotator, label, weight] = votes[position];
-            const auto& [echo, ratio, prompt, repeats] = witnesses.at(position);
+            const auto& [echo, ratio, prompt, repeats] = echoes.at(position);
             // The label that was shown is known only where the vote repeats it.
             const double misled = repeats                        ? 1 - belief_in(label)
                                   : prompt == Prompt::classifier ? 1 - belief_in(best)

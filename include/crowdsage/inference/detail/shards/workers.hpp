@@ -14,16 +14,16 @@
 
 namespace crowdsage::detail {
 
-/// This shard's threads, and its communicator. A function with a Team parameter is collective: all shards must
+/// This shard's threads, and its communicator. A function with a Workers parameter is collective: all shards must
 /// call it. A function that takes only a Parallel is not.
-struct Team : Parallel {
+struct Workers : Parallel {
     Communicator shards;
 
-    explicit Team(Parallel own, Communicator others = {}) : Parallel(std::move(own)), shards(std::move(others)) {}
+    explicit Workers(Parallel own, Communicator others = {}) : Parallel(std::move(own)), shards(std::move(others)) {}
 
     template <class Options>
-    [[nodiscard]] static Team of(const Options& options) {
-        return Team(Parallel(options.threads, options.executor), options.communicator);
+    [[nodiscard]] static Workers of(const Options& options) {
+        return Workers(Parallel(options.threads, options.executor), options.communicator);
     }
 
     [[nodiscard]] bool sharded() const noexcept { return shards.shards() > 1; }
@@ -63,8 +63,8 @@ inline void check_whole(bool sharded, std::string_view what) {
 }
 
 /// Reports an iteration, and returns whether the callback of any shard stops the run.
-[[nodiscard]] inline bool is_stopped(const ProgressCallback& progress, const Progress& now, const Team& team) {
-    return team.shards.any(progress && !progress(now));
+[[nodiscard]] inline bool is_stopped(const ProgressCallback& progress, const Progress& now, const Workers& workers) {
+    return workers.shards.any(progress && !progress(now));
 }
 
 }  // namespace crowdsage::detail
