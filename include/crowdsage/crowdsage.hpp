@@ -75,3 +75,4 @@
 #include <crowdsage/training/quiz.hpp>
 #include <crowdsage/training/session.hpp>
 #include <crowdsage/training/wallenius.hpp>
+#include <crowdsage/version.hpp>

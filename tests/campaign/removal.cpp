@@ -188,3 +188,15 @@ TEST_CASE("A removed example is never shown again", "[removal]") {
         CHECK(std::ranges::count(quiz.questions, shown.example, &Question::example) == 0);
     }
 }
+
+TEST_CASE("A removed item that had a spot check stays removed when its class is merged", "[removal]") {
+    auto campaign = timeless_scene();
+    add_voted_items(campaign, 50);
+    campaign.refit(0);
+    const ItemReport<double> item = campaign.item(campaign.items(ItemStatus::validated).at(0));
+    campaign.set_expert_label(item.item, item.label, 0, Selection::random);
+    campaign.remove_item(item.item, 0);
+    campaign.merge_classes(item.label, item.label == ClassId{0} ? ClassId{1} : ClassId{0}, 0);
+    CHECK(campaign.item(item.item).status == ItemStatus::removed);
+    CHECK(campaign.spot_checks().right == 1);
+}

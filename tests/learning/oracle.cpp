@@ -1,4 +1,4 @@
-// The equations of docs/learning.md, dense and in double, trained afresh without each item.
+// The equations of docs/model.md, dense and in double, trained afresh without each item.
 
 #include <Eigen/Cholesky>
 #include <algorithm>

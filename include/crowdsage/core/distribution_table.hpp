@@ -20,13 +20,13 @@ namespace crowdsage {
 namespace detail {
 
 /// Where a row's entries are.
-struct Stretch {
+struct RowRange {
     std::uint32_t begin = 0;
     std::uint32_t size = 0;
 };
 
-/// Rows of any length in one flat array, each of which can be replaced. Row is a Stretch or an Extent.
-template <class Entry, class Row = Stretch>
+/// Rows of any length in one flat array, each of which can be replaced. Row is a RowRange or an Extent.
+template <class Entry, class Row = RowRange>
 struct RowStore {
     std::vector<Row> rows;
     Buffer<Entry> entries;
@@ -73,7 +73,7 @@ private:
     }
 };
 
-/// A Stretch of listed probabilities, with the row's remaining mass.
+/// A RowRange of listed probabilities, with the row's remaining mass.
 template <class Scalar>
 struct Extent {
     std::uint32_t begin = 0;

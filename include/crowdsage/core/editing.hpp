@@ -167,7 +167,7 @@ private:
         }
     }
 
-    void add_vote(ItemId item, std::optional<AnnotatorId> voter, const Heirs& answer, const VoteContext& old) {
+    void add_vote(ItemId item, std::optional<AnnotatorId> voter, const Replacement& answer, const VoteContext& old) {
         const std::vector<ClassId> choices = classes_.classes(old.choices);
         const VoteContext context{choices, classes_.taxon(old.shown).label(), old.exposed};
         if (voter && answer.group != no_group) {

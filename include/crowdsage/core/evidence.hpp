@@ -296,11 +296,11 @@ public:
             const auto begin = static_cast<std::uint32_t>(quiz_labels_.size());
             quiz_labels_.insert(quiz_labels_.end(), labels.begin(), labels.end());
             std::sort(quiz_labels_.begin() + begin, quiz_labels_.end());
-            return detail::Stretch{begin, static_cast<std::uint32_t>(labels.size())};
+            return detail::RowRange{begin, static_cast<std::uint32_t>(labels.size())};
         };
         // The questions of one quiz follow each other, and share one copy of its choices.
         const bool repeated = !quizzes_.empty() && std::ranges::equal(labels(quizzes_.back().choices), quiz.choices);
-        const detail::Stretch choices = repeated ? quizzes_.back().choices : keep(quiz.choices);
+        const detail::RowRange choices = repeated ? quizzes_.back().choices : keep(quiz.choices);
         quizzes_.push_back({quiz.annotator, quiz.true_class, keep(quiz.answer), choices, quiz.weight});
     }
 
@@ -361,12 +361,12 @@ private:
     struct StoredQuiz {
         AnnotatorId annotator;
         ClassId true_class;
-        detail::Stretch answer;
-        detail::Stretch choices;
+        detail::RowRange answer;
+        detail::RowRange choices;
         double weight;
     };
 
-    [[nodiscard]] std::span<const ClassId> labels(detail::Stretch list) const noexcept {
+    [[nodiscard]] std::span<const ClassId> labels(detail::RowRange list) const noexcept {
         return {quiz_labels_.data() + list.begin, list.size};
     }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <concepts>
-#include <crowdsage/core/beta.hpp>
 #include <crowdsage/core/evidence.hpp>
+#include <crowdsage/core/math.hpp>
 #include <crowdsage/inference/decision.hpp>
 #include <crowdsage/inference/held_out.hpp>
 #include <crowdsage/inference/pooled.hpp>

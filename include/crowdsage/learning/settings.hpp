@@ -1,6 +1,6 @@
 #pragma once
 
-// The few numbers that learn_classifier() fits. docs/learning.md has their formulas.
+// The few numbers that learn_classifier() fits. docs/model.md has their formulas.
 
 #include <crowdsage/core/error.hpp>
 

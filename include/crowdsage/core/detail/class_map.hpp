@@ -16,16 +16,16 @@ namespace crowdsage::detail {
 
 /// What takes a class's place: one class, or several with a group that holds them, or nothing. An answer has the same
 /// shape, where several classes without a group are hesitation.
-struct Heirs {
+struct Replacement {
     std::vector<ClassId> classes{};  // Rising.
     GroupId group = no_group;
 
-    friend bool operator==(const Heirs&, const Heirs&) = default;
+    friend bool operator==(const Replacement&, const Replacement&) = default;
 };
 
 /// The heirs of each old class. A class without an entry stays as it is.
 struct ClassMap {
-    std::map<ClassId, Heirs> entries;
+    std::map<ClassId, Replacement> entries;
 
     [[nodiscard]] bool empty() const noexcept { return entries.empty(); }
     [[nodiscard]] bool has(ClassId label) const { return entries.contains(label); }
@@ -42,7 +42,7 @@ struct ClassMap {
         if (found == entries.end()) {
             return old;
         }
-        const Heirs& heirs = found->second;
+        const Replacement& heirs = found->second;
         return heirs.group != no_group || heirs.classes.size() != 1 ? Taxon(heirs.group) : Taxon(heirs.classes.front());
     }
 
@@ -60,9 +60,9 @@ struct ClassMap {
     }
 
     /// A vote for a split class names its group. A hesitant one goes on hesitating, between the parts too.
-    [[nodiscard]] Heirs answer(std::span<const ClassId> old) const {
+    [[nodiscard]] Replacement answer(std::span<const ClassId> old) const {
         const GroupId group = old.size() == 1 ? taxon(old.front()).group() : no_group;
-        return group != no_group ? Heirs{{}, group} : Heirs{classes(old)};
+        return group != no_group ? Replacement{{}, group} : Replacement{classes(old)};
     }
 
     /// A score is shared evenly among its class's heirs. One without heirs joins the rest.

@@ -2,7 +2,6 @@
 
 #include <Eigen/Core>
 #include <algorithm>
-#include <crowdsage/core/detail/row_store.hpp>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/grouping.hpp>
 #include <crowdsage/inference/detail/sums.hpp>
@@ -40,7 +39,7 @@ void join_pieces(std::vector<std::vector<GroupRest<Scalar>>>& pieces, const Para
     parallel.for_ranges(store.rows.size(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
         const std::vector<GroupRest<Scalar>> piece = std::move(pieces[begin / item_grain]);
         std::ranges::copy(piece, store.entries.data() + starts[begin / item_grain]);
-        for (Stretch& row : std::span(store.rows).subspan(begin, end - begin)) {
+        for (RowRange& row : std::span(store.rows).subspan(begin, end - begin)) {
             row.begin += static_cast<std::uint32_t>(starts[begin / item_grain]);
         }
     });
@@ -54,7 +53,7 @@ DistributionTable<Scalar> make_posterior(std::size_t classes, const Groups<Class
                                          const Parallel& parallel, const Write& write) {
     std::vector<Extent<Scalar>> rows(candidates.groups());
     Buffer<ClassProbability<Scalar>> entries(candidates.values.size());
-    RowStore<GroupRest<Scalar>> rests{std::vector<Stretch>(grouped ? rows.size() : 0), {}};
+    RowStore<GroupRest<Scalar>> rests{std::vector<RowRange>(grouped ? rows.size() : 0), {}};
     std::vector<std::vector<GroupRest<Scalar>>> pieces((rows.size() + item_grain - 1) / item_grain);
     parallel.for_ranges(rows.size(), item_grain, [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
         Write own = write;

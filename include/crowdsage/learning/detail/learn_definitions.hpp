@@ -70,7 +70,7 @@ inline constexpr double owned_share = 0.6;
     return by_votes ? point.weight / static_cast<double>(std::ranges::count(votes, point.label, &Vote::label)) : 0;
 }
 
-/// Keeps voters from confirming themselves by their votes on other items: "Own voters" in docs/learning.md. With s the
+/// Keeps voters from confirming themselves by their votes on other items: "Own voters" in docs/model.md. With s the
 /// largest share of an item's leading class that one of its voters has taught on other items:
 ///
 ///     p ~ p^(1 - (s / owned_share)^2), where the exponent stays just above 0, so that the classes keep their order

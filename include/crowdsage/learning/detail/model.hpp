@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-// Scores a vector against the classes' sums, without its own point: "Scores" in docs/learning.md.
+// Scores a vector against the classes' sums, without its own point: "Scores" in docs/model.md.
 namespace crowdsage::detail::learning {
 
 /// A row of probabilities lists at most so many classes, each with at least this share of the leader's odds.

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-// What each item and example teaches: "Teachers" in docs/learning.md.
+// What each item and example teaches: "Teachers" in docs/model.md.
 namespace crowdsage::detail::learning {
 
 enum class Source : std::uint8_t { votes, known, example };

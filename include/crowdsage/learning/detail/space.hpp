@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-// From features to the space in which classes are compared: "The space" in docs/learning.md. No label has a say in it.
+// From features to the space in which classes are compared: "The space" in docs/model.md. No label has a say in it.
 // In all matrices a vector is a column.
 namespace crowdsage::detail::learning {
 

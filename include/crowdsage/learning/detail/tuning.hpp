@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-// Fits the settings to how teachers fare when each is left out: "Settings" in docs/learning.md.
+// Fits the settings to how teachers fare when each is left out: "Settings" in docs/model.md.
 namespace crowdsage::detail::learning {
 
 /// The ridges that are tried.

@@ -116,7 +116,7 @@ private:
     /// Puts the new replacements, and remaps the earlier ones. Each of those gets the lowest group around its classes.
     void rewrite_class_map() {
         for (const auto& [label, old] : state_.class_map.entries) {
-            Heirs now{class_map_.classes(old.classes)};
+            Replacement now{class_map_.classes(old.classes)};
             now.group = lowest_around(tree_, now.classes).group();
             if (now != old) {
                 journal_.put(SetReplacement{label, now});

@@ -147,7 +147,7 @@ Update Campaign<Scalar>::split_class(ClassId label, std::span<const ClassId> par
     detail::check_at_least("the number of parts", parts.size(), 2);
     detail::check_class_list("part", parts, sizes().classes);
     detail::check_time("now", now);
-    detail::Heirs replacement{{parts.begin(), parts.end()}};
+    detail::Replacement replacement{{parts.begin(), parts.end()}};
     std::ranges::sort(replacement.classes);
     if (state().class_map.has(label) && state().class_map.entries.at(label).classes == replacement.classes) {
         return {};

@@ -10,7 +10,7 @@
 #include <crowdsage/campaign/campaign.hpp>
 #include <crowdsage/campaign/detail/rules/item_updater.hpp>
 #include <crowdsage/campaign/detail/rules/remapping.hpp>
-#include <crowdsage/core/beta.hpp>
+#include <crowdsage/core/math.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <optional>

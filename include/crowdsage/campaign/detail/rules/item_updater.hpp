@@ -152,10 +152,10 @@ public:
                 const ItemStanding was = state_[id].standing;
                 if (was.status == ItemStatus::known) {
                     move(id, was);
-                    continue;
+                } else if (was.status != ItemStatus::removed) {
+                    journal_.put(SetPosterior<Scalar>{std::move(row)});
+                    judge(id, hysteresis == Hysteresis::on ? was : ItemStanding{.audit = was.audit});
                 }
-                journal_.put(SetPosterior<Scalar>{std::move(row)});
-                judge(id, hysteresis == Hysteresis::on ? was : ItemStanding{.audit = was.audit});
             }
         }
     }

@@ -13,7 +13,7 @@ namespace crowdsage::detail {
 /// Remaps an answer in the form that SetVote and LockedAnswer have.
 inline void remap_answer(const ClassMap& class_map, std::vector<ClassId>& answer, GroupId& group) {
     if (class_map.has_any(answer)) {
-        Heirs mapped = class_map.answer(answer);
+        Replacement mapped = class_map.answer(answer);
         group = mapped.group;
         answer = group != no_group ? std::vector{no_class} : std::move(mapped.classes);
     }

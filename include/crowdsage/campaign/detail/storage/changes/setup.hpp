@@ -123,7 +123,7 @@ struct SetTransfer {
 struct SetReplacement {
     static constexpr std::uint32_t tag = 41;
     ClassId label;
-    Heirs replacement;
+    Replacement replacement;
     static void fields(auto& self, auto& visit) { visit(self.label, self.replacement.classes, self.replacement.group); }
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/math/tools/minima.hpp>
 #include <cmath>
-#include <crowdsage/core/beta.hpp>
+#include <crowdsage/core/math.hpp>
 #include <crowdsage/inference/detail/pooled/model/calibration.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <cstddef>

@@ -1,2 +1,0 @@
-#pragma once
-#include <crowdsage/core/distribution_table.hpp>
