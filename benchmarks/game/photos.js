@@ -2,7 +2,7 @@
 // The photos are simulated: noise at every scale, which takes as many bytes as foliage does.
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { Client, numbered, scratchFolder, startServer, takeIn, vips } from "./harness.js";
 
 const [program, parent] = process.argv.slice(2);
@@ -27,6 +27,12 @@ for (const [serial, file] of files.entries()) {
   writeFileSync(at(`data/${file}`), numbered(photo, serial));
 }
 
+// With scores for six species, a task comes with six cards.
+const scores = files
+  .slice(0, 30)
+  .flatMap((file) => [0, 1, 2, 3, 4, 5].map((label) => `${basename(file)},Species ${label},0.15`));
+writeFileSync(at("data/priors.csv"), ["item,label,probability", ...scores].join("\n"));
+
 const start = performance.now();
 const server = await startServer(program, ["--data", at("data"), "--db", at("game.db")]);
 const admin = await new Client(server.url).enter("admin", server.password);
@@ -44,8 +50,13 @@ async function measure(screen, addresses) {
   return { screen, kB: Math.round(bytes / 1000), "server s": +serving.toFixed(2), "at 20 Mbit/s": +seconds.toFixed(2) };
 }
 
-/** @type {{task: Puzzle}} */
-const { task } = await admin.json("POST", "/api/task");
+/** @returns {Promise<{task: Puzzle | null}>} */
+const askForTask = () => admin.json("POST", "/api/task");
+let { task } = await askForTask();
+while (!task) {
+  await admin.quiz(async (_, choices) => [choices[0].id]);
+  ({ task } = await askForTask());
+}
 /** @type {{items: Standing[]}} */
 const { items } = await admin.json("GET", "/api/items");
 const tiles = items.map(({ pictures }) => `${pictures[0]}?size=card`);

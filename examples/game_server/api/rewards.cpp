@@ -13,10 +13,8 @@ namespace {
 constexpr double seconds_a_day = 86'400;
 constexpr std::size_t daily_goal = 10;
 
-/// Up to 50 entries from the query's `before` on, and the `before` that gives those after them.
-Json list_news(const Call& call, const View& view, NewsFilter filter) {
-    filter.before = query_number(call, "before").value_or(max_count);
-    const std::vector<News> found = latest_news(view.db, call.player, filter, most_listed + 1);
+/// Up to 50 of the entries, and the `before` that gives the rest.
+Json list_news(const View& view, const std::vector<News>& found) {
     Json all = Json::array();
     for (const News& news : std::span(found).first(std::min(found.size(), most_listed))) {
         all.push_back(news_view(view, news));
@@ -59,17 +57,19 @@ Json showcase(const View& view, double midnight) {
 }  // namespace
 
 Json show_news(Call& call, const View& view) {
-    return list_news(call, view, {.labelled = true});
+    const std::uint64_t before = query_number(call, "before").value_or(max_count);
+    return list_news(view, labelled_news(view.db, call.player, before, most_listed + 1));
 }
 
 Json show_history(Call& call, const View& view) {
-    NewsFilter filter{.since = static_cast<double>(query_number(call, "since").value_or(0))};
+    NewsFilter filter{.before = query_number(call, "before").value_or(max_count),
+                      .since = static_cast<double>(query_number(call, "since").value_or(0))};
     if (const std::string only = query_text(call, "only"); only == "unread") {
         filter.unread = true;
     } else if (!only.empty()) {
         filter.fate = static_cast<Fate>(one_of("only, unless it is unread,", only, fate_names));
     }
-    Json history = list_news(call, view, filter);
+    Json history = list_news(view, latest_news(view.db, call.player, filter, most_listed + 1));
     for (std::size_t fate = 0; fate < fate_names.size(); ++fate) {
         history["counts"][fate_names.at(fate)] = count_news(view.db, call.player, static_cast<Fate>(fate));
     }

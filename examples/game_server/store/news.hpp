@@ -83,7 +83,6 @@ struct NewsFilter {
     double since = 0;                  // The time of the vote.
     std::optional<Fate> fate{};
     bool unread = false;
-    bool labelled = false;
 };
 
 /// The newest first.
@@ -91,9 +90,17 @@ struct NewsFilter {
                                                    std::size_t most) {
     return db.all<News>(
         "SELECT * FROM news INDEXED BY news_by_account WHERE account = ? AND id < ? AND voted >= ? "
-        "AND (? OR fate = ?) AND unread >= ? AND (fate = ? OR withdrawn) >= ? ORDER BY id DESC LIMIT ?",
-        player, filter.before, filter.since, !filter.fate, filter.fate.value_or(Fate()), filter.unread, Fate::validated,
-        filter.labelled, most);
+        "AND (? OR fate = ?) AND unread >= ? ORDER BY id DESC LIMIT ?",
+        player, filter.before, filter.since, !filter.fate, filter.fate.value_or(Fate()), filter.unread, most);
+}
+
+/// The entries before an id whose items have had a label, the newest first.
+[[nodiscard]] inline std::vector<News> labelled_news(Database& db, AnnotatorId player, std::uint64_t before,
+                                                     std::size_t most) {
+    static_assert(static_cast<int>(Fate::validated) == 4);  // The index is used only if the query has its very words.
+    return db.all<News>(
+        "SELECT * FROM news WHERE account = ? AND id < ? AND (fate = 4 OR withdrawn) ORDER BY id DESC LIMIT ?", player,
+        before, most);
 }
 
 /// The vote that the player cast last, if that was at the time `since` or later.

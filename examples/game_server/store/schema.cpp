@@ -117,7 +117,8 @@ constexpr std::array schema_steps{R"(
         SELECT item, account, time, time, 0, 0, 0 FROM offers ORDER BY time;
     CREATE INDEX news_by_fate ON news (account, fate);
     CREATE INDEX news_by_day ON news (account, voted);
-    CREATE INDEX unread_news ON news (account) WHERE unread;
+    CREATE INDEX unread_news ON news (account, fate, withdrawn, lost, unread) WHERE unread;  -- Read with each reply.
+    CREATE INDEX labelled_news ON news (account, id) WHERE fate = 4 OR withdrawn;
     CREATE TABLE taken_back (account INTEGER NOT NULL, item INTEGER NOT NULL, PRIMARY KEY (account, item)) WITHOUT ROWID;
     ALTER TABLE accounts DROP COLUMN news_read;
     ALTER TABLE accounts ADD COLUMN points INTEGER DEFAULT 0;        -- Those of its quiz answers and its news.

@@ -167,10 +167,20 @@ void Store::run(const std::function<void(Project&)>& work) {
 }
 
 void Store::in_steps(const std::function<bool(Project&)>& step) {
+    using Clock = std::chrono::steady_clock;
     for (bool more = true; more;) {
-        const auto start = std::chrono::steady_clock::now();
-        more = transact(step);
-        std::this_thread::sleep_for((std::chrono::steady_clock::now() - start) * (more ? 1 : 0));
+        const auto asked = Clock::now();
+        auto admitted = asked;
+        transact([&](Project& project) {
+            admitted = Clock::now();
+            const auto end = admitted + std::min<Clock::duration>(admitted - asked, longest_turn);
+            do {
+                more = step(project);
+            } while (more && Clock::now() < end);
+        });
+        if (more) {
+            std::this_thread::sleep_for(Clock::now() - admitted);
+        }
     }
 }
 

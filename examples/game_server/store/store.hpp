@@ -42,16 +42,19 @@ public:
         }
     }
 
-    /// Repeats a transaction for as long as it returns true. It rests after each for as long as it took, so that the
-    /// players keep half of the lock's time and of the disk's.
+    /// How long work in steps goes on before it lets the players have the lock again.
+    static constexpr std::chrono::milliseconds longest_turn{20};
+
+    /// Repeats a step for as long as it returns true, in many transactions. A turn takes steps for as long as it has
+    /// waited for the lock, so that the work ends even on a busy server. Then it rests for as long as the turn took, so
+    /// that the players keep half of the lock's time and of the disk's.
     void in_steps(const std::function<bool(Project&)>& step);
 
     /// Calls change(project, entry) for each entry, in steps.
     void change_each(const auto& entries, const auto& change) {
-        constexpr std::chrono::milliseconds step_time(20);
         if (auto next = entries.begin(); next != entries.end()) {
             in_steps([&](Project& project) {
-                const auto end = std::chrono::steady_clock::now() + step_time;
+                const auto end = std::chrono::steady_clock::now() + longest_turn;
                 do {
                     change(project, *next);
                 } while (++next != entries.end() && std::chrono::steady_clock::now() < end);
