@@ -1,6 +1,6 @@
 #pragma once
 
-// An audit: experts label a sample that was drawn with known chances. docs/audit.md has the method.
+// An audit: experts label a sample that was drawn with known chances. docs/model.md has the method.
 
 #include <concepts>
 #include <crowdsage/core/distribution_table.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-// How many wrong labels an audit can have missed: "The claim" in docs/audit.md.
+// How many wrong labels an audit can have missed: "The claim" in docs/model.md.
 //
 // Go down the items from the surest. Each wrong label was drawn with the same chance, so the number that were missed
 // before the (j + 1)th drawn one is negative binomial, wherever they lie. One boundary for all j then holds at every

@@ -1,6 +1,6 @@
 #pragma once
 
-// Corrects counts by an audit: "The counts" in docs/audit.md.
+// Corrects counts by an audit: "The counts" in docs/model.md.
 //
 // A taxon's count is its labelled items, less those that are not of it, plus those of it that are labelled otherwise.
 // The model says how many of each to expect. The audit scales that for all taxa, and then for each one, as far as taxa

@@ -1,6 +1,6 @@
 #pragma once
 
-// Where the next round's labels tell most: "The draw" in docs/audit.md. A poor plan costs labels, and never makes a
+// Where the next round's labels tell most: "The draw" in docs/model.md. A poor plan costs labels, and never makes a
 // claim false.
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-// Recovers how an audit was drawn from its chances alone: "The draw" in docs/audit.md.
+// Recovers how an audit was drawn from its chances alone: "The draw" in docs/model.md.
 //
 // The items stand in order of probability. A round draws evenly from its frame, which is the first so many that no
 // earlier round has drawn. A round may also draw evenly, with another chance, from all the others. n items with the
