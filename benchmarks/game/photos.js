@@ -1,6 +1,7 @@
 // How soon a screen of 12-megapixel photos is ready. Usage: node photos.js SERVER FOLDER
 // The photos are simulated: noise at every scale, which takes as many bytes as foliage does.
 
+import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Client, numbered, scratchFolder, startServer, takeIn, vips } from "./harness.js";
@@ -53,7 +54,8 @@ async function measure(screen, addresses) {
 /** @returns {Promise<{task: Puzzle | null}>} */
 const askForTask = () => admin.json("POST", "/api/task");
 let { task } = await askForTask();
-while (!task) {
+for (let quizzes = 0; !task; ++quizzes) {
+  assert.ok(quizzes < 100, "training leads to no task");
   await admin.quiz(async (_, choices) => [choices[0].id]);
   ({ task } = await askForTask());
 }

@@ -99,11 +99,17 @@ Store::Tables::~Tables() {
     store_.idle_.splice(store_.idle_.begin(), own_);
 }
 
-/// The campaign is ahead of the tables until the open batch is committed.
+/// The campaign is ahead of the tables until the open batch is committed. A reader waits for that, since to commit
+/// at once would cost a wait for the disk for nearly every writer. The next batch in turn waits for the reader to
+/// start.
 std::shared_lock<std::shared_mutex> Store::begin_reading(Database& db) {
     std::unique_lock lock(mutex_);
     if (batch_) {
-        commit();
+        ++waiting_readers_;
+        committed_.wait(lock, [this] { return !batch_; });
+        if (--waiting_readers_ == 0) {
+            committed_.notify_all();
+        }
     }
     std::shared_lock reader(reading_);
     lock.unlock();
@@ -129,6 +135,7 @@ void Store::run(const std::function<void(Project&)>& work) {
     constexpr std::size_t largest_batch = 64;  // So that the first of them does not wait for ever.
     ++waiting_;
     std::unique_lock lock(mutex_);
+    committed_.wait(lock, [this] { return batch_ || waiting_readers_ == 0; });
     --waiting_;
     if (!batch_) {
         const std::lock_guard no_readers(reading_);

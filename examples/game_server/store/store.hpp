@@ -46,8 +46,8 @@ public:
     static constexpr std::chrono::milliseconds longest_turn{20};
 
     /// Repeats a step for as long as it returns true, in many transactions. A turn takes steps for as long as it has
-    /// waited for the lock, so that the work ends even on a busy server. Then it rests for as long as the turn took, so
-    /// that the players keep half of the lock's time and of the disk's.
+    /// waited for the lock, up to longest_turn, so that the work ends even on a busy server. Then it rests for as long
+    /// as the turn took, so that the players keep half of the lock's time and of the disk's.
     void in_steps(const std::function<bool(Project&)>& step);
 
     /// Calls change(project, entry) for each entry, in steps.
@@ -131,6 +131,7 @@ private:
     std::shared_mutex reading_;  // Readers share it. A writer waits until it is free.
     std::condition_variable committed_;
     std::atomic<std::size_t> waiting_ = 0;  // Writers, for the mutex.
+    std::size_t waiting_readers_ = 0;       // For the open batch to end.
     std::shared_ptr<Batch> batch_;          // Null between transactions.
     std::uint64_t head_ = 0;                // The last change that is in the log.
     std::size_t log_bytes_ = 0;             // Since the snapshot.
