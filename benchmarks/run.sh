@@ -7,7 +7,7 @@
 #   benchmarks/run.sh audit DATA/esc50...              see docs/audit.md
 #   benchmarks/run.sh replay DATA/imagenet16h          see docs/steering.md
 #   benchmarks/run.sh players DATA/leaves              see docs/game.md
-#   benchmarks/run.sh load | photos                    see docs/game.md
+#   benchmarks/run.sh load | photos                    see docs/performance.md
 # The plots need matplotlib, and the peers DuckDB, pandas, cleanlab, crowd-kit, peerannot, ppi-python and scikit-learn.
 # Set PYTHON to an interpreter that has them.
 set -euo pipefail
