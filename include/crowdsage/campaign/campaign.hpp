@@ -96,7 +96,8 @@ public:
     void remove_examples(ClassId label, std::span<const ExampleId> examples);
 
     /// Gives all the votes, scores, labels, examples and practice of `from` to `into`. The id `from` stays in use, as
-    /// another name for `into` in votes, quiz answers, probabilities and experts' labels.
+    /// another name for `into` in votes, quiz answers, probabilities and experts' labels. A quiz answer with only these
+    /// two choices is dropped.
     Update merge_classes(ClassId from, ClassId into, double now);
     /// Replaces a class by two or more parts, which share its scores evenly. Its votes and labels, later ones too, name
     /// the lowest group that holds the parts. Parts that are not in the taxonomy get a new group in the class's place.
@@ -129,6 +130,8 @@ public:
     /// Puts back all that ban() set aside, whatever room the items have.
     Update lift_ban(AnnotatorId annotator, double now);
     /// Bans an annotator for good. No later snapshot has their votes or answers; docs/storage.md covers the log.
+    /// Runs a full fit on one thread if classes or the taxonomy have changed since the last refit. Otherwise the model
+    /// may list the id among its linked accounts until the next refit.
     Update erase_annotator(AnnotatorId annotator, double now);
     /// An annotator as they stand now. Finding the rank takes time in proportion to the number of annotators.
     [[nodiscard]] AnnotatorStanding annotator(AnnotatorId id) const;
@@ -184,7 +187,7 @@ public:
     /// classes that the classifier suggests. The quiz gives no vote away, and leaves their training session as it is.
     std::optional<Session> retrain(ItemId item, AnnotatorId annotator, std::span<const ClassId> cards = {});
     /// Records an answer to a question, in any order, and returns the right one. The first answer stands. A miss may
-    /// add a question to the session.
+    /// add a question: a class comes up to six times, and a quiz grows to at most twice its first length.
     AnswerFeedback answer(AnnotatorId annotator, const QuestionId& question, ClassId label, double now) {
         return answer(annotator, question, std::span(&label, 1), now);
     }
@@ -201,7 +204,8 @@ public:
     /// @{
 
     /// The annotator's task that ends soonest, or else a new one, or the reason why there is none. A new task must pass
-    /// the filter. A filter that passes few items is called more often.
+    /// the filter. A filter that passes few items is called more often. A newcomer's first ten tasks are of classes
+    /// that they have met, where there are such items. The first call after many leases have expired takes longer.
     TaskOffer next_task(AnnotatorId annotator, double now, const TaskFilter& filter = {});
     /// Fills these annotators' free places in one batch, which weighs every item. Returns the new tasks.
     std::vector<Task> assign_tasks(std::span<const AnnotatorId> annotators, double now, std::size_t threads = 1,
@@ -241,6 +245,7 @@ public:
     /// Counts a vote for a class or a group. A vote for a group takes a place like any other, and keeps no `choices`.
     VoteResult vote(ItemId item, AnnotatorId annotator, Taxon answer, double now, const VoteContext& context = {});
     /// Removes a vote, if there is one, and takes back what it earned. The item is judged as if it had never had it.
+    /// The voter is not given the item again, but may vote on it unless votes_need_task is set.
     Update withdraw_vote(ItemId item, AnnotatorId annotator, double now);
     /// Takes in a history of votes as one change, whatever max_votes and the budget say. Refit afterwards. If an
     /// annotator has several votes on one item, one that the campaign has already stands, and otherwise the latest.

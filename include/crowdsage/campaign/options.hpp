@@ -94,6 +94,7 @@ struct CampaignOptions {
     FixedParameters fixed{};
     /// The number of votes at which no more tasks are given, or 0 for no limit. The votes that are left go to the items
     /// where they should remove most error. A vote without a task counts towards the budget, but is never refused.
+    /// A vote that is withdrawn or banned frees its place.
     std::size_t budget = 0;
     /// How many quiz answers may lead to no task. After that many, every ten more earn one task whatever min_success
     /// says. Raising it keeps weak annotators in training for longer.

@@ -23,6 +23,7 @@ inline constexpr std::uint64_t points_per_answer = 10;
 inline constexpr std::uint64_t points_per_vote = 50;
 
 /// The points for a vote that is right at this rank of a taxonomy: 50 for a class, then 20, 8, 4, 2 and 1.
+/// A vote is right at the higher of itself and the settled taxon, if one contains the other.
 [[nodiscard]] constexpr std::uint64_t points_at_rank(std::size_t rank) noexcept {
     constexpr std::array<std::uint64_t, 6> points{points_per_vote, 20, 8, 4, 2, 1};
     return points[std::min(rank, points.size() - 1)];

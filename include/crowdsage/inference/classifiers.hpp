@@ -70,6 +70,7 @@ template <class Scalar>
 /// evidence's known labels and votes, so add those first. A mean is never surer than its surest part, so correlated
 /// classifiers, or one given twice, do not become overconfident. A classifier has no say on an item that it has no row
 /// for, and leaves a class that it never lists to the others. No table may be larger than the evidence.
+/// The fit uses up to 20,000 known labels and 20,000 other items.
 template <std::floating_point Scalar>
 ClassifierWeights combine_classifiers(Evidence<Scalar>& evidence,
                                       std::type_identity_t<std::span<const DistributionTable<Scalar>>> classifiers,

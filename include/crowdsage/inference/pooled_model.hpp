@@ -84,7 +84,7 @@ public:
     /// them does so. A fitted model has them already, on one shard or several, so the communicator is never used.
     void prepare(const Parallel& parallel = Parallel(), const Communicator& communicator = {}) const;
 
-    /// The whole model as plain numbers. Its size grows with the votes that were fitted.
+    /// The whole model as plain numbers. Its size grows with the votes that were fitted. A shard's model is refused.
     [[nodiscard]] ModelData save() const;
 
 private:
