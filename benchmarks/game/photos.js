@@ -1,7 +1,6 @@
 // How soon a screen of 12-megapixel photos is ready. Usage: node photos.js SERVER FOLDER
 // The photos are simulated: noise at every scale, which takes as many bytes as foliage does.
 
-import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Client, numbered, scratchFolder, startServer, takeIn, vips } from "./harness.js";
@@ -55,7 +54,9 @@ async function measure(screen, addresses) {
 const askForTask = () => admin.json("POST", "/api/task");
 let { task } = await askForTask();
 for (let quizzes = 0; !task; ++quizzes) {
-  assert.ok(quizzes < 100, "training leads to no task");
+  if (quizzes === 100) {
+    throw new Error("training leads to no task");
+  }
   await admin.quiz(async (_, choices) => [choices[0].id]);
   ({ task } = await askForTask());
 }
