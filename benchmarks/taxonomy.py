@@ -1,4 +1,4 @@
-"""Measures what a taxonomy gains and costs on the data sets in a folder, and prints the tables behind docs/accuracy.md."""
+"""Measures what a taxonomy gains and costs on the data sets in a folder, for the tables of docs/accuracy.md."""
 
 import argparse
 import json

@@ -65,7 +65,9 @@ void describe(CLI::App& app, Arguments& arguments, const Processes& processes) {
                    "item and any further columns, such as site and year, to give --counts by")
         ->group(support::input_files)
         ->needs(counts);
-    app.add_option("--queue", arguments.queue, "item,for_expert,for_vote: what more work on each open item is worth")
+    app.add_option("--queue", arguments.queue,
+                   "item,for_expert,for_vote: the errors that an expert's label should mend, which is the chance that "
+                   "the label is wrong, and that one more vote should, which is that chance over the voters plus 2")
         ->group(support::output_files);
     CLI::Option* changes = app.add_option("--changes", arguments.changes,
                                           "The rows of the items whose label differs from that in --previous")

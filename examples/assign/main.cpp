@@ -25,7 +25,8 @@ void describe(CLI::App& app, Arguments& arguments) {
                    "How items are matched with annotators. Without it, votes go where they are worth most")
         ->check(support::one_of(assign::methods()));
     app.add_option("--budget", arguments.budget,
-                   "The most votes in all; without it and --method, as many as there are open items")
+                   "The most votes in all; without it and --method, as many as there are open items. Either way, "
+                   "labels that have several votes and the probability 0.8 also count towards people's skills")
         ->transform(within(1, crowdsage::max_count));
     app.add_option("--per-annotator", options.per_annotator, "The most items that an annotator gets")
         ->transform(within(0, crowdsage::max_count));

@@ -3,6 +3,8 @@
 #include <SQLiteCpp/Backup.h>
 #include <sqlite3.h>
 
+#include <fstream>
+
 #include "game_server/secrets.hpp"
 #include "game_server/store/schema.hpp"
 
@@ -25,12 +27,24 @@ void back_up(const fs::path& database, const fs::path& copy, bool durable) {
         if (SQLite::Backup(target.connection, source.connection).executeStep(-1) != SQLITE_DONE) {
             throw SQLite::Exception("the database is locked");
         }
+        // The pages have brought the source's journal mode. without_foreign_wal() knows a backup by the lack of it.
+        target.connection.exec("PRAGMA user_version; PRAGMA journal_mode = DELETE");
     } catch (const SQLite::Exception& error) {
         std::error_code ignored;
         remove(draft, ignored);
         support::refuse("cannot copy ", database.native(), " to ", copy.native(), ": ", error.what());
     }
     rename(draft, copy);
+}
+
+const std::string& without_foreign_wal(const std::string& database) {
+    constexpr int without_wal = 1;  // In byte 18 of the file: sqlite.org/fileformat.html
+    const std::string wal = database + "-wal";
+    if (std::ifstream(database).seekg(18).get() == without_wal && fs::exists(wal) && !fs::is_empty(wal)) {
+        support::refuse(database, " is a backup, and ", wal,
+                        " is left from the database that it replaced; move that file away");
+    }
+    return database;
 }
 
 }  // namespace game

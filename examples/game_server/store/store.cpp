@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "game_server/store/backup.hpp"
 #include "game_server/store/schema.hpp"
 
 namespace game {
@@ -56,7 +57,7 @@ bool prune_some(Database& db, std::uint64_t number) {
 Store::Store(const std::string& path) try
     : path_(fs::weakly_canonical(fs::absolute(path))),
       lock_file_(lock_beside(path_), std::fclose),
-      project_(Project{Database(path_, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE)}) {
+      project_(Project{Database(without_foreign_wal(path_), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE)}) {
     open_schema(project_.db, is_new_);
     // A checkpoint holds the lock, so they are frequent and short.
     project_.db.connection.exec("PRAGMA journal_size_limit = 64000000; PRAGMA wal_autocheckpoint = 250");
@@ -173,14 +174,14 @@ void Store::run(const std::function<void(Project&)>& work) {
     }
 }
 
-void Store::in_steps(const std::function<bool(Project&)>& step) {
+void Store::in_steps(const std::function<bool(Project&)>& step, std::chrono::milliseconds shortest_turn) {
     using Clock = std::chrono::steady_clock;
     for (bool more = true; more;) {
         const auto asked = Clock::now();
         auto admitted = asked;
         transact([&](Project& project) {
             admitted = Clock::now();
-            const auto end = admitted + std::min<Clock::duration>(admitted - asked, longest_turn);
+            const auto end = admitted + std::clamp<Clock::duration>(admitted - asked, shortest_turn, longest_turn);
             do {
                 more = step(project);
             } while (more && Clock::now() < end);

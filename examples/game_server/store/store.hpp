@@ -46,20 +46,18 @@ public:
     static constexpr std::chrono::milliseconds longest_turn{20};
 
     /// Repeats a step for as long as it returns true, in many transactions. A turn takes steps for as long as it has
-    /// waited for the lock, up to longest_turn, so that the work ends even on a busy server. Then it rests for as long
-    /// as the turn took, so that the players keep half of the lock's time and of the disk's.
-    void in_steps(const std::function<bool(Project&)>& step);
+    /// waited for the lock, from `shortest_turn` to longest_turn, so that the work ends even on a busy server. Then it
+    /// rests for as long as the turn took, so that the players keep half of the lock's time and of the disk's.
+    void in_steps(const std::function<bool(Project&)>& step, std::chrono::milliseconds shortest_turn = {});
 
     /// Calls change(project, entry) for each entry, in steps.
     void change_each(const auto& entries, const auto& change) {
         if (auto next = entries.begin(); next != entries.end()) {
-            in_steps([&](Project& project) {
-                const auto end = std::chrono::steady_clock::now() + longest_turn;
-                do {
-                    change(project, *next);
-                } while (++next != entries.end() && std::chrono::steady_clock::now() < end);
-                return next != entries.end();
-            });
+            const auto step = [&](Project& project) {
+                change(project, *next);
+                return ++next != entries.end();
+            };
+            in_steps(step, longest_turn);
         }
     }
 

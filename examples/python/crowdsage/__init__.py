@@ -4,7 +4,6 @@
 people and give them items in batches, and `Campaign` runs the whole loop live.
 """
 
-from crowdsage import _core
 from crowdsage._aggregate import Aggregator, Precision, aggregate
 from crowdsage._core import (
     AccountStatus,
@@ -47,12 +46,13 @@ from crowdsage._core import (
     VoteResult,
     VoteStatus,
 )
+from crowdsage._core import version as _version
 from crowdsage._messages import CrowdsageWarning, InputError
 from crowdsage._results import Claim, changes
 from crowdsage._training import assign, quizzes
 from crowdsage.aggregation import DawidSkene
 
-__version__: str = _core.version
+__version__: str = _version
 
 __all__ = [
     "AccountStatus",

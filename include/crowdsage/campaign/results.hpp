@@ -49,6 +49,7 @@ struct ItemReport {
     bool under_audit = false;  ///< Whether the item was validated without votes and still goes to annotators.
     std::size_t voters = 0;    ///< How many annotators have voted on the item.
     std::size_t leases = 0;    ///< How many annotators hold the item as a task.
+
     /// If the taxonomy has groups: the deepest taxon that is validated or known, if any, whatever the status.
     Taxon taxon{};
     Scalar taxon_probability = 0;  ///< The probability that the true class is at or under `taxon`; 0 without one.

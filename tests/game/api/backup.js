@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
@@ -43,6 +43,24 @@ test("a backup that is made while people play restores all that came before it",
     run(cwd, "--data", "photos", "--backup", "photos.game.db"),
     /exists; give the backup a new name/,
   );
+});
+
+test("a backup that replaces a crashed database is never mixed with its write-ahead log", async (t) => {
+  const server = await serve(t);
+  const { db } = server.flags;
+  const cwd = newFolder();
+  await server.signUp("ann");
+  await run(cwd, "--db", db, "--backup", "copy.db");
+  assert.deepEqual(readdirSync(cwd), ["copy.db"]);
+  await server.signUp("bob");
+  await server.stop("SIGKILL");
+  copyFileSync(join(cwd, "copy.db"), db);
+  await assert.rejects(server.start(), /exit 2.*game.db-wal is left from the database that it replaced/s);
+  assert.deepEqual(readFileSync(db), readFileSync(join(cwd, "copy.db")));
+  rmSync(`${db}-wal`);
+  await server.start();
+  await server.logIn("ann");
+  await server.signUp("bob");
 });
 
 test("no empty file is made as a backup, or restored as a blank project", async (t) => {

@@ -142,6 +142,28 @@ test("reading takes no write lock, and reports leave no memory behind", async (t
   assert.ok((await memoryAfter(40)) < 1.05 * before);
 });
 
+test("readers and writers take turns, and a reader sees all that was acknowledged", async (t) => {
+  const server = await serve(t, { data: dataFolder({ items: 3000 }), threshold: 1 });
+  const admin = await server.admin();
+  await eventually(async () => (await admin.post("/api/scan")).waiting === 0);
+  const players = await Promise.all(["ann", "bob", "cat", "dan"].map(server.signUp));
+  let [votes, reads] = [0, 0];
+  const busy = () => votes < 100 || reads < 100;
+  const write = async (player) => {
+    while (busy()) {
+      const cast = await player.play(1);
+      votes += cast.length;
+    }
+  };
+  const read = async () => {
+    for (; busy(); ++reads) {
+      const acknowledged = votes;
+      assert.ok((await admin.get("/api/progress")).votes >= acknowledged);
+    }
+  };
+  await Promise.all([...players.map(write), read(), read(), read()]);
+});
+
 test("a second server, a newer database and another program's file are refused", async (t) => {
   const first = await serve(t);
   const { data, db } = first.flags;
