@@ -40,7 +40,7 @@ TEST_CASE("pooled beats the majority on the sample with each kind of evidence") 
     }
 }
 
-TEST_CASE("votes that agree with the classifier only by chance get a warning") {
+TEST_CASE("votes that agree with the classifier only by chance stop the run") {
     Files files = sample({"votes", "priors"});
     CHECK_THAT(run_ok("aggregate --method majority", files).err, !says("warning"));
     files["priors"] = priors_header;
@@ -48,7 +48,17 @@ TEST_CASE("votes that agree with the classifier only by chance get a warning") {
         const int next = std::stoi(replaced(row.at("item"), "photo", "")) + 1;
         files["priors"] += "photo" + std::to_string(next) + ',' + row.at("label") + ',' + row.at("probability") + '\n';
     }
-    CHECK_THAT(run_ok("aggregate --method majority", files).err, says("and chance gives") && says("do not match"));
+    const std::string command = "aggregate --method " + GENERATE(as<std::string>(), "pooled", "majority", "vibcc2");
+    CHECK_THAT(refusal(command, files), says("and chance gives") && says("do not match") && says("--allow unmatched"));
+    CHECK_THAT(run_ok(command + " --allow unmatched", files).err, says("and chance gives"));
+
+    // So few votes could agree this seldom with the right scores.
+    const auto votes = parse_csv(files.at("votes"));
+    files["votes"] = votes_header;
+    for (const Row& row : std::span(votes).first(54)) {
+        files["votes"] += support::join(row.at("item"), ",", row.at("annotator"), ",", row.at("label"), "\n");
+    }
+    CHECK_THAT(run_ok(command, files).err, says("and chance gives"));
 }
 
 TEST_CASE("aggregate says what is amiss with the classifier and the voters") {

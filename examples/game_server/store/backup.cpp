@@ -37,7 +37,7 @@ void back_up(const fs::path& database, const fs::path& copy, bool durable) {
     rename(draft, copy);
 }
 
-const std::string& without_foreign_wal(const std::string& database) {
+std::string without_foreign_wal(const std::string& database) {
     constexpr int without_wal = 1;  // In byte 18 of the file: sqlite.org/fileformat.html
     const std::string wal = database + "-wal";
     if (std::ifstream(database).seekg(18).get() == without_wal && fs::exists(wal) && !fs::is_empty(wal)) {

@@ -10,6 +10,6 @@ void back_up(const fs::path& database, const fs::path& copy, bool durable);
 
 /// Returns the path, unless a backup was put over a database that had crashed. SQLite would apply the old write-ahead
 /// log to it, and damage it. Call this before opening the database, since closing a file gives up the process's locks.
-const std::string& without_foreign_wal(const std::string& database);
+std::string without_foreign_wal(const std::string& database);
 
 }  // namespace game

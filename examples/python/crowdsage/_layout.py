@@ -44,7 +44,7 @@ def _as_array(column: Any) -> Any:
 def as_column(column: pd.Series) -> pd.Series:
     if not isinstance(column.dtype, pd.ArrowDtype):
         return column
-    return column.astype(object) if column.dtype.kind in "OU" else column.convert_dtypes(convert_integer=True)
+    return column.astype(object) if column.dtype.kind in "OU" else column.convert_dtypes()
 
 
 def as_list(values: Any) -> list[Any]:
