@@ -47,7 +47,8 @@ set_target_properties(steps PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD 
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 # With nanobind's own code in a package of its own, one module serves every version of Python.
-nanobind_add_module(_core BACKEND_MODULE nanobind_backend NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
+# That package's name becomes a macro, in which clang-tidy would take a hyphen for a minus.
+nanobind_add_module(_core BACKEND_MODULE nanobind_backend BACKEND_PYPI nanobind_backend NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 target_link_libraries(_core PRIVATE steps)
 target_link_options(_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 target_compile_options(_core PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O2 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion>)

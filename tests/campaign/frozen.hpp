@@ -39,18 +39,34 @@ inline std::string frozen_text(const std::string& name) {
     return text.str();
 }
 
-/// The tags of the changes in some records, as they are stored.
-inline std::set<std::uint32_t> tags_in(const std::string& text) {
+/// The bytes of each change in some records. The first byte is its tag.
+inline std::vector<std::vector<std::uint8_t>> changes_in(const std::vector<crowdsage::Record>& records) {
     using namespace crowdsage;
-    std::set<std::uint32_t> tags;
-    for (const Record& record : frozen_records(text)) {
+    std::vector<std::vector<std::uint8_t>> changes;
+    for (const Record& record : records) {
         detail::ByteReader reader(std::span(record.data).subspan(detail::header_size));
         while (reader.left().size() > detail::checksum_size) {
-            tags.insert(reader.left().front());
+            const auto start = reader.left().begin();
             detail::read_change<double>(reader, {}, [](const auto& /*change*/) {});
+            changes.emplace_back(start, reader.left().begin());
         }
     }
+    return changes;
+}
+
+inline std::set<std::uint32_t> tags_in(const std::string& text) {
+    std::set<std::uint32_t> tags;
+    for (const auto& change : changes_in(frozen_records(text))) {
+        tags.insert(change.front());
+    }
     return tags;
+}
+
+/// An old snapshot has its own release's checksums of the evidence, where a replayed log gets today's.
+inline std::vector<std::vector<std::uint8_t>> without_checksums(const std::vector<crowdsage::Record>& snapshot) {
+    auto changes = changes_in(snapshot);
+    std::erase_if(changes, [](const auto& change) { return change.front() == crowdsage::detail::SetAges::tag; });
+    return changes;
 }
 
 }  // namespace testing

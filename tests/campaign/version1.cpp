@@ -21,7 +21,7 @@ TEST_CASE("Records of version 1 restore whole", "[records]") {
     auto campaign = Campaign<>::restore(snapshot, log);
     CHECK(describe(campaign) == version1_at_end);
     CHECK(describe(Campaign<>::restore(campaign.snapshot(), {})) == version1_at_end);
-    CHECK(Campaign<>::restore({}, log).snapshot() == campaign.snapshot());
+    CHECK(without_checksums(Campaign<>::restore({}, log).snapshot()) == without_checksums(campaign.snapshot()));
 
     // It goes on from there, with the stored model, and its new records join the old.
     auto longer = log;

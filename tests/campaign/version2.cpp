@@ -18,7 +18,7 @@ TEST_CASE("Records of version 2 restore whole", "[records]") {
     auto campaign = Campaign<>::restore(snapshot, log);
     CHECK(describe(campaign) == version2_at_end);
     CHECK(describe(Campaign<>::restore(campaign.snapshot(), {})) == version2_at_end);
-    CHECK(Campaign<>::restore({}, log).snapshot() == campaign.snapshot());
+    CHECK(without_checksums(Campaign<>::restore({}, log).snapshot()) == without_checksums(campaign.snapshot()));
 
     // It goes on from there, and its new records join the old.
     auto longer = log;

@@ -52,13 +52,13 @@ TEST_CASE("votes that agree with the classifier only by chance stop the run") {
     CHECK_THAT(refusal(command, files), says("and chance gives") && says("do not match") && says("--allow unmatched"));
     CHECK_THAT(run_ok(command + " --allow unmatched", files).err, says("and chance gives"));
 
-    // So few votes could agree this seldom with the right scores.
-    const auto votes = parse_csv(files.at("votes"));
-    files["votes"] = votes_header;
-    for (const Row& row : std::span(votes).first(54)) {
-        files["votes"] += support::join(row.at("item"), ",", row.at("annotator"), ",", row.at("label"), "\n");
+    // Half of 60 votes on two classes agree, which a weak classifier with the right ids could also give.
+    files = {{"votes", votes_header}, {"priors", priors_header}};
+    for (int item = 0; item < 60; ++item) {
+        files["votes"] += support::join(item, ",ann,", item % 2 == 0 ? "oak" : "elm", "\n");
+        files["priors"] += support::join(item, ",", item < 30 ? "oak" : "elm", ",0.6\n");
     }
-    CHECK_THAT(run_ok(command, files).err, says("and chance gives"));
+    CHECK_THAT(run_ok(command, files).err, says("warning") && says("50.0% of votes") && says("chance gives 50.0%"));
 }
 
 TEST_CASE("aggregate says what is amiss with the classifier and the voters") {

@@ -6,6 +6,7 @@
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/core/ids.hpp>
 #include <crowdsage/core/taxonomy.hpp>
+#include <crowdsage/simulation/detail/look_alikes.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -34,18 +35,6 @@ struct WorldOptions {
     /// what the classifier would have with all classes.
     double lacking_share = 0;
 };
-
-namespace detail {
-
-struct LookAlike {
-    ClassId label;
-    double similarity;  // From 0 to 1.
-};
-
-/// Each class's look-alikes, in rising order of class.
-using LookAlikes = std::vector<std::vector<LookAlike>>;
-
-}  // namespace detail
 
 /// Items with their true classes and a classifier's probabilities. A campaign is only ever given the probabilities.
 template <std::floating_point Scalar = double>

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <crowdsage/core/distribution_table.hpp>
 #include <crowdsage/simulation/detail/draws.hpp>
-#include <crowdsage/simulation/world.hpp>
+#include <crowdsage/simulation/detail/look_alikes.hpp>
 #include <cstddef>
 #include <limits>
 #include <span>
