@@ -149,8 +149,7 @@ void check_reach(const Outcome& outcome, support::Notes& notes) {
          "more votes on the open items, from people who know their classes");
 }
 
-/// Files whose ids are shifted or shuffled still share names, but their labels agree only by chance. Unless
-/// inference has found that out and discounts the scores, they spoil the labels, so a clear case stops the run.
+/// Files whose ids are shifted or shuffled still share names, but their labels agree only by chance.
 void check_chance_agreement(const Outcome& outcome, support::Notes& notes) {
     const auto& priors = outcome.data.evidence.priors();
     std::vector<double> voted(priors.classes());
@@ -184,19 +183,10 @@ void check_chance_agreement(const Outcome& outcome, support::Notes& notes) {
         return;
     }
     const double chance = std::inner_product(voted.begin(), voted.end(), predicted.begin(), 0.0) / (votes * votes);
-    const double lead = agreeing / votes - chance;
-    const double margin = 2 * std::sqrt(chance * (1 - chance) / votes);
-    if (chance >= 0.9 || lead > margin) {
-        return;
-    }
-    const support::Message fault{
-        join(support::fixed(100 * agreeing / votes, 1),
+    if (chance < 0.9 && agreeing / votes <= chance + 2 * std::sqrt(chance * (1 - chance) / votes)) {
+        warn(notes, "", support::fixed(100 * agreeing / votes, 1),
              "% of votes name the classifier's best class, and chance gives ", support::fixed(100 * chance, 1),
-             "%; the ids of the two files probably do not match, or one is no better than guessing")};
-    if (lead + margin < 0.1 * (1 - chance)) {
-        outcome.data.reading.doubt("unmatched", notes, fault, {"check the ids, or the order of the rows"});
-    } else {
-        warn(notes, fault);
+             "%; the ids of the two files probably do not match, or one is no better than guessing");
     }
 }
 

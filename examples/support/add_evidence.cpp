@@ -46,7 +46,6 @@ void add_evidence(const Inputs& inputs, const ReadOptions& options, Dataset& dat
     std::vector<crowdsage::DistributionTable<Scalar>> tables;
     std::vector<Key> outside;
     std::array<Notes, 3> notes;
-    data.reading = options;
     data.evidence.grow({data.classes.size(), data.items.size(), data.annotators.size()});
     // Only the calling thread may talk to other shards.
     crowdsage::Parallel(data.shards.shards() > 1 ? 1 : options.threads)

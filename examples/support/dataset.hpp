@@ -43,8 +43,6 @@ struct Dataset {
     crowdsage::LabelledFeatures examples;
     /// The known labels' rows that have a chance, in the order of the files. Their labels may be blank.
     std::vector<crowdsage::DrawnItem> drawn;
-    /// How the files were read, for the doubts that only inference can settle.
-    ReadOptions reading;
 
     /// In the rows of files, the groups are numbered after the classes.
     [[nodiscard]] crowdsage::Taxon taxon(Key id) const noexcept {

@@ -152,6 +152,32 @@ TEST_CASE("a classifier whose ids are off by one does no harm") {
     }
 }
 
+TEST_CASE("scores in the wrong order of items do no harm, even on a small set") {
+    const std::size_t classes = GENERATE(2, 10, 200);
+    const std::uint32_t items = classes > 2 ? 400 : 1000;
+    SimulatedCrowd<> crowd({.sizes = {classes, items, 30}, .votes_per_item = 3, .classified = 1}, 4);
+    const DistributionTable<double> right = crowd.evidence.priors();
+    CHECK(infer_pooled(crowd.evidence).model->parameters().classifier_floor < 0.5);
+    crowd.evidence.set_priors(DistributionTable<double>());
+    const double alone = crowd.accuracy(infer_pooled(crowd.evidence).posterior);
+    for (std::uint32_t id = 0; id < items; ++id) {
+        crowd.evidence.set_prior(ItemId{id}, {{right[ItemId{(id + 1) % items}].top().label, 0.95}});
+    }
+    CAPTURE(classes);
+    CHECK(crowd.accuracy(infer_pooled(crowd.evidence).posterior) > alone - 0.02);
+}
+
+TEST_CASE("a crowd that guesses is not taken for scores in the wrong order") {
+    Situation crowd(3, 6);
+    crowd.for_items([&](ItemId item) {
+        for (const Vote& vote : crowd.honest[item]) {
+            crowd.evidence.add_vote(item, vote.annotator,
+                                    static_cast<ClassId>(detail::uniform_index(crowd.random, 10)));
+        }
+    });
+    CHECK(infer_pooled(crowd.evidence).model->parameters().classifier_floor < 0.5);
+}
+
 TEST_CASE("lone votes that agree with the classifier only by chance validate nothing") {
     Situation crowd(1, 6);
     crowd.spoil_classifier([](ClassId label) { return static_cast<ClassId>((index(label) + 5) % 10); });

@@ -29,7 +29,7 @@ struct PooledParameters {
     /// Fitted. The classifier's probabilities are raised to the power 1 / temperature. Above 1, it was overconfident.
     double temperature = 1.25;
     /// Fitted, from the default up. The share of the classifier's mass that is spread over all classes, for a true
-    /// class that it scored 0.
+    /// class that it scored 0. It is 0.95 if the scores agree with the votes only by chance.
     double classifier_floor = 0.003;
     /// The odds that a wrong vote goes to a class that the classifier lists for this very item.
     double lure_odds = 0.4;

@@ -5,6 +5,7 @@
 #include <crowdsage/inference/decision.hpp>
 #include <crowdsage/inference/detail/layout.hpp>
 #include <crowdsage/inference/detail/learned_votes.hpp>
+#include <crowdsage/inference/detail/pooled/fit/agreement.hpp>
 #include <crowdsage/inference/detail/pooled/fit/known_labels.hpp>
 #include <crowdsage/inference/detail/pooled/fit/tuning.hpp>
 #include <crowdsage/inference/detail/pooled/links/search.hpp>
@@ -45,7 +46,10 @@ private:
     void iterate(InferenceResult<Scalar>& result) {
         const Groups<VotePlace> places = items_->by_annotator(evidence_.annotators(), workers_);
         model_.count({.classifier = false, .answers = false}, places, workers_);  // Who gives which answers.
-        guess();
+        if (guess().is_by_chance(model_.counts) && !options_.fixed.classifier_floor) {
+            model_.parameters.classifier_floor = unrelated_floor;
+            guess();
+        }
         model_.count({.named = false, .answers = false}, places, workers_);
         for (result.iterations = 1; result.iterations < passes; ++result.iterations) {
             // The first guess takes all voters alike, and skills for each class would fit its mistakes.
@@ -125,13 +129,14 @@ private:
         return sum_items<Sum>(items_->size(), workers_, sum_range);
     }
 
-    void guess() {
+    Agreement guess() {
         const auto all = [](std::size_t /*item*/) { return true; };
-        sum_counted<double>({.classifier = false, .answers = false}, all, [this](Scorer& scorer, std::size_t item) {
+        const auto first_guess = [this](Scorer& scorer, std::size_t item) {
             scorer.guess();
-            return scorer.contribute(items_->facts[item].known, &Share::guess, items_->votes[item],
-                                     items_->shares_of(item));
-        });
+            scorer.contribute(items_->facts[item].known, &Share::guess, items_->votes[item], items_->shares_of(item));
+            return Agreement::of(scorer, items_->facts[item]);
+        };
+        return sum_counted<Agreement>({.classifier = false, .answers = false}, all, first_guess);
     }
 
     /// Scores the items and moves the parameters, and returns the mean probability that moved. An item that is not

@@ -127,8 +127,10 @@ struct Tuning {
         now.annotator_strength =
             annotators.votes > 0 ? annotators.strength(usual.annotator_strength) : now.annotator_strength;
         now.skill_strength = skills.strength(usual.skill_strength);
-        now.classifier_floor = std::clamp(floor.step(now.classifier_floor, usual.classifier_floor, longest_step),
-                                          usual.classifier_floor, bare_floor);
+        if (now.classifier_floor < unrelated_floor) {
+            now.classifier_floor = std::clamp(floor.step(now.classifier_floor, usual.classifier_floor, longest_step),
+                                              usual.classifier_floor, bare_floor);
+        }
         now.accept_odds = std::min(odds_of(echo_rate(crowd, Prompt::shown, usual)), 100.0);
         return now;
     }

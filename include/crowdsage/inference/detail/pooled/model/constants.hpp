@@ -35,6 +35,8 @@ inline constexpr double least_kin = 0.05;
 
 /// `classifier_floor` for a classifier that gives bare labels.
 inline constexpr double bare_floor = 0.2;
+/// `classifier_floor` for scores that fit the votes only by chance. What is left still orders an item's classes.
+inline constexpr double unrelated_floor = 0.95;
 /// A classifier lacks a class that is found this many times as often as it expects, beyond shared_mistakes *
 /// repeat_odds items.
 inline constexpr double lacking_factor = 4;
