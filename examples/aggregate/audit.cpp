@@ -88,9 +88,9 @@ void validate_by_audit(Outcome& outcome, const crowdsage::Audit& audit, double p
 }
 
 std::string describe_claim(const crowdsage::PrecisionClaim& claim, std::size_t items) {
-    std::string found =
-        join(with_commas(claim.audited), claim.items.empty() ? " items" : " further items that were as sure",
-             ", drawn at random, and ", claim.wrong, " of those labels ", claim.wrong == 1 ? "was" : "were", " wrong.");
+    std::string found = join("a random sample of ", with_commas(claim.audited),
+                             claim.items.empty() ? " items" : " other items with equally sure labels", ", and ",
+                             claim.wrong, " of those labels ", claim.wrong == 1 ? "was" : "were", " wrong.");
     const auto as_wrong = [](std::size_t count) { return join(count == 1 ? "counts" : "count", " as wrong"); };
     if (claim.undecided > 0) {
         found +=
@@ -101,6 +101,9 @@ std::string describe_claim(const crowdsage::PrecisionClaim& claim, std::size_t i
                       as_wrong(claim.displaced), ".");
     }
     if (claim.items.empty()) {
+        const auto failed = static_cast<double>(claim.wrong + claim.undecided + claim.displaced);
+        found +=
+            failed < (1 - claim.precision) * static_cast<double>(claim.audited) ? " That sample is too small." : "";
         return claim.audited == 0 ? join("No audit shows a precision of ", percent(claim.precision), " yet.")
                                   : join("The audit shows a precision of ", percent(claim.precision),
                                          " for no set of labels. Experts were given ", found);
@@ -119,11 +122,11 @@ std::string describe_next_round(const crowdsage::PrecisionClaim& claim) {
         return "Have the experts name the items that have no class yet.";
     }
     if (claim.more_labels == 0) {
-        return join("A further round is unlikely to show it for ", claim.items.empty() ? "any" : "many more",
-                    " labels. More votes might, or a lower precision.");
+        return "A further round would probably validate few labels for the experts' work. More votes would help, or a "
+               "lower precision.";
     }
-    return join("A round of about ", with_commas(claim.more_labels),
-                " more experts' labels would probably show it for ", with_commas(claim.more_items), " labels.");
+    return join("If experts label about ", with_commas(claim.more_labels), " more items, about ",
+                with_commas(claim.more_items), " labels will probably be validated.");
 }
 
 std::vector<crowdsage::DrawnItem> draw_round(const Outcome& outcome, const crowdsage::AuditOptions& options,

@@ -66,8 +66,8 @@ void describe(CLI::App& app, Arguments& arguments, const Processes& processes) {
         ->group(support::input_files)
         ->needs(counts);
     app.add_option("--queue", arguments.queue,
-                   "item,for_expert,for_vote: the errors that an expert's label should mend, which is the chance that "
-                   "the label is wrong, and that one more vote should, which is that chance over the voters plus 2")
+                   "item,for_expert,for_vote: how much each open item would gain. for_expert is the chance that its "
+                   "label is wrong, and for_vote is that chance / (voters + 2)")
         ->group(support::output_files);
     CLI::Option* changes = app.add_option("--changes", arguments.changes,
                                           "The rows of the items whose label differs from that in --previous")

@@ -1,4 +1,4 @@
-// game_server: The Plant Game, as a web page and a JSON API. docs/game.md says how to run it.
+// The game, as a web page and a JSON API. docs/game.md says how to run it.
 
 #include <pthread.h>
 #include <sys/stat.h>
@@ -49,7 +49,8 @@ void describe(CLI::App& app, Settings& settings) {
     app.add_option("--features-command", settings.features_command,
                    "Turns pictures into features, from which a classifier is learned; '' does without");
     app.add_option("--model", settings.model, "For that command: a name on Hugging Face, or a folder");
-    app.add_flag("--reset-admin", settings.reset_admin, "Give the account admin its role and a new password");
+    app.add_flag("--reset-admin", settings.reset_admin,
+                 "At this start, give the account admin its role and a new password");
 }
 
 Settings completed(Settings settings) {
@@ -175,6 +176,10 @@ void serve(const Settings& given) {
     start_vips();
     Host host{settings};
     if (settings.demo && !std::filesystem::exists(settings.data)) {
+        if (const std::string home = project_folder(host.store.tables());
+            !home.empty() && !home.ends_with(".pictures")) {
+            support::refuse(settings.db, " belongs to the pictures in ", home, "; give that folder as --data");
+        }
         draw_demo(settings.data);
     }
     const auto follow_options = [&](Project& project) { set_rules(project, settings); };
@@ -205,6 +210,7 @@ void serve(const Settings& given) {
 }  // namespace game
 
 int main(int count, char** words) {
-    return support::run_command<game::Settings>("Serves The Plant Game: a web page and a JSON API.",
-                                                {words, static_cast<std::size_t>(count)}, game::describe, game::serve);
+    return support::run_command<game::Settings>(
+        "Serves the game, in which volunteers name photos: a web page and a JSON API.",
+        {words, static_cast<std::size_t>(count)}, game::describe, game::serve);
 }

@@ -85,9 +85,11 @@ void write_archive(const fs::path& path, Results& results) {
     add("README.txt", [&](support::OutputFile& file) {
         file.write(
             join("labels.csv and identifications.csv have the game's labels, and the other files what they rest on.\n",
-                 "This command infers the labels again. Installed, its name is crowdsage-aggregate.\n\n", command,
-                 " --rank leaves --allow all --none \"none of these\" --threshold ", results.outcome.options.threshold,
-                 "\n"));
+                 "This command infers the labels again, with the game's calibration. Installed, it is "
+                 "crowdsage-aggregate.\n\n",
+                 command, " --rank leaves --allow all --none \"none of these\" --threshold ",
+                 results.outcome.options.threshold, " --fix sharpness=", results.parameters.sharpness,
+                 ",shared_error=", results.parameters.shared_error, "\n"));
     });
     zip.close();
 }

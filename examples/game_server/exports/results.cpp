@@ -43,7 +43,9 @@ Results::Results(Store& store, const Reader& also) : job_(store.large_job()), ta
         }
         outcome.options.threshold = campaign.options().threshold;
         outcome.data.evidence = campaign.evidence();
+        outcome.data.drawn = campaign.drawn_audit().drawn;
         outcome.inference.posterior = campaign.posteriors();
+        parameters = campaign.model() ? campaign.model()->parameters() : parameters;
         for (std::uint32_t id = 0; id < evidence.items(); ++id) {
             const auto report = campaign.item(ItemId{id});
             statuses.push_back(report.status);

@@ -23,6 +23,7 @@ public:
     Store::Tables tables;
     aggregate::Outcome outcome;
     std::vector<ItemStatus> statuses;
+    PooledParameters parameters;
 };
 
 /// Each writes a whole table, and does not commit the file.

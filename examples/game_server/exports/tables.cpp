@@ -86,11 +86,22 @@ void write_quiz_answers(support::OutputFile& file, Results& results) {
                });
 }
 
+/// The audit's rows come first, in the order of its rounds. No other label is an even sample of all the items.
 void write_known(support::OutputFile& file, Results& results) {
     const support::Dataset& data = results.outcome.data;
-    write_by_item(file, results, "item,label", [&](ItemId item, CsvWriter& rows) {
-        if (const Taxon known = data.evidence.known_taxon(item); !known.empty()) {
-            rows.name(data.items, item).text(data.name(known)).end_row();
+    std::vector<DrawnItem> known = data.drawn;
+    std::vector<bool> is_drawn(data.evidence.items());
+    std::ranges::for_each(known, [&](const DrawnItem& drawn) { is_drawn[index(drawn.item)] = true; });
+    for (std::uint32_t id = 0; id < is_drawn.size(); ++id) {
+        if (!is_drawn[id] && !data.evidence.known_taxon(ItemId{id}).empty()) {
+            known.push_back({ItemId{id}});
+        }
+    }
+    write_rows(file, "item,label,chance,picked", known.size(), [&](std::uint32_t row, CsvWriter& rows) {
+        if (const auto [item, chance] = known[row]; results.has(item)) {
+            const Taxon label = data.evidence.known_taxon(item);
+            rows.name(data.items, item).text(label.empty() ? "" : data.name(label));
+            rows.number(static_cast<Scalar>(chance)).text(truth(chance == 0)).end_row();
         }
     });
 }

@@ -174,7 +174,7 @@ void listen(Host& host, const std::function<void()>& ready) {
     const auto announce = [&](std::size_t port) {
         ready();
         const bool version6 = settings.host.find(':') != std::string::npos;
-        std::printf("The Plant Game is at http://%s:%zu\n",
+        std::printf("The game is at http://%s:%zu\n",
                     (version6 ? join("[", settings.host, "]") : settings.host).c_str(), port);
         static_cast<void>(std::fflush(stdout));
     };

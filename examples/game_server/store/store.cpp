@@ -22,7 +22,7 @@ std::FILE* lock_beside(const std::string& database) {
     }
     if (flock(fileno(file), LOCK_EX | LOCK_NB) != 0) {
         static_cast<void>(std::fclose(file));
-        support::refuse(database, " is in use by another game_server; stop that one first");
+        support::refuse(database, " is in use by another server; stop that one first");
     }
     return file;
 }
@@ -222,7 +222,7 @@ void Store::undo(const std::string& failure) {
     try {
         load();
     } catch (const std::exception& error) {
-        support::tell(join("game_server: cannot go on: ", error.what()));
+        support::tell(join("the server cannot go on: ", error.what()));
         std::_Exit(1);
     }
     batch_->failure = failure;

@@ -36,7 +36,7 @@ const Field item_field{
     &Platform::item};
 const Field annotator_field{Role::annotator, "annotator",
                             "annotator annotatorid > worker workerid performer performerid assignment:workerid ~ "
-                            "username > user userid rater raterid coder labeler labeller contributor voter",
+                            "username > user userid rater raterid coder labeler labeller contributor voter volunteer",
                             &Platform::annotator};
 const Field question_field{Role::question, "question", "", &Platform::question};
 const Field status_field{Role::status, "status",

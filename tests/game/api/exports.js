@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { execFileSync, execSync } from "node:child_process";
+import { execFileSync, execSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
@@ -92,6 +92,35 @@ test("the project's archive gives aggregate the game's own labels", async (t) =>
   ours
     .slice(1)
     .forEach(([item, , probability], row) => assert.ok(Math.abs(probability - theirs[row + 1][2]) < 0.0011, item));
+});
+
+test("the project's archive gives aggregate the game's audit, and no other label as a sample", async (t) => {
+  const server = await serve(t, { data: dataFolder({ items: 90 }) });
+  const admin = await server.admin();
+  await (await server.signUp("ann")).play();
+  const label = async (item) => ({ species: [(await admin.find(truthOf(item))).id] });
+  const summary = async () => {
+    const cwd = newFolder();
+    put(cwd, "project.zip", await admin.get("/api/export/project.zip"));
+    execSync("unzip project.zip", { cwd });
+    const command = readFileSync(join(cwd, "README.txt"), "utf8").match(/^aggregate .*(?= --threshold)/m)[0];
+    const run = spawnSync(`'${dirname(program)}'/${command} --precision 0.55`, { cwd, encoding: "utf8", shell: true });
+    assert.equal(run.status, 0, run.stderr);
+    return run.stderr;
+  };
+  for (let item = 0; item < 20; ++item) {
+    await admin.put(`/api/items/${item}/label`, await label(item));
+  }
+  assert.match(await summary(), /No audit shows a precision of 55% yet/);
+
+  await admin.post("/api/audit", { size: 30, precision: 0.55 });
+  for (let left = 30; left > 0; --left) {
+    const { task } = await admin.post("/api/spot-check");
+    await admin.put(`/api/items/${task.item}/spot-check`, left > 1 ? await label(task.item) : { unsure: true });
+  }
+  const { claim } = await admin.get("/api/audit");
+  assert.ok(claim.labels > 0);
+  assert.match(await summary(), /measured: With 95% confidence, at least 55% .* Another 1 got no class/);
 });
 
 test("settled labels come out in Darwin Core, with who gave them", async (t) => {

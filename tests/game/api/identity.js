@@ -207,6 +207,10 @@ test("a database refuses another year's folder, and follows its own to a new pla
     server.start({ data: "2027/photos", threshold: 0.6 }, `cd ${cwd}`),
     /exit 2.*photos.game.db belongs to other pictures, which were in .*2026.photos; give 2027.photos a --db of its own/s,
   );
+  await assert.rejects(
+    server.start({ data: null, db: "photos.game.db" }, `cd ${cwd}`),
+    /exit 2.*belongs to the pictures in .*2026.photos; give that folder as --data/s,
+  );
   cpSync(join(cwd, "2026/photos"), join(cwd, "new disk/photos"), { recursive: true });
   move(cwd, "new disk/photos/items", "spare");
   move(cwd, "spare", "new disk/photos/items/all");

@@ -167,7 +167,7 @@ test("readers and writers take turns, and a reader sees all that was acknowledge
 test("a second server, a newer database and another program's file are refused", async (t) => {
   const first = await serve(t);
   const { data, db } = first.flags;
-  await assert.rejects(serve(t, { data, db }), /exit 2.*in use by another game_server/);
+  await assert.rejects(serve(t, { data, db }), /exit 2.*in use by another server/);
   await first.signUp("ann");
   await first.stop();
   sqlite(db, "PRAGMA user_version = 99");

@@ -115,7 +115,7 @@ export const nameOf = (taxon) => h("span", { class: "species" }, taxon.name);
 export const bar = (value, max, label) => h("progress", { value, max: Math.max(max, 1), "aria-label": label });
 /** It never rounds a doubt away. @param {number} share */
 export const percent = (share) =>
-  `${share > 0.99 && share < 1 ? Math.floor(1000 * share) / 10 : Math.round(100 * share)}%`;
+  `${share > 0.99 && share < 1 ? Math.floor(1000 * share) / 10 : Math.floor(100 * share + 1e-4)}%`;
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 /** @param {number} time Seconds since 1970. */

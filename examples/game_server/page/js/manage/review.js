@@ -24,7 +24,7 @@ export async function openNext(...leaving) {
 export function measured({ checked, right, undecided, low, high }) {
   const unsure = undecided > 0 ? ` and could not tell on ${undecided}` : "";
   return checked === 0
-    ? "Nobody has checked yet how often validated labels are right."
+    ? "No spot check has measured how often validated labels are right. An audit has its own result, under Audit."
     : `Experts agreed with ${right} of ${checked} drawn at random${unsure}, so between ${percent(low)} and ${percent(high)} of validated labels are right, with 95% confidence.`;
 }
 
