@@ -6,6 +6,7 @@
 #include <crowdsage/inference/decision.hpp>
 #include <crowdsage/inference/explanation.hpp>
 #include <crowdsage/inference/infer.hpp>
+#include <crowdsage/simulation/detail/draws.hpp>
 
 #include "inference/crowds.hpp"
 #include "support/catch.hpp"
@@ -176,6 +177,29 @@ TEST_CASE("a crowd that guesses is not taken for scores in the wrong order") {
         }
     });
     CHECK(infer_pooled(crowd.evidence).model->parameters().classifier_floor < 0.5);
+}
+
+TEST_CASE("scores with a long tail do as well as if every class were a candidate") {
+    constexpr std::size_t classes = 400;
+    const double sharpness = GENERATE(1.0, 4.0);
+    SimulatedCrowd<> crowd({.sizes = {classes, 600, 30}, .votes_per_item = 2, .classified = 0}, 3);
+    for (std::uint32_t id = 0; id < 600; ++id) {
+        std::vector<ClassProbability<double>> scores;
+        double sum = 0;
+        for (std::uint32_t label = 0; label < classes; ++label) {
+            const double signal = ClassId{label} == crowd.truth[id] ? 4 : 0;
+            scores.push_back({ClassId{label}, std::exp(sharpness * (signal + detail::normal(crowd.random)))});
+            sum += scores.back().probability;
+        }
+        std::ranges::for_each(scores, [sum](auto& entry) { entry.probability /= sum; });
+        crowd.evidence.set_prior(ItemId{id}, scores);
+    }
+    const auto sparse = infer_pooled(crowd.evidence);
+    const auto dense = infer_pooled(crowd.evidence, {.candidates = {.all_up_to = classes}});
+    CAPTURE(sharpness);
+    CHECK(crowd.accuracy(sparse.posterior) > crowd.accuracy(dense.posterior) - 0.01);
+    CHECK(crowd.accuracy(sparse.posterior) > crowd.accuracy(crowd.evidence.priors()));
+    CHECK(sparse.model->parameters().temperature == Approx(dense.model->parameters().temperature).epsilon(0.1));
 }
 
 TEST_CASE("lone votes that agree with the classifier only by chance validate nothing") {

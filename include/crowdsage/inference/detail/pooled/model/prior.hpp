@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <crowdsage/inference/detail/pooled/counts/other_items.hpp>
 #include <crowdsage/inference/detail/pooled/model/by_slot.hpp>
 #include <crowdsage/inference/detail/pooled/model/slots.hpp>
+#include <crowdsage/inference/detail/pooled/model/tail.hpp>
 #include <crowdsage/inference/pooled_parameters.hpp>
 #include <cstddef>
 
@@ -50,10 +52,13 @@ public:
         bare_floor_ = is_bare(item.scores) ? bare_floor * bare_share : 0;
         logs_.fill(slots.blocks());
         double rest = 1;
+        std::size_t scored = 0;
         for_candidates(item.scores, slots.labels, Scalar(0), [&](std::size_t slot, double score) {
             logs_(slot) = score > 0 ? std::max(narrow(score), 1e-30F) : 0;
             rest -= score;
+            scored += score > 0 ? 1 : 0;
         });
+        has_tail_ = scored < item.scores.listed().size() && tail_.read(item.scores, slots.labels, rest);
         slots.find_closeness(best, item.calibrated ? 0 : parameters.unlisted_kin_odds, spread_);
         unscored_.resize(slots.blocks());
         const float unlisted = sum_slots(slots.blocks(), [&](std::size_t i) {
@@ -61,10 +66,11 @@ public:
             spread_[i] *= slots.base_rate[i];
             return Block(unscored_[i] * spread_[i]);
         });
-        const bool has_rest = classified && unlisted > 0 && rest > 1e-6;
+        const bool has_rest = classified && unlisted > 0 && (rest > 1e-6 || has_tail_);
+        const float log_rest = rest > 1e-6 && !has_tail_ ? std::log(narrow(rest)) : log_of_zero;
         rest_ = has_rest ? 1 / unlisted : 0;
         for (std::size_t i = 0; i < slots.blocks() && classified; ++i) {
-            logs_[i] = (logs_[i] + unscored_[i] * (has_rest ? narrow(rest) : 1)).log();
+            logs_[i] = (logs_[i] + unscored_[i]).log() + unscored_[i] * log_rest;
         }
         offered_.clear();
         for (const VoteRecord& vote : item.votes) {
@@ -84,8 +90,9 @@ public:
             return;
         }
         const float power = calibrated_ ? 1 : narrow(1 / std::max(parameters.temperature, voted_ ? 0.0 : 1.0));
+        const float tail = has_tail_ ? tail_.tempered(power) : 0;
         const float sum = sum_slots(tempered.size(), [&](std::size_t i) {
-            return tempered[i] = (power * logs_[i]).max(-exponent_limit).exp() *
+            return tempered[i] = (raised(logs_[i], power) + tail * unscored_[i]) *
                                  (1 - unscored_[i] + unscored_[i] * rest_ * spread_[i]);
         });
         const float floor = narrow(calibrated_ ? tiny : 1 - (1 - parameters.classifier_floor) * (1 - bare_floor_));
@@ -194,6 +201,8 @@ private:
     const Slots* slots_ = nullptr;
     bool calibrated_ = false;
     bool voted_ = false;
+    bool has_tail_ = false;
+    Tail tail_;
     ClassId best_ = no_class;
     GroupId known_group_ = no_group;
     double bare_floor_ = 0;
