@@ -5,6 +5,7 @@
 
 #include "aggregate/outcome.hpp"
 #include "support/hidden_labels.hpp"
+#include "support/output/progress.hpp"
 #include "support/text/messages.hpp"
 
 namespace aggregate {
@@ -67,6 +68,7 @@ crowdsage::Audit whole_audit(const Outcome& outcome) {
 
 void validate_by_audit(Outcome& outcome, const crowdsage::Audit& audit, double precision) {
     using crowdsage::LabelStatus;
+    const support::ProgressLine line("judging the audit");
     outcome.claim = claim_precision(audit, precision);
     for (support::Decision& decision : outcome.decisions) {
         decision.status = decision.status == LabelStatus::validated ? LabelStatus::open : decision.status;
@@ -131,6 +133,7 @@ std::string describe_next_round(const crowdsage::PrecisionClaim& claim) {
 
 std::vector<crowdsage::DrawnItem> draw_round(const Outcome& outcome, const crowdsage::AuditOptions& options,
                                              std::uint64_t seed) {
+    const support::ProgressLine line("drawing the audit");
     crowdsage::Audit audit = whole_audit(outcome);
     audit.drawn = outcome.data.drawn;  // Once some labels are drawn, no others are a sample.
     crowdsage::Random random(seed + (audit.drawn.size() << 32U));  // Each round has random numbers of its own.
@@ -139,6 +142,7 @@ std::vector<crowdsage::DrawnItem> draw_round(const Outcome& outcome, const crowd
 
 std::vector<crowdsage::TaxonCount> count_items(const Outcome& outcome, std::span<const std::uint32_t> strata,
                                                support::Notes& notes) {
+    const support::ProgressLine line("counting");
     const auto& evidence = outcome.data.evidence;
     if (outcome.blind && covers_all_items(outcome.audit)) {
         const auto is_blank = [&](const auto& drawn) { return !evidence.known(drawn.item); };

@@ -38,6 +38,10 @@ void sum_up(const Result& result, std::size_t open, const crowdsage::AssignmentO
     } else if (by_worth) {
         notes.emplace_back(join("note: they go where a vote is worth most, as far as ", support::option("budget"), ", ",
                                 support::option("per-annotator"), " and ", support::option("per-item"), " allow"));
+    } else if (items > 0 && items < open && !result.exhaustive) {
+        notes.push_back(join("note: ", counted(open - items, "item"),
+                             " got nobody, though someone with room may qualify; ",
+                             "to weigh fewer and better pairs, raise ", support::option("min-success")));
     } else if (items > 0 && items < open && options.method != crowdsage::AssignmentMethod::random) {
         notes.push_back(join("note: for ", counted(open - items, "item"), " nobody with room reaches ",
                              support::option("min-success", support::join(options.min_success)),

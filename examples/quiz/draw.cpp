@@ -5,6 +5,7 @@
 #include <crowdsage/core/vote_table.hpp>
 
 #include "quiz/look_alikes.hpp"
+#include "support/output/progress.hpp"
 
 namespace quiz {
 namespace {
@@ -77,6 +78,7 @@ Quizzes draw_quizzes(const support::Dataset& data, const Request& request, std::
     }
     const support::Standing standing = find_standing(data, request.labelling, threads);
     const std::vector<ItemId> items = chosen ? std::vector{ItemId{*chosen}} : standing.open;
+    const support::ProgressLine line("drawing quizzes");
     Quizzes quizzes =
         draw(standing.probabilities, items, crowd_confusion(data, standing), data.evidence.taxonomy(), request);
     notes.push_back(join(quizzes.size(), quizzes.size() == 1 ? " quiz" : " quizzes", " from ",

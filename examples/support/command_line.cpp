@@ -35,17 +35,19 @@ void check_files(const CLI::App& app) {
     }
     std::error_code error;
     const auto place = [&](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path, error), error); };
+    const fs::path standard_input = "/dev/stdin";
+    if (std::ranges::count_if(files, [&](const auto& file) { return file.second == standard_input; }) > 1) {
+        refuse("only one file can be standard input (-)");
+    }
     for (const auto& file : files) {
+        if (file.first->get_group() != output_files || fs::is_other(file.second, error)) {
+            continue;
+        }
         for (const auto& other : files) {
-            const bool is_stdin = other.second == "/dev/stdin";
-            if (&file != &other && is_stdin && file.second == other.second) {
-                refuse("only one file can be standard input (-)");
-            } else if (&file != &other && file.first->get_group() == output_files &&
-                       !fs::is_other(file.second, error) &&
-                       (fs::equivalent(file.second, other.second, error) ||
-                        (place(file.second) == place(other.second) && !error))) {
+            if (&file != &other && (fs::equivalent(file.second, other.second, error) ||
+                                    (place(file.second) == place(other.second) && !error))) {
                 refuse(file.first->get_name(), " would overwrite ", file.second.native(), ", which is the file of ",
-                       other.first->get_name(), is_stdin ? ", as standard input" : "");
+                       other.first->get_name(), other.second == standard_input ? ", as standard input" : "");
             }
         }
     }

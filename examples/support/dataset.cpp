@@ -119,9 +119,10 @@ Dataset load(const InputFiles& files, const ReadOptions& options) {
 }
 
 Dataset load_and_tell(const InputFiles& files, const ReadOptions& options) {
-    const ProgressLine line("reading");
-    Dataset data = load(files, options);
-    line.show("");
+    Dataset data = [&] {
+        const ProgressLine line(files.features.empty() ? "reading" : "reading, and learning from the features");
+        return load(files, options);
+    }();
     std::ranges::for_each(data.notes, tell);
     tell(join("read ", counted(data.all_items, "item"), ", ", counted(data.classes.size(), "class"),
               data.groups.size() > 0 ? join(" under ", counted(data.groups.size(), "group")) : "", ", ",

@@ -42,6 +42,12 @@ public:
                 exposure_ += 3 * square_share(rounds.position(item));
             }
         }
+        for (std::size_t end = rounds.labelled; end > 0; end -= end / 20 + 1) {
+            add_frame(end);
+        }
+        for (const Round& round : rounds.all) {
+            add_frame(round.end);  // Rounds in one frame add up.
+        }
     }
 
     /// The smallest round, of a round size, that is likelier than not to add a quarter to the claim, and more labels
@@ -77,18 +83,24 @@ public:
     }
 
 private:
-    /// The frame with the highest merit(plan) for a size. Earlier frames are tried too, as rounds in one frame add up.
+    /// A frame that the round could have, and what the earlier rounds have found in it.
+    struct Frame {
+        std::size_t end;
+        std::size_t available;
+        double earlier_chance;
+        std::size_t found;
+    };
+
+    void add_frame(std::size_t end) {
+        const PooledDraw earlier(rounds_, rounds_.all.size(), end);
+        frames_.push_back({end, rounds_.undrawn(0, end), earlier.chance, earlier.displaced + earlier.failures.size()});
+    }
+
+    /// The frame with the highest merit(plan) for a size.
     [[nodiscard]] Plan best(std::size_t size, const auto& merit) const {
-        std::vector<std::size_t> ends;
-        for (std::size_t end = rounds_.labelled; end > size; end -= end / 20 + 1) {
-            ends.push_back(end);
-        }
-        for (const Round& round : rounds_.all) {
-            ends.push_back(round.end);
-        }
         Plan found;
-        for (const std::size_t end : ends) {
-            if (const Plan plan = try_frame(size, end); merit(plan) > merit(found)) {
+        for (const Frame& frame : frames_) {
+            if (const Plan plan = try_frame(size, frame); merit(plan) > merit(found)) {
                 found = plan;
             }
         }
@@ -100,16 +112,14 @@ private:
     }
 
     /// `scale` has a gamma distribution, so the wrong labels that the round finds are negative binomial.
-    [[nodiscard]] Plan try_frame(std::size_t size, std::size_t end) const {
-        const std::size_t available = rounds_.undrawn(0, end);
+    [[nodiscard]] Plan try_frame(std::size_t size, const Frame& frame) const {
+        const auto [end, available, earlier_chance, found] = frame;
         if (available <= size) {
             return {};
         }
-        const PooledDraw earlier(rounds_, rounds_.all.size(), end);
         const double chance =
-            1 - (1 - earlier.chance) * (1 - static_cast<double>(size) / static_cast<double>(available));
+            1 - (1 - earlier_chance) * (1 - static_cast<double>(size) / static_cast<double>(available));
         const std::size_t steps = steps_within(wrong_allowed(available - size, precision_), chance, risk_);
-        const std::size_t found = earlier.displaced + earlier.failures.size();
         const double exposure = static_cast<double>(size) * square_share(end);
         const double x = exposure_ / (exposure_ + exposure);
         const double success = steps > found ? incomplete_beta(errors_, static_cast<double>(steps - found), x) : 0;
@@ -122,6 +132,7 @@ private:
     std::size_t claimed_;
     double errors_ = 3;  // With exposure_, the gamma distribution of `scale`.
     double exposure_ = 0;
+    std::vector<Frame> frames_;
 };
 
 /// How a round for counts divides its labels between the surer items and the rest.
