@@ -33,7 +33,8 @@ foreach(package nlohmann_json FastFloat utf8proc)
   endif()
 endforeach()
 
-# The programs' own steps from tables to results, without their files and options. nanobind brings robin-map.
+# The programs' own steps from tables to results, without their files and options. nanobind brings robin_map.h,
+# but no robin_set.h.
 file(GLOB_RECURSE steps CONFIGURE_DEPENDS ${root}/examples/support/*.cpp ${root}/examples/aggregate/*.cpp
      ${root}/examples/html/*.cpp ${root}/examples/assign/*.cpp ${root}/examples/quiz/*.cpp)
 list(FILTER steps EXCLUDE REGEX "/(main|command|command_line|dataset|text_file|item_tables|scores|summary|tables)\\.cpp$")

@@ -1,7 +1,7 @@
 #include "support/exports/find_columns.hpp"
 
 #include <tsl/robin_map.h>
-#include <tsl/robin_set.h>
+#include <unordered_set>
 
 #include <map>
 
@@ -28,7 +28,7 @@ Columns answer_columns(const Table& table, Keys free) {
                (!platform.prefix.empty() && table.names[column].starts_with(platform.prefix));
     });
     // Only a question has test answers beside it.
-    const tsl::robin_set<std::string_view> keys(free.begin(), free.end());
+    const std::unordered_set<std::string_view> keys(free.begin(), free.end());
     Columns tested = found;
     std::erase_if(tested, [&](std::size_t column) { return !keys.contains(free[column] + "gold"); });
     return tested.empty() ? found : tested;

@@ -1,6 +1,6 @@
 // A .npy file with a row for each item, and a column for each class or feature.
 
-#include <tsl/robin_set.h>
+#include <unordered_set>
 
 #include <Eigen/Core>
 #include <cmath>
@@ -62,7 +62,7 @@ struct Matrix {
 std::vector<std::string> names_in(const Rows<AnswerRow>& all, Key AnswerRow::*member,
                                   const std::vector<NameCollector>& names, const Communicator& shards) {
     std::vector<std::string> found;
-    tsl::robin_set<std::string> seen;
+    std::unordered_set<std::string> seen;
     for (const Block<AnswerRow>& block : all.blocks) {
         for (const AnswerRow& row : block.rows) {
             if (row.*member != no_key && !is_list(row.*member) &&

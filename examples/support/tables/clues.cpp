@@ -1,7 +1,7 @@
 #include "support/tables/clues.hpp"
 
 #include <tsl/robin_map.h>
-#include <tsl/robin_set.h>
+#include <unordered_set>
 
 namespace support {
 
@@ -54,7 +54,7 @@ Columns odd_columns(const Table& table, const Columns& columns) {
 }
 
 std::optional<std::pair<std::string, std::size_t>> repeated_item(const Table& table, bool strict) {
-    tsl::robin_set<std::string> seen;
+    std::unordered_set<std::string> seen;
     std::optional<std::pair<std::string, std::size_t>> found;
     table.scan([&](Cells cells, std::size_t offset) {
         const std::string item = table.joined(cells, table[Role::item]);
@@ -67,7 +67,7 @@ std::optional<std::pair<std::string, std::size_t>> repeated_item(const Table& ta
 }
 
 std::vector<std::string> data_in_header(const Table& table) {
-    tsl::robin_set<std::string> values;
+    std::unordered_set<std::string> values;
     for (CsvReader title(*table.file, table.separator, {0, table.offset}); title.next();) {
         std::ranges::for_each(title.cells(), [&](std::string_view cell) { values.emplace(trim(cell)); });
     }

@@ -1,7 +1,7 @@
 // Votes, quiz answers, known and true labels, and the lists of classes and of items.
 
 #include <tsl/robin_map.h>
-#include <tsl/robin_set.h>
+#include <unordered_set>
 
 #include <filesystem>
 #include <set>
@@ -230,7 +230,7 @@ private:
     Rules leave_out_, denials_;
     std::string_view no_answer_;
     std::string splitters_;
-    tsl::robin_set<std::size_t> superseded_;  // By offset.
+    std::unordered_set<std::size_t> superseded_;  // By offset.
     std::string own_name_ =
         std::filesystem::path(table_.file->name().substr(0, table_.file->name().rfind(" as a table")))
             .replace_extension();

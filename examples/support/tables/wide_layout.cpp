@@ -1,7 +1,7 @@
 // Tables with a row per item and a column per annotator or class. Any names can head those, so before a table is
 // taken for one or the user is told to, its cells must bear that out.
 
-#include <tsl/robin_set.h>
+#include <unordered_set>
 
 #include <numeric>
 
@@ -93,7 +93,7 @@ void Layout::assign_people() {
     assign_wide_columns();
     table_.by_person = true;
     for (const std::size_t column : odd_columns(table_, table_.wide)) {
-        tsl::robin_set<std::string_view> seen;
+        std::unordered_set<std::string_view> seen;
         if (table_.sample.size() > 3 &&
             std::ranges::all_of(table_.sample, [&](const auto& row) { return seen.insert(row[column]).second; })) {
             refuse_header(table_.listed({column}), " differs on every row, so it is no item; give ",
@@ -106,7 +106,7 @@ void Layout::assign_people() {
 }
 
 void Layout::assign_wide_columns() {
-    tsl::robin_set<std::string_view> seen;
+    std::unordered_set<std::string_view> seen;
     for (std::size_t column = count_index_columns(table_.keys); column < free_.size(); ++column) {
         const std::string& name = table_.names[column];
         if (free_[column] != taken && !name.empty() && !free_[column].starts_with("unnamed:")) {
