@@ -11,6 +11,7 @@
 #include <set>
 #include <sstream>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "support/paths.hpp"
@@ -64,8 +65,22 @@ inline std::set<std::uint32_t> tags_in(const std::string& text) {
 
 /// An old snapshot has its own release's checksums of the evidence, where a replayed log gets today's.
 inline std::vector<std::vector<std::uint8_t>> without_checksums(const std::vector<crowdsage::Record>& snapshot) {
+    using namespace crowdsage::detail;
     auto changes = changes_in(snapshot);
-    std::erase_if(changes, [](const auto& change) { return change.front() == crowdsage::detail::SetAges::tag; });
+    for (auto& bytes : changes) {
+        ByteReader reader(bytes);
+        read_change<double>(reader, {}, [&bytes]<class Change>(const Change& change) {
+            if constexpr (std::is_same_v<Change, SetAges>) {
+                SetAges ages = change;
+                for (EvidenceMark& mark : ages.evidence) {
+                    mark.hash = 0;
+                }
+                ByteWriter out;
+                write_change(out, ages);
+                bytes.assign(out.bytes().begin(), out.bytes().end());
+            }
+        });
+    }
     return changes;
 }
 
