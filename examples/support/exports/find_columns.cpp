@@ -1,9 +1,9 @@
 #include "support/exports/find_columns.hpp"
 
 #include <tsl/robin_map.h>
-#include <unordered_set>
 
 #include <map>
+#include <unordered_set>
 
 namespace support {
 

@@ -1,11 +1,10 @@
 // A .npy file with a row for each item, and a column for each class or feature.
 
-#include <unordered_set>
-
 #include <Eigen/Core>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <unordered_set>
 
 #include "support/shards/texts.hpp"
 #include "support/tables/reading.hpp"

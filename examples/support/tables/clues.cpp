@@ -1,6 +1,7 @@
 #include "support/tables/clues.hpp"
 
 #include <tsl/robin_map.h>
+
 #include <unordered_set>
 
 namespace support {

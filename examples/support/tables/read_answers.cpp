@@ -1,10 +1,10 @@
 // Votes, quiz answers, known and true labels, and the lists of classes and of items.
 
 #include <tsl/robin_map.h>
-#include <unordered_set>
 
 #include <filesystem>
 #include <set>
+#include <unordered_set>
 
 #include "support/exports/packed_answer.hpp"
 #include "support/tables/table.hpp"

@@ -1,9 +1,8 @@
 // Tables with a row per item and a column per annotator or class. Any names can head those, so before a table is
 // taken for one or the user is told to, its cells must bear that out.
 
-#include <unordered_set>
-
 #include <numeric>
+#include <unordered_set>
 
 #include "support/tables/clues.hpp"
 #include "support/tables/layout.hpp"
